@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.22)
+project(starling VERSION 0.1.0 LANGUAGES C CXX)
+
+option(STARLING_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
+option(STARLING_TESTS "Build the tests and benchmarks" OFF)
+option(STARLING_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/toolchain.cmake)
+
+add_subdirectory(primitives)
+add_subdirectory(sim)
+add_subdirectory(render)
+add_subdirectory(app)
+
+if(STARLING_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,49 @@
+# Languages, warnings and the `starling_options` target that every other target links.
+# Sets STARLING_HAS_CUDA, which the sources see as a macro that is 0 or 1.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+set(STARLING_HAS_CUDA OFF)
+if(STARLING_CUDA)
+  find_package(CUDAToolkit 12.0 QUIET) # the first with C++20
+  if(CUDAToolkit_FOUND)
+    set(STARLING_HAS_CUDA ON)
+  else()
+    message(STATUS "No CUDA toolkit (12.0 or newer) found: building the CPU back end only")
+  endif()
+endif()
+
+add_library(starling_options INTERFACE)
+target_include_directories(starling_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(starling_options INTERFACE STARLING_HAS_CUDA=$<BOOL:${STARLING_HAS_CUDA}>)
+target_compile_options(starling_options INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-fno-math-errno>")
+if(STARLING_WERROR)
+  target_compile_options(starling_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+
+if(STARLING_HAS_CUDA)
+  if(NOT CMAKE_CUDA_COMPILER)
+    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  endif()
+  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    # Machine code for Hopper; the driver compiles the PTX for any other card from Turing on.
+    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPU architectures")
+  endif()
+  # Linked statically, the runtime lets one binary start on a machine that has no driver.
+  set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+  enable_language(CUDA)
+  # CMake before 3.25.2 rejects CUDA_STANDARD 20.
+  unset(CMAKE_CUDA_STANDARD)
+  target_compile_options(starling_options INTERFACE
+    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr;-lineinfo>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--ftz=true;-Xcompiler=-Wall,-Wextra>")
+endif()

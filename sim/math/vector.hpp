@@ -1,0 +1,48 @@
+// A three-vector of any number type: float, double or a SIMD vector of floats.
+#pragma once
+
+#include <cmath>
+
+#include "primitives/core/portability.hpp"
+
+namespace starling::sim {
+
+template <class T>
+struct Vector {
+  T x, y, z;
+
+  bool operator==(const Vector&) const = default;
+
+  STARLING_INLINE Vector& operator+=(const Vector& other) { return *this = *this + other; }
+  STARLING_INLINE Vector& operator-=(const Vector& other) { return *this = *this - other; }
+
+  STARLING_INLINE friend Vector operator+(const Vector& a, const Vector& b) {
+    return {a.x + b.x, a.y + b.y, a.z + b.z};
+  }
+  STARLING_INLINE friend Vector operator-(const Vector& a, const Vector& b) {
+    return {a.x - b.x, a.y - b.y, a.z - b.z};
+  }
+  STARLING_INLINE friend Vector operator-(const Vector& a) { return {-a.x, -a.y, -a.z}; }
+  STARLING_INLINE friend Vector operator*(T factor, const Vector& a) {
+    return {factor * a.x, factor * a.y, factor * a.z};
+  }
+  STARLING_INLINE friend T dot(const Vector& a, const Vector& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  STARLING_INLINE friend Vector cross(const Vector& a, const Vector& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
+};
+
+using Vector3f = Vector<float>;
+using Vector3d = Vector<double>;
+
+template <class To, class From>
+STARLING_INLINE Vector<To> vector_cast(const Vector<From>& a) {
+  return {static_cast<To>(a.x), static_cast<To>(a.y), static_cast<To>(a.z)};
+}
+
+template <class T>
+STARLING_INLINE T length(const Vector<T>& a) {
+  return std::sqrt(dot(a, a));
+}
+
+}  // namespace starling::sim

@@ -1,0 +1,40 @@
+// Particles on the host, in the user's units: what readers and generators make and what snapshots hold.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "sim/math/vector.hpp"
+
+namespace starling::sim {
+
+/// GADGET's six types. Only gas behaves differently; the others differ in softening and colour.
+enum class ParticleType : std::uint8_t { gas, halo, disc, bulge, star, sink };
+inline constexpr std::size_t particle_types = 6;
+
+inline constexpr std::size_t most_particles = std::size_t{1} << 29U;
+
+/// Each field has one entry per particle, or none where it is absent. Types may come in any order.
+struct Particles {
+  double time = 0;
+
+  std::vector<ParticleType> type;
+  std::vector<std::uint64_t> id;
+  std::vector<double> mass;
+  std::vector<Vector3d> position;
+  std::vector<Vector3d> velocity;
+
+  // Present when there is gas, and zero for the other types.
+  std::vector<double> internal_energy;   ///< Per unit mass.
+  std::vector<double> density;           ///< A result: a simulation does not read it.
+  std::vector<double> smoothing_length;  ///< The kernel's full support radius. A result, too.
+
+  // Present when asked for.
+  std::vector<Vector3d> acceleration;  ///< From gravity alone.
+  std::vector<double> potential;       ///< Per unit mass, without the particle's own.
+
+  [[nodiscard]] std::size_t size() const { return type.size(); }
+};
+
+}  // namespace starling::sim

@@ -1,0 +1,74 @@
+// A running simulation, whatever the back end. Between calls no work is queued, positions and velocities are
+// at the same time, and forces, densities and the report belong to that time.
+//
+// Faults throw std::runtime_error with one line for the user.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <memory>
+
+#include "sim/device.hpp"
+#include "sim/particles/particles.hpp"
+#include "sim/report.hpp"
+#include "sim/settings.hpp"
+
+namespace starling::sim {
+
+/// Advancing stops at whichever limit comes first. The time is hit exactly.
+struct Limit {
+  double time = std::numeric_limits<double>::infinity();
+  std::uint64_t steps = std::numeric_limits<std::uint64_t>::max();  ///< From now.
+};
+
+/// Hears of every step, in order, while later ones are under way, so it must not call the simulation.
+/// Returning false asks to stop: the few steps already queued still finish and are reported.
+using StepListener = std::function<bool(const StepReport&)>;
+
+/// The particles where they live, in the back end's memory, order and units. Valid until the next step.
+struct ParticleView {
+  Device device;
+  Index count;
+  const Vector3d* position;
+  const float* mass;
+  const ParticleType* type;
+  const float* smoothing_length;  ///< Null when there is no gas.
+  double length_unit;             ///< Multiplies a position or smoothing length to give the user's units.
+  double mass_unit;
+};
+
+enum class WithForces : bool { no, yes };
+
+class Simulation {
+ public:
+  /// Needs finite types, IDs, masses, positions and velocities, and internal energies if there is gas.
+  Simulation(const Particles& particles, const Settings& settings, Device device);
+  Simulation(Simulation&& other) noexcept;
+  Simulation& operator=(Simulation&& other) noexcept;
+  ~Simulation();
+
+  void advance(const Limit& limit, const StepListener& listener = {});
+
+  /// Takes effect at once: forces and the report are brought up to date.
+  void configure(const Settings& settings);
+
+  /// Sorts, builds the tree and finds the forces again as a step would, moving nothing. The report times it.
+  void refresh_forces();
+
+  /// The error of the current forces on up to `samples` particles, drawn at random with a fixed seed.
+  [[nodiscard]] ForceError measure_force_error(std::uint32_t samples = 4096);
+
+  /// The current state, in the order of the input.
+  [[nodiscard]] Particles snapshot(WithForces forces = WithForces::no) const;
+
+  [[nodiscard]] const Settings& settings() const;
+  [[nodiscard]] const StepReport& report() const;
+  [[nodiscard]] ParticleView view() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace starling::sim
