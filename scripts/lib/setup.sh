@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# What the scripts share: the packages that each needs, and configuring and building.
+# Everything here writes to stderr, so that stdout belongs to the program.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+build=${STARLING_BUILD_DIR:-$root/build}
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+program_packages=(
+  g++ cmake ninja-build pkg-config
+  libcli11-dev libfmt-dev libhdf5-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev
+  libepoxy-dev libglfw3-dev libglm-dev libimgui-dev libgl1 libgl1-mesa-dri
+)
+test_packages=(libboost-context-dev libgmock-dev libgtest-dev libx11-dev xdotool xvfb)
+lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev git shellcheck)
+
+say() { echo "starling: $*" >&2; }
+
+fail() {
+  say "$@"
+  exit 1
+}
+
+# install_packages PACKAGE...: asks the network for nothing if all are there.
+install_packages() {
+  [[ -z ${STARLING_SKIP_PACKAGES:-} ]] || return 0
+  if ! command -v apt-get >/dev/null; then
+    say "this system has no apt, so the packages in docs/building.md are taken to be installed"
+    return 0
+  fi
+
+  local package missing=() as_root=()
+  for package in "$@"; do
+    # One line per architecture.
+    [[ $(dpkg-query --show --showformat='\n${db:Status-Status}' "$package" 2>/dev/null) == *$'\n'installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  say "installing with apt: ${missing[*]}"
+  local otherwise="install them another way and set STARLING_SKIP_PACKAGES=1 (see docs/building.md)"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "that needs root, and there is no sudo: $otherwise"
+    as_root=(sudo)
+  fi
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get --quiet --option DPkg::Lock::Timeout=120)
+  # One unreachable source fails the update, but seldom the installation.
+  "${apt[@]}" update >&2 || say "apt could not update all of its lists"
+  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+    fail "apt could not install them: $otherwise"
+}
+
+set_up_program() { install_packages "${program_packages[@]}"; }
+set_up_tests() { install_packages "${program_packages[@]}" "${test_packages[@]}"; }
+set_up_linters() { install_packages "${program_packages[@]}" "${test_packages[@]}" "${lint_packages[@]}"; }
+
+# cached NAME: the value of a CMake variable, or nothing.
+cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt" 2>/dev/null || true; }
+
+# configure [OPTION...]: options that an earlier call gave stay in force.
+configure() {
+  local generator=()
+  [[ -e $build/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S "$root" -B "$build" "${generator[@]}" "$@" >&2
+}
+
+is_configured() { [[ -e $build/build.ninja || -e $build/Makefile ]]; }
+
+advise_on_cuda() {
+  [[ -e /proc/driver/nvidia/version || -e /usr/lib/wsl/lib/libcuda.so.1 ]] || return 0
+  [[ $(cached STARLING_CUDA) == ON && -z $(cached CMAKE_CUDA_COMPILER) ]] || return 0
+  say "there is an NVIDIA driver but no CUDA toolkit (12.0 or newer), so this build runs on the CPU only."
+  say "To use the GPU, install one from https://developer.nvidia.com/cuda-downloads and remove $build."
+}
+
+# compile [CMAKE BUILD OPTION...]
+compile() {
+  advise_on_cuda
+  cmake --build "$build" --parallel "$jobs" "$@" >&2
+}
