@@ -41,9 +41,13 @@ if(STARLING_HAS_CUDA)
   # Linked statically, the runtime lets one binary start on a machine that has no driver.
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   enable_language(CUDA)
-  # CMake before 3.25.2 rejects CUDA_STANDARD 20.
-  unset(CMAKE_CUDA_STANDARD)
+  # CMake before 3.25.2 has no flag for C++20 under nvcc. It is taught the one that it would use.
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  endif()
+  set(CMAKE_CUDA_STANDARD 20)
   target_compile_options(starling_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr;-lineinfo>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-lineinfo>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--ftz=true;-Xcompiler=-Wall,-Wextra>")
 endif()
