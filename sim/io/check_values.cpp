@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <stdexcept>
+#include <string_view>
+
+#include "sim/io/file_part.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+bool is_finite(const Vector3d& a) { return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z); }
+
+/// What is wrong with particle i, or nothing.
+std::string_view fault_of(const ParticleFile& file, std::size_t i) {
+  const Particles& particles = file.particles;
+  if (!is_finite(particles.position[i])) {
+    return "a non-finite position";
+  }
+  if (!is_finite(particles.velocity[i])) {
+    return "a non-finite velocity";
+  }
+  if (!std::isfinite(particles.mass[i])) {
+    return "a non-finite mass";
+  }
+  if (particles.mass[i] < 0) {
+    return "a negative mass";
+  }
+  if (particles.type[i] != ParticleType::gas) {
+    return {};
+  }
+  if (particles.mass[i] == 0 && !file.lacking.mass[index_of(ParticleType::gas)]) {
+    return "zero mass, which gas cannot have";
+  }
+  if (!std::isfinite(particles.internal_energy[i])) {
+    return "a non-finite internal energy";
+  }
+  return particles.internal_energy[i] < 0 ? "a negative internal energy" : "";
+}
+
+}  // namespace
+
+void check_values(const ParticleFile& file) {
+  const Particles& particles = file.particles;
+  if (!std::isfinite(particles.time)) {
+    throw std::runtime_error("the header has a non-finite time");
+  }
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    if (const std::string_view fault = fault_of(file, i); !fault.empty()) {
+      throw std::runtime_error(fmt::format("particle {} ({}, ID {}) has {}", i,
+                                           type_names[index_of(particles.type[i])], particles.id[i], fault));
+    }
+  }
+}
+
+}  // namespace starling::sim::detail

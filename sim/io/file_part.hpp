@@ -1,0 +1,40 @@
+// What the format readers share. Each reads one file of a set into a FilePart, and names no file in its
+// faults.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "sim/io/particle_file.hpp"
+#include "sim/particles/types.hpp"
+
+namespace starling::sim::detail {
+
+struct FilePart {
+  ParticleFile content;
+  std::uint64_t files_in_set = 1;       ///< Old files say 0 for 1.
+  PerType<std::uint64_t> set_counts{};  ///< What the header claims for the whole set. Old files leave it 0.
+};
+
+/// Zeroed particles with their types set, one type after another as GADGET stores them.
+Particles allocate_by_type(const PerType<std::uint64_t>& counts);
+
+/// For a file with no flag to say so: a comoving run keeps the scale factor where the time would be.
+bool looks_comoving(double time, double redshift, double matter_density);
+
+/// The components of vectors, one after another.
+inline std::span<double> components(std::span<Vector3d> vectors) {
+  static_assert(sizeof(Vector3d) == 3 * sizeof(double));
+  return {reinterpret_cast<double*>(vectors.data()), 3 * vectors.size()};
+}
+
+bool is_gadget_binary(const std::filesystem::path& path);
+FilePart read_gadget_binary(const std::filesystem::path& path);
+
+bool is_hdf5(const std::filesystem::path& path);
+FilePart read_gadget_hdf5(const std::filesystem::path& path);
+
+/// Throws at the first number that no particle can have.
+void check_values(const ParticleFile& file);
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,182 @@
+#include "sim/io/hdf5.hpp"
+
+#include <array>
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+
+namespace starling::sim::hdf5 {
+namespace {
+
+void prepare_library() {
+  // HDF5's own exit handler crashes on a file that could not be closed, as on a full disk.
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+/// The deepest entry of the error stack, which is the nearest to the cause.
+std::string last_cause() {
+  const int system_error = errno;
+  hid_t kind = H5I_INVALID_HID;
+  const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* result) -> herr_t {
+    if (depth == 0) {
+      *static_cast<hid_t*>(result) = error->min_num;
+    }
+    return 0;
+  };
+  H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &kind);
+  if (system_error != 0 && (kind == H5E_WRITEERROR || kind == H5E_CANTOPENFILE || kind == H5E_SEEKERROR)) {
+    return std::generic_category().message(system_error);
+  }
+  std::array<char, 128> text{};
+  H5Eget_msg(kind, nullptr, text.data(), text.size());
+  return text.data();
+}
+
+template <class Result>
+Result checked(Result result, const std::string& action) {
+  if (result < 0) {
+    const std::string cause = last_cause();
+    throw std::runtime_error("cannot " + action + ": " + cause);
+  }
+  return result;
+}
+
+}  // namespace
+
+bool Object::is_file(const std::filesystem::path& path) {
+  prepare_library();
+  return H5Fis_hdf5(path.c_str()) > 0;
+}
+
+Object Object::open_file(const std::filesystem::path& path) {
+  prepare_library();
+  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "open it as HDF5"};
+}
+
+Object Object::create_file(const std::filesystem::path& path) {
+  prepare_library();
+  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), "create it"};
+}
+
+Object::Object(hid_t id, const std::string& action) : id_(checked(id, action)) {}
+
+Object::~Object() {
+  if (id_ != H5I_INVALID_HID) {
+    H5Idec_ref(id_);
+  }
+}
+
+void Object::close() { checked(H5Fclose(std::exchange(id_, H5I_INVALID_HID)), "finish writing it"); }
+
+std::string Object::path() const {
+  std::array<char, 256> name{};
+  H5Iget_name(id_, name.data(), name.size());
+  return name.data();
+}
+
+std::optional<Object> Object::child(const std::string& name) const {
+  if (checked(H5Lexists(id_, name.c_str(), H5P_DEFAULT), "look for " + name) == 0) {
+    return std::nullopt;
+  }
+  return Object(H5Oopen(id_, name.c_str(), H5P_DEFAULT), "open " + name);
+}
+
+std::vector<std::string> Object::attribute_names() const {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* list) -> herr_t {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  checked(H5Aiterate2(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names), "list attributes");
+  return names;
+}
+
+bool Object::has_attribute(const std::string& name) const {
+  return checked(H5Aexists(id_, name.c_str()), "look for " + name) > 0;
+}
+
+std::vector<double> Object::numbers(const std::string& attribute) const {
+  if (!has_attribute(attribute)) {
+    return {};
+  }
+  const std::string action = "read " + attribute;
+  const Object opened(H5Aopen(id_, attribute.c_str(), H5P_DEFAULT), action);
+  const Object type(H5Aget_type(opened.id_), action);
+  if (H5Tget_class(type.id_) == H5T_STRING) {
+    return {};
+  }
+  const Object space(H5Aget_space(opened.id_), action);
+  const auto count = static_cast<hsize_t>(checked(H5Sget_simple_extent_npoints(space.id_), action));
+  constexpr hsize_t most_numbers = 1024;
+  if (count > most_numbers) {
+    throw std::runtime_error("damaged: " + attribute + " has " + std::to_string(count) + " entries");
+  }
+  std::vector<double> values(count);
+  if (count > 0) {
+    checked(H5Aread(opened.id_, H5T_NATIVE_DOUBLE, values.data()), action);
+  }
+  return values;
+}
+
+std::vector<hsize_t> Object::shape() const {
+  const std::string action = "measure " + path();
+  const Object space(H5Dget_space(id_), action);
+  std::vector<hsize_t> extents(
+      static_cast<std::size_t>(checked(H5Sget_simple_extent_ndims(space.id_), action)));
+  checked(H5Sget_simple_extent_dims(space.id_, extents.data(), nullptr), action);
+  return extents;
+}
+
+bool Object::is_stored() const {
+  const std::string action = "measure " + path();
+  const Object type(H5Dget_type(id_), action);
+  const Object layout(H5Dget_create_plist(id_), action);
+  auto bytes = static_cast<double>(H5Tget_size(type.id_));
+  for (const hsize_t extent : shape()) {
+    bytes *= static_cast<double>(extent);
+  }
+  constexpr double best_compression = 1032;  // The most that deflate can reach.
+  const bool compressed = checked(H5Pget_nfilters(layout.id_), action) > 0;
+  return static_cast<double>(H5Dget_storage_size(id_)) * (compressed ? best_compression : 1) >= bytes;
+}
+
+void Object::read_dataset(hid_t type, void* values) const {
+  const std::string action = "read " + path();
+  checked(H5Dread(id_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), action);
+}
+
+Object Object::create_group(const std::string& name) const {
+  return {H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "write " + name};
+}
+
+Object Object::write_dataset(const std::string& name, hid_t type, const void* values, hsize_t rows,
+                             hsize_t columns) const {
+  const std::string action = "write " + name;
+  const std::array extents{rows, columns};
+  const Object space(H5Screate_simple(columns == 1 ? 1 : 2, extents.data(), nullptr), action);
+  const Object layout(H5Pcreate(H5P_DATASET_CREATE), action);
+  checked(H5Pset_obj_track_times(layout.id_, false), action);  // The same state gives the same bytes.
+  Object dataset(H5Dcreate2(id_, name.c_str(), type, space.id_, H5P_DEFAULT, layout.id_, H5P_DEFAULT),
+                 action);
+  checked(H5Dwrite(dataset.id_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), action);
+  // A small dataset would wait in a buffer until the destructor, which cannot report a failure.
+  checked(H5Dflush(dataset.id_), action);
+  return dataset;
+}
+
+void Object::write_attribute(const std::string& name, hid_t type, const void* values,
+                             std::optional<hsize_t> count) const {
+  const std::string action = "write " + name;
+  const Object space(count ? H5Screate_simple(1, &*count, nullptr) : H5Screate(H5S_SCALAR), action);
+  const Object attribute(H5Acreate2(id_, name.c_str(), type, space.id_, H5P_DEFAULT, H5P_DEFAULT), action);
+  checked(H5Awrite(attribute.id_, type, values), action);
+}
+
+void Object::set_text(const std::string& name, const std::string& text) const {
+  const Object type(H5Tcopy(H5T_C_S1), "write " + name);
+  checked(H5Tset_size(type.id_, text.size() + 1), "write " + name);
+  write_attribute(name, type.id_, text.c_str(), std::nullopt);
+}
+
+}  // namespace starling::sim::hdf5

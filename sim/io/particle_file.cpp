@@ -1,0 +1,143 @@
+#include "sim/io/particle_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <stdexcept>
+#include <system_error>
+
+#include "sim/io/file_error.hpp"
+#include "sim/io/file_part.hpp"
+#include "sim/particles/allocate.hpp"
+
+namespace starling::sim {
+namespace {
+
+namespace fs = std::filesystem;
+using detail::FilePart;
+
+struct Format {
+  bool (*matches)(const fs::path&);
+  FilePart (*read)(const fs::path&);
+};
+
+constexpr std::array formats{Format{.matches = detail::is_gadget_binary, .read = detail::read_gadget_binary},
+                             Format{.matches = detail::is_hdf5, .read = detail::read_gadget_hdf5}};
+
+const Format* format_of(const fs::path& path) {
+  const auto* found =
+      std::ranges::find_if(formats, [&](const Format& format) { return format.matches(path); });
+  return found == formats.end() ? nullptr : found;
+}
+
+FilePart read_part(const fs::path& path) {
+  return naming_file(path, [&] {
+    if (fs::file_size(path) == 0) {  // Throws for a missing file or a directory.
+      throw std::runtime_error("the file is empty");
+    }
+    if (!std::ifstream(path)) {
+      throw std::system_error(errno, std::generic_category());
+    }
+    const Format* format = format_of(path);
+    if (format == nullptr) {
+      throw std::runtime_error("not a GADGET file, either binary or HDF5");
+    }
+    FilePart part = format->read(path);
+    detail::check_values(part.content);
+    part.content.paths = {path};
+    return part;
+  });
+}
+
+bool ends_in_number(const fs::path& name) {
+  const std::string ending = name.extension().string();
+  return ending.size() > 1 && ending.find_first_not_of("0123456789", 1) == std::string::npos;
+}
+
+/// The files of a set are called NAME.0, NAME.1, ... or NAME.0.hdf5, NAME.1.hdf5, ...
+std::vector<fs::path> files_of_set(const fs::path& member, std::uint64_t files) {
+  const fs::path suffix = ends_in_number(member) ? fs::path() : member.extension();
+  const fs::path numbered = suffix.empty() ? member : member.parent_path() / member.stem();
+  if (!ends_in_number(numbered)) {
+    throw std::runtime_error(
+        fmt::format("the header says it is one of {} files, but its name has no number such as .0", files));
+  }
+  std::vector<fs::path> paths;
+  for (std::uint64_t i = 0; i < files; ++i) {
+    paths.push_back(fs::path(numbered).replace_extension(std::to_string(i)) += suffix);
+    if (!fs::exists(paths.back())) {
+      throw std::runtime_error(fmt::format("the header says it is one of {} files, but {} is missing", files,
+                                           paths.back().string()));
+    }
+  }
+  return paths;
+}
+
+void append(ParticleFile& whole, const ParticleFile& part) {
+  Particles& to = whole.particles;
+  const Particles& from = part.particles;
+  if (from.time != to.time) {
+    throw std::runtime_error(fmt::format("its time is {}, but the first file's is {}", from.time, to.time));
+  }
+  require_room_for(to.size() + from.size());
+
+  // Only some files of a set may have gas, so a field can start late or end early.
+  const auto extend = [before = to.size(), after = to.size() + from.size()](auto& field, const auto& more) {
+    if (!field.empty() || !more.empty()) {
+      field.resize(before);
+      field.insert(field.end(), more.begin(), more.end());
+      field.resize(after);
+    }
+  };
+  extend(to.type, from.type);
+  extend(to.id, from.id);
+  extend(to.mass, from.mass);
+  extend(to.position, from.position);
+  extend(to.velocity, from.velocity);
+  extend(to.internal_energy, from.internal_energy);
+
+  whole.lacking.id |= part.lacking.id;
+  whole.lacking.mass |= part.lacking.mass;
+  whole.lacking.velocity |= part.lacking.velocity;
+  whole.lacking.internal_energy |= part.lacking.internal_energy;
+  whole.holds_entropy |= part.holds_entropy;
+}
+
+ParticleFile read_set(const std::vector<fs::path>& paths) {
+  ParticleFile whole = read_part(paths.front()).content;
+  for (const fs::path& path : std::span(paths).subspan(1)) {
+    const ParticleFile part = read_part(path).content;
+    naming_file(path, [&] { append(whole, part); });
+  }
+  whole.paths = paths;
+  return whole;
+}
+
+}  // namespace
+
+bool is_particle_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) && format_of(path) != nullptr;
+}
+
+ParticleFile read_particle_file(const fs::path& path) {
+  FilePart part = read_part(path);
+  if (part.files_in_set > 1) {
+    part.content = read_set(naming_file(path, [&] { return files_of_set(path, part.files_in_set); }));
+  }
+  ParticleFile& file = part.content;
+  if (file.particles.size() == 0) {
+    throw std::runtime_error(path.string() + ": the file holds no particles");
+  }
+  const auto counts = count_by_type(file.particles);
+  if (part.set_counts != PerType<std::uint64_t>{} && part.set_counts != counts) {
+    file.notes.push_back(fmt::format("the header's totals are {}, but the particles present are {}",
+                                     fmt::join(part.set_counts, ", "), fmt::join(counts, ", ")));
+  }
+  return std::move(file);
+}
+
+}  // namespace starling::sim

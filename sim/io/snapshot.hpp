@@ -1,0 +1,28 @@
+// Writes snapshots: GADGET-style HDF5 in double precision, laid out as docs/formats.md describes.
+#pragma once
+
+#include <filesystem>
+
+#include "sim/io/particle_file.hpp"
+#include "sim/particles/particles.hpp"
+#include "sim/particles/units.hpp"
+#include "sim/settings.hpp"
+
+namespace starling::sim {
+
+/// Goes up when an older Starling would misread a snapshot.
+inline constexpr int snapshot_format = 1;
+
+/// What a snapshot records beside its particles.
+struct SnapshotLabels {
+  Units units;
+  GravitySettings gravity;  ///< For other codes, under GADGET-4's names.
+  SceneKeys keys;           ///< For Starling, to go on with the same physics.
+};
+
+/// Writes every field that is present. Either the whole file appears under `path`, or this throws and `path`
+/// is as it was.
+void write_snapshot(const std::filesystem::path& path, const Particles& particles,
+                    const SnapshotLabels& labels);
+
+}  // namespace starling::sim
