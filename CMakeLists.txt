@@ -9,6 +9,8 @@ include(cmake/toolchain.cmake)
 
 add_subdirectory(primitives)
 add_subdirectory(sim)
+add_subdirectory(sim/io)
+add_subdirectory(sim/scene)
 add_subdirectory(render)
 add_subdirectory(app)
 

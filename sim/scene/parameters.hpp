@@ -35,10 +35,16 @@ struct Parameter {
   std::string_view help;
   bool live = false;  ///< Part of Settings, and safe to change during a run.
 
+  /// The real numbers that this key sets. None for text and whole numbers.
+  [[nodiscard]] std::span<double> numbers(Recipe& recipe) const;
+
+  /// Throws a message that names the range, unless the value is in it.
+  void check(double value) const;
+
   /// A live parameter's value: one number, or one for each particle type.
   [[nodiscard]] std::vector<double> read(const Settings& settings) const;
 
-  /// Sets number `index` of a live parameter. A value out of range throws a message that names the range.
+  /// Sets number `index` of a live parameter, once it is checked.
   void write(Settings& settings, std::size_t index, double value) const;
 };
 

@@ -1,0 +1,89 @@
+#include "sim/generate/disc.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace starling::sim {
+namespace {
+
+using std::numbers::pi;
+
+constexpr double edge_in_scales = 7;  // Leaves out 0.7% of an endless disc.
+
+/// The disc's own share of the squared circular speed, as a Hankel transform (Toomre 1963). Two of its stars
+/// are on average one thickness apart in height, which weakens each wave number k by about exp(-k thickness).
+double own_speed_squared(const DiscShape& shape, double radius) {
+  const Curve waves = Curve::of(evenly_spaced(0, 10 / shape.thickness, 1000), [&](double k) {
+    const double spread = 1 + (k * k * shape.scale * shape.scale);
+    return k * j1(k * radius) * std::exp(-k * shape.thickness) / (spread * std::sqrt(spread));
+  });
+  return shape.mass * radius * waves.integral().last();
+}
+
+/// d ln f / d ln R.
+double logarithmic_slope(const Curve& f, double radius) {
+  constexpr double ratio = 1.05;
+  return std::log(f(radius * ratio) / f(radius / ratio)) / (2 * std::log(ratio));
+}
+
+}  // namespace
+
+double DiscShape::surface_density(double radius) const {
+  return mass * std::exp(-radius / scale) / (2 * pi * scale * scale);
+}
+
+double DiscShape::enclosed_mass(double radius) const {
+  return mass * (1 - ((1 + (radius / scale)) * std::exp(-radius / scale)));
+}
+
+Disc::Disc(const DiscShape& shape, const Curve& round_mass) : thickness_(shape.thickness) {
+  const double edge = edge_in_scales * shape.scale;
+  radius_quantiles_ = Curve::of(evenly_spaced(0, edge, 1000), [&](double r) {
+                        return r * shape.surface_density(r);
+                      }).quantiles();
+
+  const std::vector<double> radii = evenly_spaced(0.01 * shape.scale, 1.2 * edge, 250);
+  const Curve circular_squared =
+      Curve::of(radii, [&](double r) { return (round_mass(r) / r) + own_speed_squared(shape, r); });
+  // (kappa / 2 Omega)^2, which is also the azimuthal over the radial variance.
+  const auto anisotropy = [&](double r) { return (2 + logarithmic_slope(circular_squared, r)) / 4; };
+
+  radial_dispersion_ = Curve::of(radii, [&](double r) {
+    const double kappa = 2 * std::sqrt(anisotropy(r) * circular_squared(r)) / r;
+    return shape.toomre_q * 3.36 * shape.surface_density(r) / kappa;
+  });
+  azimuthal_dispersion_ =
+      Curve::of(radii, [&](double r) { return radial_dispersion_(r) * std::sqrt(anisotropy(r)); });
+
+  // An isothermal sheet (Spitzer 1942), which the bulge and halo squeeze further.
+  const double height_variance = pi * pi * thickness_ * thickness_ / 12;
+  vertical_dispersion_ = Curve::of(radii, [&](double r) {
+    const double distance = std::sqrt((r * r) + (3 * height_variance));
+    return std::sqrt((pi * shape.surface_density(r) * thickness_) +
+                     (height_variance * round_mass(distance) / std::pow(distance, 3)));
+  });
+
+  // Random motion bears part of the weight, so the mean rotation lags the circular speed.
+  rotation_ = Curve::of(radii, [&](double r) {
+    const double support =
+        1 - anisotropy(r) - (r / shape.scale) + (2 * logarithmic_slope(radial_dispersion_, r));
+    return std::sqrt(std::max(0.0, circular_squared(r) + (std::pow(radial_dispersion_(r), 2) * support)));
+  });
+}
+
+PhasePoint Disc::draw(Random& random) const {
+  const double r = radius_quantiles_(random.uniform());
+  const double phi = random.angle();
+  const double z = thickness_ * std::atanh((2 * random.uniform()) - 1);
+  const double radial = radial_dispersion_(r) * random.normal();
+  const double azimuthal = rotation_(r) + (azimuthal_dispersion_(r) * random.normal());
+  const double vertical = vertical_dispersion_(r) * random.normal();
+
+  const Vector3d outwards{std::cos(phi), std::sin(phi), 0};
+  const Vector3d up{0, 0, 1};
+  return {.position = r * outwards + z * up,
+          .velocity = radial * outwards + azimuthal * cross(up, outwards) + vertical * up};
+}
+
+}  // namespace starling::sim

@@ -1,0 +1,45 @@
+// A disc galaxy with a bulge and a dark halo, in equilibrium, in kpc and 1e10 solar masses.
+#pragma once
+
+#include <cstddef>
+
+#include "sim/generate/disc.hpp"
+#include "sim/generate/models.hpp"
+#include "sim/generate/spheroid.hpp"
+
+namespace starling::sim {
+
+/// A little smaller than the Milky Way, with a compact halo: tidal tails cannot climb out of a deep one.
+struct GalaxyShape {
+  DiscShape disc{.mass = 4, .scale = 3, .thickness = 0.5, .toomre_q = 1.5};
+  SpheroidShape bulge{.mass = 1, .scale = 1, .taper = 10};
+  SpheroidShape halo{.mass = 25, .scale = 16, .taper = 50};
+};
+
+struct Placement {
+  PhasePoint centre;
+  double inclination = 0;  ///< Radians by which the disc is tipped about the x axis,
+  double node = 0;         ///< and then turned about the z axis.
+};
+
+class Galaxy {
+ public:
+  Galaxy(const GalaxyShape& shape, double gravitational_constant);
+
+  /// Minus the potential at a distance from the centre.
+  [[nodiscard]] double depth(double radius) const { return constant_ * depth_(radius); }
+
+  /// Fills `count` particles from `first` on: half go to the disc, a tenth to the bulge, the rest to the
+  /// halo.
+  void place(Particles& particles, std::size_t first, std::size_t count, std::uint64_t seed,
+             const Placement& placement) const;
+
+ private:
+  GalaxyShape shape_;
+  double constant_;
+  Curve round_mass_;  ///< Of the bulge and halo within a radius.
+  Curve total_mass_;  ///< With the disc, taken as round.
+  Curve depth_;       ///< For G = 1.
+};
+
+}  // namespace starling::sim

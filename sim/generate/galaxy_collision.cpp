@@ -1,0 +1,37 @@
+// Both discs turn the way the orbit does, which is what draws out long tails (Toomre & Toomre 1972).
+#include <cmath>
+#include <numbers>
+
+#include "sim/generate/galaxy.hpp"
+#include "sim/generate/models.hpp"
+#include "sim/particles/allocate.hpp"
+
+namespace starling::sim {
+namespace {
+
+constexpr double separation = 45;        // kpc
+constexpr double impact_parameter = 18;  // kpc: the miss distance if they went straight on.
+constexpr double share_of_escape_speed = 0.8;
+constexpr double degree = std::numbers::pi / 180;
+
+}  // namespace
+
+Particles generate_galaxy_collision(const ModelRequest& request) {
+  Particles particles = allocate_particles(request.count, WithGas::no);
+  const Galaxy galaxy({}, request.gravitational_constant);
+
+  // Each has half of the relative speed, which for escape is sqrt(4 depth).
+  const double speed = share_of_escape_speed * std::sqrt(galaxy.depth(separation));
+  const double along = std::sqrt((separation * separation) - (impact_parameter * impact_parameter));
+  const PhasePoint left{.position = {-along / 2, -impact_parameter / 2, 0}, .velocity = {speed, 0, 0}};
+  const PhasePoint right{.position = -left.position, .velocity = -left.velocity};
+
+  const std::size_t half = request.count / 2;
+  galaxy.place(particles, 0, half, request.seed, {.centre = left, .inclination = 10 * degree});
+  galaxy.place(particles, half, request.count - half, request.seed,
+               {.centre = right, .inclination = 45 * degree, .node = 60 * degree});
+  move_to_centre_of_mass(particles);
+  return particles;
+}
+
+}  // namespace starling::sim

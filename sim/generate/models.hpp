@@ -1,0 +1,44 @@
+// The models that `generate.model` names. Each makes exactly the number of particles asked for, with IDs from
+// 1, and the same ones whatever the number of threads.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "sim/particles/particles.hpp"
+#include "sim/particles/types.hpp"
+
+namespace starling::sim {
+
+struct ModelRequest {
+  std::uint64_t count = 0;
+  std::uint64_t seed = 1;
+  double gravitational_constant = 1;  ///< Velocities are in equilibrium with this G.
+};
+
+/// Mass 1 and scale radius 1, cut at 99.9% of the mass.
+Particles generate_plummer(const ModelRequest& request);
+
+/// Mass 1, at rest, at random in the cube from -1 to 1.
+Particles generate_uniform(const ModelRequest& request);
+
+/// Cold gas of mass 1 and radius 1, at rest, with density 1 / (2 pi r) (Evrard 1988).
+Particles generate_evrard(const ModelRequest& request);
+
+/// Two like disc galaxies that fall towards a close passage in the xy plane. In galactic units.
+Particles generate_galaxy_collision(const ModelRequest& request);
+
+struct Model {
+  std::string_view name;
+  Particles (*generate)(const ModelRequest&);
+  double gravitational_constant;        ///< In the units that the model is stated in.
+  PerType<double> reference_softening;  ///< For 100,000 particles.
+
+  /// Follows the distance between particles.
+  [[nodiscard]] PerType<double> softening(std::uint64_t count) const;
+};
+
+std::span<const Model> models();
+
+}  // namespace starling::sim

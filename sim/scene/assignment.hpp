@@ -1,0 +1,32 @@
+// One "key = value", from a scene file, a command line or a snapshot, and how it is checked and applied.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "sim/scene/recipe.hpp"
+
+namespace starling::sim::detail {
+
+struct Assignment {
+  std::string key;
+  std::variant<std::vector<double>, std::string>
+      value;           ///< Text is read as numbers where the key wants them.
+  std::string origin;  ///< Such as "scene.toml:12", to open a message with.
+};
+
+/// From "key=value", as typed in a shell.
+Assignment parse_override(std::string_view text);
+
+/// In the order of the file. Nested tables become dotted keys.
+std::vector<Assignment> parse_toml_scene(std::string_view text, const std::string& name);
+
+/// Later ones win. An unknown key or a bad value throws one line that starts with its origin.
+void assign(const std::vector<Assignment>& assignments, Recipe& recipe);
+
+/// The last assignment to exactly this key, or null.
+const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key);
+
+}  // namespace starling::sim::detail

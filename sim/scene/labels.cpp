@@ -1,0 +1,25 @@
+#include "sim/scene/labels.hpp"
+
+#include "sim/scene/parameters.hpp"
+
+namespace starling::sim {
+
+SnapshotLabels snapshot_labels(const Scene& scene) {
+  Recipe recipe;
+  recipe.settings = scene.settings;
+  recipe.end_time = scene.end_time.value_or(0);
+  recipe.output_interval = scene.output_interval;
+
+  SceneKeys keys;
+  for (const Parameter& parameter : parameters()) {
+    if (const std::span<const double> numbers = parameter.numbers(recipe); !numbers.empty()) {
+      keys[std::string(parameter.key)].assign(numbers.begin(), numbers.end());
+    }
+  }
+  if (!scene.end_time) {
+    keys.erase("time.end");
+  }
+  return {.units = scene.units, .gravity = scene.settings.gravity, .keys = keys};
+}
+
+}  // namespace starling::sim
