@@ -1,0 +1,72 @@
+// Operations of a whole warp, built on a context's ballot and shuffle. All 32 lanes must take part.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "primitives/core/atomic.hpp"
+#include "primitives/core/bits.hpp"
+#include "primitives/core/count.hpp"
+
+namespace starling::primitives {
+
+inline constexpr unsigned warp_size = 32;
+
+/// The value that `from_lane` (modulo 32) holds.
+template <class Context, class T>
+STARLING_DEVICE T shuffle(const Context& context, T value, unsigned from_lane) {
+  constexpr std::size_t size = divide_up(sizeof(T), sizeof(std::uint32_t));
+  std::uint32_t words[size] = {};
+  std::memcpy(words, &value, sizeof(T));
+  STARLING_UNROLL
+  for (std::size_t word = 0; word < size; ++word) words[word] = context.shuffle_word(words[word], from_lane);
+  std::memcpy(static_cast<void*>(&value), words, sizeof(T));
+  return value;
+}
+
+/// How many of the lanes in `lanes` are below this one.
+template <class Context>
+STARLING_DEVICE unsigned rank_among(const Context& context, std::uint32_t lanes) {
+  return count_ones(lanes & ((1U << context.lane()) - 1));
+}
+
+template <class Context, class T, class Operator>
+STARLING_DEVICE T warp_inclusive_scan(const Context& context, T value, Operator combine) {
+  STARLING_UNROLL
+  for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+    const T earlier = shuffle(context, value, context.lane() - distance);
+    if (context.lane() >= distance) value = combine(earlier, value);
+  }
+  return value;
+}
+
+/// Every lane gets the result. The operator must commute.
+template <class Context, class T, class Operator>
+STARLING_DEVICE T warp_reduce(const Context& context, T value, Operator combine) {
+  STARLING_UNROLL
+  for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
+    value = combine(value, shuffle(context, value, context.lane() ^ distance));
+  }
+  return value;
+}
+
+/// The lanes whose digit equals this one's.
+template <unsigned bits, class Context>
+STARLING_DEVICE std::uint32_t match_digit(const Context& context, unsigned digit) {
+  std::uint32_t peers = ~0U;
+  STARLING_UNROLL
+  for (unsigned bit = 0; bit < bits; ++bit) {
+    const bool set = (digit & (1U << bit)) != 0;
+    const std::uint32_t lanes = context.ballot(set);
+    peers &= set ? lanes : ~lanes;
+  }
+  return peers;
+}
+
+/// The warp's next job. Jobs start in order, so one may wait for an earlier one.
+template <class Context>
+STARLING_DEVICE Index draw_warp_ticket(const Context& context, Index* counter) {
+  return shuffle(context, context.lane() == 0 ? atomic_add(counter, 1) : 0, 0);
+}
+
+}  // namespace starling::primitives

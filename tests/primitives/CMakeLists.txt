@@ -1,0 +1,5 @@
+set(sources cpu_test.cpp emulated_test.cpp)
+if(STARLING_HAS_CUDA)
+  list(APPEND sources gpu_test.cu)
+endif()
+starling_test(primitives_tests SOURCES ${sources} LIBRARIES starling_emulator)
