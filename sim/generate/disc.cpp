@@ -11,14 +11,30 @@ using std::numbers::pi;
 
 constexpr double edge_in_scales = 7;  // Leaves out 0.7% of an endless disc.
 
-/// The disc's own share of the squared circular speed, as a Hankel transform (Toomre 1963). Two of its stars
-/// are on average one thickness apart in height, which weakens each wave number k by about exp(-k thickness).
-double own_speed_squared(const DiscShape& shape, double radius) {
+/// The disc as a sum of Bessel waves (Toomre 1963): the integral of k weight(k) 2 pi Sigma(k) over wave
+/// numbers.
+template <class Weight>
+double sum_over_waves(const DiscShape& shape, const Weight& weight) {
   const Curve waves = Curve::of(evenly_spaced(0, 10 / shape.thickness, 1000), [&](double k) {
     const double spread = 1 + (k * k * shape.scale * shape.scale);
-    return k * j1(k * radius) * std::exp(-k * shape.thickness) / (spread * std::sqrt(spread));
+    return k * weight(k) / (spread * std::sqrt(spread));
   });
-  return shape.mass * radius * waves.integral().last();
+  return shape.mass * waves.integral().last();
+}
+
+/// The disc's own share of the squared circular speed. A wave acts across a height d as exp(-k d), and two
+/// stars are on average one thickness apart in height.
+double own_speed_squared(const DiscShape& shape, double radius) {
+  return radius *
+         sum_over_waves(shape, [&](double k) { return j1(k * radius) * std::exp(-k * shape.thickness); });
+}
+
+/// The vertical variance that bears the disc's own weight: the mean of d exp(-k d) / 2 for each wave, to
+/// first order in k. For a thin disc it is the isothermal sheet's pi Sigma thickness (Spitzer 1942).
+double own_vertical_variance(const DiscShape& shape, double radius) {
+  const double reach = pi * pi * shape.thickness / 6;
+  return shape.thickness *
+         sum_over_waves(shape, [&](double k) { return j0(k * radius) * std::exp(-k * reach); }) / 2;
 }
 
 /// d ln f / d ln R.
@@ -34,7 +50,13 @@ double DiscShape::surface_density(double radius) const {
 }
 
 double DiscShape::enclosed_mass(double radius) const {
-  return mass * (1 - ((1 + (radius / scale)) * std::exp(-radius / scale)));
+  // Each ring counts as far up and down as the sphere reaches.
+  const Curve rings = Curve::of(evenly_spaced(0, pi / 2, 200), [&](double angle) {
+    const double ring = radius * std::sin(angle);
+    const double height = radius * std::cos(angle);
+    return 2 * pi * ring * surface_density(ring) * std::tanh(height / thickness) * height;
+  });
+  return rings.integral().last();
 }
 
 Disc::Disc(const DiscShape& shape, const Curve& round_mass) : thickness_(shape.thickness) {
@@ -56,11 +78,11 @@ Disc::Disc(const DiscShape& shape, const Curve& round_mass) : thickness_(shape.t
   azimuthal_dispersion_ =
       Curve::of(radii, [&](double r) { return radial_dispersion_(r) * std::sqrt(anisotropy(r)); });
 
-  // An isothermal sheet (Spitzer 1942), which the bulge and halo squeeze further.
+  // The bulge and halo squeeze the disc, too.
   const double height_variance = pi * pi * thickness_ * thickness_ / 12;
   vertical_dispersion_ = Curve::of(radii, [&](double r) {
     const double distance = std::sqrt((r * r) + (3 * height_variance));
-    return std::sqrt((pi * shape.surface_density(r) * thickness_) +
+    return std::sqrt(own_vertical_variance(shape, r) +
                      (height_variance * round_mass(distance) / std::pow(distance, 3)));
   });
 

@@ -15,7 +15,7 @@ struct DiscShape {
   double toomre_q;  ///< The radial dispersion over the least that is stable against rings (Toomre 1964).
 
   [[nodiscard]] double surface_density(double radius) const;
-  [[nodiscard]] double enclosed_mass(double radius) const;
+  [[nodiscard]] double enclosed_mass(double radius) const;  ///< Within a sphere.
 };
 
 class Disc {
