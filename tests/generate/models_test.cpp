@@ -1,0 +1,100 @@
+#include "sim/generate/models.hpp"
+
+#include <omp.h>
+
+#include <numbers>
+#include <numeric>
+#include <set>
+#include <tuple>
+
+#include "sim/particles/allocate.hpp"
+#include "tests/generate/measure.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace starling::tests {
+namespace {
+
+using sim::ParticleType;
+using std::numbers::pi;
+
+TEST(Models, MakeExactlyTheCountAskedForAtDistinctFinitePlaces) {
+  for (const sim::Model& model : sim::models()) {
+    for (const std::uint64_t count : {1, 2, 3, 9, 1001}) {
+      const sim::Particles particles = model.generate({.count = count});
+      ASSERT_EQ(particles.size(), count) << model.name;
+      std::set<std::tuple<double, double, double>> places;
+      for (std::size_t i = 0; i < count; ++i) {
+        ASSERT_EQ(particles.id[i], i + 1) << model.name;
+        ASSERT_GT(particles.mass[i], 0) << model.name;
+        ASSERT_TRUE(std::isfinite(length(particles.position[i]) + length(particles.velocity[i])))
+            << model.name;
+        places.emplace(particles.position[i].x, particles.position[i].y, particles.position[i].z);
+      }
+      EXPECT_EQ(places.size(), count) << model.name;
+    }
+  }
+}
+
+TEST(Models, DependOnTheSeedButNotOnTheThreads) {
+  const int threads = omp_get_max_threads();
+  for (const sim::Model& model : sim::models()) {
+    omp_set_num_threads(1);
+    const sim::Particles alone = model.generate({.count = 1000, .seed = 7});
+    omp_set_num_threads(3);
+    const sim::Particles shared = model.generate({.count = 1000, .seed = 7});
+    EXPECT_EQ(alone.position, shared.position) << model.name;
+    EXPECT_EQ(alone.velocity, shared.velocity) << model.name;
+    const bool is_lattice = model.name == "evrard";
+    EXPECT_EQ(model.generate({.count = 1000, .seed = 8}).position == alone.position, is_lattice)
+        << model.name;
+  }
+  omp_set_num_threads(threads);
+}
+
+TEST(Models, RefuseMoreParticlesThanTheLimit) {
+  EXPECT_TRUE(
+      is_refused([] { sim::generate_plummer({.count = sim::most_particles + 1}); }, {"limit of 536870912"}));
+}
+
+TEST(Plummer, HasTheAnalyticProfileAndKineticEnergy) {
+  const sim::Particles particles = sim::generate_plummer({.count = 200'000});
+  EXPECT_NEAR(std::reduce(particles.mass.begin(), particles.mass.end()), 1, 1e-10);
+  for (const double share : {0.1, 0.5, 0.9}) {
+    const double expected = 1 / std::sqrt(std::pow(0.999 * share, -2.0 / 3) - 1);
+    EXPECT_NEAR(radius_holding(share, particles, ParticleType::halo) / expected, 1, 0.01) << share;
+  }
+  EXPECT_NEAR(radius_holding(1, particles, ParticleType::halo), 38.7, 0.5);
+  EXPECT_NEAR(kinetic_energy(particles) / (3 * pi / 64), 1, 0.007);
+}
+
+TEST(Plummer, IsInVirialEquilibriumForAnyG) {
+  const sim::Particles particles = sim::generate_plummer({.count = 10'000, .gravitational_constant = 4});
+  const double potential = potential_energy(particles);
+  EXPECT_NEAR(potential / (-3 * pi / 32), 1, 0.02);
+  EXPECT_NEAR(2 * kinetic_energy(particles) / (-4 * potential), 1, 0.025);
+}
+
+TEST(Uniform, FillsTheCubeAtRestWithItsKnownEnergy) {
+  const sim::Particles particles = sim::generate_uniform({.count = 10'000});
+  for (const sim::Vector3d& p : particles.position) {
+    ASSERT_LT(std::max({std::abs(p.x), std::abs(p.y), std::abs(p.z)}), 1);
+  }
+  EXPECT_EQ(kinetic_energy(particles), 0);
+  EXPECT_NEAR(potential_energy(particles), -0.94116 / 2, 0.005);  // -0.94116 G M^2 / side
+}
+
+TEST(Evrard, HasMassGrowingAsRadiusSquaredAndTheKnownEnergy) {
+  const sim::Particles particles = sim::generate_evrard({.count = 10'000});
+  for (const double share : {0.1, 0.5, 1.0}) {
+    EXPECT_NEAR(radius_holding(share, particles, ParticleType::gas), std::sqrt(share), 0.01) << share;
+  }
+  EXPECT_LE(radius_holding(1, particles, ParticleType::gas), 1 + 1e-12);
+  EXPECT_LT(length(std::accumulate(particles.position.begin(), particles.position.end(), sim::Vector3d{})),
+            1e-9);
+  EXPECT_EQ(particles.internal_energy, std::vector(10'000, 0.05));
+  EXPECT_EQ(kinetic_energy(particles), 0);
+  EXPECT_NEAR(potential_energy(particles), -2.0 / 3, 0.007);
+}
+
+}  // namespace
+}  // namespace starling::tests
