@@ -1,0 +1,40 @@
+// A perspective camera that orbits a target, in the user's units. With both angles zero it looks down the z
+// axis, with x to the right and y up.
+#pragma once
+
+#include <span>
+
+#include "render/image.hpp"
+#include "render/projection.hpp"
+
+namespace starling::render {
+
+struct Camera {
+  /// The height of the picture at the target, over the distance to it: a field of view of 33 degrees.
+  static constexpr double field_height = 0.6;
+
+  sim::Vector3d target{};
+  double distance = 1;
+  double azimuth = 0;  ///< About the z axis, in radians.
+  double tilt = 0;     ///< Away from the z axis, from 0 to pi.
+
+  bool operator==(const Camera&) const = default;
+
+  // The scene follows the pointer. Its motion is in heights of the picture, rightwards and downwards.
+  void orbit(double right, double down);
+  void pan(double right, double down);
+
+  /// Makes things at the target `factor` times as large.
+  void zoom(double factor);
+
+  /// Keeps the angles and frames the bulk of the points, ignoring the outermost few percent.
+  void fit(std::span<const sim::Vector3d> points, Size size);
+
+  /// For positions that give the user's units when multiplied by `length_unit`.
+  [[nodiscard]] Projection projection(Size size, double length_unit) const;
+};
+
+/// Looks from above at a slant, so that discs in the x-y plane and boxes both show their depth.
+Camera opening_camera(std::span<const sim::Vector3d> points, Size size);
+
+}  // namespace starling::render

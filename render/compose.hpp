@@ -1,0 +1,41 @@
+// The last pass: every layer's light becomes a colour, and the colours one pixel.
+#pragma once
+
+#include "render/look.hpp"
+
+namespace starling::render {
+
+struct LitLayer {
+  Refinement light;
+  const float* exposure;  ///< Null where the scene has no such matter.
+  Look look;
+};
+
+namespace detail {
+
+/// Adds light as two projectors would on one screen that cannot get brighter than white.
+STARLING_INLINE float screen(float below, float above) {
+  return below + (1 - below) * std::clamp(above, 0.0F, 1.0F);
+}
+
+STARLING_INLINE std::uint8_t to_byte(float level) { return static_cast<std::uint8_t>(255.99F * level); }
+
+}  // namespace detail
+
+template <class Executor>
+void compose(Executor& executor, const PerLayer<LitLayer>& lit, const Image<Pixel>& picture) {
+  for_each_cell(executor, picture.size, [=] STARLING_HOST_DEVICE(int x, int y) {
+    using detail::screen;
+    using detail::to_byte;
+    Colour sum{0.008F, 0.010F, 0.020F};  // the night sky
+    STARLING_UNROLL
+    for (const LitLayer& layer : lit) {
+      if (layer.exposure == nullptr) continue;
+      const Colour own = layer.look.colour(layer.light(x, y), layer.light.column(x, y), *layer.exposure);
+      sum = {screen(sum.x, own.x), screen(sum.y, own.y), screen(sum.z, own.z)};
+    }
+    picture(x, y) = {to_byte(sum.x), to_byte(sum.y), to_byte(sum.z), 255};
+  });
+}
+
+}  // namespace starling::render

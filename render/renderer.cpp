@@ -1,0 +1,15 @@
+#include "render/renderer.hpp"
+
+#include "primitives/executor/cpu_executor.hpp"
+#include "render/pipeline.hpp"
+
+namespace starling::render {
+
+std::unique_ptr<Renderer> make_renderer(const sim::ParticleView& particles) {
+#if STARLING_HAS_CUDA
+  if (particles.device == sim::Device::gpu) return detail::make_gpu_renderer(particles);
+#endif
+  return std::make_unique<detail::Pipeline<primitives::CpuExecutor>>(particles);
+}
+
+}  // namespace starling::render

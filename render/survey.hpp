@@ -1,0 +1,65 @@
+// What the host needs to know of the particles to draw them: each layer's count and mean mass, and a sample
+// of positions to aim the camera at. Only a few thousand values leave the back end.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "primitives/executor/buffer.hpp"
+#include "render/layer.hpp"
+#include "sim/simulation.hpp"
+
+namespace starling::render {
+
+struct LayerSurvey {
+  Index count = 0;
+  double mean_mass = 0;  ///< In the back end's units.
+};
+
+struct Survey {
+  PerLayer<LayerSurvey> layer{};
+  /// In the user's units: stars and gas, or dark matter if there is nothing else.
+  std::vector<sim::Vector3d> subject;
+
+  [[nodiscard]] bool only_dark_matter() const {
+    return layer[index_of(Layer::gas)].count == 0 && layer[index_of(Layer::stars)].count == 0;
+  }
+};
+
+namespace detail {
+
+/// One layer's part of a stretch of consecutive particles.
+struct Stretch {
+  Index count;
+  double mass;
+  sim::Vector3d first_position;
+};
+
+Survey summarise(std::span<const PerLayer<Stretch>> stretches, double length_unit);
+
+}  // namespace detail
+
+/// Waits for the executor's queue.
+template <class Executor>
+Survey take_survey(Executor& executor, const sim::ParticleView& particles) {
+  constexpr Index most_stretches = 8192;
+  const Index count = std::min(particles.count, most_stretches);
+  const primitives::Buffer<PerLayer<detail::Stretch>> stretches(executor, count);
+  PerLayer<detail::Stretch>* const results = stretches.data();
+  executor.for_each(count, [=] STARLING_HOST_DEVICE(Index stretch) {
+    PerLayer<detail::Stretch> found{};
+    const auto begin = static_cast<Index>(std::uint64_t{particles.count} * stretch / count);
+    const auto end = static_cast<Index>(std::uint64_t{particles.count} * (stretch + 1) / count);
+    for (Index particle = begin; particle < end; ++particle) {
+      detail::Stretch& part = found[index_of(layer_of(particles.type[particle]))];
+      if (part.count++ == 0) part.first_position = particles.position[particle];
+      part.mass += particles.mass[particle];
+    }
+    results[stretch] = found;
+  });
+  return detail::summarise(stretches.download(), particles.length_unit);
+}
+
+}  // namespace starling::render
