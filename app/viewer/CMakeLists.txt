@@ -1,0 +1,23 @@
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+
+find_package(fmt REQUIRED)
+find_package(glfw3 3.3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(epoxy REQUIRED IMPORTED_TARGET epoxy)
+pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
+find_path(IMGUI_BACKENDS imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends REQUIRED)
+
+add_library(starling_viewer STATIC
+  controls.cpp gl.cpp gui.cpp panel.cpp screen.cpp session.cpp viewer.cpp viewport.cpp window.cpp)
+target_compile_definitions(starling_viewer PRIVATE GLFW_INCLUDE_NONE)
+target_include_directories(starling_viewer SYSTEM PRIVATE ${IMGUI_BACKENDS})
+target_link_libraries(starling_viewer
+  PUBLIC starling_scene starling_sim
+  PRIVATE starling_render fmt::fmt PkgConfig::imgui PkgConfig::epoxy glfw ${CMAKE_DL_LIBS})
+
+file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
+starling_embed(starling_viewer NAMESPACE starling::app::gl::detail FUNCTION shader_files FILES ${shaders})
+
+if(STARLING_HAS_CUDA)
+  target_sources(starling_viewer PRIVATE interop.cpp)
+endif()

@@ -1,0 +1,18 @@
+// Where things are in the window, in pixels of a display with normal density.
+#pragma once
+
+namespace starling::app::layout {
+
+inline constexpr int window_width = 1280;
+inline constexpr int window_height = 800;
+
+/// The panel is on the left and the picture takes the rest.
+inline constexpr int panel_width = 330;
+inline constexpr int margin = 12;
+
+// The row of buttons at the top of the panel.
+inline constexpr int button_width = 72;
+inline constexpr int button_height = 32;
+inline constexpr int button_gap = 6;
+
+}  // namespace starling::app::layout
