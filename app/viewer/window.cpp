@@ -56,7 +56,7 @@ void Window::show() {
   glfwGetCursorPos(handle(), &pointer_x_, &pointer_y_);
 }
 
-void Window::close() { glfwSetWindowShouldClose(handle(), GLFW_TRUE); }
+void Window::close() { glfwSetWindowShouldClose(window_.get(), GLFW_TRUE); }
 
 Input Window::wait_for_input(double seconds) {
   if (seconds > 0) {
@@ -67,7 +67,7 @@ Input Window::wait_for_input(double seconds) {
   return std::exchange(input_, {});
 }
 
-void Window::present() { glfwSwapBuffers(handle()); }
+void Window::present() { glfwSwapBuffers(window_.get()); }
 
 bool Window::closed() const { return glfwWindowShouldClose(handle()) == GLFW_TRUE; }
 
