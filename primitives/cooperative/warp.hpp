@@ -50,6 +50,26 @@ STARLING_DEVICE T warp_reduce(const Context& context, T value, Operator combine)
   return value;
 }
 
+/// Sums `size` values over the warp at once: lane i gets the sum of everyone's values[i]. In each round a
+/// lane keeps half of its values and trades the other half, so 32 sums take 31 shuffles and not 160.
+template <int size, unsigned distance = 1, class Context>
+STARLING_DEVICE float warp_sum_each(const Context& context, const float* values) {
+  if constexpr (distance == warp_size) {
+    return values[0];
+  } else {
+    const bool keeps_odd = (context.lane() & distance) != 0;
+    float kept[(size + 1) / 2];
+    STARLING_UNROLL
+    for (int pair = 0; pair < (size + 1) / 2; ++pair) {
+      const float even = values[2 * pair];
+      const float odd = 2 * pair + 1 < size ? values[2 * pair + 1] : even;
+      kept[pair] =
+          (keeps_odd ? odd : even) + shuffle(context, keeps_odd ? even : odd, context.lane() ^ distance);
+    }
+    return warp_sum_each<(size + 1) / 2, 2 * distance>(context, kept);
+  }
+}
+
 /// The lanes whose digit equals this one's.
 template <unsigned bits, class Context>
 STARLING_DEVICE std::uint32_t match_digit(const Context& context, unsigned digit) {

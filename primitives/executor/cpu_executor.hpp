@@ -1,10 +1,12 @@
 // Runs work on the CPU's threads. An executor is a back end's `Memory` plus the means to run code there:
 //
 //   for_each(count, body)   calls body(index) for each index, in any order
+//   record(queue_work)      returns a function that queues the same work again, as cheaply as can be
 //   cooperative             true if it also has launch(kernel, blocks), for kernels written in warps
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include "primitives/core/count.hpp"
 #include "primitives/executor/host_memory.hpp"
@@ -24,6 +26,8 @@ class CpuExecutor : public HostMemory {
 #pragma omp parallel for schedule(dynamic, batch) firstprivate(body) if (items > 4 * smallest_batch)
     for (Index item = 0; item < items; ++item) body(item);
   }
+
+  [[nodiscard]] static std::function<void()> record(std::function<void()> queue_work) { return queue_work; }
 
   /// Like `for_each`, for items that are each worth a thread.
   template <class Body>

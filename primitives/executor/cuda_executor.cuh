@@ -9,6 +9,7 @@
 
 #include "primitives/core/count.hpp"
 #include "primitives/executor/cuda_context.cuh"
+#include "primitives/executor/cuda_graph.hpp"
 #include "primitives/executor/cuda_memory.hpp"
 
 namespace starling::primitives {
@@ -46,6 +47,10 @@ class CudaExecutor : public CudaMemory {
                                      multiprocessors() * most_blocks_per_multiprocessor);
     detail::for_each_kernel<<<blocks, detail::for_each_threads, 0, stream()>>>(count, body);
     check_cuda(cudaGetLastError(), "launch a kernel");
+  }
+
+  [[nodiscard]] std::function<void()> record(const std::function<void()>& queue_work) const {
+    return record_graph(stream(), queue_work);
   }
 
   /// Starts as many blocks as fill the card, but at least one and no more than `useful_blocks`.

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "primitives/core/portability.hpp"
+#include "sim/math/number.hpp"
 
 namespace starling::sim {
 
@@ -38,6 +38,21 @@ using Vector3d = Vector<double>;
 template <class To, class From>
 STARLING_INLINE Vector<To> vector_cast(const Vector<From>& a) {
   return {static_cast<To>(a.x), static_cast<To>(a.y), static_cast<To>(a.z)};
+}
+
+template <class Real>
+STARLING_INLINE Vector<Real> splat(const Vector<Scalar<Real>>& a) {
+  return {splat<Real>(a.x), splat<Real>(a.y), splat<Real>(a.z)};
+}
+
+template <class T>
+STARLING_INLINE Vector<T> minimum(Vector<T> a, Vector<T> b) {
+  return {minimum(a.x, b.x), minimum(a.y, b.y), minimum(a.z, b.z)};
+}
+
+template <class T>
+STARLING_INLINE Vector<T> maximum(Vector<T> a, Vector<T> b) {
+  return {maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)};
 }
 
 template <class T>

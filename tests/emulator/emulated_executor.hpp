@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <numeric>
 #include <random>
 #include <vector>
@@ -39,6 +40,8 @@ class EmulatedExecutor : public primitives::HostMemory {
     std::ranges::shuffle(order, random_);
     for (const Index item : order) body(item);
   }
+
+  [[nodiscard]] static std::function<void()> record(std::function<void()> queue_work) { return queue_work; }
 
   template <class Kernel>
   void launch(const Kernel& kernel, Index useful_blocks) {

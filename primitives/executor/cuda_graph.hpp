@@ -1,0 +1,13 @@
+// Records what a function queues on a stream as a CUDA graph, which replays for the price of one launch.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <functional>
+
+namespace starling::primitives {
+
+/// The work does not run now. It must neither allocate nor wait, and its arguments are frozen.
+std::function<void()> record_graph(cudaStream_t stream, const std::function<void()>& queue_work);
+
+}  // namespace starling::primitives

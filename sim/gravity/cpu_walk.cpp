@@ -1,0 +1,85 @@
+#include "sim/gravity/cpu_walk.hpp"
+
+#include <vector>
+
+#include "sim/gravity/opening.hpp"
+#include "sim/lanes/lane_loops.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+constexpr Index smallest_task = 256;  // particles
+constexpr std::size_t usual_list_size = 512;
+
+struct Lists {
+  std::vector<Index> accepted;
+  std::vector<Index> remaining;
+  std::vector<Index> evaluated;
+};
+
+Lists sort_out(const GravityArrays& gravity, const Target& target, const std::vector<Index>& inherited) {
+  Lists lists;
+  lists.accepted.reserve(usual_list_size);
+  lists.remaining.reserve(usual_list_size);
+  std::vector<Index> candidates;
+  candidates.reserve(inherited.size() + usual_list_size);
+  candidates = inherited;
+  for (std::size_t next = 0; next < candidates.size(); ++next) {
+    const Index candidate = candidates[next];
+    const Node& source = gravity.tree.node[candidate];
+    switch (target.decide(gravity, candidate, source)) {
+      case Action::translate:
+        lists.accepted.push_back(candidate);
+        break;
+      case Action::evaluate:
+        lists.evaluated.push_back(candidate);
+        break;
+      case Action::sum_pairs:
+      case Action::defer:
+        lists.remaining.push_back(candidate);
+        break;
+      case Action::open:
+        for (Range children = source.children.range(); children.count > 0; --children.count) {
+          candidates.push_back(children.first++);
+        }
+        break;
+      case Action::ignore:
+        break;
+    }
+  }
+  return lists;
+}
+
+NodeList as_list(const std::vector<Index>& nodes) { return {nodes.data(), static_cast<Index>(nodes.size())}; }
+
+void descend(const GravityArrays& gravity, Index index, const std::vector<Index>& inherited,
+             Local<float> local) {
+  const Target target(gravity, index);
+  const Node& node = target.node();
+  const Lists lists = sort_out(gravity, target, inherited);
+  lane_loops().translate(gravity, index, as_list(lists.accepted), local);
+  if (node.is_leaf()) {
+    lane_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.evaluated), local);
+    return;
+  }
+  const Range children = node.children.range();
+  for (Index child = children.first; child < children.end(); ++child) {
+    const Node& below = gravity.tree.node[child];
+    const Local<float> handed =
+        recentred<expansion_order>(local, node.radius, below.seen_from(node), below.radius);
+#pragma omp task shared(gravity, lists) if (gravity.tree.particles[child].count >= smallest_task)
+    descend(gravity, child, lists.remaining, handed);
+  }
+#pragma omp taskwait
+}
+
+}  // namespace
+
+void find_field_on_cpu(const GravityArrays& gravity) {
+  if (gravity.tree.nodes().value() == 0) return;
+#pragma omp parallel
+#pragma omp single
+  descend(gravity, 0, {0}, {});
+}
+
+}  // namespace starling::sim::detail

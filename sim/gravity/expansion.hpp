@@ -1,0 +1,156 @@
+// The operators of the fast multipole method, as Cartesian Taylor series of psi = sum m / r (Dehnen 2002,
+// J. Comput. Phys. 179, 27). With target and source at offsets x and y from centres that are R apart,
+//
+//   psi = sum over n, m of  x^n / n!  M_m  D_(n+m)(R),   M_m = sum mass (-y)^m / m!,   D_k = d^k (1 / R),
+//
+// cut off at |n| + |m| <= order. Single precision would overflow, so all lengths are ratios: a multipole
+// holds M_m / radius^|m|, and a local expansion holds d^n psi times radius^(|n| - 1), or psi itself for n =
+// 0.
+#pragma once
+
+#include "sim/gravity/terms.hpp"
+#include "sim/particles/particle_arrays.hpp"
+
+namespace starling::sim::detail {
+
+inline constexpr int expansion_order = 5;
+/// The last order of moments would only improve the potential.
+inline constexpr int multipole_order = expansion_order - 1;
+
+/// About the centre of mass, so the three dipole terms are zero and never read.
+template <class Real>
+using Multipole = HarmonicSeries<Real, multipole_order>;
+inline constexpr int first_quadrupole_term = harmonic_terms(1);
+constexpr bool is_dipole(int index) { return harmonic_term(index).order() == 1; }
+
+template <class Real, int order = expansion_order>
+using Local = HarmonicSeries<Real, order>;
+
+/// Gathers masses and multipoles into the multipole of the node around them. Offsets are in its radius.
+class MultipoleSum {
+ public:
+  STARLING_INLINE void add_mass(const Vector3f& offset, float mass) {
+    const auto terms = monomials<multipole_order>(-offset, mass);
+    unrolled<0, full_terms(multipole_order)>([&](auto k) STARLING_INLINE_LAMBDA { sum_[k] += terms[k]; });
+  }
+
+  STARLING_INLINE void add_multipole(const Vector3f& offset, float radius, const Multipole<float>& part) {
+    const auto shift = monomials<multipole_order>(-offset, 1);
+    const auto scale = powers<multipole_order>(1.0F, radius);
+    unrolled<0, harmonic_terms(multipole_order)>([&](auto m) STARLING_INLINE_LAMBDA {
+      constexpr int index = decltype(m)::value;
+      constexpr int order = harmonic_term(index).order();
+      if constexpr (order != 1) {
+        const float moment = part[index] * scale[order];
+        unrolled<0, full_terms(multipole_order - order)>([&](auto k) STARLING_INLINE_LAMBDA {
+          sum_[fixed<full_index(harmonic_term(index) + full_term(decltype(k)::value))>] += moment * shift[k];
+        });
+      }
+    });
+  }
+
+  [[nodiscard]] STARLING_INLINE Multipole<float> result() const { return fold<multipole_order>(sum_); }
+
+ private:
+  FullSeries<float, multipole_order> sum_{};
+};
+
+/// The derivative (a, b, c) of (d / R dR)^j (1 / R) on the unit sphere, by the recurrence of McMurchie &
+/// Davidson (1978). Lowering a power of one first saves the second term.
+template <int j, int a, int b, int c, class Real>
+STARLING_INLINE Real green_derivative(const Vector<Real>& u) {
+  if constexpr (a + b + c == 0) {
+    if constexpr (j == 0) {
+      return splat<Real>(1);
+    } else {
+      return static_cast<float>(1 - 2 * j) * green_derivative<j - 1, 0, 0, 0>(u);
+    }
+  } else if constexpr (c == 1) {
+    return u.z * green_derivative<j + 1, a, b, 0>(u);
+  } else if constexpr (b == 1) {
+    return u.y * green_derivative<j + 1, a, 0, 0>(u);
+  } else if constexpr (a == 1) {
+    return u.x * green_derivative<j + 1, 0, b, 0>(u);
+  } else if constexpr (a > 1) {
+    return u.x * green_derivative<j + 1, a - 1, b, 0>(u) +
+           static_cast<float>(a - 1) * green_derivative<j + 1, a - 2, b, 0>(u);
+  } else {
+    return u.y * green_derivative<j + 1, 0, b - 1, 0>(u) +
+           static_cast<float>(b - 1) * green_derivative<j + 1, 0, b - 2, 0>(u);
+  }
+}
+
+/// Adds a distant multipole to a local expansion. At order 1 that is the field at a point.
+template <int order, class Real>
+STARLING_INLINE void add_translated(Local<Real, order>& local, Real target_radius,
+                                    const Multipole<Real>& multipole, Real source_radius,
+                                    const Vector<Real>& from_source) {
+  const Real inverse_r = inverse_sqrt(dot(from_source, from_source));
+  const Vector<Real> direction = inverse_r * from_source;
+  Local<Real> harmonic;
+  unrolled<0, harmonic_terms(expansion_order)>([&](auto k) STARLING_INLINE_LAMBDA {
+    constexpr Term t = harmonic_term(decltype(k)::value);
+    harmonic[k] = green_derivative<0, t.a, t.b, t.c>(direction);
+  });
+  const auto derivatives = unfold<expansion_order>(harmonic);
+
+  const auto source_scale = powers<multipole_order>(splat<Real>(1), source_radius * inverse_r);
+  const auto target_scale = powers<order - 1>(inverse_r * inverse_r, target_radius * inverse_r);
+  Multipole<Real> moments;
+  unrolled<first_quadrupole_term, harmonic_terms(multipole_order)>([&](auto m) STARLING_INLINE_LAMBDA {
+    moments[m] = multipole[m] * source_scale[fixed<harmonic_term(decltype(m)::value).order()>];
+  });
+
+  unrolled<0, harmonic_terms(order)>([&](auto n) STARLING_INLINE_LAMBDA {
+    constexpr int index = decltype(n)::value;
+    constexpr int term_order = harmonic_term(index).order();
+    constexpr int last_order = term_order == 0 ? multipole_order : expansion_order - term_order;
+    if constexpr (last_order < 2) {
+      local[index] += (target_scale[term_order - 1] * multipole[0]) * harmonic[index];
+    } else {
+      Real sum = multipole[0] * harmonic[index];
+      unrolled<first_quadrupole_term, harmonic_terms(last_order)>([&](auto m) STARLING_INLINE_LAMBDA {
+        sum += moments[m] *
+               derivatives[fixed<full_index(harmonic_term(index) + harmonic_term(decltype(m)::value))>];
+      });
+      if constexpr (term_order == 0) {
+        local[0] += inverse_r * sum;
+      } else {
+        local[index] += target_scale[term_order - 1] * sum;
+      }
+    }
+  });
+}
+
+/// The same expansion about a point at `offset`, for a node of `new_radius` there.
+template <int order>
+STARLING_INLINE Local<float, order> recentred(const Local<float>& local, float radius, const Vector3f& offset,
+                                              float new_radius) {
+  const float inverse_radius = quotient(1.0F, radius);
+  const auto derivatives = unfold<expansion_order>(local);
+  const auto shift = monomials<expansion_order>(inverse_radius * offset, 1);
+  const auto scale = powers<order - 1>(1.0F, new_radius * inverse_radius);
+  Local<float, order> result;
+  unrolled<0, harmonic_terms(order)>([&](auto n) STARLING_INLINE_LAMBDA {
+    constexpr int index = decltype(n)::value;
+    constexpr int term_order = harmonic_term(index).order();
+    float change = 0;
+    unrolled<1, full_terms(expansion_order - term_order)>([&](auto k) STARLING_INLINE_LAMBDA {
+      change +=
+          shift[k] * derivatives[fixed<full_index(harmonic_term(index) + full_term(decltype(k)::value))>];
+    });
+    if constexpr (term_order == 0) {
+      result[0] = local[0] + radius * change;
+    } else {
+      result[index] = scale[term_order - 1] * (local[index] + change);
+    }
+  });
+  return result;
+}
+
+STARLING_INLINE void add_local(Field<float>& field, const Local<float, 1>& at_point) {
+  field.potential -= at_point[0];
+  field.acceleration += Vector3f{at_point[1], at_point[2], at_point[3]};
+}
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,69 @@
+// What the gravity kernels read and write.
+#pragma once
+
+#include <cstddef>
+
+#include "sim/gravity/expansion.hpp"
+#include "sim/gravity/pair_force.hpp"
+#include "sim/tree/tree_arrays.hpp"
+
+namespace starling::sim::detail {
+
+/// What the opening test needs of a node as a source.
+struct alignas(16) Strength {
+  float mass;
+  float low_power;   ///< The relative power of the quadrupole.
+  float high_power;  ///< The largest of the higher orders.
+  float support;     ///< The largest softening support inside.
+};
+
+/// Multipoles are stored in planes of four floats, so that lanes that read siblings share cache lines.
+struct MultipoleStore {
+  struct alignas(16) Quad {
+    float terms[4];
+  };
+  static constexpr int dipole_terms = 3;
+  static constexpr int stored_terms = harmonic_terms(multipole_order) - dipole_terms;
+  static constexpr int planes = (stored_terms + 3) / 4;
+
+  Quad* quads;
+  Index plane_size;
+
+  [[nodiscard]] STARLING_INLINE Multipole<float> load(Index node) const {
+    Quad loaded[planes];
+    unrolled<0, planes>([&](auto plane) STARLING_INLINE_LAMBDA { loaded[plane] = at(plane, node); });
+    Multipole<float> multipole{};
+    unrolled<0, stored_terms>(
+        [&](auto k) STARLING_INLINE_LAMBDA { multipole[term_of(k)] = loaded[k / 4].terms[k % 4]; });
+    return multipole;
+  }
+
+  STARLING_INLINE void store(Index node, const Multipole<float>& multipole) const {
+    Quad packed[planes] = {};
+    unrolled<0, stored_terms>(
+        [&](auto k) STARLING_INLINE_LAMBDA { packed[k / 4].terms[k % 4] = multipole[term_of(k)]; });
+    unrolled<0, planes>([&](auto plane) STARLING_INLINE_LAMBDA { at(plane, node) = packed[plane]; });
+  }
+
+ private:
+  STARLING_INLINE static int term_of(int stored) { return stored == 0 ? 0 : stored + dipole_terms; }
+  [[nodiscard]] STARLING_INLINE Quad& at(int plane, Index node) const {
+    return quads[std::size_t{plane_size} * static_cast<unsigned>(plane) + node];
+  }
+};
+
+struct GravityArrays {
+  TreeArrays tree;
+  const ParticleType* type;
+  const float* last_acceleration;
+  StoredField* field;
+
+  MultipoleStore multipoles;
+  Strength* strength;
+  float* weakest;  ///< Per node: the acceleration against which errors inside it count.
+
+  Supports<float> supports;
+  float accuracy;
+};
+
+}  // namespace starling::sim::detail

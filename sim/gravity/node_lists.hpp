@@ -1,0 +1,77 @@
+// Lists of nodes that one warp leaves for another, as chains of 128-byte chunks from one pool. Where a chunk
+// lies depends on timing; what a list holds, and in which order, does not.
+#pragma once
+
+#include <cstddef>
+
+#include "sim/tree/warp_walk.hpp"
+
+namespace starling::sim::detail {
+
+/// The first 31 words of a chunk are nodes, padded with `no_node`. The last is the next chunk.
+inline constexpr Index nodes_per_chunk = warp_size - 1;
+inline constexpr Index end_of_list = no_node;
+
+struct ListPool {
+  Index* words;
+  Index* chunks_taken;  ///< Keeps counting past the capacity, when lists are cut short.
+  Index capacity;
+
+  /// One node for each lane, or `no_node`; moves `chunk` on.
+  template <class Context>
+  STARLING_DEVICE Index read(const Context& context, Index& chunk) const {
+    const Index word = words[std::size_t{chunk} * warp_size + context.lane()];
+    chunk = primitives::shuffle(context, word, nodes_per_chunk);
+    return context.lane() < nodes_per_chunk ? word : no_node;
+  }
+};
+
+/// A warp's supply of chunks. It takes several at a time, so that it seldom waits for the shared counter.
+class ChunkSupply {
+ public:
+  template <class Context>
+  STARLING_DEVICE Index take(const Context& context, const ListPool& pool) {
+    if (next_ % batch == 0) {
+      next_ = context.lane() == 0 ? primitives::atomic_add(pool.chunks_taken, batch) : 0;
+      next_ = primitives::shuffle(context, next_, 0);
+    }
+    return next_++;
+  }
+
+ private:
+  static constexpr Index batch = 8;
+  Index next_ = 0;
+};
+
+class ListWriter {
+ public:
+  static constexpr Index shared_words = 2 * warp_size;
+
+  STARLING_DEVICE explicit ListWriter(Index* shared) : pending_{shared} {}
+
+  template <class Context>
+  STARLING_DEVICE void add_if(const Context& context, bool wanted, Index node) {
+    pending_.push_if(context, wanted, node);
+  }
+
+  /// Must follow each `add_if`. Writes the full chunks, or at the end of the list all that is left.
+  template <class Context>
+  STARLING_DEVICE void flush(const Context& context, const ListPool& pool, ChunkSupply& supply, bool is_end) {
+    while (pending_.size >= (is_end ? 1 : nodes_per_chunk)) {
+      const Index node = pending_.pop(context, nodes_per_chunk);
+      const Index chunk = supply.take(context, pool);
+      if (chunk >= pool.capacity) continue;
+      pool.words[std::size_t{chunk} * warp_size + context.lane()] =
+          context.lane() < nodes_per_chunk ? node : head_;
+      head_ = chunk;
+    }
+  }
+
+  [[nodiscard]] STARLING_DEVICE Index head() const { return head_; }
+
+ private:
+  WarpStack pending_;
+  Index head_ = end_of_list;
+};
+
+}  // namespace starling::sim::detail

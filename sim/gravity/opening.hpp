@@ -1,0 +1,104 @@
+// Decides what a target node does with a source node. Both back ends walk by this rule.
+//
+// An expansion is accepted when the estimate of its error is small beside the target's acceleration in the
+// last step (Dehnen 2014, Comput. Astrophys. Cosmol. 1, 1, section 4), and no pair in it is softened.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/gravity/gravity_arrays.hpp"
+#include "sim/gravity/multipole_power.hpp"
+
+namespace starling::sim::detail {
+
+enum class Action : std::uint8_t {
+  ignore,
+  translate,  ///< Add its multipole to the target's local expansion.
+  evaluate,   ///< Evaluate its multipole at each of the target's particles.
+  sum_pairs,  ///< Both are leaves.
+  open,       ///< Decide again for each of its children.
+  defer,      ///< Let each of the target's children decide.
+};
+
+class Target {
+ public:
+  STARLING_INLINE Target(const GravityArrays& gravity, Index index)
+      : node_(gravity.tree.node[index]), index_(index), support_(gravity.strength[index].support) {
+    // With no last step, a rough pass by geometry alone supplies the accelerations for a second one.
+    const float weakest = gravity.weakest[index];
+    const bool is_known = weakest < infinity;
+    allowed_error_ = is_known ? error_per_source * gravity.accuracy * weakest : 0;
+    harmless_error_ = is_known ? harmless_share * gravity.accuracy : rough_error;
+  }
+
+  [[nodiscard]] STARLING_INLINE const Node& node() const { return node_; }
+
+  [[nodiscard]] STARLING_INLINE Action decide(const GravityArrays& gravity, Index source_index,
+                                              const Node& source) const {
+    const Strength strength = gravity.strength[source_index];
+    const Vector3f to_source = source.seen_from(node_);
+    if (strength.mass == 0) return Action::ignore;
+    if (accepts(dot(to_source, to_source), node_.radius, source.radius, strength)) return Action::translate;
+    if (!node_.is_leaf()) {
+      return !source.is_leaf() && source.radius >= node_.radius ? Action::open : Action::defer;
+    }
+    if (source.is_leaf()) return source_index == index_ ? Action::ignore : Action::sum_pairs;
+    // A leaf cannot shrink. A wide one beside a dense clump would otherwise sum over all of the clump.
+    if (source.radius < 0.5F * node_.radius &&
+        accepts(nearest_squared(gravity, to_source), 0, source.radius, strength)) {
+      return Action::evaluate;
+    }
+    return Action::open;
+  }
+
+ private:
+  /// Many sources' errors add up. This share of the accuracy for each is calibrated by bench/force_accuracy.
+  static constexpr float error_per_source = 0.1F;
+  /// An error this small beside the source's own pull always passes, which bounds the work where forces
+  /// cancel.
+  static constexpr float harmless_share = 0.01F;
+  static constexpr float rough_error = 0.02F;
+
+  [[nodiscard]] STARLING_INLINE bool accepts(float r2, float target_radius, float source_radius,
+                                             const Strength& strength) const {
+    const float inverse_r = inverse_sqrt(r2);
+    const float t = target_radius * inverse_r;
+    const float s = source_radius * inverse_r;
+    const float clearance = 1 - t - s;
+    if (!(clearance > maximum(support_, strength.support) * inverse_r)) return false;
+
+    // The first terms left out, relative to the source's pull: sum over k of C(p, k) power_k s^k t^(p - k).
+    const auto s_to = powers<expansion_order>(1.0F, s);
+    const float low = strength.low_power;
+    const float high = strength.high_power;
+    float error = t;
+    unrolled<2, expansion_order + 1>([&](auto step) STARLING_INLINE_LAMBDA {
+      constexpr int k = decltype(step)::value;
+      constexpr auto ways =
+          static_cast<float>(factorial(expansion_order) / (factorial(k) * factorial(expansion_order - k)));
+      error = error * t + ways * (k == 2 ? low : high) * s_to[k];
+    });
+    // The later terms form a geometric series.
+    const float convergence = 1 - 0.5F * (t + s);
+    return error < harmless_error_ * convergence || error * strength.mass < allowed_error_ * r2 * convergence;
+  }
+
+  [[nodiscard]] STARLING_INLINE float nearest_squared(const GravityArrays& gravity,
+                                                      const Vector3f& point) const {
+    const Range particles = gravity.tree.particles[index_];
+    float nearest = infinity;
+    for (Index particle = particles.first; particle < particles.end(); ++particle) {
+      const Vector3f gap = point - gravity.tree.body[particle].offset;
+      nearest = minimum(nearest, dot(gap, gap));
+    }
+    return nearest;
+  }
+
+  Node node_;
+  Index index_;
+  float support_;
+  float allowed_error_;
+  float harmless_error_;
+};
+
+}  // namespace starling::sim::detail

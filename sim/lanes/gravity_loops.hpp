@@ -1,0 +1,108 @@
+// Gravity in SIMD lanes: sources in the lanes for translations, targets in the lanes for pairs.
+#pragma once
+
+#include "sim/lanes/lane_loops.hpp"
+#include "sim/lanes/lanes.hpp"
+
+namespace starling::sim::detail {
+namespace {  // NOLINT(google-build-namespaces,misc-anonymous-namespace-in-header,cert-dcl59-cpp)
+
+[[gnu::flatten]] inline void translate(const GravityArrays& gravity, Index index, NodeList sources,
+                                       Local<float>& local) {
+  const Node target = gravity.tree.node[index];
+  Local<Lanes> sums{};
+  for (Index first = 0; first < sources.size; first += lane_count) {
+    Multipole<Lanes> multipoles;
+    Vector<Lanes> from_source;
+    Lanes radius;
+    for (Index lane = 0; lane < lane_count; ++lane) {
+      // Spare lanes repeat the first source, with no mass.
+      const bool is_used = first + lane < sources.size;
+      const Index source = sources.nodes[is_used ? first + lane : first];
+      set_lane(multipoles, lane, is_used ? gravity.multipoles.load(source) : Multipole<float>{});
+      set_lane(from_source, lane, target.seen_from(gravity.tree.node[source]));
+      set_lane(radius, lane, gravity.tree.node[source].radius);
+    }
+    add_translated<expansion_order>(sums, splat<Lanes>(target.radius), multipoles, radius, from_source);
+  }
+  for (int term = 0; term < harmonic_terms(expansion_order); ++term) {
+    for (Index lane = 0; lane < lane_count; ++lane) local[term] += sums[term][lane];
+  }
+}
+
+struct GravityTargets {
+  Vector<Lanes> offset;
+  Lanes inverse_support;
+  Lanes place;  ///< In the leaf.
+};
+
+template <bool is_own_leaf>
+STARLING_INLINE void add_pairs(const GravityArrays& gravity, Index target, Index leaf,
+                               const GravityTargets& targets, Field<Lanes>& field) {
+  const Range sources = gravity.tree.particles[leaf];
+  const Vector<Lanes> origin =
+      targets.offset - splat<Lanes>(gravity.tree.node[leaf].seen_from(gravity.tree.node[target]));
+  const float support = maximum(gravity.strength[target].support, gravity.strength[leaf].support);
+  for (Index place = 0; place < sources.count; ++place) {
+    const Body& source = gravity.tree.body[sources.first + place];
+    const Vector<Lanes> to_source = splat<Lanes>(source.offset) - origin;
+    Lanes r2 = dot(to_source, to_source);
+    if constexpr (is_own_leaf)
+      r2 = select(targets.place == static_cast<float>(place), splat<Lanes>(infinity), r2);
+    if (any_below(r2, splat<Lanes>(support * support))) {
+      const Lanes inverse_support =
+          splat<Lanes>(gravity.supports.inverse_of(gravity.type[sources.first + place]));
+      add_softened(field, to_source, r2, splat<Lanes>(source.mass),
+                   minimum(targets.inverse_support, inverse_support));
+    } else {
+      add_newtonian(field, to_source, r2, splat<Lanes>(source.mass));
+    }
+  }
+}
+
+STARLING_INLINE Local<Lanes, 1> evaluate(const GravityArrays& gravity, Index target, NodeList sources,
+                                         const Vector<Lanes>& offset) {
+  Local<Lanes, 1> sums{};
+  for (Index item = 0; item < sources.size; ++item) {
+    const Node& source = gravity.tree.node[sources.nodes[item]];
+    const Multipole<float> multipole = gravity.multipoles.load(sources.nodes[item]);
+    Multipole<Lanes> in_all_lanes;
+    for (int term = 0; term < harmonic_terms(multipole_order); ++term) {
+      in_all_lanes[term] = splat<Lanes>(multipole[term]);
+    }
+    add_translated<1>(sums, Lanes{}, in_all_lanes, splat<Lanes>(source.radius),
+                      splat<Lanes>(gravity.tree.node[target].seen_from(source)) + offset);
+  }
+  return sums;
+}
+
+[[gnu::flatten]] inline void finish_leaf(const GravityArrays& gravity, Index leaf, NodeList near,
+                                         NodeList evaluated, const Local<float>& local) {
+  const Range range = gravity.tree.particles[leaf];
+  for (Index first = 0; first < range.count; first += lane_count) {
+    GravityTargets targets;
+    for (Index lane = 0; lane < lane_count; ++lane) {
+      const Index place = minimum(first + lane, range.count - 1);  // spare lanes repeat the last target
+      set_lane(targets.offset, lane, gravity.tree.body[range.first + place].offset);
+      set_lane(targets.inverse_support, lane, gravity.supports.inverse_of(gravity.type[range.first + place]));
+      set_lane(targets.place, lane, static_cast<float>(place));
+    }
+    Field<Lanes> pairs{};
+    add_pairs<true>(gravity, leaf, leaf, targets, pairs);
+    for (Index item = 0; item < near.size; ++item)
+      add_pairs<false>(gravity, leaf, near.nodes[item], targets, pairs);
+    const Local<Lanes, 1> multipoles = evaluate(gravity, leaf, evaluated, targets.offset);
+
+    for (Index lane = 0; lane < minimum(lane_count, range.count - first); ++lane) {
+      const Index particle = range.first + first + lane;
+      auto field = get_lane<Field<float>>(pairs, lane);
+      add_local(field, get_lane<Local<float, 1>>(multipoles, lane));
+      add_local(field,
+                recentred<1>(local, gravity.tree.node[leaf].radius, gravity.tree.body[particle].offset, 0));
+      gravity.field[particle] = {field};
+    }
+  }
+}
+
+}  // namespace
+}  // namespace starling::sim::detail

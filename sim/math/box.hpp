@@ -1,0 +1,39 @@
+// An axis-aligned box.
+#pragma once
+
+#include "sim/math/vector.hpp"
+
+namespace starling::sim {
+
+template <class T>
+struct Box {
+  Vector<T> low, high;
+
+  STARLING_INLINE static Box empty() {
+    return {splat<T>({infinity, infinity, infinity}), -splat<T>({infinity, infinity, infinity})};
+  }
+  STARLING_INLINE static Box around(const Vector<T>& point) { return {point, point}; }
+
+  [[nodiscard]] STARLING_INLINE Box moved(const Vector<T>& by) const { return {low + by, high + by}; }
+  [[nodiscard]] STARLING_INLINE Vector<T> middle() const { return T{0.5} * (low + high); }
+
+  [[nodiscard]] STARLING_INLINE T longest_side() const {
+    const Vector<T> sides = high - low;
+    return maximum(sides.x, maximum(sides.y, sides.z));
+  }
+
+  /// The square of the shortest distance between the two boxes; zero where they overlap.
+  [[nodiscard]] STARLING_INLINE T gap_squared(const Box& other) const {
+    const Vector<T> gap = maximum(maximum(low - other.high, other.low - high), Vector<T>{});
+    return dot(gap, gap);
+  }
+};
+
+struct Enclose {
+  template <class T>
+  STARLING_INLINE Box<T> operator()(const Box<T>& a, const Box<T>& b) const {
+    return {minimum(a.low, b.low), maximum(a.high, b.high)};
+  }
+};
+
+}  // namespace starling::sim

@@ -1,0 +1,70 @@
+// What a formula may do with its number type `Real`, beyond arithmetic and comparison. `Real` is float on the
+// GPU, a SIMD vector of floats on the CPU, and double in the reference. Formulas do not branch on it.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "primitives/core/portability.hpp"
+
+namespace starling::sim {
+
+inline constexpr float infinity = std::numeric_limits<float>::infinity();
+
+/// The type of a constant that mixes with `Real`.
+template <class Real>
+using Scalar = std::conditional_t<std::is_same_v<Real, double>, double, float>;
+
+template <class Real>
+STARLING_INLINE Real splat(Scalar<Real> value) {
+  return value - Real{};  // unlike adding zero, this is exact and so costs nothing
+}
+
+template <class Mask, class Real>
+STARLING_INLINE Real select(Mask condition, Real if_true, Real if_false) {
+  return condition ? if_true : if_false;
+}
+
+template <class Real>
+STARLING_INLINE Real minimum(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) return fminf(a, b);
+#endif
+  return b < a ? b : a;
+}
+
+template <class Real>
+STARLING_INLINE Real maximum(Real a, Real b) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) return fmaxf(a, b);
+#endif
+  return a < b ? b : a;
+}
+
+template <class Real>
+STARLING_INLINE Real inverse_sqrt(Real value) {
+  if constexpr (std::is_floating_point_v<Real>) {
+#ifdef __CUDA_ARCH__
+    return rsqrt(value);
+#else
+    return 1 / std::sqrt(value);
+#endif
+  } else {
+    Real root = value;
+    for (unsigned lane = 0; lane < sizeof(Real) / sizeof(float); ++lane)
+      root[lane] = __builtin_sqrtf(value[lane]);
+    return 1.0F / root;
+  }
+}
+
+/// Good to two units in the last place, which on a GPU is several times cheaper than exact.
+template <class Real>
+STARLING_INLINE Real quotient(Real numerator, Real denominator) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) return __fdividef(numerator, denominator);
+#endif
+  return numerator / denominator;
+}
+
+}  // namespace starling::sim

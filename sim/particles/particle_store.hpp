@@ -1,0 +1,34 @@
+// Owns the particle arrays in a back end's memory, and converts between them and the host's particles.
+#pragma once
+
+#include "primitives/executor/arena.hpp"
+#include "sim/particles/internal_units.hpp"
+#include "sim/particles/particle_arrays.hpp"
+
+namespace starling::sim::detail {
+
+class ParticleStore {
+ public:
+  ParticleStore(primitives::Memory& memory, const Particles& particles, const InternalUnits& units,
+                Gate* gate);
+
+  [[nodiscard]] const ParticleArrays& arrays() const { return arrays_; }
+
+  /// The present state in the order and units of the input. Waits for the queue.
+  [[nodiscard]] Particles download() const;
+  void download_gravity(double constant, Particles& into) const;
+
+ private:
+  template <class T, class Make>
+  T* filled(Make make);
+  template <class T, class Convert>
+  auto in_input_order(const T* array, Convert convert) const;
+
+  primitives::Memory* memory_;
+  InternalUnits units_;
+  Particles constants_;  ///< Types, IDs and exact masses, which no step changes.
+  primitives::Arena storage_;
+  ParticleArrays arrays_{};
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,53 @@
+#include "sim/simulation.hpp"
+
+#include "sim/step/driver.hpp"
+#include "sim/step/force_error.hpp"
+
+namespace starling::sim {
+
+struct Simulation::State {
+  Device device;
+  detail::Driver driver;
+};
+
+Simulation::Simulation(const Particles& particles, const Settings& settings, Device device) {
+  choose_device(device);  // throws if it cannot be had
+  detail::MakeBackend make_backend = detail::make_cpu_backend;
+  unsigned steps_in_flight = 1;
+#if STARLING_HAS_CUDA
+  if (device == Device::gpu) {
+    make_backend = detail::make_gpu_backend;
+    steps_in_flight = 3;  // enough that the GPU never waits for the host
+  }
+#endif
+  state_ = std::make_unique<State>(
+      State{device, detail::Driver(particles, settings, make_backend,
+                                   detail::Capacities::usual_for(particles.size()), steps_in_flight)});
+}
+
+Simulation::Simulation(Simulation&& other) noexcept = default;
+Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
+Simulation::~Simulation() = default;
+
+void Simulation::advance(const Limit& limit, const StepListener& listener) {
+  state_->driver.advance(limit, listener);
+}
+void Simulation::configure(const Settings& settings) { state_->driver.configure(settings); }
+void Simulation::refresh_forces() { state_->driver.refresh_forces(); }
+Particles Simulation::snapshot(WithForces forces) const { return state_->driver.snapshot(forces); }
+const Settings& Simulation::settings() const { return state_->driver.settings(); }
+const StepReport& Simulation::report() const { return state_->driver.report(); }
+
+ForceError Simulation::measure_force_error(std::uint32_t samples) {
+  if (settings().gravity.constant == 0) return {};
+  return detail::measure_force_error(state_->driver.backend(), samples);
+}
+
+ParticleView Simulation::view() const {
+  const detail::ParticleArrays& arrays = state_->driver.backend().particles().arrays();
+  const detail::InternalUnits& units = state_->driver.units();
+  return {state_->device,          arrays.size,  arrays.position, arrays.mass, arrays.type,
+          arrays.smoothing_length, units.length, units.mass};
+}
+
+}  // namespace starling::sim

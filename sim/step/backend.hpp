@@ -1,0 +1,52 @@
+// What `Simulation` asks of a back end. All quantities are in internal units.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sim/particles/particle_store.hpp"
+#include "sim/step/step_state.hpp"
+
+namespace starling::sim::detail {
+
+/// Room to start with. Too little costs time and changes no result.
+struct Capacities {
+  Index leaves;
+  Index list_chunks;
+
+  static Capacities usual_for(std::size_t particles) {
+    return {static_cast<Index>(particles / 16 + 64), static_cast<Index>(particles / 5 + (1U << 16U))};
+  }
+};
+
+class Backend {
+ public:
+  Backend() = default;
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  virtual ~Backend() = default;
+
+  virtual void configure(const Settings& settings) = 0;
+  /// Holds for the steps queued after it.
+  virtual void give_order(const StepOrder& order) = 0;
+  /// Neither waits nor, after the first time, allocates.
+  virtual void queue_step() = 0;
+  virtual void make_room(const Gate& closed) = 0;
+
+  [[nodiscard]] virtual std::vector<Field<double>> exact_gravity(std::span<const Index> particles) = 0;
+
+  [[nodiscard]] virtual primitives::Memory& memory() = 0;
+  [[nodiscard]] virtual const StepState* state() const = 0;
+  [[nodiscard]] virtual const ParticleStore& particles() const = 0;
+};
+
+using MakeBackend =
+    std::function<std::unique_ptr<Backend>(const Particles&, const InternalUnits&, Capacities)>;
+std::unique_ptr<Backend> make_cpu_backend(const Particles& particles, const InternalUnits& units,
+                                          Capacities room);
+std::unique_ptr<Backend> make_gpu_backend(const Particles& particles, const InternalUnits& units,
+                                          Capacities room);
+
+}  // namespace starling::sim::detail

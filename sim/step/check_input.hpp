@@ -1,0 +1,12 @@
+// Refuses what would make a kernel read out of bounds or never finish. Readers and scenes give the fuller
+// messages, with file names and ranges; this guards callers that fill the structs themselves.
+#pragma once
+
+#include "sim/settings.hpp"
+
+namespace starling::sim::detail {
+
+void check_input(const Particles& particles);
+void check_input(const Settings& settings);
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,43 @@
+// The host's side of stepping: keeps a few steps queued, reads their results as they arrive, makes room when
+// one runs out, and speaks the user's units.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "primitives/executor/readback.hpp"
+#include "sim/simulation.hpp"
+#include "sim/step/backend.hpp"
+
+namespace starling::sim::detail {
+
+class Driver {
+ public:
+  Driver(const Particles& particles, const Settings& settings, const MakeBackend& make_backend,
+         Capacities room, unsigned steps_in_flight);
+
+  void advance(const Limit& limit, const StepListener& listener = {});
+  void configure(const Settings& settings);
+  void refresh_forces();
+  [[nodiscard]] Particles snapshot(WithForces forces) const;
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const StepReport& report() const { return report_; }
+  [[nodiscard]] const InternalUnits& units() const { return units_; }
+  [[nodiscard]] Backend& backend() const { return *backend_; }
+
+ private:
+  /// Runs one step with nothing else queued, making room until it fits.
+  StepState run_alone(StepKind kind);
+  void take_report(const StepState& state);
+  void throw_if_broken(const StepState& state) const;
+
+  InternalUnits units_;
+  Settings settings_;
+  std::unique_ptr<Backend> backend_;
+  std::vector<primitives::Readback<StepState>> ring_;
+  StepState latest_{};
+  StepReport report_;
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,82 @@
+// Morton keys, and the cells that their prefixes name.
+//
+// A particle's path from the root is its 63-bit key followed by its 30-bit place in the sorted order. The
+// place makes all paths differ, so even particles at one point divide into leaves of bounded size.
+//
+// Morton order is enough, and cheaper than Hilbert order: work is grouped by cell, never by a stretch of the
+// curve, so the curve's jumps cost nothing.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "primitives/core/bits.hpp"
+#include "sim/math/box.hpp"
+
+namespace starling::sim::detail {
+
+using Key = std::uint64_t;
+inline constexpr unsigned bits_per_axis = 21;
+inline constexpr unsigned key_bits = 3 * bits_per_axis;
+inline constexpr unsigned place_bits = 30;
+inline constexpr unsigned most_levels = (key_bits + place_bits) / 3;
+
+/// A cube around all particles. Its side is a power of two and its corner is on a coarse grid, so it seldom
+/// changes between steps and the particles stay almost in order.
+struct RootCube {
+  Vector3d corner;
+  double cells_per_length;
+
+  STARLING_INLINE static RootCube around(const Box<double>& bounds) {
+    int exponent = 0;
+    std::frexp(maximum(bounds.longest_side() * 1.125, 1e-30), &exponent);
+    const double grid = std::ldexp(1.0, exponent - 4);
+    const Vector3d steps = 1 / grid * bounds.low;
+    return {grid * Vector3d{std::floor(steps.x), std::floor(steps.y), std::floor(steps.z)},
+            std::ldexp(1.0, static_cast<int>(bits_per_axis) - exponent)};
+  }
+
+  [[nodiscard]] STARLING_INLINE Key key_of(const Vector3d& position) const {
+    const Vector3d cell = cells_per_length * (position - corner);
+    return spread(cell.x) << 2U | spread(cell.y) << 1U | spread(cell.z);
+  }
+
+ private:
+  /// Puts two zeros before each bit of a coordinate.
+  STARLING_INLINE static Key spread(double coordinate) {
+    constexpr double last_cell = (1U << bits_per_axis) - 1;
+    Key bits = static_cast<std::uint32_t>(coordinate > 0 ? minimum(coordinate, last_cell) : 0);
+    bits = (bits | bits << 32U) & 0x001f00000000ffffU;
+    bits = (bits | bits << 16U) & 0x001f0000ff0000ffU;
+    bits = (bits | bits << 8U) & 0x100f00f00f00f00fU;
+    bits = (bits | bits << 4U) & 0x10c30c30c30c30c3U;
+    return (bits | bits << 2U) & 0x1249249249249249U;
+  }
+};
+
+/// A path with everything after some depth set to zero.
+struct Cell {
+  Key key;
+  Index place;
+  bool operator==(const Cell&) const = default;
+};
+
+struct Paths {
+  const Key* sorted_keys;
+
+  /// How many leading bits the paths of two different particles share.
+  [[nodiscard]] STARLING_INLINE unsigned shared_depth(Index a, Index b) const {
+    const Key difference = sorted_keys[a] ^ sorted_keys[b];
+    return difference != 0 ? primitives::leading_zeros(difference) - (64 - key_bits)
+                           : key_bits + primitives::leading_zeros(a ^ b) - (64 - place_bits);
+  }
+
+  [[nodiscard]] STARLING_INLINE Cell cell(Index particle, unsigned depth) const {
+    const Key key = sorted_keys[particle];
+    if (depth <= key_bits) return {key >> (key_bits - depth) << (key_bits - depth), 0};
+    const unsigned dropped = key_bits + place_bits - depth;
+    return {key, particle >> dropped << dropped};
+  }
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,92 @@
+// The octree as kernels see it. What always holds:
+//
+// - A node holds a stretch of the sorted particles. Node 0 is the root.
+// - An inner node is an octree cell with 2 to 8 children; a cell with one child is left out. Siblings are
+//   consecutive, and nodes are ordered by the level of their parent, so a parent precedes its children.
+// - A leaf holds 1 to 32 particles. It is the largest octant, pair of octants or half of its parent that
+// fits,
+//   which fills two thirds of a warp where whole octants would fill one third.
+// - A node's centre is its centre of mass, and all else is in single precision relative to it.
+#pragma once
+
+#include "primitives/core/count.hpp"
+#include "sim/math/box.hpp"
+
+namespace starling::sim::detail {
+
+inline constexpr Index leaf_size = 32;
+inline constexpr Index no_node = ~Index{0};
+
+struct alignas(8) Range {
+  Index first;
+  Index count;
+
+  [[nodiscard]] STARLING_INLINE Index end() const { return first + count; }
+};
+
+/// The children of a node in one word.
+struct Children {
+  static constexpr Index most_nodes = Index{1} << 29U;
+  Index packed;  ///< Zero for a leaf: the root is nobody's child.
+
+  STARLING_INLINE static Children of(Range nodes) { return {nodes.first << 3U | (nodes.count - 1)}; }
+  [[nodiscard]] STARLING_INLINE Range range() const { return {packed >> 3U, (packed & 7U) + 1}; }
+};
+
+/// The centre is the sum of two floats. Differences are then good to 48 bits with no double precision, which
+/// consumer cards run 64 times slower.
+struct alignas(16) Node {
+  Vector3f centre_high;
+  float radius;  ///< Of a sphere about the centre that holds all the particles. Never zero.
+  Vector3f centre_low;
+  Children children;
+
+  [[nodiscard]] STARLING_INLINE bool is_leaf() const { return children.packed == 0; }
+
+  [[nodiscard]] STARLING_INLINE Vector3d centre() const {
+    return vector_cast<double>(centre_high) + vector_cast<double>(centre_low);
+  }
+
+  STARLING_INLINE void set_centre(const Vector3d& centre) {
+    centre_high = vector_cast<float>(centre);
+    centre_low = vector_cast<float>(centre - vector_cast<double>(centre_high));
+  }
+
+  /// This centre as seen from the other's.
+  [[nodiscard]] STARLING_INLINE Vector3f seen_from(const Node& other) const {
+    return (centre_high - other.centre_high) + (centre_low - other.centre_low);
+  }
+};
+
+/// A particle, relative to the centre of its leaf.
+struct alignas(16) Body {
+  Vector3f offset;
+  float mass;
+};
+
+struct TreeCounts {
+  Index leaves;
+  Index parents;
+  Index nodes;
+};
+
+struct TreeArrays {
+  TreeCounts* counts;
+  Index leaf_capacity;
+  Index node_capacity;
+
+  Index* leaf_node;  ///< The leaves in particle order.
+  Body* body;
+
+  Node* node;
+  Range* particles;
+  Index* parent;
+  Box<float>* box;
+  float* mass;
+  Index* arrivals;  ///< Zero between climbs.
+
+  [[nodiscard]] STARLING_INLINE primitives::Count leaves() const { return {&counts->leaves, leaf_capacity}; }
+  [[nodiscard]] STARLING_INLINE primitives::Count nodes() const { return {&counts->nodes, node_capacity}; }
+};
+
+}  // namespace starling::sim::detail

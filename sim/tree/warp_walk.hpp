@@ -1,0 +1,115 @@
+// The parts from which a warp walks the tree, 32 nodes at a time.
+#pragma once
+
+#include "primitives/cooperative/warp.hpp"
+#include "primitives/core/operators.hpp"
+#include "sim/tree/keys.hpp"
+#include "sim/tree/tree_arrays.hpp"
+
+namespace starling::sim::detail {
+
+using primitives::warp_size;
+
+/// A stack in shared memory that the lanes fill and empty together. Every lane holds the same size.
+struct WarpStack {
+  Index* items;
+  Index size = 0;
+
+  template <class Context>
+  STARLING_DEVICE void push_if(const Context& context, bool wanted, Index item) {
+    const std::uint32_t lanes = context.ballot(wanted);
+    if (wanted) items[size + primitives::rank_among(context, lanes)] = item;
+    size += primitives::count_ones(lanes);
+  }
+
+  /// Hands up to `most` items to the lowest lanes, in the order pushed. The others get `no_node`.
+  template <class Context>
+  STARLING_DEVICE Index pop(const Context& context, Index most = warp_size) {
+    const Index taken = minimum(size, most);
+    size -= taken;
+    context.sync_warp();
+    const Index item = context.lane() < taken ? items[size + context.lane()] : no_node;
+    context.sync_warp();
+    return item;
+  }
+};
+
+/// Deals the items of the lanes' ranges out to the lanes, 32 at a time. Only trailing ranges may be empty.
+class Deal {
+ public:
+  struct Hand {
+    Index item;  ///< `no_node` past the end.
+    unsigned from_lane;
+  };
+
+  template <class Context>
+  STARLING_DEVICE Deal(const Context& context, Range range) {
+    const Index end = primitives::warp_inclusive_scan(context, range.count, primitives::Sum{});
+    total_ = primitives::shuffle(context, end, warp_size - 1);
+    start_ = range.count > 0 ? end - range.count : no_node;
+    to_item_ = range.first - start_;
+  }
+
+  [[nodiscard]] STARLING_DEVICE Index remaining() const { return dealt_ < total_ ? total_ - dealt_ : 0; }
+
+  template <class Context>
+  STARLING_DEVICE Hand next(const Context& context) {
+    const Index my_start = start_ - dealt_;
+    const std::uint32_t starts =
+        context.merge_bits(my_start < warp_size && start_ != no_node ? 1U << my_start : 0);
+    const unsigned from_lane =
+        ranges_begun_ + primitives::count_ones(starts << (warp_size - 1 - context.lane())) - 1;
+    const Index position = dealt_ + context.lane();
+    const Index item = primitives::shuffle(context, to_item_, from_lane) + position;
+    ranges_begun_ += primitives::count_ones(starts);
+    dealt_ += warp_size;
+    return {position < total_ ? item : no_node, from_lane};
+  }
+
+ private:
+  Index total_;
+  Index start_;
+  Index to_item_;
+  Index dealt_ = 0;
+  unsigned ranges_begun_ = 0;
+};
+
+/// Nodes still to be looked at, kept as sets of siblings. Each round takes the deepest and adds at most 32
+/// sets one level deeper, so no level ever has more than 32 sets and the stack cannot overflow.
+class OpenNodes {
+ public:
+  static constexpr Index capacity = warp_size * most_levels;
+
+  STARLING_DEVICE explicit OpenNodes(Index* shared) : sets_{shared} {}
+
+  [[nodiscard]] STARLING_DEVICE bool empty() const { return sets_.size == 0; }
+
+  template <class Context>
+  STARLING_DEVICE void open_if(const Context& context, bool wanted, Children children) {
+    sets_.push_if(context, wanted, children.packed);
+  }
+
+  /// As many whole sets as fit in the warp; spare lanes get `no_node`. The deepest go to the highest lanes,
+  /// so that what they open ends up on top.
+  template <class Context>
+  STARLING_DEVICE Index next(const Context& context) {
+    using namespace primitives;
+    const unsigned lane = context.lane();
+    context.sync_warp();
+    const Range set = lane < sets_.size ? Children{sets_.items[sets_.size - 1 - lane]}.range() : Range{0, 0};
+    context.sync_warp();
+    const Index end = warp_inclusive_scan(context, set.count, Sum{});
+    const bool fits = set.count > 0 && end <= warp_size;
+    // Bit b marks the set whose first node goes to lane b.
+    const std::uint32_t starts = context.merge_bits(fits ? 1U << (warp_size - end) : 0);
+    sets_.size -= count_ones(starts);
+    const unsigned from_lane = count_ones(starts >> lane >> 1U);
+    const Index node = shuffle(context, set.first - (warp_size - end), from_lane) + lane;
+    return from_lane < count_ones(starts) ? node : no_node;
+  }
+
+ private:
+  WarpStack sets_;
+};
+
+}  // namespace starling::sim::detail
