@@ -1,0 +1,27 @@
+// What the commands tell the user, on stderr, before they start work.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "sim/device.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace starling::app {
+
+inline void print_notes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) {
+    fmt::print(stderr, "note: {}\n", note);
+  }
+}
+
+inline void announce(const sim::Scene& scene, const sim::DeviceChoice& device) {
+  fmt::print(stderr, "{}: {} particles\ndevice: {}\n", scene.name, scene.particles.size(),
+             device.explanation);
+  print_notes(scene.notes);
+}
+
+}  // namespace starling::app

@@ -1,0 +1,110 @@
+#include "app/cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <cstdlib>
+#include <limits>
+
+#include "app/cli/commands.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace starling::app {
+namespace {
+
+constexpr int usage_error = 2;
+
+void add_device(CLI::App& command, SceneOptions& options) {
+  const auto choose = [&options](const std::string& name) {
+    options.device =
+        name == "auto" ? std::nullopt : std::optional(name == "gpu" ? sim::Device::gpu : sim::Device::cpu);
+  };
+  command
+      .add_option_function<std::string>("--device", choose,
+                                        "Where to compute; auto takes a GPU if there is one")
+      ->check(CLI::IsMember({"auto", "cpu", "gpu"}));
+}
+
+/// Returns the INPUT option.
+CLI::Option* add_scene(CLI::App& command, SceneOptions& options) {
+  std::string help = "A TOML scene, a GADGET file, or one of:";
+  for (const std::string& name : sim::built_in_scene_names()) {
+    help += " " + name;
+  }
+  // One at a time and as plain text, or CLI11 would swallow INPUT and split a list in brackets.
+  command.add_option("--set", "Overrides a scene key; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each([&options](const std::string& text) { options.overrides.push_back(text); });
+  add_device(command, options);
+  return command.add_option("INPUT", options.input, help);
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  const auto set_steps = [&options](std::int64_t steps) { options.steps = steps; };
+  command.add_option("--out", options.folder, "The folder for snapshots and diagnostics.csv")
+      ->type_name("DIR")
+      ->required();
+  CLI::Option* until =
+      command.add_option("--until", options.until, "Stops at this time, in place of time.end");
+  command.add_option_function<std::int64_t>("--steps", set_steps, "Stops after this many steps")
+      ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
+      ->excludes(until);
+  command.add_flag("--overwrite", options.overwrite, "Replaces an earlier run in the folder");
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  SceneOptions scene;
+  RunOptions run_options;
+  std::filesystem::path file;
+  bool json = false;
+
+  CLI::App program("Starling simulates gravity and gas. With no command it shows two galaxies colliding.",
+                   "starling");
+  program.set_version_flag("--version", "starling " STARLING_VERSION);
+  program.require_subcommand(0, 1);
+  program.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return "starling: " + std::string(error.what()) + " (see --help)\n";
+  });
+  add_device(program, scene);
+
+  CLI::App& view_command = *program.add_subcommand("view", "Runs a scene in a window");
+  add_scene(view_command, scene);
+
+  CLI::App& run_command = *program.add_subcommand("run", "Runs a scene and writes snapshots and diagnostics");
+  add_scene(run_command, scene)->required();
+  add_run_options(run_command, run_options);
+
+  CLI::App& info_command = *program.add_subcommand("info", "Prints the counts and totals of a particle file");
+  info_command.add_option("FILE", file, "A GADGET file, binary or HDF5")->required();
+  info_command.add_flag("--json", json, "Prints JSON");
+
+  CLI::App& forces_command = *program.add_subcommand("forces", "Measures the error and the cost of gravity");
+  add_scene(forces_command, scene)->required();
+  forces_command.add_option("--out", file, "A snapshot to write, with Acceleration and Potential")
+      ->type_name("FILE");
+  forces_command.add_flag("--json", json, "Prints JSON");
+
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? EXIT_SUCCESS : usage_error;  // --help and --version arrive here too.
+  }
+
+  const Output output = json ? Output::json : Output::text;
+  if (run_command.parsed()) {
+    return run(scene, run_options);
+  }
+  if (info_command.parsed()) {
+    info(file, output);
+  } else if (forces_command.parsed()) {
+    forces(scene, file, output);
+  } else if (view_command.parsed()) {
+    view(scene);
+  } else {
+    demonstrate(scene);
+  }
+  return EXIT_SUCCESS;
+}
+
+}  // namespace starling::app

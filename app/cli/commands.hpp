@@ -1,0 +1,45 @@
+// The commands. Results go to stdout; notes and progress go to stderr. A fault throws one line for the user,
+// and a fault in the input does so before anything is printed or created.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/device.hpp"
+
+namespace starling::app {
+
+/// What to simulate, and where.
+struct SceneOptions {
+  std::string input;
+  std::vector<std::string> overrides;
+  std::optional<sim::Device> device;
+};
+
+struct RunOptions {
+  std::filesystem::path folder;
+  std::optional<double> until;
+  std::optional<std::uint64_t> steps;
+  bool overwrite = false;
+};
+
+enum class Output : bool { text, json };
+
+/// Returns the exit status, which is 128 plus the signal's number if one stopped the run.
+int run(const SceneOptions& scene_options, const RunOptions& options);
+
+void info(const std::filesystem::path& path, Output output);
+
+/// Writes no snapshot if its path is empty.
+void forces(const SceneOptions& options, const std::filesystem::path& snapshot, Output output);
+
+/// An empty input means the galaxy collision.
+void view(const SceneOptions& options);
+
+/// Shows the galaxy collision: in a window if there is a display, and otherwise as a picture.
+void demonstrate(const SceneOptions& options);
+
+}  // namespace starling::app

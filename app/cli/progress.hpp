@@ -1,0 +1,42 @@
+// A run's progress on stderr: a bar on a terminal, and a line now and then in a log.
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "sim/report.hpp"
+#include "sim/simulation.hpp"
+
+namespace starling::app {
+
+class Progress {
+ public:
+  Progress(const sim::StepReport& start, const sim::Limit& limit);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void update(const sim::StepReport& report);
+
+  /// Takes the bar off the terminal, so that the next line starts clean.
+  void clear();
+
+  [[nodiscard]] double seconds() const;
+
+  /// Such as "energy drift 1.2e-04 (largest 3.0e-04)".
+  [[nodiscard]] std::string energy_summary() const;
+
+ private:
+  void draw(const sim::StepReport& report);
+
+  sim::StepReport start_;
+  sim::Limit limit_;
+  bool on_terminal_;
+  bool bar_is_shown_ = false;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  double next_draw_ = 0;  ///< In seconds from the start.
+  double drift_ = 0;
+  double largest_drift_ = 0;
+};
+
+}  // namespace starling::app

@@ -1,0 +1,31 @@
+#include "app/cli/schedule.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+
+namespace starling::app {
+
+double next_output_time(double time, double interval, double end) {
+  if (interval == 0) {
+    return end;
+  }
+  const double intervals = time / interval;
+  if (std::abs(intervals) > 1e9) {
+    throw std::runtime_error(
+        fmt::format("output.interval = {} is too short beside the time {}", interval, time));
+  }
+  constexpr double rounding = 1e-6;  // Of an interval.
+  const double product = (std::floor(intervals + rounding) + 1) * interval;
+  if (product > end - (rounding * interval)) {
+    return end;
+  }
+  // The user who asks for every 0.1 means 0.3, which 3 * 0.1 is not.
+  const double decimal = std::strtod(fmt::format("{:.14e}", product).c_str(), nullptr);
+  return std::abs(decimal - product) <= 0x1p-52 * std::abs(product) ? decimal : product;
+}
+
+}  // namespace starling::app

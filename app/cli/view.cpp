@@ -1,0 +1,72 @@
+#include <fmt/core.h>
+
+#include "app/cli/announce.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/progress.hpp"
+#include "app/viewer/viewer.hpp"
+#include "render/picture.hpp"
+#include "sim/io/file_error.hpp"
+#include "sim/simulation.hpp"
+
+namespace starling::app {
+namespace {
+
+constexpr const char* showpiece = "galaxy-collision";
+
+sim::Scene load_for_watching(SceneOptions options, const sim::DeviceChoice& device) {
+  if (options.input.empty()) {
+    options.input = showpiece;
+  }
+  if (options.input == showpiece && device.device == sim::Device::cpu) {
+    // Few enough to move visibly. It goes first, so that the user's own count wins.
+    options.overrides.insert(options.overrides.begin(), "generate.count=30000");
+  }
+  sim::Scene scene = sim::load_scene(options.input, options.overrides);
+  announce(scene, device);
+  return scene;
+}
+
+void leave_picture(const SceneOptions& options) {
+  constexpr double time_of_finest_tails = 0.3;
+  constexpr double most_seconds = 10;
+  const std::filesystem::path folder = "starling-output";
+  const std::filesystem::path picture = folder / (std::string(showpiece) + ".png");
+
+  fmt::print(stderr, "There is no display, so this runs for up to {} seconds and leaves a picture.\n",
+             most_seconds);
+  const sim::DeviceChoice device = sim::choose_device(options.device);
+  const sim::Scene scene = load_for_watching(options, device);
+  sim::naming_file(folder, [&] { std::filesystem::create_directories(folder); });
+
+  sim::Simulation simulation(scene.particles, scene.settings, device.device);
+  const sim::Limit limit{.time = time_of_finest_tails};
+  Progress progress(simulation.report(), limit);
+  simulation.advance(limit, [&](const sim::StepReport& report) {
+    progress.update(report);
+    return progress.seconds() < most_seconds;
+  });
+  progress.clear();
+
+  render::write_picture(simulation, picture);
+  fmt::print("The galaxies after {:.0f} million years: {}\n",
+             1000 * simulation.report().time * scene.units.time_in_gigayears(), picture.string());
+}
+
+}  // namespace
+
+void view(const SceneOptions& options) {
+  const sim::DeviceChoice device = sim::choose_device(options.device);
+  sim::Scene scene = load_for_watching(options, device);
+  const std::string title = "Starling: " + scene.name;
+  run_viewer(title, std::move(scene), device);
+}
+
+void demonstrate(const SceneOptions& options) {
+  if (display_available()) {
+    view(options);
+  } else {
+    leave_picture(options);
+  }
+}
+
+}  // namespace starling::app
