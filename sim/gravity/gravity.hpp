@@ -25,7 +25,7 @@ class Gravity {
 
   void configure(const GravitySettings& settings) {
     arrays_.supports = Supports<float>::from(settings);
-    arrays_.accuracy = static_cast<float>(settings.accuracy);
+    arrays_.error_per_source = error_per_source(settings.accuracy);
   }
 
   /// Must follow every change of the tree's capacity.

@@ -63,7 +63,7 @@ struct GravityArrays {
   float* weakest;  ///< Per node: the acceleration against which errors inside it count.
 
   Supports<float> supports;
-  float accuracy;
+  float error_per_source;
 };
 
 }  // namespace starling::sim::detail

@@ -14,18 +14,16 @@ struct MomentVisitor {
     MultipoleSum sum;
     float support = 0;
     float weakest = infinity;
-    float total = 0;
+    float next_weakest = infinity;
     for (Index particle = particles.first; particle < particles.end(); ++particle) {
       const Body body = gravity.tree.body[particle];
       sum.add_mass(scale * body.offset, body.mass);
       support = maximum(support, gravity.supports.of(gravity.type[particle]));
+      next_weakest = minimum(next_weakest, maximum(weakest, gravity.last_acceleration[particle]));
       weakest = minimum(weakest, gravity.last_acceleration[particle]);
-      total += gravity.last_acceleration[particle];
     }
     // A lone particle where forces cancel must not drive its whole leaf towards a direct sum.
-    constexpr float least_share_of_mean = 0.25F;
-    store(node, sum, support,
-          maximum(weakest, least_share_of_mean * total / static_cast<float>(particles.count)));
+    store(node, sum, support, particles.count > 1 ? maximum(weakest, 0.1F * next_weakest) : weakest);
   }
 
   STARLING_INLINE void visit_parent(Index node, Range children) const {

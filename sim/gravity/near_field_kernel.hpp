@@ -12,7 +12,7 @@ namespace starling::sim::detail {
 struct NearFieldKernel {
   static constexpr unsigned warps = 4;
   static constexpr unsigned threads = warps * warp_size;
-  static constexpr unsigned blocks_per_multiprocessor = 7;
+  static constexpr unsigned blocks_per_multiprocessor = 5;
   static constexpr unsigned team_size = 8;
   static constexpr unsigned teams = warp_size / team_size;
 

@@ -4,6 +4,7 @@
 // last step (Dehnen 2014, Comput. Astrophys. Cosmol. 1, 1, section 4), and no pair in it is softened.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "sim/gravity/gravity_arrays.hpp"
@@ -20,6 +21,13 @@ enum class Action : std::uint8_t {
   defer,      ///< Let each of the target's children decide.
 };
 
+/// The error that one source may add, relative to the target's acceleration. Many add up, and more of them at
+/// a finer accuracy. The figures are fitted with bench/step_bench, to keep the 99th percentile below the
+/// accuracy.
+inline float error_per_source(double accuracy) {
+  return static_cast<float>(0.15 * accuracy * std::pow(accuracy / 1e-3, 0.2));
+}
+
 class Target {
  public:
   STARLING_INLINE Target(const GravityArrays& gravity, Index index)
@@ -27,8 +35,8 @@ class Target {
     // With no last step, a rough pass by geometry alone supplies the accelerations for a second one.
     const float weakest = gravity.weakest[index];
     const bool is_known = weakest < infinity;
-    allowed_error_ = is_known ? error_per_source * gravity.accuracy * weakest : 0;
-    harmless_error_ = is_known ? harmless_share * gravity.accuracy : rough_error;
+    allowed_error_ = is_known ? gravity.error_per_source * weakest : 0;
+    harmless_error_ = is_known ? harmless_share * gravity.error_per_source : rough_error;
   }
 
   [[nodiscard]] STARLING_INLINE const Node& node() const { return node_; }
@@ -40,11 +48,12 @@ class Target {
     if (strength.mass == 0) return Action::ignore;
     if (accepts(dot(to_source, to_source), node_.radius, source.radius, strength)) return Action::translate;
     if (!node_.is_leaf()) {
-      return !source.is_leaf() && source.radius >= node_.radius ? Action::open : Action::defer;
+      return !source.is_leaf() && source.radius >= opening_ratio * node_.radius ? Action::open
+                                                                                : Action::defer;
     }
     if (source.is_leaf()) return source_index == index_ ? Action::ignore : Action::sum_pairs;
     // A leaf cannot shrink. A wide one beside a dense clump would otherwise sum over all of the clump.
-    if (source.radius < 0.5F * node_.radius &&
+    if (source.radius < node_.radius &&
         accepts(nearest_squared(gravity, to_source), 0, source.radius, strength)) {
       return Action::evaluate;
     }
@@ -52,12 +61,12 @@ class Target {
   }
 
  private:
-  /// Many sources' errors add up. This share of the accuracy for each is calibrated by bench/force_accuracy.
-  static constexpr float error_per_source = 0.1F;
   /// An error this small beside the source's own pull always passes, which bounds the work where forces
   /// cancel.
-  static constexpr float harmless_share = 0.01F;
+  static constexpr float harmless_share = 0.02F;
   static constexpr float rough_error = 0.02F;
+  /// Of two nodes of about one size the target is split, which gives fewer interactions at equal error.
+  static constexpr float opening_ratio = 1.3F;
 
   [[nodiscard]] STARLING_INLINE bool accepts(float r2, float target_radius, float source_radius,
                                              const Strength& strength) const {

@@ -40,6 +40,7 @@ class Backend {
   [[nodiscard]] virtual primitives::Memory& memory() = 0;
   [[nodiscard]] virtual const StepState* state() const = 0;
   [[nodiscard]] virtual const ParticleStore& particles() const = 0;
+  [[nodiscard]] virtual const TreeArrays& tree() const = 0;
 };
 
 using MakeBackend =

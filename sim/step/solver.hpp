@@ -102,7 +102,7 @@ class Solver final : public Backend {
   [[nodiscard]] Executor& memory() override { return executor_; }
   [[nodiscard]] const StepState* state() const override { return state_.data(); }
   [[nodiscard]] const ParticleStore& particles() const override { return store_; }
-  [[nodiscard]] const TreeArrays& tree() const { return tree_.arrays(); }
+  [[nodiscard]] const TreeArrays& tree() const override { return tree_.arrays(); }
 
  private:
   static primitives::Buffer<StepState> initial_state(primitives::Memory& memory, double time) {

@@ -9,6 +9,9 @@
 // - A node's centre is its centre of mass, and all else is in single precision relative to it.
 #pragma once
 
+#include <cstdint>
+#include <cstring>
+
 #include "primitives/core/count.hpp"
 #include "sim/math/box.hpp"
 
@@ -33,7 +36,20 @@ struct Children {
   [[nodiscard]] STARLING_INLINE Range range() const { return {packed >> 3U, (packed & 7U) + 1}; }
 };
 
-/// The centre is the sum of two floats. Differences are then good to 48 bits with no double precision, which
+/// The part that a float can hold. Casting there and back would do, but GCC 12 optimises that away.
+STARLING_INLINE Vector3d leading_bits(const Vector3d& value) {
+  constexpr unsigned dropped = 53 - 24;
+  const auto cut = [](double x) STARLING_INLINE_LAMBDA {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &x, sizeof(x));
+    bits = bits >> dropped << dropped;
+    std::memcpy(&x, &bits, sizeof(x));
+    return x;
+  };
+  return {cut(value.x), cut(value.y), cut(value.z)};
+}
+
+/// The centre is the sum of two floats. Differences are then good to 46 bits with no double precision, which
 /// consumer cards run 64 times slower.
 struct alignas(16) Node {
   Vector3f centre_high;
@@ -48,8 +64,9 @@ struct alignas(16) Node {
   }
 
   STARLING_INLINE void set_centre(const Vector3d& centre) {
-    centre_high = vector_cast<float>(centre);
-    centre_low = vector_cast<float>(centre - vector_cast<double>(centre_high));
+    const Vector3d high = leading_bits(centre);
+    centre_high = vector_cast<float>(high);
+    centre_low = vector_cast<float>(leading_bits(centre - high));
   }
 
   /// This centre as seen from the other's.

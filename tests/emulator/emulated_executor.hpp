@@ -19,7 +19,7 @@ class EmulatedExecutor : public primitives::HostMemory {
   static constexpr bool cooperative = true;
   static constexpr Index most_blocks = 5;
 
-  explicit EmulatedExecutor(std::uint64_t seed = 1) : random_(seed) {}
+  EmulatedExecutor() : random_(next_seed()) {}
 
   [[nodiscard]] void* allocate(std::size_t bytes) override {
     ++allocations;
@@ -57,6 +57,12 @@ class EmulatedExecutor : public primitives::HostMemory {
   unsigned waits = 0;
 
  private:
+  /// Each executor of a program has another schedule, and each run of the program the same ones.
+  static std::uint64_t next_seed() {
+    static std::uint64_t seed = 0;
+    return ++seed;
+  }
+
   std::mt19937_64 random_;
 };
 

@@ -1,0 +1,91 @@
+// Times each stage of a step, beside the force error at which it was timed.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "sim/scene/scene.hpp"
+#include "sim/simulation.hpp"
+
+namespace {
+
+using namespace starling::sim;
+
+struct Options {
+  std::vector<std::string> inputs;
+  std::vector<std::string> overrides;
+  std::vector<std::string> counts;
+  std::vector<double> accuracies{1e-3};
+  unsigned steps = 5;
+};
+
+template <class Stage>
+double median(const std::vector<StageTimes>& steps, Stage stage) {
+  std::vector<double> times(steps.size());
+  std::ranges::transform(steps, times.begin(), stage);
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+void measure(Scene scene, Device device, const Options& options) {
+  Simulation simulation(scene.particles, scene.settings, device);
+  for (const double accuracy : options.accuracies) {
+    scene.settings.gravity.accuracy = accuracy;
+    simulation.configure(scene.settings);
+    std::vector<StageTimes> steps;
+    simulation.advance({.steps = options.steps}, [&](const StepReport& report) {
+      steps.push_back(report.milliseconds);
+      return true;
+    });
+    const ForceError error = simulation.measure_force_error();
+    fmt::print("{:<16.16} {:>9} {:>8.0e} {:>7.1e} {:>7.1e}", scene.name, scene.particles.size(), accuracy,
+               error.median, error.p99);
+    for (const auto stage : {&StageTimes::integrate, &StageTimes::sort, &StageTimes::tree,
+                             &StageTimes::moments, &StageTimes::far_field, &StageTimes::near_field,
+                             &StageTimes::gas_density, &StageTimes::gas_forces}) {
+      fmt::print(" {:>8.3f}", median(steps, stage));
+    }
+    fmt::print(" {:>8.3f} {:>8.3f}\n",
+               median(steps, [](const StageTimes& times) { return times.build() + times.gravity(); }),
+               median(steps, &StageTimes::total));
+  }
+}
+
+void measure_all(const Options& options) {
+  const DeviceChoice choice = choose_device(std::nullopt);
+  fmt::print("{}; milliseconds, medians of {} steps\n", choice.explanation, options.steps);
+  fmt::print("{:<16} {:>9} {:>8} {:>7} {:>7}", "scene", "count", "accuracy", "median", "p99");
+  for (const char* column :
+       {"move", "sort", "tree", "moments", "far", "near", "density", "pressure", "gravity", "step"}) {
+    fmt::print(" {:>8}", column);
+  }
+  fmt::print("\n");
+  for (const std::string& input : options.inputs) {
+    if (options.counts.empty()) measure(load_scene(input, options.overrides), choice.device, options);
+    for (const std::string& count : options.counts) {
+      std::vector<std::string> overrides = options.overrides;
+      overrides.push_back("generate.count=" + count);
+      measure(load_scene(input, overrides), choice.device, options);
+    }
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  Options options;
+  CLI::App app("Times each stage of a step. The gravity column is the whole force evaluation, from keys on.");
+  app.add_option("inputs", options.inputs, "Scenes or particle files")->required();
+  app.add_option("--set", options.overrides, "key=value");
+  app.add_option("--count", options.counts, "Sizes of generated scenes");
+  app.add_option("--accuracy", options.accuracies, "Force errors to ask for");
+  app.add_option("--steps", options.steps, "Steps to time")->check(CLI::PositiveNumber);
+  CLI11_PARSE(app, argc, argv);
+  measure_all(options);
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "step_bench: %s\n", error.what());
+  return 1;
+}

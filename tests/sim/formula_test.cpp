@@ -1,0 +1,136 @@
+// The gravity and kernel formulas on their own, against integrals and direct sums.
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <numbers>
+#include <vector>
+
+#include "sim/gas/smoothing_kernel.hpp"
+#include "sim/gravity/multipole_power.hpp"
+#include "sim/gravity/pair_force.hpp"
+#include "sim/tree/tree_arrays.hpp"
+#include "tests/sim/systems.hpp"
+
+namespace starling::tests {
+namespace {
+
+using namespace sim::detail;
+using sim::Vector3f;
+using sim::vector_cast;
+
+template <class Function>
+double integral(double from, double to, Function function) {
+  constexpr int slices = 20000;
+  double sum = 0;
+  for (int slice = 0; slice < slices; ++slice) sum += function(from + (to - from) * (slice + 0.5) / slices);
+  return sum * (to - from) / slices;
+}
+
+double shell_mass(double q) {
+  return 4 * std::numbers::pi * q * q * kernel_normalisation * smoothing_kernel(static_cast<float>(q)).w;
+}
+
+TEST(SmoothingKernel, HoldsUnitMassAndHasTheStatedSlope) {
+  EXPECT_NEAR(integral(0, 2, shell_mass), 1, 1e-6);
+  for (const float q : {0.2F, 0.5F, 0.8F, 1.3F}) {
+    const double rise =
+        integral(0, q, [](double x) { return smoothing_kernel(static_cast<float>(x)).slope; });
+    EXPECT_NEAR(smoothing_kernel(q).w, 1 + rise, 1e-6);
+  }
+}
+
+TEST(Softening, IsTheFieldOfTheSplineDensity) {
+  constexpr double h = 0.3;
+  for (const double u : {0.0, 0.1, 0.49, 0.51, 0.9, 1.0, 3.0}) {
+    const double r = u * h;
+    Field<double> field{};
+    add_softened(field, {r, 0, 0}, r * r, 2.0, 1 / h);
+    const double inside = u > 0 ? integral(0, u, shell_mass) / r : 0;
+    const double outside = integral(u, 3, [](double q) { return shell_mass(q) / q; }) / h;
+    EXPECT_NEAR(field.acceleration.x, u > 0 ? 2 * inside / r : 0, 1e-4) << u;
+    EXPECT_NEAR(field.potential, -2 * (inside + outside), 1e-5) << u;
+  }
+}
+
+TEST(Softening, HasPlummersCentralPotential) {
+  Field<double> field{};
+  add_softened(field, {}, 0.0, 1.0,
+               Supports<double>::from(softened(0.25).gravity).inverse_of(ParticleType::star));
+  EXPECT_NEAR(field.potential, -1 / 0.25, 1e-12);
+}
+
+/// Bodies inside the unit sphere, with their centre of mass at the origin.
+std::vector<Body> clump(std::uint64_t seed) {
+  Dice dice(seed);
+  std::vector<Body> bodies;
+  for (int pair = 0; pair < 5; ++pair) {
+    const Vector3f offset = vector_cast<float>(0.57 * dice.point());
+    const auto ratio = static_cast<float>(0.2 + 0.7 * dice.fraction());
+    bodies.push_back({offset, ratio});
+    bodies.push_back({-ratio * offset, 1});
+  }
+  return bodies;
+}
+
+Multipole<float> multipole_of(const std::vector<Body>& bodies) {
+  MultipoleSum sum;
+  for (const Body& body : bodies) sum.add_mass(body.offset, body.mass);
+  return sum.result();
+}
+
+TEST(Expansion, ErrorFallsAtItsOrder) {
+  const std::vector<Body> bodies = clump(1);
+  const Vector3f offset{0.5F, -0.6F, 0.4F};
+  const auto error_at = [&](float distance) {
+    const Vector3f apart = distance * Vector3f{0.48F, 0.6F, -0.64F};
+    Local<float> local{};
+    add_translated<expansion_order>(local, 1.0F, multipole_of(bodies), 1.0F, apart);
+    Field<float> field{};
+    add_local(field, recentred<1>(local, 1, offset, 0));
+
+    Field<double> exact{};
+    for (const Body& body : bodies) {
+      const Vector3d to_source = vector_cast<double>(body.offset - offset) - vector_cast<double>(apart);
+      add_newtonian<double>(exact, to_source, dot(to_source, to_source), body.mass);
+    }
+    EXPECT_NEAR(field.potential / exact.potential, 1, std::pow(1.5 / distance, expansion_order));
+    return length(vector_cast<double>(field.acceleration) - exact.acceleration) / length(exact.acceleration);
+  };
+  EXPECT_NEAR(std::log2(error_at(4) / error_at(8)), expansion_order, 0.5);
+}
+
+TEST(Expansion, MovingAMultipoleLosesNothing) {
+  std::vector<Body> bodies = clump(2);
+  const Vector3f offset{0.3F, -0.2F, 0.4F};
+  MultipoleSum moved;
+  moved.add_multipole(offset, 0.4F, multipole_of(bodies));
+  for (Body& body : bodies) body.offset = offset + 0.4F * body.offset;
+  for (int term = 0; term < harmonic_terms(multipole_order); ++term) {
+    EXPECT_NEAR(moved.result()[term], multipole_of(bodies)[term], 2e-6) << term;
+  }
+}
+
+TEST(Expansion, MovingALocalExpansionLosesNothing) {
+  Dice dice(5);
+  Local<float> local;
+  for (float& term : local.terms) term = static_cast<float>(dice.point().x);
+  const Vector3f child{0.6F, -0.8F, 0.4F};
+  const Vector3f point{-0.2F, 0.3F, 0.5F};
+  const auto in_two_moves = recentred<1>(recentred<expansion_order>(local, 2, child, 0.7F), 0.7F, point, 0);
+  const auto in_one = recentred<1>(local, 2, child + point, 0);
+  for (int term = 0; term < 4; ++term) EXPECT_NEAR(in_two_moves[term], in_one[term], 2e-6);
+}
+
+TEST(Expansion, PowerOfALoneMassIsItsDistanceToTheOrder) {
+  Dice dice(6);
+  for (int trial = 0; trial < 20; ++trial) {
+    const Vector3f offset = vector_cast<float>(dice.point());
+    const Multipole<float> multipole = multipole_of({{offset, 3}});
+    EXPECT_NEAR(relative_power<2>(multipole) / std::pow(length(offset), 2), 1, 1e-4);
+    EXPECT_NEAR(relative_power<3>(multipole) / std::pow(length(offset), 3), 1, 1e-4);
+    EXPECT_NEAR(relative_power<4>(multipole) / std::pow(length(offset), 4), 1, 1e-4);
+  }
+}
+
+}  // namespace
+}  // namespace starling::tests
