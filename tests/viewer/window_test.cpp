@@ -1,0 +1,182 @@
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tests/support/gpu.hpp"
+#include "tests/viewer/user.hpp"
+
+namespace starling::tests {
+namespace {
+
+bool is_lit(std::uint32_t pixel) {
+  return std::max({pixel >> 16U, (pixel >> 8U) & 0xffU, pixel & 0xffU}) > 100;
+}
+
+/// The lit pixels of a picture: their share of it, and their centre in pixels from its centre.
+struct Glow {
+  double share = 0, right = 0, down = 0;
+};
+
+Glow look_at_glow(User& user) {
+  const Photograph picture = user.look();
+  const Rectangle area = user.picture_area();
+  Glow sum;
+  for (int y = 0; y < area.height; ++y) {
+    for (int x = 0; x < area.width; ++x) {
+      if (!is_lit(picture[y * area.width + x])) continue;
+      sum = {sum.share + 1, sum.right + x - 0.5 * area.width, sum.down + y - 0.5 * area.height};
+    }
+  }
+  return {sum.share / static_cast<double>(picture.size()), sum.right / sum.share, sum.down / sum.share};
+}
+
+bool has_opengl_by(const std::string& vendor) {
+  return dlopen(("libGLX_" + vendor + ".so.0").c_str(), RTLD_LAZY) != nullptr;
+}
+
+void go_to_start(User& user) {
+  user.press("space");
+  user.press("r");
+}
+
+/// The parameter is the device.
+class Viewer : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (GetParam() != "gpu") return;
+    SKIP_WITHOUT_GPU();
+    if (!has_opengl_by("nvidia")) GTEST_SKIP() << "NVIDIA's OpenGL is not installed";
+  }
+
+  static User open(const std::string& scene) {
+    // NVIDIA's OpenGL draws on the GPU even where the X server is virtual.
+    return {{scene, "--device", GetParam(), "--set", "generate.count=4000"},
+            {GetParam() == "gpu" ? "__GLX_VENDOR_LIBRARY_NAME=nvidia" : "OMP_NUM_THREADS=1"}};
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(On, Viewer, testing::Values("cpu", "gpu"),
+                         [](const auto& test) { return test.param == "gpu" ? "Gpu" : "Cpu"; });
+
+TEST_P(Viewer, ShowsParticlesOnADarkSkyAndQuitsCleanly) {
+  User user = open("plummer");
+  go_to_start(user);
+  const Glow glow = look_at_glow(user);
+  EXPECT_GT(glow.share, 0.005);
+  EXPECT_LT(glow.share, 0.3);
+  EXPECT_LT(std::hypot(glow.right, glow.down), 40);
+  user.press("q");
+  EXPECT_EQ(user.viewer().exit_code(), 0);
+  EXPECT_TRUE(mentions(user.viewer().errors(), {GetParam() == "gpu" ? "by CUDA interop" : "by upload"}));
+}
+
+TEST_P(Viewer, KeysPauseStepResetAndPlay) {
+  User user = open("galaxy-collision");
+  const Photograph playing = user.look();
+  EXPECT_TRUE(user.look() != playing);
+
+  user.press("space");
+  const Photograph paused = user.look();
+  EXPECT_TRUE(user.look() == paused);
+
+  user.press("r");
+  const Photograph start = user.look();
+  EXPECT_TRUE(start != paused);
+
+  user.press("s");
+  const Photograph stepped = user.look();
+  EXPECT_TRUE(stepped != start);
+  EXPECT_TRUE(user.look() == stepped);
+
+  user.press("space");
+  EXPECT_TRUE(user.look() != stepped);
+
+  go_to_start(user);
+  EXPECT_TRUE(user.look() == start);
+}
+
+TEST_P(Viewer, ButtonsPauseStepAndReset) {
+  User user = open("evrard");
+  user.click(Button::play);
+  user.click(Button::reset);
+  const Photograph start = user.look();
+  EXPECT_TRUE(user.look() == start);
+  user.click(Button::step);
+  EXPECT_TRUE(user.look() != start);
+  user.click(Button::reset);
+  EXPECT_TRUE(user.look() == start);
+}
+
+TEST_P(Viewer, PointerPansZoomsAndOrbits) {
+  User user = open("plummer");
+  go_to_start(user);
+  const Photograph start = user.look();
+  const Glow before = look_at_glow(user);
+
+  user.drag(3, 120, -80);
+  const Glow panned = look_at_glow(user);
+  EXPECT_NEAR(panned.right - before.right, 120, 15);
+  EXPECT_NEAR(panned.down - before.down, -80, 15);
+
+  user.click(Button::fit);
+  EXPECT_TRUE(user.look() == start);
+
+  user.scroll_in(4);
+  EXPECT_GT(look_at_glow(user).share, 1.5 * before.share);
+
+  user.press("f");
+  user.drag(1, 200, 50);
+  EXPECT_TRUE(user.look() != start);
+  const Glow orbited = look_at_glow(user);
+  EXPECT_LT(std::hypot(orbited.right, orbited.down), 40);
+}
+
+TEST_P(Viewer, PictureFollowsTheWindowsSize) {
+  User user = open("plummer");
+  go_to_start(user);
+  const Photograph start = user.look();
+  const Rectangle before = user.picture_area();
+
+  user.resize(before.x + before.width - 301, before.height - 199);
+  const Glow glow = look_at_glow(user);
+  EXPECT_GT(glow.share, 0.005);
+  EXPECT_LT(std::hypot(glow.right, glow.down), 40);
+
+  user.resize(before.x + before.width, before.height);
+  EXPECT_TRUE(user.look() == start);
+}
+
+TEST(Display, GpuPicturesArriveByUploadWhereOpenGlIsAnotherMakers) {
+  SKIP_WITHOUT_GPU();
+  if (!has_opengl_by("mesa")) GTEST_SKIP() << "Mesa's OpenGL is not installed";
+  User user({"plummer", "--device", "gpu", "--set", "generate.count=4000"},
+            {"__GLX_VENDOR_LIBRARY_NAME=mesa", "LIBGL_ALWAYS_SOFTWARE=1"});
+  EXPECT_GT(look_at_glow(user).share, 0.005);
+  EXPECT_TRUE(mentions(user.viewer().errors(), {"by upload (the display is not on"}));
+}
+
+void expect_advice(const std::vector<std::string>& environment, const std::string& lack) {
+  Process viewer({starling_program(), "view", "plummer", "--device", "cpu", "--set", "generate.count=10"},
+                 environment);
+  EXPECT_GT(viewer.exit_code().value_or(0), 0);
+  const std::string errors = viewer.errors();
+  const std::string last_line = errors.substr(errors.rfind('\n', errors.size() - 2) + 1);
+  EXPECT_TRUE(mentions(last_line, {lack, "starling run"}));
+}
+
+TEST(Display, LackOfOneGetsALineThatPointsToRun) {
+  expect_advice({"DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"}, "a display");
+}
+
+TEST(Display, OldOpenGlGetsALineThatPointsToRun) {
+  if (!has_opengl_by("mesa")) GTEST_SKIP() << "only Mesa can pose as an old OpenGL";
+  const Desktop desktop;
+  expect_advice({desktop.variable(), "WAYLAND_DISPLAY", "XDG_SESSION_TYPE=x11",
+                 "__GLX_VENDOR_LIBRARY_NAME=mesa", "MESA_GL_VERSION_OVERRIDE=2.1"},
+                "OpenGL 3.3");
+}
+
+}  // namespace
+}  // namespace starling::tests
