@@ -38,6 +38,18 @@ sim::Limit limit_of(const sim::Scene& scene, const RunOptions& options) {
   return {.time = *scene.end_time};
 }
 
+/// A slip in the interval's exponent would otherwise fill the disk.
+void require_bearable_output(const sim::Scene& scene, const sim::Limit& limit) {
+  constexpr double most_snapshots = 1e6;
+  const double duration = limit.time - scene.particles.time;
+  if (scene.output_interval > 0 && std::isfinite(duration) &&
+      duration > most_snapshots * scene.output_interval) {
+    throw std::runtime_error(
+        fmt::format("output.interval = {} would give more than a million snapshots by t = {}",
+                    scene.output_interval, limit.time));
+  }
+}
+
 void note_units_for_yt(sim::Scene& scene) {
   if (const sim::Units& units = scene.units; !units.is_galactic()) {
     scene.notes.push_back(fmt::format(
@@ -76,6 +88,7 @@ int run(const SceneOptions& scene_options, const RunOptions& options) {
   const sim::DeviceChoice device = sim::choose_device(scene_options.device);
   sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides);
   const sim::Limit limit = limit_of(scene, options);
+  require_bearable_output(scene, limit);
   OutputFolder folder(options.folder, options.overwrite, scene.sources);
   note_units_for_yt(scene);
   announce(scene, device);

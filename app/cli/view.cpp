@@ -26,8 +26,8 @@ sim::Scene load_for_watching(SceneOptions options, const sim::DeviceChoice& devi
   return scene;
 }
 
-void leave_picture(const SceneOptions& options) {
-  constexpr double time_of_finest_tails = 0.3;
+void leave_picture(SceneOptions options) {
+  constexpr double time_of_finest_tails = 0.25;
   constexpr double most_seconds = 10;
   const std::filesystem::path folder = "starling-output";
   const std::filesystem::path picture = folder / (std::string(showpiece) + ".png");
@@ -35,6 +35,10 @@ void leave_picture(const SceneOptions& options) {
   fmt::print(stderr, "There is no display, so this runs for up to {} seconds and leaves a picture.\n",
              most_seconds);
   const sim::DeviceChoice device = sim::choose_device(options.device);
+  if (device.device == sim::Device::cpu) {
+    // Coarse enough for a small machine to get as far as the tails, and fine enough for the eye.
+    options.overrides = {"gravity.accuracy=0.01", "time.accuracy=0.2"};
+  }
   const sim::Scene scene = load_for_watching(options, device);
   sim::naming_file(folder, [&] { std::filesystem::create_directories(folder); });
 

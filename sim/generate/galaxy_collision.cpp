@@ -9,9 +9,9 @@
 namespace starling::sim {
 namespace {
 
-constexpr double separation = 45;        // kpc
-constexpr double impact_parameter = 18;  // kpc: the miss distance if they went straight on.
-constexpr double share_of_escape_speed = 0.8;
+constexpr double separation = 40;        // kpc
+constexpr double impact_parameter = 19;  // kpc: the miss distance if they went straight on.
+constexpr double share_of_escape_speed = 0.97;
 constexpr double degree = std::numbers::pi / 180;
 
 }  // namespace

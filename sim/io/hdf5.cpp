@@ -56,7 +56,18 @@ Object Object::open_file(const std::filesystem::path& path) {
 
 Object Object::create_file(const std::filesystem::path& path) {
   prepare_library();
-  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT), "create it"};
+  const std::string action = "create it";
+  // The format of HDF5 1.8 has checksums on its metadata. Without them, damage can crash the library.
+  const Object access(H5Pcreate(H5P_FILE_ACCESS), action);
+  checked(H5Pset_libver_bounds(access.id_, H5F_LIBVER_V18, H5F_LIBVER_V18), action);
+  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE).id_, access.id_), action};
+}
+
+Object Object::timeless(hid_t kind) {
+  const std::string action = "set creation properties";
+  Object properties(H5Pcreate(kind), action);
+  checked(H5Pset_obj_track_times(properties.id_, false), action);
+  return properties;
 }
 
 Object::Object(hid_t id, const std::string& action) : id_(checked(id, action)) {}
@@ -147,7 +158,8 @@ void Object::read_dataset(hid_t type, void* values) const {
 }
 
 Object Object::create_group(const std::string& name) const {
-  return {H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT), "write " + name};
+  return {H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, timeless(H5P_GROUP_CREATE).id_, H5P_DEFAULT),
+          "write " + name};
 }
 
 Object Object::write_dataset(const std::string& name, hid_t type, const void* values, hsize_t rows,
@@ -155,8 +167,7 @@ Object Object::write_dataset(const std::string& name, hid_t type, const void* va
   const std::string action = "write " + name;
   const std::array extents{rows, columns};
   const Object space(H5Screate_simple(columns == 1 ? 1 : 2, extents.data(), nullptr), action);
-  const Object layout(H5Pcreate(H5P_DATASET_CREATE), action);
-  checked(H5Pset_obj_track_times(layout.id_, false), action);  // The same state gives the same bytes.
+  const Object layout = timeless(H5P_DATASET_CREATE);
   Object dataset(H5Dcreate2(id_, name.c_str(), type, space.id_, H5P_DEFAULT, layout.id_, H5P_DEFAULT),
                  action);
   checked(H5Dwrite(dataset.id_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), action);

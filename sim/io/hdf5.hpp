@@ -88,6 +88,9 @@ class Object {
   void set_text(const std::string& name, const std::string& text) const;
 
  private:
+  /// Creation properties that record no clock time, so that the same content gives the same bytes.
+  static Object timeless(hid_t kind);
+
   [[nodiscard]] std::string path() const;
   void read_dataset(hid_t type, void* values) const;
   Object write_dataset(const std::string& name, hid_t type, const void* values, hsize_t rows,

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "sim/io/file_error.hpp"
 #include "sim/io/file_part.hpp"
@@ -129,6 +130,8 @@ void write_file(const std::filesystem::path& path, const Particles& particles, c
   Object file = Object::create_file(path);
   write_header(file.create_group("Header"), counts, particles.time);
   write_parameters(file.create_group("Parameters"), labels, particles.time);
+  // Empty, but pynbody reads GADGET-4's unit attributes only if it is there.
+  std::ignore = file.create_group("Config");
   write_own_group(file.create_group("Starling"), labels.keys);
   for (std::size_t type = 0; type < particle_types; ++type) {
     if (counts[type] > 0) {

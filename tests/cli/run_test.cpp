@@ -77,11 +77,12 @@ TEST_F(RunCommand, StopsAfterItsStepsOrAtTheScenesEndWithNoStateDoubled) {
   EXPECT_EQ(snapshot_times("end"), (std::vector{0.0, 0.3, 0.6, 0.9}));
 }
 
-TEST_F(RunCommand, NeedsAnEndThatIsNotInThePast) {
+TEST_F(RunCommand, NeedsAnEndThatIsNotInThePastNorAMillionSnapshotsAway) {
   scratch.write("ics.dat", gadget_binary(sample_particles()));
   EXPECT_TRUE(refuses("run ics.dat --out out", {"--until", "--steps"}));
   EXPECT_TRUE(refuses("run ics.dat --out out --until 1", {"--until", "2.5"}));
   EXPECT_TRUE(refuses("run ics.dat --out out --set time.end=2.5", {"time.end", "--until"}));
+  EXPECT_TRUE(refuses("run ics.dat --out out --until 3 --set output.interval=1e-9", {"output.interval"}));
   EXPECT_FALSE(fs::exists(scratch / "out"));
 }
 

@@ -82,14 +82,18 @@ TEST(BadFiles, ACutHdf5FileIsRefusedWithoutAnErrorStack) {
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
 }
 
-TEST(BadFiles, ACorruptedBinaryFileIsRefusedOrGivesSoundParticles) {
+bool is_finite(const sim::Vector3d& a) {
+  return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z);
+}
+
+/// Changes three bytes at random, many times over. What is not refused must be six sound particles.
+void expect_corruption_is_harmless(const std::string& whole) {
   const Scratch scratch;
   std::mt19937 random(2);
   int refused = 0;
-  constexpr int trials = 2000;
+  constexpr int trials = 500;
   for (int trial = 0; trial < trials; ++trial) {
-    std::string bytes =
-        gadget_binary(sample_particles(), {.labelled = trial % 2 == 0, .big_endian = trial % 4 < 2});
+    std::string bytes = whole;
     for (int hit = 0; hit < 3; ++hit) {
       bytes[random() % bytes.size()] = static_cast<char>(random());
     }
@@ -101,12 +105,27 @@ TEST(BadFiles, ACorruptedBinaryFileIsRefusedOrGivesSoundParticles) {
     const sim::Particles particles = sim::read_particle_file(path).particles;
     ASSERT_EQ(particles.size(), 6U) << trial;
     for (std::size_t i = 0; i < particles.size(); ++i) {
-      ASSERT_TRUE(std::isfinite(length(particles.position[i]) + length(particles.velocity[i]))) << trial;
+      ASSERT_TRUE(is_finite(particles.position[i]) && is_finite(particles.velocity[i])) << trial;
       ASSERT_GE(particles.mass[i], 0) << trial;
     }
   }
   EXPECT_GT(refused, 0);
   EXPECT_LT(refused, trials);
+}
+
+TEST(BadFiles, ACorruptedBinaryFileIsRefusedOrGivesSoundParticles) {
+  for (const bool labelled : {false, true}) {
+    for (const bool big_endian : {false, true}) {
+      expect_corruption_is_harmless(
+          gadget_binary(sample_particles(), {.labelled = labelled, .big_endian = big_endian}));
+    }
+  }
+}
+
+TEST(BadFiles, ACorruptedSnapshotIsRefusedOrGivesSoundParticles) {
+  const Scratch scratch;
+  sim::write_snapshot(scratch / "whole.hdf5", sample_particles(), {});
+  expect_corruption_is_harmless(content_of(scratch / "whole.hdf5"));
 }
 
 }  // namespace
