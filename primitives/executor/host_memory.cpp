@@ -26,7 +26,9 @@ void* HostMemory::allocate(std::size_t bytes) { return ::operator new(bytes, ali
 void HostMemory::release(void* block) noexcept { ::operator delete(block, alignment); }
 void HostMemory::clear(void* block, std::size_t bytes) { std::memset(block, 0, bytes); }
 void HostMemory::upload(void* block, const void* host, std::size_t bytes) { std::memcpy(block, host, bytes); }
-void HostMemory::download(void* host, const void* block, std::size_t bytes) { std::memcpy(host, block, bytes); }
+void HostMemory::download(void* host, const void* block, std::size_t bytes) {
+  std::memcpy(host, block, bytes);
+}
 
 std::unique_ptr<Mailbox> HostMemory::make_mailbox(std::size_t bytes) {
   return std::make_unique<HostMailbox>(bytes);

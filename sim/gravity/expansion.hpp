@@ -51,7 +51,22 @@ class MultipoleSum {
 
   [[nodiscard]] STARLING_INLINE Multipole<float> result() const { return fold<multipole_order>(sum_); }
 
+  /// One for masses that fill a ball or a cube, zero for those on any plane or line. Multipoles do not count.
+  [[nodiscard]] STARLING_INLINE float fullness() const {
+    const float trace = 2 * (moment<2, 0, 0>() + moment<0, 2, 0>() + moment<0, 0, 2>());
+    const float scale = trace > 0 ? 3 / trace : 0;
+    const Vector3f x = scale * Vector3f{2 * moment<2, 0, 0>(), moment<1, 1, 0>(), moment<1, 0, 1>()};
+    const Vector3f y = scale * Vector3f{moment<1, 1, 0>(), 2 * moment<0, 2, 0>(), moment<0, 1, 1>()};
+    const Vector3f z = scale * Vector3f{moment<1, 0, 1>(), moment<0, 1, 1>(), 2 * moment<0, 0, 2>()};
+    return dot(x, cross(y, z));
+  }
+
  private:
+  template <int a, int b, int c>
+  [[nodiscard]] STARLING_INLINE float moment() const {
+    return sum_[fixed<full_index(Term{a, b, c})>];
+  }
+
   FullSeries<float, multipole_order> sum_{};
 };
 

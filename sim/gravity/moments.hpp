@@ -23,7 +23,10 @@ struct MomentVisitor {
       weakest = minimum(weakest, gravity.last_acceleration[particle]);
     }
     // A lone particle where forces cancel must not drive its whole leaf towards a direct sum.
-    store(node, sum, support, particles.count > 1 ? maximum(weakest, 0.1F * next_weakest) : weakest);
+    if (particles.count > 1) weakest = maximum(weakest, 0.1F * next_weakest);
+    // On a plane or a line errors align, and add up to twice as much.
+    if (particles.count > 8) weakest *= minimum(0.5F + 4 * sum.fullness(), 1.0F);
+    store(node, sum, support, weakest);
   }
 
   STARLING_INLINE void visit_parent(Index node, Range children) const {

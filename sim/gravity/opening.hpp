@@ -21,11 +21,11 @@ enum class Action : std::uint8_t {
   defer,      ///< Let each of the target's children decide.
 };
 
-/// The error that one source may add, relative to the target's acceleration. Many add up, and more of them at
-/// a finer accuracy. The figures are fitted with bench/step_bench, to keep the 99th percentile below the
-/// accuracy.
+/// The error that one source may add, relative to the target's acceleration. More sources add up at a fine
+/// accuracy, and the estimate of each is poorer at a coarse one. The figures are fitted with
+/// bench/step_bench, to keep the 99th percentile below the accuracy.
 inline float error_per_source(double accuracy) {
-  return static_cast<float>(0.15 * accuracy * std::pow(accuracy / 1e-3, 0.2));
+  return static_cast<float>(0.15 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.2));
 }
 
 class Target {
@@ -64,7 +64,7 @@ class Target {
   /// An error this small beside the source's own pull always passes, which bounds the work where forces
   /// cancel.
   static constexpr float harmless_share = 0.02F;
-  static constexpr float rough_error = 0.02F;
+  static constexpr float rough_error = 3e-4F;
   /// Of two nodes of about one size the target is split, which gives fewer interactions at equal error.
   static constexpr float opening_ratio = 1.3F;
 

@@ -5,6 +5,5 @@
 
 #include "primitives/executor/find_gpu.hpp"
 
-#define SKIP_WITHOUT_GPU()                                              \
-  if (const auto gpu = ::starling::primitives::find_gpu(); !gpu.usable) \
-  GTEST_SKIP() << gpu.description
+#define SKIP_WITHOUT_GPU() \
+  if (const auto gpu = ::starling::primitives::find_gpu(); !gpu.usable) GTEST_SKIP() << gpu.description
