@@ -8,8 +8,12 @@
 
 namespace starling::primitives {
 
+/// std::declval, which clang does not allow in device code.
+template <class T>
+STARLING_HOST_DEVICE const T& some();
+
 template <class Iterator>
-using ValueOf = std::remove_cvref_t<decltype(std::declval<const Iterator&>()[Index{}])>;
+using ValueOf = std::remove_cvref_t<decltype(some<Iterator>()[Index{}])>;
 
 template <class T>
 struct CountingIterator {

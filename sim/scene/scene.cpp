@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <fstream>
 #include <stdexcept>
@@ -25,6 +26,11 @@ namespace fs = std::filesystem;
 using detail::Assignment;
 using detail::find_assignment;
 using Assignments = std::vector<Assignment>;
+
+std::string lower_case(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return text;
+}
 
 std::string read_scene_text(const fs::path& path) {
   constexpr std::uintmax_t most_bytes = 1'000'000;
@@ -54,12 +60,12 @@ Assignments read_scene_file(const fs::path& path) {
 
 /// Every kind of input amounts to some assignments: a particle file is a scene of one line.
 Assignments read_input(const std::string& input, Scene& scene) {
-  if (const auto found = detail::built_in_scenes().find(input + ".toml");
+  if (const auto found = detail::built_in_scenes().find(lower_case(input) + ".toml");
       found != detail::built_in_scenes().end()) {
     return detail::parse_toml_scene(found->second, input);
   }
   const fs::path path = input;
-  if ((path.extension() == ".toml" || path.extension() == ".TOML") && !is_particle_file(path)) {
+  if (lower_case(path.extension()) == ".toml" && !is_particle_file(path)) {
     scene.sources.push_back(path);
     return read_scene_file(path);
   }
@@ -74,7 +80,7 @@ Assignments read_input(const std::string& input, Scene& scene) {
 const Model& find_model(const std::string& name, const std::string& origin) {
   std::vector<std::string_view> names;
   for (const Model& model : models()) {
-    if (model.name == name) {
+    if (model.name == lower_case(name)) {
       return model;
     }
     names.push_back(model.name);

@@ -9,19 +9,19 @@
 
 namespace starling::sim::detail {
 
-/// Two whole memory sectors, so that gathering in any order wastes nothing.
+/// Whole memory sectors with no padding: gathering in any order wastes nothing, and a store needs no load.
 struct alignas(16) Transit {
   Vector3d position;
   Vector3d velocity;
   float mass;
   float last_acceleration;
   Index origin;
-  ParticleType type;
+  std::uint32_t type;
 };
 
 struct alignas(16) GasTransit {
   GasState state;
-  float smoothing_length;
+  double smoothing_length;
 };
 
 struct Leapfrog {
@@ -32,9 +32,10 @@ struct Leapfrog {
   double gravitational_constant;
 
   STARLING_INLINE void kick_and_drift(Index i) const {
-    Transit moved{particles.position[i],          particles.velocity[i], particles.mass[i],
-                  particles.last_acceleration[i], particles.origin[i],   particles.type[i]};
-    const bool is_gas = moved.type == ParticleType::gas;
+    Transit moved{particles.position[i], particles.velocity[i],
+                  particles.mass[i],     particles.last_acceleration[i],
+                  particles.origin[i],   static_cast<std::uint32_t>(particles.type[i])};
+    const bool is_gas = particles.is_gas(i);
     GasTransit gas = is_gas ? GasTransit{particles.gas[i], particles.smoothing_length[i]} : GasTransit{};
     if (const double dt = state->step_size; state->order.kind == StepKind::advance) {
       const Vector3d kick = dt / 2 * acceleration(i);
@@ -43,7 +44,7 @@ struct Leapfrog {
       if (is_gas) {
         const double heat = dt / 2 * particles.gas_rates[i].heating;
         gas.state = {heated(gas.state.energy, heat), static_cast<float>(heat), vector_cast<float>(kick)};
-        gas.smoothing_length *= 1 + particles.expansion[i] * static_cast<float>(dt / 3);
+        gas.smoothing_length *= 1 + particles.expansion[i] * dt / 3;
       }
     }
     transit[i] = moved;
@@ -57,11 +58,12 @@ struct Leapfrog {
     particles.mass[i] = moved.mass;
     particles.last_acceleration[i] = moved.last_acceleration;
     particles.origin[i] = moved.origin;
-    particles.type[i] = moved.type;
+    const auto type = static_cast<ParticleType>(moved.type);
+    particles.type[i] = type;
     if (particles.gas == nullptr) return;
-    const GasTransit gas = moved.type == ParticleType::gas ? gas_transit[from] : GasTransit{};
+    const GasTransit gas = type == ParticleType::gas ? gas_transit[from] : GasTransit{};
     particles.gas[i] = gas.state;
-    particles.smoothing_length[i] = gas.smoothing_length;
+    particles.smoothing_length[i] = static_cast<float>(gas.smoothing_length);
     particles.density[i] = 0;
   }
 

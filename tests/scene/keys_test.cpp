@@ -80,7 +80,8 @@ TEST(SceneKeys, OverridesWinOverTheFileAndLaterOnesOverEarlier) {
 TEST(SceneKeys, OverridesAreReadAsTypedInAShell) {
   EXPECT_EQ(with_override("generate.count=1e3").particles.size(), 1000U);
   EXPECT_EQ(with_override("generate.count=1_000").particles.size(), 1000U);
-  for (const char* text : {"generate.model=evrard", "generate.model=\"evrard\"", "generate.model='evrard'"}) {
+  for (const char* text : {"generate.model=evrard", "generate.model=Evrard", "generate.model=\"evrard\"",
+                           "generate.model='evrard'"}) {
     EXPECT_EQ(with_override(text).particles.type.front(), sim::ParticleType::gas) << text;
   }
 }
