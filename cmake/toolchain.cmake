@@ -48,6 +48,5 @@ if(STARLING_HAS_CUDA)
   endif()
   set(CMAKE_CUDA_STANDARD 20)
   target_compile_options(starling_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-lineinfo>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:--ftz=true;-Xcompiler=-Wall,-Wextra>")
+    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--ftz=true;-Xcompiler=-Wall,-Wextra>")
 endif()

@@ -1,10 +1,16 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_library(starling_primitives STATIC executor/host_memory.cpp)
+add_library(starling_primitives STATIC memory/host_memory.cpp)
 add_library(starling::primitives ALIAS starling_primitives)
-target_link_libraries(starling_primitives PUBLIC starling_options OpenMP::OpenMP_CXX)
+target_include_directories(starling_primitives PUBLIC ${PROJECT_SOURCE_DIR} include)
+target_compile_features(starling_primitives PUBLIC cxx_std_20)
+target_compile_definitions(starling_primitives PUBLIC STARLING_HAS_CUDA=$<BOOL:${STARLING_HAS_CUDA}>)
+target_link_libraries(starling_primitives PUBLIC OpenMP::OpenMP_CXX PRIVATE starling_options)
 
 if(STARLING_HAS_CUDA)
-  target_sources(starling_primitives PRIVATE executor/cuda_graph.cpp executor/cuda_memory.cpp)
+  target_sources(starling_primitives PRIVATE
+    executor/cuda_graph.cpp executor/cuda_launcher.cpp executor/find_gpu.cpp memory/cuda_memory.cpp)
   target_link_libraries(starling_primitives PUBLIC CUDA::cudart_static)
+  target_compile_options(starling_primitives INTERFACE
+    "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr;-Xcompiler=${OpenMP_CXX_FLAGS}>")
 endif()

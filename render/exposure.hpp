@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "primitives/executor/buffer.hpp"
+#include "primitives/memory/buffer.hpp"
 #include "render/smoothing.hpp"
 
 namespace starling::render {

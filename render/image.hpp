@@ -88,7 +88,7 @@ template <class Executor, class Body>
 void for_each_cell(Executor& executor, Size size, Body body) {
   // A GPU wants neighbouring threads on neighbouring cells; a CPU wants one thread on a stretch of a row.
   constexpr int run_length = Executor::cooperative ? 1 : 128;
-  const int runs_per_row = primitives::divide_up(size.width, run_length);
+  const int runs_per_row = simt::divide_up(size.width, run_length);
   executor.for_each(static_cast<Index>(runs_per_row * size.height),
                     detail::RunOfCells<run_length, Body>{size.width, runs_per_row, body});
 }

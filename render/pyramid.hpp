@@ -5,7 +5,7 @@
 #include <array>
 #include <cstddef>
 
-#include "primitives/executor/buffer.hpp"
+#include "primitives/memory/buffer.hpp"
 #include "render/image.hpp"
 
 namespace starling::render {

@@ -30,7 +30,7 @@ STARLING_INLINE float deposit_for(float mass, float mean_mass) {
 STARLING_INLINE void add(const Image<Deposit>& image, int x, int y, float amount) {
   if (amount >= 0.5F && image.contains(x, y)) {
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): the amount is positive
-    primitives::atomic_add(&image(x, y), static_cast<Deposit>(static_cast<std::int64_t>(amount + 0.5F)));
+    simt::atomic_add(&image(x, y), static_cast<Deposit>(static_cast<std::int64_t>(amount + 0.5F)));
   }
 }
 

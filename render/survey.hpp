@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "primitives/executor/buffer.hpp"
+#include "primitives/memory/buffer.hpp"
 #include "render/layer.hpp"
 #include "sim/simulation.hpp"
 

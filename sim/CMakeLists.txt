@@ -12,7 +12,7 @@ add_library(starling_sim STATIC
   step/driver.cpp
   step/force_error.cpp)
 add_library(starling::sim ALIAS starling_sim)
-target_link_libraries(starling_sim PUBLIC starling_primitives PRIVATE fmt::fmt)
+target_link_libraries(starling_sim PUBLIC starling_options starling_primitives PRIVATE fmt::fmt)
 
 if(STARLING_HAS_CUDA)
   target_sources(starling_sim PRIVATE step/gpu_backend.cu)

@@ -10,7 +10,7 @@
 namespace starling::app {
 namespace {
 
-using primitives::check_cuda;
+using simt::check_cuda;
 
 bool display_is_on_current_gpu() {
   std::array<int, 16> devices{};

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/viewer/gl.hpp"
-#include "primitives/executor/cuda_memory.hpp"
+#include "primitives/memory/cuda_memory.hpp"
 #include "render/image.hpp"
 
 namespace starling::app {
@@ -20,7 +20,7 @@ class Interop {
  private:
   void resize(render::Size size);
 
-  primitives::CudaMemory queue_;
+  simt::CudaMemory queue_;
   gl::Object buffer_ = gl::make_buffer();
   std::unique_ptr<cudaGraphicsResource, decltype(&cudaGraphicsUnregisterResource)> registration_{
       nullptr, cudaGraphicsUnregisterResource};

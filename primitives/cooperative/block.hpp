@@ -2,8 +2,9 @@
 #pragma once
 
 #include "primitives/cooperative/warp.hpp"
+#include "primitives/core/operators.hpp"
 
-namespace starling::primitives {
+namespace starling::primitives::detail {
 
 /// The block's next tile. Tiles start in order, so one may wait for an earlier one. It is also a barrier.
 template <class Context>
@@ -14,18 +15,28 @@ STARLING_DEVICE Index draw_block_ticket(const Context& context, Index* counter, 
   return shared_ticket;
 }
 
-/// Everything that earlier threads hold, combined in order; undefined for thread 0, as no identity is known.
-/// A barrier must pass before `warp_totals` is used again.
-template <class Context, class T, class Operator>
-STARLING_DEVICE T block_exclusive_scan(const Context& context, T value, Operator combine, T* warp_totals) {
-  const T through = warp_inclusive_scan(context, value, combine);
-  const T before = shuffle(context, through, context.lane() - 1);
-  if (context.lane() == warp_size - 1) warp_totals[context.warp()] = through;
-  context.sync_block();
-  if (context.warp() == 0) return before;
-  T earlier = warp_totals[0];
-  for (unsigned warp = 1; warp < context.warp(); ++warp) earlier = combine(earlier, warp_totals[warp]);
-  return context.lane() == 0 ? earlier : combine(earlier, before);
+/// Starts a stretch of a plain array on its way to the cache, for the block that will take it later.
+template <unsigned threads, class Context, class Iterator, class Offset>
+STARLING_DEVICE void prefetch(const Context& context, const Iterator& input, Offset first, unsigned size) {
+  if constexpr (std::is_pointer_v<Iterator>) {
+    constexpr unsigned line = 128;
+    const auto* bytes = reinterpret_cast<const char*>(input + first);
+    STARLING_DO_NOT_UNROLL
+    for (unsigned byte = context.thread() * line; byte < size * sizeof(*input); byte += threads * line)
+      context.prefetch(bytes + byte);
+  }
 }
 
-}  // namespace starling::primitives
+/// The sum of what earlier threads hold. A barrier must pass before `warp_totals` is used again.
+template <class Context, class Integer>
+STARLING_DEVICE Integer block_exclusive_sum(const Context& context, Integer value, Integer* warp_totals) {
+  const Integer through = warp_inclusive_scan(context, value, Sum{});
+  if (context.lane() == warp_size - 1) warp_totals[context.warp()] = through;
+  context.sync_block();
+  const Integer earlier = context.lane() < context.warp() ? warp_totals[context.lane()] : 0;
+  return (sizeof(Integer) == 4 ? context.sum(static_cast<Index>(earlier))
+                               : warp_reduce(context, earlier, Sum{})) +
+         through - value;
+}
+
+}  // namespace starling::primitives::detail

@@ -6,22 +6,32 @@
 
 #include "primitives/core/atomic.hpp"
 #include "primitives/core/bits.hpp"
-#include "primitives/core/count.hpp"
 
-namespace starling::primitives {
+namespace starling::primitives::detail {
 
 inline constexpr unsigned warp_size = 32;
 
-/// The value that `from_lane` (modulo 32) holds.
-template <class Context, class T>
-STARLING_DEVICE T shuffle(const Context& context, T value, unsigned from_lane) {
+template <class T, class Move>
+STARLING_DEVICE T move_by_words(T value, const Move& move) {
   constexpr std::size_t size = divide_up(sizeof(T), sizeof(std::uint32_t));
   std::uint32_t words[size] = {};
-  std::memcpy(words, &value, sizeof(T));
+  std::memcpy(words, static_cast<const void*>(&value), sizeof(T));
   STARLING_UNROLL
-  for (std::size_t word = 0; word < size; ++word) words[word] = context.shuffle_word(words[word], from_lane);
+  for (std::uint32_t& word : words) word = move(word);
   std::memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
+}
+
+/// The value that `from_lane` (modulo 32) holds.
+template <class Context, class T>
+STARLING_DEVICE T shuffle(const Context& context, const T& value, unsigned from_lane) {
+  return move_by_words(value, [&](std::uint32_t word) { return context.shuffle_word(word, from_lane); });
+}
+
+/// The value of the lane `distance` below, or this one's own if there is none. A constant needs no register.
+template <class Context, class T>
+STARLING_DEVICE T shuffle_up(const Context& context, const T& value, unsigned distance) {
+  return move_by_words(value, [&](std::uint32_t word) { return context.shuffle_word_up(word, distance); });
 }
 
 /// How many of the lanes in `lanes` are below this one.
@@ -34,7 +44,7 @@ template <class Context, class T, class Operator>
 STARLING_DEVICE T warp_inclusive_scan(const Context& context, T value, Operator combine) {
   STARLING_UNROLL
   for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-    const T earlier = shuffle(context, value, context.lane() - distance);
+    const T earlier = shuffle_up(context, value, distance);
     if (context.lane() >= distance) value = combine(earlier, value);
   }
   return value;
@@ -75,11 +85,7 @@ template <unsigned bits, class Context>
 STARLING_DEVICE std::uint32_t match_digit(const Context& context, unsigned digit) {
   std::uint32_t peers = ~0U;
   STARLING_UNROLL
-  for (unsigned bit = 0; bit < bits; ++bit) {
-    const bool set = (digit & (1U << bit)) != 0;
-    const std::uint32_t lanes = context.ballot(set);
-    peers &= set ? lanes : ~lanes;
-  }
+  for (unsigned bit = 0; bit < bits; ++bit) peers &= context.lanes_alike(digit, 1U << bit);
   return peers;
 }
 
@@ -89,4 +95,4 @@ STARLING_DEVICE Index draw_warp_ticket(const Context& context, Index* counter) {
   return shuffle(context, context.lane() == 0 ? atomic_add(counter, 1) : 0, 0);
 }
 
-}  // namespace starling::primitives
+}  // namespace starling::primitives::detail

@@ -13,7 +13,7 @@
 #define STARLING_ATOMIC(gpu, cpu) cpu
 #endif
 
-namespace starling::primitives {
+namespace starling::primitives::detail {
 
 /// Returns the old value and orders nothing.
 template <std::unsigned_integral T>
@@ -23,18 +23,39 @@ STARLING_INLINE T atomic_add(T* address, std::type_identity_t<T> value) {
                          __atomic_fetch_add(address, value, __ATOMIC_RELAXED));
 }
 
-/// For a word that is its own message.
-STARLING_INLINE std::uint32_t load_relaxed(const std::uint32_t* address) {
-  std::uint32_t value = 0;
-  STARLING_ATOMIC(asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory"),
-                  value = __atomic_load_n(address, __ATOMIC_RELAXED));
-  return value;
+/// Returns the old value and orders nothing.
+// NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes through it
+STARLING_INLINE std::uint32_t atomic_exchange(std::uint32_t* address, std::uint32_t value) {
+  return STARLING_ATOMIC(atomicExch(address, value), __atomic_exchange_n(address, value, __ATOMIC_RELAXED));
 }
 
-// NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes through it
-STARLING_INLINE void store_relaxed(std::uint32_t* address, std::uint32_t value) {
-  STARLING_ATOMIC(asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(address), "r"(value) : "memory"),
-                  __atomic_store_n(address, value, __ATOMIC_RELAXED));
+/// For a word that is its own message.
+template <std::unsigned_integral T>
+STARLING_INLINE T load_relaxed(const T* address) {
+#ifdef __CUDA_ARCH__
+  T value;
+  if constexpr (sizeof(T) == 8) {
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(address) : "memory");
+  } else {
+    asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory");
+  }
+  return value;
+#else
+  return __atomic_load_n(address, __ATOMIC_RELAXED);
+#endif
+}
+
+template <std::unsigned_integral T>
+STARLING_INLINE void store_relaxed(T* address, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 8) {
+    asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(address), "l"(value) : "memory");
+  } else {
+    asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(address), "r"(value) : "memory");
+  }
+#else
+  __atomic_store_n(address, value, __ATOMIC_RELAXED);
+#endif
 }
 
 /// Whoever reads a value stored with `store_release` also sees what its writer did before.
@@ -61,6 +82,6 @@ STARLING_INLINE std::uint32_t arrive(std::uint32_t* counter) {
   return before;
 }
 
-}  // namespace starling::primitives
+}  // namespace starling::primitives::detail
 
 #undef STARLING_ATOMIC

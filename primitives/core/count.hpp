@@ -1,44 +1,99 @@
-// Item counts that may live in back-end memory, so that one kernel's result sizes the next kernel's work
-// without a visit to the host.
+// Counts as kernels see them, whether the caller gave a number or a stored count.
 #pragma once
 
-#include "primitives/core/portability.hpp"
+#include <cstring>
+#include <limits>
+#include <type_traits>
+#include <utility>
 
-namespace starling::primitives {
+#include "primitives/core/bits.hpp"
+#include "primitives/core/stored.hpp"
 
-/// How many items to process: a host value, or a value in back-end memory with a capacity that the host
-/// knows. A stored value above the capacity reads as the capacity.
-class Count {
- public:
-  // NOLINTNEXTLINE(google-explicit-constructor): a plain number is a count
-  STARLING_HOST_DEVICE Count(Index value) : capacity_(value) {}
-  STARLING_HOST_DEVICE Count(const Index* stored, Index capacity) : stored_(stored), capacity_(capacity) {}
+namespace starling::primitives::detail {
 
-  [[nodiscard]] STARLING_HOST_DEVICE Index capacity() const { return capacity_; }
-
-  /// Only code that runs on the back end may ask.
-  [[nodiscard]] STARLING_HOST_DEVICE Index value() const {
-    return stored_ != nullptr && *stored_ < capacity_ ? *stored_ : capacity_;
-  }
-
- private:
-  const Index* stored_ = nullptr;
-  Index capacity_;
-};
-
-/// Where a producer leaves the number of items that it found. Past the capacity it keeps counting and stops
-/// writing, so the stored value is the room that was needed.
-struct CountOutput {
-  Index* stored;
-  Index capacity;
-
-  // NOLINTNEXTLINE(google-explicit-constructor): one primitive's output count is the next one's input
-  STARLING_HOST_DEVICE operator Count() const { return {stored, capacity}; }
+/// The latest count that was above its capacity; all zero if there was none.
+struct Overflow {
+  std::uint64_t count;
+  std::uint64_t capacity;
 };
 
 template <class Integer>
-STARLING_HOST_DEVICE constexpr Integer divide_up(Integer items, Integer group) {
-  return items / group + (items % group != 0 ? 1 : 0);
+using OffsetFor = std::conditional_t<sizeof(Integer) <= 4, std::uint32_t, std::uint64_t>;
+
+template <class OffsetType>
+class Count {
+ public:
+  using Offset = OffsetType;
+
+  STARLING_HOST_DEVICE explicit Count(Offset value) : capacity_(value) {}
+  STARLING_HOST_DEVICE Count(const void* stored, Offset capacity, Overflow* overflow = nullptr)
+      : stored_(stored), overflow_(overflow), capacity_(capacity) {}
+
+  [[nodiscard]] STARLING_HOST_DEVICE Offset capacity() const { return capacity_; }
+
+  /// Never above the capacity. Only code that runs on the back end may ask.
+  [[nodiscard]] STARLING_INLINE Offset value() const {
+    if (stored_ == nullptr) return capacity_;
+#ifdef __CUDA_ARCH__
+    const Offset value = *static_cast<const Offset*>(stored_);
+#else
+    Offset value = 0;
+    std::memcpy(&value, stored_, sizeof(value));  // its own type may be another of this size
+#endif
+    if (value > capacity_ && overflow_ != nullptr) *overflow_ = {value, capacity_};
+    return at_most(value, capacity_);
+  }
+
+ private:
+  const void* stored_ = nullptr;
+  Overflow* overflow_ = nullptr;
+  Offset capacity_;
+};
+
+/// Kernels step past the end by up to one tile, and that must not wrap around.
+template <class Offset, class Integer>
+Offset checked_capacity(Integer capacity) {
+  constexpr Offset room_for_a_tile = Offset{1} << 16U;
+  if (std::cmp_less(capacity, 0)) throw std::invalid_argument("a count is negative");
+  if (std::cmp_greater(capacity, std::numeric_limits<Offset>::max() - room_for_a_tile + 1)) {
+    throw std::length_error("a count of " + std::to_string(capacity) + " needs a wider integer type");
+  }
+  return static_cast<Offset>(capacity);
 }
 
-}  // namespace starling::primitives
+template <std::integral Integer>
+auto to_count(Integer value, Overflow* /*overflow*/) {
+  return Count(checked_capacity<OffsetFor<Integer>>(value));
+}
+
+template <class Integer>
+auto to_count(StoredCount<Integer> count, Overflow* overflow) {
+  return Count(count.address, checked_capacity<OffsetFor<Integer>>(count.capacity), overflow);
+}
+
+template <class Offset>
+Count<Offset> to_count(Count<Offset> count, Overflow* /*overflow*/) {
+  return count;
+}
+
+/// Where a producer leaves the number of items that it found.
+template <class Integer>
+struct CountOutput {
+  StoredCount<Integer> count;
+  Overflow* overflow;
+
+  /// How many of `size` outputs from `first` on are within the capacity.
+  [[nodiscard]] STARLING_INLINE unsigned room_for(std::uint64_t first, unsigned size) const {
+    return static_cast<unsigned>(at_most(count.capacity - at_most(first, count.capacity), size));
+  }
+
+  STARLING_INLINE void set(std::uint64_t found) const {
+    *count.address = static_cast<Integer>(at_most(found, largest));
+    const std::uint64_t capacity = at_most(count.capacity, largest);
+    if (found > capacity) *overflow = {found, capacity};
+  }
+
+  static constexpr std::uint64_t largest = std::numeric_limits<Integer>::max();
+};
+
+}  // namespace starling::primitives::detail

@@ -1,55 +1,63 @@
-// What every algorithm is called with: where to run, how to tile the work, and room for temporaries.
+// What every algorithm is called with. It is a small value that owns nothing; each `with` gives a changed
+// copy.
 #pragma once
 
-#include <cstddef>
-#include <tuple>
-#include <utility>
+#include <limits>
 
 #include "primitives/core/count.hpp"
-#include "primitives/executor/buffer.hpp"
+#include "primitives/core/determinism.hpp"
+#include "primitives/core/tuning.hpp"
+#include "primitives/memory/temporaries.hpp"
 
 namespace starling::primitives {
 
-/// Tile shapes of the cooperative kernels. Tests use tiny ones, so that small inputs cross many tiles.
-struct DefaultTuning {
-  static constexpr unsigned radix_bits = 8;  ///< A block has one thread per digit.
-  static constexpr unsigned sort_items = 16;
-  static constexpr unsigned small_sort_items = 4;  ///< Spreads a short sort over more multiprocessors.
-  static constexpr Index small_sort_limit = Index{1} << 19U;
-  static constexpr unsigned threads = 256;
-  static constexpr unsigned scan_bytes = 60;  ///< Per thread.
-  static constexpr Index most_reduce_blocks = 1024;
+/// A promise that no segment is longer, which selects a faster kernel.
+struct LargestSegment {
+  std::uint64_t items = std::numeric_limits<std::uint64_t>::max();
 };
 
-template <class ExecutorType, class TuningType = DefaultTuning>
+template <class ExecutorType, class TuningType = DefaultTuning, Determinism level = Determinism::run_to_run>
 class Environment {
  public:
   using Executor = ExecutorType;
   using Tuning = TuningType;
+  static constexpr Determinism determinism = level;
   static constexpr bool cooperative = Executor::cooperative;
 
-  explicit Environment(Executor& executor) : executor_(&executor) {}
+  /// Temporaries come from the executor's pool.
+  explicit Environment(Executor& executor) : Environment(executor, executor.pool(), {}) {}
+  Environment(Executor& executor, MemoryResource& resource, LargestSegment largest)
+      : executor_(&executor), resource_(&resource), largest_(largest) {}
 
-  [[nodiscard]] Executor& executor() const { return *executor_; }
+  [[nodiscard]] Environment with(MemoryResource& resource) const { return {*executor_, resource, largest_}; }
+  [[nodiscard]] Environment with(LargestSegment largest) const { return {*executor_, *resource_, largest}; }
 
-  /// Arrays that work queued before the next call may use. Algorithms size them by capacity, never by count,
-  /// so a chain that has run once does not allocate again.
-  template <class... T, class... Size>
-  std::tuple<T*...> temporaries(Size... sizes) {
-    const std::size_t needed = (padded(sizeof(T) * sizes) + ...);
-    if (needed > storage_.size()) {
-      storage_ = {};
-      storage_ = Buffer<std::byte>(*executor_, needed);
-    }
-    std::byte* next = storage_.data();
-    return {reinterpret_cast<T*>(std::exchange(next, next + padded(sizeof(T) * sizes)))...};
+  template <Determinism other>
+  [[nodiscard]] Environment<Executor, Tuning, other> with() const {
+    return {*executor_, *resource_, largest_};
   }
 
- private:
-  static std::size_t padded(std::size_t bytes) { return divide_up<std::size_t>(bytes, 256) * 256; }
+  template <class OtherTuning>
+  [[nodiscard]] Environment<Executor, OtherTuning, level> with() const {
+    return {*executor_, *resource_, largest_};
+  }
 
+  [[nodiscard]] Executor& executor() const { return *executor_; }
+  [[nodiscard]] MemoryResource& resource() const { return *resource_; }
+  [[nodiscard]] std::uint64_t largest_segment() const { return largest_.items; }
+
+ private:
   Executor* executor_;
-  Buffer<std::byte> storage_;
+  MemoryResource* resource_;
+  LargestSegment largest_;
 };
 
+namespace detail {
+
+template <class Size, class Env>
+auto count_in(Size size, const Env& env) {
+  return to_count(size, env.executor().overflow());
+}
+
+}  // namespace detail
 }  // namespace starling::primitives

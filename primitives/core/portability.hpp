@@ -17,13 +17,19 @@
 
 #ifdef __CUDA_ARCH__
 #define STARLING_UNROLL _Pragma("unroll")
+#define STARLING_DO_NOT_UNROLL _Pragma("unroll 1")
 #else
 #define STARLING_UNROLL
+#define STARLING_DO_NOT_UNROLL
 #endif
 
 namespace starling {
 
-/// A position in an array of particles or tree nodes.
+/// A position in an array of fewer than 2^32 items.
 using Index = std::uint32_t;
+
+namespace primitives::detail {}
+/// The parts from which Starling's own kernels are built. They are not part of the library's interface.
+namespace simt = primitives::detail;
 
 }  // namespace starling

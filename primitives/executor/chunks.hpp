@@ -1,30 +1,19 @@
-// How the CPU algorithms split their input. The split does not depend on the number of threads, so neither
-// does a floating-point result.
+// How the CPU's algorithms share out their input: in blocks of the pairwise order, whatever the thread count.
 #pragma once
 
-#include <algorithm>
-
-#include "primitives/core/count.hpp"
+#include "primitives/core/bits.hpp"
 
 namespace starling::primitives::detail {
 
+template <class Offset>
 struct Chunks {
-  static constexpr Index size = 8192;
-  Index items;
+  static constexpr Offset full_size = 8192;
+  Offset items;
 
-  [[nodiscard]] Index count() const { return divide_up(items, size); }
-  [[nodiscard]] static Index begin(Index chunk) { return chunk * size; }
-  [[nodiscard]] Index end(Index chunk) const { return begin(chunk) + std::min(size, items - begin(chunk)); }
+  [[nodiscard]] Offset count() const { return divide_up(items, full_size); }
+  [[nodiscard]] static Offset begin(Offset chunk) { return chunk * full_size; }
+  [[nodiscard]] Offset size(Offset chunk) const { return at_most(items - begin(chunk), full_size); }
+  [[nodiscard]] Offset end(Offset chunk) const { return begin(chunk) + size(chunk); }
 };
-
-/// The items of one chunk, combined from left to right.
-template <class T, class Input, class Operator>
-T fold_chunk(const Input& input, const Chunks& chunks, Index chunk, const Operator& combine) {
-  T total = input[Chunks::begin(chunk)];
-  for (Index item = Chunks::begin(chunk) + 1; item < chunks.end(chunk); ++item) {
-    total = combine(total, static_cast<T>(input[item]));
-  }
-  return total;
-}
 
 }  // namespace starling::primitives::detail

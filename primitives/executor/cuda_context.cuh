@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-namespace starling::primitives {
+namespace starling::primitives::detail {
 
 class CudaContext {
  public:
@@ -19,10 +19,31 @@ class CudaContext {
   /// Belongs in every loop that waits for another warp.
   __device__ static void pause() { __nanosleep(32); }
 
+  /// Asks for a line to be brought into the L2 cache.
+  __device__ static void prefetch(const void* address) { asm volatile("prefetch.L2 [%0];" : : "l"(address)); }
+
   [[nodiscard]] __device__ static std::uint32_t ballot(bool vote) { return __ballot_sync(all, vote ? 1 : 0); }
+
+  /// The lanes whose `word` has the same `bit` as this one's. From C++, nvcc makes twice the instructions.
+  [[nodiscard]] __device__ static std::uint32_t lanes_alike(std::uint32_t word, std::uint32_t bit) {
+    std::uint32_t lanes = 0;
+    asm volatile(
+        "{ .reg .pred clear;\n"
+        "  and.b32 %0, %1, %2;\n"
+        "  setp.eq.u32 clear, %0, 0;\n"
+        "  vote.sync.ballot.b32 %0, !clear, -1;\n"
+        "  @clear mad.lo.s32 %0, %0, -1, -1; }"
+        : "=&r"(lanes)
+        : "r"(word), "r"(bit));
+    return lanes;
+  }
 
   [[nodiscard]] __device__ static std::uint32_t shuffle_word(std::uint32_t word, unsigned from_lane) {
     return __shfl_sync(all, word, static_cast<int>(from_lane));
+  }
+
+  [[nodiscard]] __device__ static std::uint32_t shuffle_word_up(std::uint32_t word, unsigned distance) {
+    return __shfl_up_sync(all, word, distance);
   }
 
   /// The bits that any lane has set.
@@ -35,8 +56,17 @@ class CudaContext {
 #endif
   }
 
+  [[nodiscard]] __device__ static std::uint32_t sum(std::uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(all, value);
+#else
+    for (int distance = 16; distance > 0; distance /= 2) value += __shfl_xor_sync(all, value, distance);
+    return value;
+#endif
+  }
+
  private:
   static constexpr unsigned all = 0xffffffffU;
 };
 
-}  // namespace starling::primitives
+}  // namespace starling::primitives::detail

@@ -4,63 +4,84 @@
 // `Shared` type, and `operator()(context, shared)`. It must work with any number of blocks.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 
-#include "primitives/core/count.hpp"
 #include "primitives/executor/cuda_context.cuh"
 #include "primitives/executor/cuda_graph.hpp"
-#include "primitives/executor/cuda_memory.hpp"
+#include "primitives/executor/cuda_launcher.hpp"
+#include "primitives/executor/workspace.hpp"
+#include "primitives/memory/cuda_memory.hpp"
 
 namespace starling::primitives {
 namespace detail {
 
+/// Waits until the previous kernel's results are visible, then lets the next be set up while this one runs.
+/// That hides most of the gap between short kernels.
+__device__ inline void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 inline constexpr unsigned for_each_threads = 128;
 
-template <class Body>
-__global__ void __launch_bounds__(for_each_threads) for_each_kernel(Count count, Body body) {
+template <class Offset, class Body>
+__global__ void __launch_bounds__(for_each_threads) for_each_kernel(Count<Offset> count, Body body) {
+  follow_previous_kernel();
   const std::size_t items = count.value();
   const std::size_t stride = std::size_t{gridDim.x} * for_each_threads;
   for (std::size_t item = blockIdx.x * for_each_threads + threadIdx.x; item < items; item += stride) {
-    body(static_cast<Index>(item));
+    body(static_cast<Offset>(item));
   }
 }
 
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads, Kernel::blocks_per_multiprocessor)
     cooperative_kernel(const __grid_constant__ Kernel kernel) {
-  __shared__ typename Kernel::Shared shared;
-  kernel(CudaContext{}, shared);
+  extern __shared__ __align__(16) std::byte shared[];
+  follow_previous_kernel();
+  kernel(CudaContext{}, *reinterpret_cast<typename Kernel::Shared*>(shared));
 }
 
 }  // namespace detail
 
-class CudaExecutor : public CudaMemory {
+/// Uses the GPU that is current when it is made, which must be current at each call too.
+class CudaExecutor : public detail::Workspace<detail::CudaMemory> {
  public:
   static constexpr bool cooperative = true;
 
-  template <class Body>
-  void for_each(Count count, Body body) {
-    if (count.capacity() == 0) return;
-    constexpr unsigned most_blocks_per_multiprocessor = 64;
-    const unsigned blocks = std::min(divide_up(count.capacity(), detail::for_each_threads),
-                                     multiprocessors() * most_blocks_per_multiprocessor);
-    detail::for_each_kernel<<<blocks, detail::for_each_threads, 0, stream()>>>(count, body);
-    check_cuda(cudaGetLastError(), "launch a kernel");
+  /// With a stream of its own.
+  CudaExecutor() = default;
+  /// The stream stays the caller's, and must outlive the executor.
+  explicit CudaExecutor(cudaStream_t stream) : Workspace(stream) {}
+
+  template <class Size, class Body>
+  void for_each(Size size, Body body) {
+    auto count = detail::to_count(size, overflow());
+    using Offset = typename decltype(count)::Offset;
+    constexpr unsigned waves = 4;  // evens out items of unequal cost
+    void* arguments[] = {&count, &body};
+    launcher_.launch(
+        {reinterpret_cast<const void*>(&detail::for_each_kernel<Offset, Body>), detail::for_each_threads, 0},
+        detail::divide_up(count.capacity(), detail::for_each_threads), waves, arguments, stream());
   }
 
   [[nodiscard]] std::function<void()> record(const std::function<void()>& queue_work) const {
-    return record_graph(stream(), queue_work);
+    return detail::record_graph(stream(), queue_work);
   }
 
   /// Starts as many blocks as fill the card, but at least one and no more than `useful_blocks`.
   template <class Kernel>
-  void launch(const Kernel& kernel, Index useful_blocks) {
-    const unsigned blocks =
-        std::clamp(useful_blocks, 1U, multiprocessors() * Kernel::blocks_per_multiprocessor);
-    detail::cooperative_kernel<<<blocks, Kernel::threads, 0, stream()>>>(kernel);
-    check_cuda(cudaGetLastError(), "launch a kernel");
+  void launch(Kernel kernel, std::uint64_t useful_blocks) {
+    void* arguments[] = {&kernel};
+    launcher_.launch({reinterpret_cast<const void*>(&detail::cooperative_kernel<Kernel>), Kernel::threads,
+                      sizeof(typename Kernel::Shared)},
+                     useful_blocks, 1, arguments, stream());
   }
+
+ private:
+  detail::CudaLauncher launcher_;
 };
 
 }  // namespace starling::primitives

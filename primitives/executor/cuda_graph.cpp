@@ -2,9 +2,9 @@
 
 #include <memory>
 
-#include "primitives/executor/cuda_memory.hpp"
+#include "primitives/memory/cuda_memory.hpp"
 
-namespace starling::primitives {
+namespace starling::primitives::detail {
 
 std::function<void()> record_graph(cudaStream_t stream, const std::function<void()>& queue_work) {
   check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "begin a recording");
@@ -25,4 +25,4 @@ std::function<void()> record_graph(cudaStream_t stream, const std::function<void
   };
 }
 
-}  // namespace starling::primitives
+}  // namespace starling::primitives::detail

@@ -5,9 +5,9 @@
 
 #include <functional>
 
-namespace starling::primitives {
+namespace starling::primitives::detail {
 
-/// The work does not run now. It must neither allocate nor wait, and its arguments are frozen.
+/// The work does not run now. It must not wait, and its arguments are frozen.
 std::function<void()> record_graph(cudaStream_t stream, const std::function<void()>& queue_work);
 
-}  // namespace starling::primitives
+}  // namespace starling::primitives::detail

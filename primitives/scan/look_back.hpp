@@ -1,70 +1,106 @@
-// Passes running totals from tile to tile within one kernel (Merrill & Garland 2016, decoupled look-back).
-// Tile totals are always added from left to right, so the result does not depend on which tiles had finished.
+// Tells each tile of a one-pass scan what comes before it.
+//
+// In the usual decoupled look-back (Merrill & Garland 2016) a tile adds up totals until it meets a finished
+// prefix, so rounding depends on timing. Here no tile needs another's prefix. Each publishes its total, the
+// last of every 32 publishes theirs one level up, and so on. A tile reads at most 31 totals on each level,
+// all levels at once, and combines them in the pairwise order.
 #pragma once
 
-#include "primitives/cooperative/warp.hpp"
+#include "primitives/cooperative/warp_pairwise.hpp"
 
 namespace starling::primitives::detail {
 
 template <class T>
-struct LookBack {
-  static constexpr std::uint32_t nothing_known = 0;
-  static constexpr std::uint32_t total_known = 1;
-  static constexpr std::uint32_t prefix_known = 2;
+class LookBack {
+ public:
+  /// Each word holds 32 bits of a total and a flag, so it needs no fence.
+  using Word = std::uint64_t;
 
-  std::uint32_t* state;  ///< Zeroed before the kernel.
-  T* total;              ///< Of the tile alone.
-  T* prefix;             ///< Of the tile and all before it.
+  /// Entry k is the total of the 2^k tiles that bit k of this tile's number stands for.
+  struct Shared {
+    T blocks[32];
+  };
 
-  /// One warp calls this for each tile. It returns the total of the earlier tiles; undefined for tile 0.
-  template <class Context, class Operator>
-  STARLING_DEVICE T exchange(const Context& context, Index tile, T tile_total, Operator combine) const {
-    T before = tile_total;
-    if (tile > 0) {
-      if (context.lane() == 0) {
-        total[tile] = tile_total;
-        store_release(&state[tile], total_known);
-      }
-      before = add_up(context, nearest_prefix(context, tile), tile, combine);
+  /// This many words must be zero before the kernel.
+  STARLING_HOST_DEVICE static std::uint64_t words_for(Index tiles) { return level_start(tiles, 7) * words; }
+
+  STARLING_INLINE LookBack(Word* board, Index tiles) : board_(board), tiles_(tiles) {}
+
+  /// The whole block calls this, and it is a barrier.
+  template <unsigned warps, class Context, class Operator>
+  STARLING_DEVICE Maybe<T> exchange(const Context& context, Shared& shared, Index tile, const T& total,
+                                    Maybe<T> before, const Operator& combine) const {
+    if (context.warp() == 0) publish(context, tile, total, combine);
+    for (unsigned level = warps - 1 - context.warp(); level < 7 && tile >> (5 * level) != 0; level += warps) {
+      const Index place = tile >> (5 * level);
+      const T block = warp_sweep_up(context, earlier_siblings(context, level, place, total), combine);
+      const unsigned end = context.lane() + 1;
+      const unsigned bit = lowest_one(end);
+      if (place % warp_size >> bit == end >> bit) shared.blocks[5 * level + bit] = block;
     }
-    if (context.lane() == 0) {
-      prefix[tile] = tile > 0 ? combine(before, tile_total) : tile_total;
-      store_release(&state[tile], prefix_known);
+    context.sync_block();
+    STARLING_DO_NOT_UNROLL
+    for (Index bits = tile; bits != 0;) {
+      const unsigned bit = 31 - leading_zeros_32(bits);
+      before = before.then(shared.blocks[bit], combine);
+      bits ^= 1U << bit;
     }
     return before;
   }
 
  private:
-  /// An earlier tile whose prefix is known, once the totals of all tiles in between are.
-  template <class Context>
-  [[nodiscard]] STARLING_DEVICE Index nearest_prefix(const Context& context, Index tile) const {
-    for (Index end = tile;;) {
-      const bool exists = context.lane() < end;
-      const std::uint32_t known = exists ? load_acquire(&state[end - 1 - context.lane()]) : nothing_known;
-      const unsigned first_prefix = lowest_one(context.ballot(known == prefix_known));
-      const unsigned first_gap = lowest_one(context.ballot(known == nothing_known));
-      if (first_prefix < first_gap) {
-        context.sync_warp();  // passes what one lane has acquired on to the others
-        return end - 1 - first_prefix;
-      }
-      if (first_gap == warp_size) {
-        end -= warp_size;
-      } else {
-        context.pause();
-      }
-    }
+  static constexpr unsigned words = divide_up<unsigned>(sizeof(T), 4);
+  static constexpr Word flag = Word{1} << 32U;
+
+  STARLING_HOST_DEVICE static std::uint64_t level_start(Index tiles, unsigned level) {
+    std::uint64_t start = 0;
+    for (; level > 0; --level, tiles /= warp_size) start += tiles;
+    return start;
+  }
+
+  [[nodiscard]] STARLING_INLINE Word* entry(unsigned level, Index place) const {
+    return board_ + (level_start(tiles_, level) + place) * words;
   }
 
   template <class Context, class Operator>
-  STARLING_DEVICE T add_up(const Context& context, Index known, Index tile, Operator combine) const {
-    T sum = prefix[known];
-    for (Index first = known + 1; first < tile; first += warp_size) {
-      const Index loaded = tile - first < warp_size ? tile - first : warp_size;
-      const T mine = context.lane() < loaded ? total[first + context.lane()] : sum;
-      for (unsigned lane = 0; lane < loaded; ++lane) sum = combine(sum, shuffle(context, mine, lane));
+  STARLING_DEVICE void publish(const Context& context, Index place, T total, const Operator& combine) const {
+    for (unsigned level = 0;; ++level, place /= warp_size) {
+      if (context.lane() == warp_size - 1) {
+        std::uint32_t parts[words] = {};
+        std::memcpy(parts, static_cast<const void*>(&total), sizeof(T));
+        Word* target = entry(level, place);
+        STARLING_UNROLL
+        for (unsigned word = 0; word < words; ++word) store_relaxed(target + word, flag | parts[word]);
+      }
+      if (place % warp_size != warp_size - 1) return;
+      total = warp_sweep_up(context, earlier_siblings(context, level, place, total), combine);
     }
-    return sum;
   }
+
+  /// Waits until each lane below `place` in its group of 32 has its total. The others keep `own`.
+  template <class Context>
+  STARLING_DEVICE T earlier_siblings(const Context& context, unsigned level, Index place, T own) const {
+    const bool is_earlier = context.lane() < place % warp_size;
+    const Word* source = entry(level, place - place % warp_size + (is_earlier ? context.lane() : 0));
+    std::uint32_t parts[words] = {};
+    for (bool is_missing = is_earlier;; context.pause()) {
+      if (is_missing) {
+        is_missing = false;
+        STARLING_UNROLL
+        for (unsigned word = 0; word < words; ++word) {
+          const Word found = load_relaxed(source + word);
+          parts[word] = static_cast<std::uint32_t>(found);
+          is_missing |= found < flag;
+        }
+      }
+      if (context.ballot(is_missing) == 0) break;
+    }
+    if (is_earlier) std::memcpy(static_cast<void*>(&own), parts, sizeof(T));
+    return own;
+  }
+
+  Word* board_;
+  Index tiles_;
 };
 
 }  // namespace starling::primitives::detail

@@ -1,7 +1,7 @@
 // Smoothed particle hydrodynamics, on a tree that is already built.
 #pragma once
 
-#include "primitives/executor/arena.hpp"
+#include "primitives/memory/arena.hpp"
 #include "sim/gas/neighbour_kernel.hpp"
 #include "sim/lanes/lane_loops.hpp"
 #include "sim/settings.hpp"
@@ -70,7 +70,7 @@ class Gas {
     if constexpr (Env::cooperative) {
       env_.executor().clear(tickets_, sizeof(Index));
       env_.executor().launch(NeighbourKernel<Pass>{pass, tickets_},
-                             primitives::divide_up(arrays_.tree.leaf_capacity, NeighbourKernel<Pass>::warps));
+                             simt::divide_up(arrays_.tree.leaf_capacity, NeighbourKernel<Pass>::warps));
     } else {
       env_.executor().for_each_task(arrays_.tree.leaves().value(),
                                     [&](Index leaf) { on_cpu(pass, arrays_.tree.leaf_node[leaf]); });
@@ -78,7 +78,7 @@ class Gas {
   }
 
   Env& env_;
-  primitives::Arena storage_;
+  simt::Arena storage_;
   GasArrays arrays_{};
   Index* tickets_ = nullptr;
 };

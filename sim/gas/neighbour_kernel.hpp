@@ -33,7 +33,7 @@ struct NeighbourKernel {
     const TreeArrays& tree = pass.gas.tree;
     const Index leaves = tree.leaves().value();
     for (;;) {
-      const Index leaf = primitives::draw_warp_ticket(context, tickets);
+      const Index leaf = simt::draw_warp_ticket(context, tickets);
       if (leaf >= leaves) return;
       const Index node = tree.leaf_node[leaf];
       const Index particle = tree.particles[node].first + context.lane();
@@ -43,9 +43,9 @@ struct NeighbourKernel {
       while (context.ballot(is_active) != 0) {
         const Neighbourhood<Pass> around{
             tree.node[node],
-            primitives::warp_reduce(
-                context, is_active ? Box<float>::around(target.offset) : Box<float>::empty(), Enclose{}),
-            primitives::warp_reduce(context, is_active ? target.h : 0, primitives::Max{})};
+            simt::warp_reduce(context, is_active ? Box<float>::around(target.offset) : Box<float>::empty(),
+                              Enclose{}),
+            simt::warp_reduce(context, is_active ? target.h : 0, primitives::Max{})};
         const Sum sum = sum_neighbours(context, shared.of_warp[context.warp()], around, target);
         if (is_active) is_active = !pass.finish(particle, target, sum, search);
       }
@@ -84,13 +84,13 @@ struct NeighbourKernel {
     const Vector3f shift = leaf != no_node ? tree.node[leaf].seen_from(around.centre) : Vector3f{};
     for (Deal deal(context, leaf != no_node ? tree.particles[leaf] : Range{}); deal.remaining() > 0;) {
       const Deal::Hand hand = deal.next(context);
-      Vector3f offset = primitives::shuffle(context, shift, hand.from_lane);
+      Vector3f offset = simt::shuffle(context, shift, hand.from_lane);
       if (hand.item != no_node) offset += tree.body[hand.item].offset;
       const bool is_near = hand.item != no_node && around.holds(pass.gas, hand.item, offset);
       const std::uint32_t lanes = context.ballot(is_near);
-      if (is_near) shared.tile[primitives::rank_among(context, lanes)] = pass.source(hand.item, offset);
+      if (is_near) shared.tile[simt::rank_among(context, lanes)] = pass.source(hand.item, offset);
       context.sync_warp();
-      for (unsigned slot = 0; slot < primitives::count_ones(lanes); ++slot)
+      for (unsigned slot = 0; slot < simt::count_ones(lanes); ++slot)
         pass.add(sum, target, shared.tile[slot]);
       context.sync_warp();
     }

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "primitives/executor/buffer.hpp"
+#include "primitives/memory/buffer.hpp"
 #include "sim/gravity/pair_force.hpp"
 
 namespace starling::sim::detail {
@@ -51,9 +51,9 @@ std::vector<Field<double>> direct_sum(Executor& executor, const ParticleArrays& 
   std::vector<Field<double>> fields(targets.size());
   if (targets.empty()) return fields;
   const auto count = static_cast<Index>(targets.size());
-  const Index slice_size = std::max(
-      smallest_slice, primitives::divide_up(particles.size, primitives::divide_up(enough_threads, count)));
-  const Index items = count * primitives::divide_up(particles.size, slice_size);
+  const Index slice_size =
+      std::max(smallest_slice, simt::divide_up(particles.size, simt::divide_up(enough_threads, count)));
+  const Index items = count * simt::divide_up(particles.size, slice_size);
 
   const primitives::Buffer<Index> stored_targets(executor, targets);
   const primitives::Buffer<Field<double>> partial(executor, items);

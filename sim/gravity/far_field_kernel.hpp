@@ -49,7 +49,7 @@ struct FarFieldKernel {
     const Index nodes = gravity.tree.nodes().value();
     ChunkSupply supply;
     for (;;) {
-      const Index node = primitives::draw_warp_ticket(context, tickets);
+      const Index node = simt::draw_warp_ticket(context, tickets);
       if (node >= nodes) return;
       visit(context, shared.of_warp[context.warp()], supply, node);
     }
@@ -101,7 +101,7 @@ struct FarFieldKernel {
   /// Returns the list that the parent deferred.
   template <class Context>
   [[nodiscard]] STARLING_DEVICE Index wait_for(const Context& context, Index parent) const {
-    while (context.ballot(primitives::load_acquire(&is_done[parent]) == 0) != 0) context.pause();
+    while (context.ballot(simt::load_acquire(&is_done[parent]) == 0) != 0) context.pause();
     return far.lists[parent].remaining;
   }
 
@@ -121,7 +121,7 @@ struct FarFieldKernel {
     unrolled<0, (terms + 31) / 32>([&](auto part) STARLING_INLINE_LAMBDA {
       constexpr int first = 32 * decltype(part)::value;
       constexpr int size = terms - first < 32 ? terms - first : 32;
-      const float sum = primitives::warp_sum_each<size>(context, local.terms + first);
+      const float sum = simt::warp_sum_each<size>(context, local.terms + first);
       const int term = first + static_cast<int>(context.lane());
       if (term < terms) total[term] = index == 0 ? sum : sum + far.local[index][term];
     });
@@ -144,7 +144,7 @@ struct FarFieldKernel {
           StoredLocal{recentred<expansion_order>(total, node.radius, child.seen_from(node), child.radius)};
     }
     context.sync_warp();  // orders the other lanes' writes before the release
-    if (context.lane() == 0) primitives::store_release(&is_done[index], 1);
+    if (context.lane() == 0) simt::store_release(&is_done[index], 1);
   }
 };
 

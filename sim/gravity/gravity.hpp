@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-#include "primitives/executor/arena.hpp"
+#include "primitives/memory/arena.hpp"
 #include "sim/gravity/cpu_walk.hpp"
 #include "sim/gravity/moments.hpp"
 #include "sim/gravity/near_field_kernel.hpp"
@@ -63,7 +63,7 @@ class Gravity {
       env_.executor().clear(counters_, (first_done_flag + std::size_t{nodes}) * sizeof(Index));
       env_.executor().launch(
           FarFieldKernel{arrays_, far_, counters_ + far_tickets, counters_ + first_done_flag},
-          primitives::divide_up(nodes, FarFieldKernel::warps));
+          simt::divide_up(nodes, FarFieldKernel::warps));
       env_.executor().for_each(1, CheckLists{far_.pool, gate_, arrays_.tree.counts});
     }
   }
@@ -71,7 +71,7 @@ class Gravity {
   void find_near_field() {
     if constexpr (Env::cooperative) {
       env_.executor().launch(NearFieldKernel{arrays_, far_, counters_ + near_tickets},
-                             primitives::divide_up(arrays_.tree.leaf_capacity, NearFieldKernel::warps));
+                             simt::divide_up(arrays_.tree.leaf_capacity, NearFieldKernel::warps));
     } else {
       find_field_on_cpu(arrays_);
     }
@@ -98,8 +98,8 @@ class Gravity {
 
   Env& env_;
   Gate* gate_;
-  primitives::Arena per_node_;
-  primitives::Arena lists_;
+  simt::Arena per_node_;
+  simt::Arena lists_;
   GravityArrays arrays_{};
   FarField far_{};
   Index* counters_ = nullptr;

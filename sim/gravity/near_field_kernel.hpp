@@ -34,7 +34,7 @@ struct NearFieldKernel {
     const Index leaves = gravity.tree.leaves().value();
     Tile& tile = shared.of_warp[context.warp()];
     for (;;) {
-      const Index leaf = primitives::draw_warp_ticket(context, tickets);
+      const Index leaf = simt::draw_warp_ticket(context, tickets);
       if (leaf >= leaves) return;
       const Index node = gravity.tree.leaf_node[leaf];
       const Range targets = gravity.tree.particles[node];
@@ -71,6 +71,7 @@ struct NearFieldKernel {
   template <unsigned rows, class Context>
   STARLING_DEVICE Field<float> sum_pairs(const Context& context, Tile& tile, Index node, Range range) const {
     using namespace primitives;
+    using namespace simt;
     const TreeArrays& tree = gravity.tree;
     const Node centre = tree.node[node];
     const float own_support = gravity.strength[node].support;
@@ -162,7 +163,7 @@ struct NearFieldKernel {
       Field<float> sum = targets.field[row];
       STARLING_UNROLL
       for (unsigned distance = team_size; distance < warp_size; distance *= 2) {
-        const Field<float> other = primitives::shuffle(context, sum, context.lane() ^ distance);
+        const Field<float> other = simt::shuffle(context, sum, context.lane() ^ distance);
         sum = {sum.acceleration + other.acceleration, sum.potential + other.potential};
       }
       if (row == context.lane() / team_size) own = sum;
@@ -178,9 +179,9 @@ struct NearFieldKernel {
     Local<float, 1> at_target = recentred<1>(local, node.radius, offset, 0);
     for (Index chunk = far.lists[index].evaluated; chunk != end_of_list;) {
       const Index sources = far.pool.read(context, chunk);
-      const unsigned size = primitives::count_ones(context.ballot(sources != no_node));
+      const unsigned size = simt::count_ones(context.ballot(sources != no_node));
       for (unsigned lane = 0; lane < size; ++lane) {
-        const Index source = primitives::shuffle(context, sources, lane);
+        const Index source = simt::shuffle(context, sources, lane);
         add_translated<1>(at_target, 0.0F, gravity.multipoles.load(source), gravity.tree.node[source].radius,
                           node.seen_from(gravity.tree.node[source]) + offset);
       }

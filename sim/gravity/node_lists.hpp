@@ -21,7 +21,7 @@ struct ListPool {
   template <class Context>
   STARLING_DEVICE Index read(const Context& context, Index& chunk) const {
     const Index word = words[std::size_t{chunk} * warp_size + context.lane()];
-    chunk = primitives::shuffle(context, word, nodes_per_chunk);
+    chunk = simt::shuffle(context, word, nodes_per_chunk);
     return context.lane() < nodes_per_chunk ? word : no_node;
   }
 };
@@ -32,8 +32,8 @@ class ChunkSupply {
   template <class Context>
   STARLING_DEVICE Index take(const Context& context, const ListPool& pool) {
     if (next_ % batch == 0) {
-      next_ = context.lane() == 0 ? primitives::atomic_add(pool.chunks_taken, batch) : 0;
-      next_ = primitives::shuffle(context, next_, 0);
+      next_ = context.lane() == 0 ? simt::atomic_add(pool.chunks_taken, batch) : 0;
+      next_ = simt::shuffle(context, next_, 0);
     }
     return next_++;
   }

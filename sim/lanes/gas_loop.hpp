@@ -45,7 +45,7 @@ template <class Pass>
   }
 
   while (size > 0) {
-    const Index groups = primitives::divide_up(size, lane_count);
+    const Index groups = simt::divide_up(size, lane_count);
     typename Pass::template Target<Lanes> targets[leaf_size / lane_count];
     typename Pass::template Sum<Lanes> sums[leaf_size / lane_count] = {};
     Neighbourhood<Pass> around{pass.gas.tree.node[leaf], Box<float>::empty(), 0};

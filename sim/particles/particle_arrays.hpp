@@ -51,7 +51,7 @@ struct ParticleArrays {
   float* signal_speed;
   GasRates* gas_rates;
 
-  [[nodiscard]] primitives::Count count() const { return {&gate->particles, size}; }
+  [[nodiscard]] simt::Count<Index> count() const { return {&gate->particles, size}; }
   [[nodiscard]] STARLING_INLINE bool is_gas(Index particle) const {
     return type[particle] == ParticleType::gas;
   }

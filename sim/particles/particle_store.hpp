@@ -1,7 +1,7 @@
 // Owns the particle arrays in a back end's memory, and converts between them and the host's particles.
 #pragma once
 
-#include "primitives/executor/arena.hpp"
+#include "primitives/memory/arena.hpp"
 #include "sim/particles/internal_units.hpp"
 #include "sim/particles/particle_arrays.hpp"
 
@@ -27,7 +27,7 @@ class ParticleStore {
   primitives::Memory* memory_;
   InternalUnits units_;
   Particles constants_;  ///< Types, IDs and exact masses, which no step changes.
-  primitives::Arena storage_;
+  simt::Arena storage_;
   ParticleArrays arrays_{};
 };
 

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <deque>
 #include <exception>
 #include <stdexcept>
 #include <utility>
 
+#include "primitives/memory/readback.hpp"
 #include "sim/step/check_input.hpp"
 
 namespace starling::sim::detail {
@@ -34,12 +37,13 @@ StageTimes stage_times(const StepState& state) {
 }  // namespace
 
 Driver::Driver(const Particles& particles, const Settings& settings, const MakeBackend& make_backend,
-               Capacities room, unsigned steps_in_flight) {
+               Capacities room, unsigned steps_in_flight)
+    : steps_in_flight_(steps_in_flight) {
   check_input(particles);
   check_input(settings);
   units_ = InternalUnits::suited_to(particles, settings);
   backend_ = make_backend(particles, units_, room);
-  for (unsigned step = 0; step < steps_in_flight; ++step) ring_.emplace_back(backend_->memory());
+
   settings_.gravity.constant = 0;
   configure(settings);
 }
@@ -63,8 +67,7 @@ StepState Driver::run_alone(StepKind kind) {
   for (;; kind = StepKind::resume) {
     backend_->give_order({kind, 0});
     backend_->queue_step();
-    ring_.front().request(backend_->state());
-    const StepState state = ring_.front().wait();
+    const StepState state = primitives::Readback(backend_->memory(), backend_->state()).wait();
     if (state.gate.shortage == Shortage::none) return state;
     backend_->make_room(state.gate);
   }
@@ -72,8 +75,7 @@ StepState Driver::run_alone(StepKind kind) {
 
 void Driver::advance(const Limit& limit, const StepListener& listener) {
   const StepOrder order{StepKind::advance, limit.time / units_.time()};
-  std::uint64_t queued = 0;
-  std::uint64_t read = 0;
+  std::deque<primitives::Readback<StepState>> queued;
   std::uint64_t taken = 0;
   bool is_stopping = false;
   std::exception_ptr listener_fault;
@@ -81,16 +83,17 @@ void Driver::advance(const Limit& limit, const StepListener& listener) {
   backend_->give_order(order);
   for (;;) {
     is_stopping = is_stopping || latest_.time >= order.stop_time || !latest_.totals.all_finite();
-    for (; !is_stopping && queued - read < ring_.size() && queued - read < limit.steps - taken; ++queued) {
+    while (!is_stopping && queued.size() < std::min<std::uint64_t>(steps_in_flight_, limit.steps - taken)) {
       backend_->queue_step();
-      ring_[queued % ring_.size()].request(backend_->state());
+      queued.emplace_back(backend_->memory(), backend_->state());
     }
-    if (read == queued) break;
+    if (queued.empty()) break;
 
-    StepState state = ring_[read++ % ring_.size()].wait();
+    StepState state = queued.front().wait();
+    queued.pop_front();
     if (state.gate.shortage != Shortage::none) {
       backend_->memory().wait();  // the steps behind it did nothing
-      read = queued;
+      queued.clear();
       backend_->make_room(state.gate);
       state = run_alone(StepKind::resume);
       backend_->give_order(order);

@@ -5,7 +5,6 @@
 #include <memory>
 #include <vector>
 
-#include "primitives/executor/readback.hpp"
 #include "sim/simulation.hpp"
 #include "sim/step/backend.hpp"
 
@@ -35,7 +34,7 @@ class Driver {
   InternalUnits units_;
   Settings settings_;
   std::unique_ptr<Backend> backend_;
-  std::vector<primitives::Readback<StepState>> ring_;
+  unsigned steps_in_flight_;
   StepState latest_{};
   StepReport report_;
 };

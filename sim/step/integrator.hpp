@@ -2,7 +2,7 @@
 #pragma once
 
 #include "primitives/core/operators.hpp"
-#include "primitives/executor/arena.hpp"
+#include "primitives/memory/arena.hpp"
 #include "primitives/reduce/reduce.hpp"
 #include "primitives/sort/sort.hpp"
 #include "sim/step/leapfrog.hpp"
@@ -45,14 +45,14 @@ class Integrator {
   void sort() {
     using namespace primitives;
     auto& executor = env_.executor();
-    const Count count = particles_.count();
+    const auto count = particles_.count();
     reduce(transform(leapfrog_.transit, BoxOfTransit{}), count, bounds_, Box<double>::empty(), Enclose{},
            env_);
     executor.for_each(1, [cube = cube_, bounds = bounds_]
                       STARLING_DEVICE(Index /*only*/) { *cube = RootCube::around(*bounds); });
     executor.for_each(count, [keys = keys_, cube = cube_, transit = leapfrog_.transit]
                       STARLING_DEVICE(Index i) { keys[i] = cube->key_of(transit[i].position); });
-    sort_pairs(keys_, counting<Index>(0), count, sorted_keys_, order_, key_bits, env_);
+    sort_pairs(keys_, counting<Index>(0), count, sorted_keys_, order_, env_, {.end_bit = key_bits});
     executor.for_each(count, [leapfrog = leapfrog_, order = order_]
                       STARLING_DEVICE(Index i) { leapfrog.settle(i, order[i]); });
   }
@@ -74,7 +74,7 @@ class Integrator {
   ParticleArrays particles_;
   StepState* state_;
   Settings settings_;
-  primitives::Arena storage_;
+  simt::Arena storage_;
   Leapfrog leapfrog_{};
   Key* keys_ = storage_.allocate<Key>(particles_.size);
   Key* sorted_keys_ = storage_.allocate<Key>(particles_.size);

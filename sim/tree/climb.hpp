@@ -19,7 +19,7 @@ struct Climber {
     while (node != 0) {
       node = tree.parent[node];
       const Range children = tree.node[node].children.range();
-      if (primitives::arrive(&tree.arrivals[node]) + 1 < children.count) return;
+      if (simt::arrive(&tree.arrivals[node]) + 1 < children.count) return;
       tree.arrivals[node] = 0;
       visitor.visit_parent(node, children);
     }

@@ -67,8 +67,8 @@ struct Paths {
   /// How many leading bits the paths of two different particles share.
   [[nodiscard]] STARLING_INLINE unsigned shared_depth(Index a, Index b) const {
     const Key difference = sorted_keys[a] ^ sorted_keys[b];
-    return difference != 0 ? primitives::leading_zeros(difference) - (64 - key_bits)
-                           : key_bits + primitives::leading_zeros(a ^ b) - (64 - place_bits);
+    return difference != 0 ? simt::leading_zeros(difference) - (64 - key_bits)
+                           : key_bits + simt::leading_zeros(a ^ b) - (64 - place_bits);
   }
 
   [[nodiscard]] STARLING_INLINE Cell cell(Index particle, unsigned depth) const {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "primitives/compact/reduce_by_key.hpp"
 #include "primitives/core/operators.hpp"
-#include "primitives/executor/arena.hpp"
-#include "primitives/scan/reduce_by_key.hpp"
+#include "primitives/memory/arena.hpp"
 #include "primitives/sort/sort.hpp"
 #include "sim/particles/particle_arrays.hpp"
 #include "sim/tree/climb.hpp"
@@ -59,19 +59,19 @@ class Tree {
     auto& executor = env_.executor();
     const Topology topology = topology_;
     const TreeArrays tree = topology.tree;
-    const CountOutput leaves{&tree.counts->leaves, tree.leaf_capacity};
-    const CountOutput parents{&tree.counts->parents, tree.leaf_capacity};
+    const auto leaves = stored(&tree.counts->leaves, tree.leaf_capacity);
+    const auto parents = stored(&tree.counts->parents, tree.leaf_capacity);
 
     // The first particle of each leaf.
     executor.for_each(particles_.count(), [=] STARLING_DEVICE(Index i) { topology.find_split_depth(i); });
     executor.for_each(particles_.count(), [=] STARLING_DEVICE(Index i) { topology.find_leaf_depth(i); });
-    reduce_by_key(LeafOfParticle{topology}, counting<Index>(0), particles_.count(), Discard{},
+    reduce_by_key(LeafOfParticle{topology}, counting<Index>(0), particles_.count(), discard(),
                   topology.leaf_first, leaves, Min{}, env_);
 
     // The first seam of each parent.
     sort_pairs(LevelOfSeam{topology}, counting<Index>(0), leaves, topology.sorted_level, topology.sorted_seam,
-               seam_level_bits, env_);
-    reduce_by_key(OwnerOfSeam{topology}, counting<Index>(0), leaves, Discard{}, topology.parent_first,
+               env_, {.end_bit = seam_level_bits});
+    reduce_by_key(OwnerOfSeam{topology}, counting<Index>(0), leaves, discard(), topology.parent_first,
                   parents, Min{}, env_);
 
     Gate* gate = particles_.gate;
@@ -94,8 +94,8 @@ class Tree {
  private:
   Env& env_;
   ParticleArrays particles_;
-  primitives::Arena per_particle_;
-  primitives::Arena per_node_;
+  simt::Arena per_particle_;
+  simt::Arena per_node_;
   Topology topology_{};
 };
 

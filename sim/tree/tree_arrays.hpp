@@ -102,8 +102,8 @@ struct TreeArrays {
   float* mass;
   Index* arrivals;  ///< Zero between climbs.
 
-  [[nodiscard]] STARLING_INLINE primitives::Count leaves() const { return {&counts->leaves, leaf_capacity}; }
-  [[nodiscard]] STARLING_INLINE primitives::Count nodes() const { return {&counts->nodes, node_capacity}; }
+  [[nodiscard]] STARLING_INLINE simt::Count<Index> leaves() const { return {&counts->leaves, leaf_capacity}; }
+  [[nodiscard]] STARLING_INLINE simt::Count<Index> nodes() const { return {&counts->nodes, node_capacity}; }
 };
 
 }  // namespace starling::sim::detail

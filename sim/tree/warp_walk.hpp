@@ -8,7 +8,7 @@
 
 namespace starling::sim::detail {
 
-using primitives::warp_size;
+using simt::warp_size;
 
 /// A stack in shared memory that the lanes fill and empty together. Every lane holds the same size.
 struct WarpStack {
@@ -18,8 +18,8 @@ struct WarpStack {
   template <class Context>
   STARLING_DEVICE void push_if(const Context& context, bool wanted, Index item) {
     const std::uint32_t lanes = context.ballot(wanted);
-    if (wanted) items[size + primitives::rank_among(context, lanes)] = item;
-    size += primitives::count_ones(lanes);
+    if (wanted) items[size + simt::rank_among(context, lanes)] = item;
+    size += simt::count_ones(lanes);
   }
 
   /// Hands up to `most` items to the lowest lanes, in the order pushed. The others get `no_node`.
@@ -44,8 +44,8 @@ class Deal {
 
   template <class Context>
   STARLING_DEVICE Deal(const Context& context, Range range) {
-    const Index end = primitives::warp_inclusive_scan(context, range.count, primitives::Sum{});
-    total_ = primitives::shuffle(context, end, warp_size - 1);
+    const Index end = simt::warp_inclusive_scan(context, range.count, primitives::Sum{});
+    total_ = simt::shuffle(context, end, warp_size - 1);
     start_ = range.count > 0 ? end - range.count : no_node;
     to_item_ = range.first - start_;
   }
@@ -58,10 +58,10 @@ class Deal {
     const std::uint32_t starts =
         context.merge_bits(my_start < warp_size && start_ != no_node ? 1U << my_start : 0);
     const unsigned from_lane =
-        ranges_begun_ + primitives::count_ones(starts << (warp_size - 1 - context.lane())) - 1;
+        ranges_begun_ + simt::count_ones(starts << (warp_size - 1 - context.lane())) - 1;
     const Index position = dealt_ + context.lane();
-    const Index item = primitives::shuffle(context, to_item_, from_lane) + position;
-    ranges_begun_ += primitives::count_ones(starts);
+    const Index item = simt::shuffle(context, to_item_, from_lane) + position;
+    ranges_begun_ += simt::count_ones(starts);
     dealt_ += warp_size;
     return {position < total_ ? item : no_node, from_lane};
   }
@@ -94,6 +94,7 @@ class OpenNodes {
   template <class Context>
   STARLING_DEVICE Index next(const Context& context) {
     using namespace primitives;
+    using namespace simt;
     const unsigned lane = context.lane();
     context.sync_warp();
     const Range set = lane < sets_.size ? Children{sets_.items[sets_.size - 1 - lane]}.range() : Range{0, 0};

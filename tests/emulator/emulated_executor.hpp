@@ -8,13 +8,13 @@
 #include <random>
 #include <vector>
 
-#include "primitives/core/count.hpp"
-#include "primitives/executor/host_memory.hpp"
+#include "primitives/executor/workspace.hpp"
+#include "primitives/memory/host_memory.hpp"
 #include "tests/emulator/scheduler.hpp"
 
 namespace starling::tests {
 
-class EmulatedExecutor : public primitives::HostMemory {
+class EmulatedExecutor : public simt::Workspace<simt::HostMemory> {
  public:
   static constexpr bool cooperative = true;
   static constexpr Index most_blocks = 5;
@@ -33,23 +33,25 @@ class EmulatedExecutor : public primitives::HostMemory {
 
   void wait() override { ++waits; }
 
-  template <class Body>
-  void for_each(primitives::Count count, Body body) {
-    std::vector<Index> order(count.value());
+  template <class Size, class Body>
+  void for_each(Size count, Body body) {
+    const auto items = simt::to_count(count, overflow()).value();
+    std::vector<std::remove_const_t<decltype(items)>> order(items);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::shuffle(order, random_);
-    for (const Index item : order) body(item);
+    for (const auto item : order) body(item);
   }
 
   [[nodiscard]] static std::function<void()> record(std::function<void()> queue_work) { return queue_work; }
 
   template <class Kernel>
-  void launch(const Kernel& kernel, Index useful_blocks) {
+  void launch(const Kernel& kernel, std::uint64_t useful_blocks) {
     using Shared = typename Kernel::Shared;
     const auto body = [&](const EmulatedContext& context, void* shared) {
       kernel(context, *static_cast<Shared*>(shared));
     };
-    run_grid({std::clamp(useful_blocks, Index{1}, most_blocks), Kernel::threads, sizeof(Shared), body},
+    run_grid({static_cast<unsigned>(std::clamp<std::uint64_t>(useful_blocks, 1, most_blocks)),
+              Kernel::threads, sizeof(Shared), body},
              random_());
   }
 

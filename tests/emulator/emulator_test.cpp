@@ -63,9 +63,9 @@ TEST(Emulator, WarpOperationsSeeAllLanes) {
     const unsigned lane = context.lane();
     EXPECT_EQ(context.ballot(lane % 2 == 1), 0xaaaaaaaaU);
     EXPECT_EQ(context.merge_bits(1U << (lane / 8)), 0xfU);
-    EXPECT_EQ(primitives::shuffle(context, lane * 0.5, lane - 1), (lane + 31) % 32 * 0.5);
-    EXPECT_EQ(primitives::warp_inclusive_scan(context, lane, primitives::Sum{}), lane * (lane + 1) / 2);
-    EXPECT_EQ(primitives::match_digit<3>(context, lane / 4), 0xfU << (lane / 4 * 4));
+    EXPECT_EQ(simt::shuffle(context, lane * 0.5, lane - 1), (lane + 31) % 32 * 0.5);
+    EXPECT_EQ(simt::warp_inclusive_scan(context, lane, primitives::Sum{}), lane * (lane + 1) / 2);
+    EXPECT_EQ(simt::match_digit<3>(context, lane / 4), 0xfU << (lane / 4 * 4));
   };
   run_grid({2, threads, 0, body}, 1);
 }

@@ -22,7 +22,17 @@ constexpr std::size_t stack_bytes = std::size_t{128} << 10U;
 constexpr unsigned stretch_of_work = 100;
 constexpr unsigned most_idle_turns = 20000;
 
-enum class State : std::uint8_t { ready, paused, finished, sync_block, sync_warp, ballot, shuffle, merge };
+enum class State : std::uint8_t {
+  ready,
+  paused,
+  finished,
+  sync_block,
+  sync_warp,
+  ballot,
+  shuffle,
+  merge,
+  sum
+};
 
 struct Block;
 
@@ -96,7 +106,7 @@ void complete_warp_operation(Thread* warp) {
   std::uint32_t merged = 0;
   for (unsigned lane = 0; lane < lanes; ++lane) {
     words[lane] = warp[lane].word;
-    merged |= words[lane];
+    merged = warp[lane].state == State::sum ? merged + words[lane] : merged | words[lane];
   }
   for (unsigned lane = 0; lane < lanes; ++lane) {
     warp[lane].word = warp[lane].state == State::shuffle ? words[warp[lane].from_lane % lanes] : merged;
@@ -147,6 +157,8 @@ void EmulatedContext::pause() const { self_->stop_at(State::paused); }
 std::uint32_t EmulatedContext::merge_bits(std::uint32_t bits) const {
   return self_->stop_at(State::merge, bits);
 }
+
+std::uint32_t EmulatedContext::sum(std::uint32_t value) const { return self_->stop_at(State::sum, value); }
 
 std::uint32_t EmulatedContext::ballot(bool vote) const {
   return self_->stop_at(State::ballot, vote ? 1U << lane() : 0);

@@ -26,9 +26,18 @@ class EmulatedContext {
   void sync_block() const;
   void sync_warp() const;
   void pause() const;
+  static void prefetch(const void* /*address*/) {}
   [[nodiscard]] std::uint32_t ballot(bool vote) const;
+  [[nodiscard]] std::uint32_t lanes_alike(std::uint32_t word, std::uint32_t bit) const {
+    const std::uint32_t lanes = ballot((word & bit) != 0);
+    return (word & bit) != 0 ? lanes : ~lanes;
+  }
   [[nodiscard]] std::uint32_t shuffle_word(std::uint32_t word, unsigned from_lane) const;
+  [[nodiscard]] std::uint32_t shuffle_word_up(std::uint32_t word, unsigned distance) const {
+    return shuffle_word(word, lane() >= distance ? lane() - distance : lane());
+  }
   [[nodiscard]] std::uint32_t merge_bits(std::uint32_t bits) const;
+  [[nodiscard]] std::uint32_t sum(std::uint32_t value) const;
 
  private:
   Thread* self_;

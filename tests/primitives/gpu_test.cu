@@ -1,20 +1,20 @@
-#include "primitives/executor/cuda_executor.cuh"
-#include "primitives/executor/find_gpu.hpp"
-#include "tests/primitives/algorithm_suite.hpp"
+#include "tests/primitives/harness.hpp"
 
 namespace starling::tests {
 
-struct Stream {
-  using Env = primitives::Environment<primitives::CudaExecutor>;
+struct Gpu {
+  using Env = Environment<CudaExecutor>;
+  static constexpr const char* name = "Gpu";
   static std::vector<Index> sizes() {
-    return {0, 1, 33, 1023, 1024, 1025, 1280, 1792, 1793, 100003, 1U << 20U, 2000003};
+    return {0, 1, 33, 3396, 3397, 4096, 8191, 8192, 8193, 100003, 1U << 20U, 2500003};
   }
   static std::string skip_reason() {
-    const primitives::GpuSearch gpu = primitives::find_gpu();
+    const GpuSearch gpu = find_gpu();
     return gpu.usable ? "" : gpu.description;
   }
 };
-
-INSTANTIATE_TYPED_TEST_SUITE_P(Gpu, Algorithms, Stream);
+using Backends = ::testing::Types<Gpu>;
 
 }  // namespace starling::tests
+
+#include "tests/primitives/suites.hpp"

@@ -6,12 +6,12 @@
 #include <limits>
 #include <numeric>
 
-#include "primitives/executor/buffer.hpp"
+#include "primitives/memory/buffer.hpp"
 #include "tests/render/cloud.hpp"
 #include "tests/support/gpu.hpp"
 
 #if STARLING_HAS_CUDA
-#include "primitives/executor/cuda_memory.hpp"
+#include "primitives/memory/cuda_memory.hpp"
 #endif
 
 namespace starling::tests {
@@ -181,7 +181,7 @@ TEST(Renderer, GpuDrawsWhatTheCpuDraws) {
   SKIP_WITHOUT_GPU();
 #if STARLING_HAS_CUDA
   const Cloud cloud = mixed_cloud();
-  primitives::CudaMemory memory;
+  simt::CudaMemory memory;
   const primitives::Buffer<sim::Vector3d> position(memory, cloud.position);
   const primitives::Buffer<float> mass(memory, cloud.mass);
   const primitives::Buffer<ParticleType> type(memory, cloud.type);

@@ -1,0 +1,48 @@
+#include "primitives/executor/cuda_launcher.hpp"
+
+#include <algorithm>
+
+#include "primitives/memory/cuda_memory.hpp"
+
+namespace starling::primitives::detail {
+
+CudaLauncher::Fit CudaLauncher::fit(const KernelShape& kernel) {
+  check_cuda(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                  static_cast<int>(kernel.shared_bytes)),
+             "give a kernel its shared memory");
+  int device = 0;
+  int multiprocessors = 0;
+  int blocks = 0;
+  cudaFuncAttributes attributes{};
+  const char* action = "describe a kernel";
+  check_cuda(cudaGetDevice(&device), action);
+  check_cuda(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), action);
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+                 &blocks, kernel.function, static_cast<int>(kernel.threads), kernel.shared_bytes),
+             action);
+  check_cuda(cudaFuncGetAttributes(&attributes, kernel.function), action);
+  // Only code for Hopper or later waits for its predecessor, and graphs record that from CUDA 12.3.
+  return {static_cast<unsigned>(std::max(1, multiprocessors * blocks)),
+          CUDART_VERSION >= 12030 && attributes.ptxVersion >= 90};
+}
+
+void CudaLauncher::launch(const KernelShape& kernel, std::uint64_t useful_blocks, unsigned waves,
+                          void** arguments, cudaStream_t stream) {
+  auto known = fits_.find(kernel.function);
+  if (known == fits_.end()) known = fits_.emplace(kernel.function, fit(kernel)).first;
+  const std::uint64_t most_blocks = std::uint64_t{known->second.resident_blocks} * waves;
+
+  cudaLaunchAttribute early_start{};
+  early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  early_start.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchConfig_t launch{};
+  launch.gridDim = static_cast<unsigned>(std::clamp<std::uint64_t>(useful_blocks, 1, most_blocks));
+  launch.blockDim = kernel.threads;
+  launch.dynamicSmemBytes = kernel.shared_bytes;
+  launch.stream = stream;
+  launch.attrs = &early_start;
+  launch.numAttrs = known->second.may_start_early ? 1 : 0;
+  check_cuda(cudaLaunchKernelExC(&launch, kernel.function, arguments), "launch a kernel");
+}
+
+}  // namespace starling::primitives::detail

@@ -1,0 +1,101 @@
+// What a one-pass kernel needs around its own work: tiles in order, and what comes before each row of one.
+//
+// A tile is rows of 128 items, in which each lane has a run of 4 neighbours. A warp has `rows` of them in a
+// row.
+#pragma once
+
+#include <bit>
+
+#include "primitives/cooperative/block.hpp"
+#include "primitives/core/environment.hpp"
+#include "primitives/scan/look_back.hpp"
+
+namespace starling::primitives::detail {
+
+inline constexpr unsigned scan_run = 4;
+inline constexpr unsigned scan_row = scan_run * warp_size;
+
+constexpr unsigned rows_for(unsigned thread_bytes, unsigned item_bytes) {
+  return std::bit_floor(at_least(at_most(thread_bytes / (scan_run * at_least(item_bytes, 4)), 16), 1));
+}
+
+template <class T, unsigned threads, unsigned rows>
+struct TilePrefix {
+  static constexpr unsigned warps = threads / warp_size;
+  static constexpr unsigned warp_span = rows * scan_row;
+  static constexpr unsigned tile_size = warps * warp_span;
+  using Board = LookBack<T>;
+
+  struct Shared {
+    typename Board::Shared look_back;
+    T warp_totals[warps];
+    Index ticket;
+  };
+
+  Index* tickets;
+  typename Board::Word* board;
+
+  /// Calls visit(tile) for this block's share. Tiles start in order, so one may wait for an earlier one.
+  template <class Context, class Visit>
+  STARLING_DEVICE void for_each_tile(const Context& context, Shared& shared, Index tiles,
+                                     const Visit& visit) const {
+    if (context.block() >= tiles) return;
+    do {
+      const Index tile = draw_block_ticket(context, tickets, shared.ticket);
+      if (tile >= tiles) return;
+      visit(tile);
+    } while (context.blocks() < tiles);
+  }
+
+  /// The whole block calls this. Lane r gives the total of its warp's row r % rows, and gets what comes
+  /// before.
+  template <class Context, class Operator>
+  STARLING_DEVICE Maybe<T> before_row(const Context& context, Shared& shared, Index tile, Index tiles,
+                                      const T& row_total, const Maybe<T>& start,
+                                      const Operator& combine) const {
+    const T row_block = warp_sweep_up<rows>(context, row_total, combine);
+    if (context.lane() == rows - 1) shared.warp_totals[context.warp()] = row_block;
+    context.sync_block();
+    const T warp_block = warp_sweep_up<warps>(context, shared.warp_totals[context.lane() % warps], combine);
+    const Maybe<T> before_tile =
+        Board(board, tiles)
+            .template exchange<warps>(context, shared.look_back, tile,
+                                      shuffle(context, warp_block, warps - 1), start, combine);
+    const Maybe<T> before_warp =
+        warp_sweep_down<warps>(context, warp_block, context.warp(), before_tile, combine);
+    return warp_sweep_down<rows>(context, row_block, context.lane(), before_warp, combine);
+  }
+};
+
+/// Zeroes the ticket counter and as much of the board as the count needs.
+template <class Kernel>
+struct ClearBoardKernel {
+  static constexpr unsigned threads = Kernel::threads;
+  static constexpr unsigned blocks_per_multiprocessor = 1;
+  struct Shared {};
+
+  decltype(Kernel::count) count;
+  typename Kernel::Prefix prefix;
+
+  template <class Context>
+  STARLING_DEVICE void operator()(const Context& context, Shared& /*shared*/) const {
+    const std::uint64_t words = Kernel::Prefix::Board::words_for(Kernel::tiles_for(count.value()));
+    const Index start = context.block() * threads + context.thread();
+    if (start == 0) *prefix.tickets = 0;
+    for (std::uint64_t word = start; word < words; word += context.blocks() * threads) prefix.board[word] = 0;
+  }
+};
+
+template <class Kernel, class Job, class Offset, class Env>
+void launch_in_one_pass(const Job& job, Count<Offset> count, const Env& env) {
+  using Board = typename Kernel::Prefix::Board;
+  const Index tiles = Kernel::tiles_for(count.capacity());
+  const Temporaries<Index, typename Board::Word> room(env.resource(), 1, Board::words_for(tiles));
+  if (room.is_size_query()) return;
+  const typename Kernel::Prefix prefix{std::get<0>(room.arrays()), std::get<1>(room.arrays())};
+  env.executor().launch(ClearBoardKernel<Kernel>{count, prefix},
+                        divide_up(Board::words_for(tiles), 4 * Kernel::threads));
+  env.executor().launch(Kernel{job, count, prefix}, tiles);
+}
+
+}  // namespace starling::primitives::detail

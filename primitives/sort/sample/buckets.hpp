@@ -1,0 +1,72 @@
+// Where a level's items wait between being dealt and being sorted.
+//
+// Sizes are not counted beforehand. Each bucket has room for one and a half times the mean, which suffices
+// for 97% of them. An item that does not fit leaves only its index, in one of its bucket's linked lists.
+#pragma once
+
+#include "primitives/core/atomic.hpp"
+#include "primitives/sort/sample/level.hpp"
+
+namespace starling::primitives::detail {
+
+template <class Level>
+struct Buckets {
+  static constexpr Index room = (3U << Level::bucket_bits) / 2;
+  static constexpr Index lists = room / 12;
+
+  SortRecord* records;  ///< [bucket][place]
+  Index* sizes;         ///< Zero at first.
+  Index* starts;        ///< In the sorted order; one more than there are buckets.
+  Index* list_heads;    ///< [bucket][list]. The size tells how long each list is, so none needs clearing.
+  Index* next_in_list;  ///< By index in the input.
+
+  STARLING_INLINE void put(Index bucket, Index place, const SortRecord& record) const {
+    if (place < room) {
+      records[bucket * room + place] = record;
+    } else {
+      next_in_list[record.index] = atomic_exchange(&list_heads[bucket * lists + place % lists], record.index);
+    }
+  }
+
+  /// Calls visit(record) for this thread's share of a bucket, out of `threads` shares.
+  template <class Visit>
+  STARLING_INLINE void for_each(const Level& level, Index bucket, Index size, Index thread, Index threads,
+                                const Visit& visit) const {
+    for (Index place = thread; place < at_most(size, room); place += threads)
+      visit(records[bucket * room + place]);
+    for (Index first = room + thread; first < at_most(size, room + lists); first += threads) {
+      const Index* link = &list_heads[bucket * lists + first % lists];
+      for (Index place = first; place < size; place += lists) {
+        visit(level.from_input(*link));
+        link = &next_in_list[*link];
+      }
+    }
+  }
+};
+
+/// Rows of neighbouring buckets, into which unordered input is dealt first. A row's size varies little, and
+/// an item that does not fit goes straight to its bucket.
+struct BucketRows {
+  SortRecord* records;  ///< [row][place]
+  Index* sizes;         ///< Zero at first.
+};
+
+template <class Level>
+struct RowShape {
+  unsigned bits;  ///< Buckets to a row.
+  Index count;
+  Index room;
+
+  STARLING_INLINE explicit RowShape(Index buckets)
+      : bits(bits_to_number(buckets) / 2),
+        count(((buckets - 1) >> bits) + 1),
+        room((9U << (bits + Level::bucket_bits)) / 8) {}
+
+  /// Room for any number of buckets up to these.
+  static std::size_t most_records(Index buckets) {
+    const RowShape shape(buckets);
+    return std::size_t{shape.count} * shape.room;
+  }
+};
+
+}  // namespace starling::primitives::detail
