@@ -11,7 +11,7 @@ struct DefaultTuning {
   static constexpr unsigned scan_bytes = 128;
   static constexpr unsigned scan_blocks = 4;  ///< Per multiprocessor, which caps the registers.
   static constexpr unsigned compact_bytes = 128;
-  static constexpr unsigned compact_blocks = 5;
+  static constexpr unsigned compact_blocks = 4;
   static constexpr unsigned most_reduce_shares = 4096;
 
   /// A tile of select or reduce-by-key asks the cache for the one that lies this far ahead.

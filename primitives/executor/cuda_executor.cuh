@@ -60,7 +60,7 @@ class CudaExecutor : public detail::Workspace<detail::CudaMemory> {
   void for_each(Size size, Body body) {
     auto count = detail::to_count(size, overflow());
     using Offset = typename decltype(count)::Offset;
-    constexpr unsigned waves = 4;  // evens out items of unequal cost
+    constexpr unsigned waves = 8;  // evens out items of unequal cost
     void* arguments[] = {&count, &body};
     launcher_.launch(
         {reinterpret_cast<const void*>(&detail::for_each_kernel<Offset, Body>), detail::for_each_threads, 0},

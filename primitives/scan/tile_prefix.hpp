@@ -36,6 +36,7 @@ struct TilePrefix {
   typename Board::Word* board;
 
   /// Calls visit(tile) for this block's share. Tiles start in order, so one may wait for an earlier one.
+  /// Drawing a ticket ahead of its time makes every later tile wait longer.
   template <class Context, class Visit>
   STARLING_DEVICE void for_each_tile(const Context& context, Shared& shared, Index tiles,
                                      const Visit& visit) const {

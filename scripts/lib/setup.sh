@@ -68,8 +68,10 @@ is_configured() { [[ -e $build/build.ninja || -e $build/Makefile ]]; }
 
 builds_cuda() { grep -q STARLING_HAS_CUDA=1 "$build/compile_commands.json"; }
 
+has_nvidia_driver() { [[ -e /proc/driver/nvidia/version || -e /usr/lib/wsl/lib/libcuda.so.1 ]]; }
+
 advise_on_cuda() {
-  [[ -e /proc/driver/nvidia/version || -e /usr/lib/wsl/lib/libcuda.so.1 ]] || return 0
+  has_nvidia_driver || return 0
   if [[ $(cached STARLING_CUDA) != ON ]] || builds_cuda; then return 0; fi
   say "there is an NVIDIA driver but no CUDA toolkit (12.0 or newer), so this build runs on the CPU only."
   say "To use the GPU, install one from https://developer.nvidia.com/cuda-downloads and remove $build."

@@ -23,7 +23,7 @@ struct MomentVisitor {
       weakest = minimum(weakest, gravity.last_acceleration[particle]);
     }
     // A lone particle where forces cancel must not drive its whole leaf towards a direct sum.
-    if (particles.count > 1) weakest = maximum(weakest, 0.1F * next_weakest);
+    if (particles.count > 1) weakest = maximum(weakest, 0.01F * next_weakest);
     // On a plane or a line errors align, and add up to twice as much.
     if (particles.count > 8) weakest *= minimum(0.5F + 4 * sum.fullness(), 1.0F);
     store(node, sum, support, weakest);
