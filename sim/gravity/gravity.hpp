@@ -11,11 +11,19 @@
 
 namespace starling::sim::detail {
 
+/// Up to here there are too few leaves to keep every warp busy.
+template <class Executor>
+inline constexpr Index few_particles = 200'000;
+
 template <class Env>
 class Gravity {
  public:
   Gravity(Env& env, const ParticleArrays& particles, const TreeArrays& tree, Index list_chunks)
-      : env_(env), gate_(particles.gate), per_node_(env.executor()), lists_(env.executor()) {
+      : env_(env),
+        gate_(particles.gate),
+        is_small_(particles.size <= few_particles<typename Env::Executor>),
+        per_node_(env.executor()),
+        lists_(env.executor()) {
     arrays_.type = particles.type;
     arrays_.last_acceleration = particles.last_acceleration;
     arrays_.field = particles.gravity;
@@ -70,8 +78,13 @@ class Gravity {
 
   void find_near_field() {
     if constexpr (Env::cooperative) {
-      env_.executor().launch(NearFieldKernel{arrays_, far_, counters_ + near_tickets},
-                             simt::divide_up(arrays_.tree.leaf_capacity, NearFieldKernel::warps));
+      if (is_small_) {
+        env_.executor().launch(NearFieldKernel<true>{arrays_, far_, counters_ + near_tickets},
+                               arrays_.tree.leaf_capacity);
+      } else {
+        env_.executor().launch(NearFieldKernel<false>{arrays_, far_, counters_ + near_tickets},
+                               arrays_.tree.leaf_capacity);
+      }
     } else {
       find_field_on_cpu(arrays_);
     }
@@ -98,6 +111,7 @@ class Gravity {
 
   Env& env_;
   Gate* gate_;
+  bool is_small_;
   simt::Arena per_node_;
   simt::Arena lists_;
   GravityArrays arrays_{};

@@ -3,18 +3,25 @@
 // A leaf seldom fills a warp, so the lanes form 4 teams of 8. Every team holds all the targets, up to four to
 // a lane, and takes every fourth source. At most 7 target places are then wasted, and a source that is read
 // from shared memory serves several targets.
+//
+// In a small system the slowest leaf sets the time, so there all the warps of a block share each leaf's
+// sources.
 #pragma once
 
+#include "primitives/cooperative/block.hpp"
 #include "sim/gravity/far_field_kernel.hpp"
 
 namespace starling::sim::detail {
 
+template <bool shares_leaves>
 struct NearFieldKernel {
   static constexpr unsigned warps = 4;
   static constexpr unsigned threads = warps * warp_size;
   static constexpr unsigned blocks_per_multiprocessor = 5;
   static constexpr unsigned team_size = 8;
   static constexpr unsigned teams = warp_size / team_size;
+
+  static constexpr unsigned warps_per_leaf = shares_leaves ? warps : 1;
 
   /// Sources, relative to the target leaf's centre.
   struct Tile {
@@ -23,6 +30,8 @@ struct NearFieldKernel {
   };
   struct Shared {
     Tile of_warp[warps];
+    StoredField shares[warps_per_leaf][warp_size];
+    Index ticket;
   };
 
   GravityArrays gravity;
@@ -34,7 +43,8 @@ struct NearFieldKernel {
     const Index leaves = gravity.tree.leaves().value();
     Tile& tile = shared.of_warp[context.warp()];
     for (;;) {
-      const Index leaf = simt::draw_warp_ticket(context, tickets);
+      const Index leaf = shares_leaves ? simt::draw_block_ticket(context, tickets, shared.ticket)
+                                       : simt::draw_warp_ticket(context, tickets);
       if (leaf >= leaves) return;
       const Index node = gravity.tree.leaf_node[leaf];
       const Range targets = gravity.tree.particles[node];
@@ -44,6 +54,15 @@ struct NearFieldKernel {
                                                             : sum_pairs<4>(context, tile, node, targets);
       const Index particle = targets.first + minimum(context.lane(), targets.count - 1);
       add_expansions(context, node, gravity.tree.body[particle].offset, field);
+      if constexpr (shares_leaves) {
+        shared.shares[context.warp()][context.lane()] = {field};
+        context.sync_block();
+        if (context.warp() > 0) continue;
+        for (unsigned warp = 1; warp < warps; ++warp) {
+          const StoredField other = shared.shares[warp][context.lane()];
+          field = {field.acceleration + other.acceleration, field.potential + other.potential};
+        }
+      }
       if (context.lane() < targets.count) gravity.field[particle] = {field};
     }
   }
@@ -81,8 +100,11 @@ struct NearFieldKernel {
       targets.offset[row] = tree.body[range.first + targets.place(context, row)].offset;
     }
 
-    fill(context, tile, load(context.lane() < range.count ? range.first + context.lane() : no_node), {});
-    add_tile<true>(context, tile, range.count, own_support, targets);
+    const unsigned share = context.warp() % warps_per_leaf;
+    if (share == warps_per_leaf - 1) {
+      fill(context, tile, load(context.lane() < range.count ? range.first + context.lane() : no_node), {});
+      add_tile<true>(context, tile, range.count, own_support, targets);
+    }
 
     for (Index chunk = far.lists[node].remaining; chunk != end_of_list;) {
       const Index leaf = far.pool.read(context, chunk);
@@ -91,6 +113,8 @@ struct NearFieldKernel {
       const float support = warp_reduce(context, is_leaf ? gravity.strength[leaf].support : 0, Max{});
       Deal deal(context, is_leaf ? tree.particles[leaf] : Range{});
 
+      deal.skip(context, share);
+
       // The next tile is on its way from memory while this one is summed.
       Index size = deal.remaining();
       Deal::Hand hand = deal.next(context);
@@ -98,6 +122,7 @@ struct NearFieldKernel {
       while (size > 0) {
         fill(context, tile, source, shuffle(context, shift, hand.from_lane));
         const Index filled = minimum(size, warp_size);
+        deal.skip(context, warps_per_leaf - 1);
         size = deal.remaining();
         hand = deal.next(context);
         source = load(hand.item);
@@ -176,11 +201,12 @@ struct NearFieldKernel {
                                       Field<float>& field) const {
     const Node node = gravity.tree.node[index];
     const StoredLocal local = far.local[index];
-    Local<float, 1> at_target = recentred<1>(local, node.radius, offset, 0);
+    const unsigned share = context.warp() % warps_per_leaf;
+    Local<float, 1> at_target = share == 0 ? recentred<1>(local, node.radius, offset, 0) : Local<float, 1>{};
     for (Index chunk = far.lists[index].evaluated; chunk != end_of_list;) {
       const Index sources = far.pool.read(context, chunk);
       const unsigned size = simt::count_ones(context.ballot(sources != no_node));
-      for (unsigned lane = 0; lane < size; ++lane) {
+      for (unsigned lane = share; lane < size; lane += warps_per_leaf) {
         const Index source = simt::shuffle(context, sources, lane);
         add_translated<1>(at_target, 0.0F, gravity.multipoles.load(source), gravity.tree.node[source].radius,
                           node.seen_from(gravity.tree.node[source]) + offset);

@@ -8,7 +8,7 @@
 
 namespace starling::sim::detail {
 
-enum class Shortage : std::uint8_t { none, tree_nodes, interaction_lists };
+enum class Shortage : std::uint8_t { none, tree_nodes, interaction_lists, fine_keys };
 
 struct Gate {
   Index particles;    ///< All of them while open, zero while closed.

@@ -1,18 +1,28 @@
 // Moves the particles, keeps them in key order, and keeps the clock.
 #pragma once
 
+#include <optional>
+
 #include "primitives/core/operators.hpp"
 #include "primitives/memory/arena.hpp"
 #include "primitives/reduce/reduce.hpp"
 #include "primitives/sort/sort.hpp"
 #include "sim/step/leapfrog.hpp"
-#include "sim/tree/keys.hpp"
+#include "sim/tree/fine_keys.hpp"
 
 namespace starling::sim::detail {
 
 struct BoxOfTransit {
   STARLING_INLINE Box<double> operator()(const Transit& particle) const {
     return Box<double>::around(particle.position);
+  }
+};
+
+struct FineKeyOfTransit {
+  const RootCube* cube;
+  const Transit* transit;
+  STARLING_INLINE Key operator()(Index particle) const {
+    return cube->fine_key_of(transit[particle].position);
   }
 };
 
@@ -26,6 +36,11 @@ class Integrator {
   }
 
   [[nodiscard]] const Key* sorted_keys() const { return sorted_keys_; }
+
+  /// From now on each sort also finds these.
+  [[nodiscard]] const Key* begin_fine_keys() {
+    return fine_keys_.emplace(env_.executor(), particles_.size).keys();
+  }
 
   void configure(const Settings& settings) {
     settings_ = settings;
@@ -53,6 +68,9 @@ class Integrator {
     executor.for_each(count, [keys = keys_, cube = cube_, transit = leapfrog_.transit]
                       STARLING_DEVICE(Index i) { keys[i] = cube->key_of(transit[i].position); });
     sort_pairs(keys_, counting<Index>(0), count, sorted_keys_, order_, env_, {.end_bit = key_bits});
+    if (fine_keys_)
+      fine_keys_->refine(sorted_keys_, order_, &particles_.gate->particles,
+                         FineKeyOfTransit{cube_, leapfrog_.transit}, keys_, env_);
     executor.for_each(count, [leapfrog = leapfrog_, order = order_]
                       STARLING_DEVICE(Index i) { leapfrog.settle(i, order[i]); });
   }
@@ -76,6 +94,7 @@ class Integrator {
   Settings settings_;
   simt::Arena storage_;
   Leapfrog leapfrog_{};
+  std::optional<FineKeys> fine_keys_;
   Key* keys_ = storage_.allocate<Key>(particles_.size);
   Key* sorted_keys_ = storage_.allocate<Key>(particles_.size);
   Index* order_ = storage_.allocate<Index>(particles_.size);

@@ -86,6 +86,10 @@ class Solver final : public Backend {
 
   void make_room(const Gate& closed) override {
     replay_ = nullptr;
+    if (closed.shortage == Shortage::fine_keys) {
+      tree_.use_fine_keys(integrator_.begin_fine_keys());
+      return;
+    }
     if (closed.shortage == Shortage::interaction_lists) {
       gravity_.reserve_lists(std::size_t{closed.needed} * 3 / 2);
       return;

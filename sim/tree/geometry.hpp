@@ -24,11 +24,20 @@ struct GeometryVisitor {
     float radius_squared = 0;
     for (Index particle = particles.first; particle < particles.end(); ++particle) {
       const Vector3f offset = vector_cast<float>(position[particle] - centre);
-      tree.body[particle] = {offset, mass[particle]};
+
       box = Enclose{}(box, Box<float>::around(offset));
       radius_squared = maximum(radius_squared, dot(offset, offset));
     }
     store(index, node, std::sqrt(radius_squared), box, centroid.mass);
+  }
+
+  /// A thread for each particle, since scattered stores from one for each leaf take five times as long.
+  STARLING_INLINE void store_body(Index leaf, Index place) const {
+    const Index node = tree.leaf_node[leaf];
+    const Range particles = tree.particles[node];
+    if (place >= particles.count) return;
+    const Index particle = particles.first + place;
+    tree.body[particle] = {vector_cast<float>(position[particle] - tree.node[node].centre()), mass[particle]};
   }
 
   STARLING_INLINE void visit_parent(Index index, Range children) const {

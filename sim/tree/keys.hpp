@@ -1,7 +1,8 @@
 // Morton keys, and the cells that their prefixes name.
 //
-// A particle's path from the root is its 63-bit key followed by its 30-bit place in the sorted order. The
-// place makes all paths differ, so even particles at one point divide into leaves of bounded size.
+// A particle's path from the root is its 63-bit key, a second one where particles are crowded
+// (fine_keys.hpp), and its 30-bit place in the sorted order. The place makes all paths differ, so even
+// particles at one point divide into leaves of bounded size.
 //
 // Morton order is enough, and cheaper than Hilbert order: work is grouped by cell, never by a stretch of the
 // curve, so the curve's jumps cost nothing.
@@ -19,7 +20,8 @@ using Key = std::uint64_t;
 inline constexpr unsigned bits_per_axis = 21;
 inline constexpr unsigned key_bits = 3 * bits_per_axis;
 inline constexpr unsigned place_bits = 30;
-inline constexpr unsigned most_levels = (key_bits + place_bits) / 3;
+inline constexpr unsigned path_bits = 2 * key_bits + place_bits;
+inline constexpr unsigned most_levels = path_bits / 3;
 
 /// A cube around all particles. Its side is a power of two and its corner is on a coarse grid, so it seldom
 /// changes between steps and the particles stay almost in order.
@@ -37,11 +39,25 @@ struct RootCube {
   }
 
   [[nodiscard]] STARLING_INLINE Key key_of(const Vector3d& position) const {
-    const Vector3d cell = cells_per_length * (position - corner);
-    return spread(cell.x) << 2U | spread(cell.y) << 1U | spread(cell.z);
+    return interleave(cell_of(position));
+  }
+
+  /// The key within the cell that `key_of` names.
+  [[nodiscard]] STARLING_INLINE Key fine_key_of(const Vector3d& position) const {
+    const Vector3d cell = cell_of(position);
+    return interleave(double{1U << bits_per_axis} *
+                      (cell - Vector3d{std::floor(cell.x), std::floor(cell.y), std::floor(cell.z)}));
   }
 
  private:
+  [[nodiscard]] STARLING_INLINE Vector3d cell_of(const Vector3d& position) const {
+    return cells_per_length * (position - corner);
+  }
+
+  STARLING_INLINE static Key interleave(const Vector3d& cell) {
+    return spread(cell.x) << 2U | spread(cell.y) << 1U | spread(cell.z);
+  }
+
   /// Puts two zeros before each bit of a coordinate.
   STARLING_INLINE static Key spread(double coordinate) {
     constexpr double last_cell = (1U << bits_per_axis) - 1;
@@ -57,25 +73,37 @@ struct RootCube {
 /// A path with everything after some depth set to zero.
 struct Cell {
   Key key;
+  Key fine_key;
   Index place;
   bool operator==(const Cell&) const = default;
 };
 
 struct Paths {
   const Key* sorted_keys;
+  const Key* fine_keys;  ///< Null until particles are first crowded.
 
-  /// How many leading bits the paths of two different particles share.
+  /// How many leading bits the paths of two different particles share. If their keys are equal, they must be
+  /// crowded.
   [[nodiscard]] STARLING_INLINE unsigned shared_depth(Index a, Index b) const {
-    const Key difference = sorted_keys[a] ^ sorted_keys[b];
-    return difference != 0 ? simt::leading_zeros(difference) - (64 - key_bits)
-                           : key_bits + simt::leading_zeros(a ^ b) - (64 - place_bits);
+    if (const Key difference = sorted_keys[a] ^ sorted_keys[b]; difference != 0)
+      return simt::leading_zeros(difference) - (64 - key_bits);
+    if (const Key difference = fine_key(a) ^ fine_key(b); difference != 0)
+      return key_bits + simt::leading_zeros(difference) - (64 - key_bits);
+    return 2 * key_bits + simt::leading_zeros(a ^ b) - (64 - place_bits);
   }
 
   [[nodiscard]] STARLING_INLINE Cell cell(Index particle, unsigned depth) const {
+    const auto leading = [](Key key, unsigned bits)
+                             STARLING_INLINE_LAMBDA { return key >> (key_bits - bits) << (key_bits - bits); };
     const Key key = sorted_keys[particle];
-    if (depth <= key_bits) return {key >> (key_bits - depth) << (key_bits - depth), 0};
-    const unsigned dropped = key_bits + place_bits - depth;
-    return {key, particle >> dropped << dropped};
+    if (depth <= key_bits) return {leading(key, depth), 0, 0};
+    if (depth <= 2 * key_bits) return {key, leading(fine_key(particle), depth - key_bits), 0};
+    return {key, fine_key(particle), particle >> (path_bits - depth) << (path_bits - depth)};
+  }
+
+ private:
+  [[nodiscard]] STARLING_INLINE Key fine_key(Index particle) const {
+    return fine_keys != nullptr ? fine_keys[particle] : 0;
   }
 };
 

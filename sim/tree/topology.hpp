@@ -9,19 +9,21 @@
 // root.
 #pragma once
 
+#include "primitives/core/atomic.hpp"
 #include "sim/tree/keys.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::sim::detail {
 
 using Depth = std::uint8_t;
-inline constexpr unsigned seam_level_bits = 5;
+inline constexpr unsigned seam_level_bits = 6;
 static_assert(most_levels < 1U << seam_level_bits);
 
 struct Topology {
   TreeArrays tree;
   const Index* particle_count;
   Paths paths;
+  Index* lacks_fine_keys;
 
   Depth* split_depth;  ///< Per particle: the depth at which it parts from the one `leaf_size` later.
   Depth* leaf_depth;   ///< Per particle.
@@ -34,7 +36,9 @@ struct Topology {
 
   STARLING_INLINE void find_split_depth(Index particle) const {
     const bool has_partner = particle + leaf_size < *particle_count;
-    split_depth[particle] = has_partner ? paths.shared_depth(particle, particle + leaf_size) + 1 : 0;
+    const unsigned depth = has_partner ? paths.shared_depth(particle, particle + leaf_size) + 1 : 0;
+    split_depth[particle] = depth;
+    if (depth > key_bits && paths.fine_keys == nullptr) simt::store_relaxed(lacks_fine_keys, 1);
   }
 
   STARLING_INLINE void find_leaf_depth(Index particle) const {

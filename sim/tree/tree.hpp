@@ -22,7 +22,8 @@ class Tree {
   Tree(Env& env, const ParticleArrays& particles, const Key* sorted_keys, Index leaf_capacity)
       : env_(env), particles_(particles), per_particle_(env.executor()), per_node_(env.executor()) {
     topology_.particle_count = &particles.gate->particles;
-    topology_.paths = {sorted_keys};
+    topology_.paths = {sorted_keys, nullptr};
+    topology_.lacks_fine_keys = per_particle_.allocate_zeroed<Index>(1);
     topology_.split_depth = per_particle_.allocate<Depth>(particles.size);
     topology_.leaf_depth = per_particle_.allocate<Depth>(particles.size);
     topology_.tree.body = per_particle_.allocate<Body>(particles.size);
@@ -31,6 +32,8 @@ class Tree {
   }
 
   [[nodiscard]] const TreeArrays& arrays() const { return topology_.tree; }
+
+  void use_fine_keys(const Key* fine_keys) { topology_.paths.fine_keys = fine_keys; }
 
   /// Discards the tree and makes room for this many leaves and half as many parents.
   void reserve(Index leaves) {
@@ -78,9 +81,15 @@ class Tree {
     executor.for_each(1, [=] STARLING_DEVICE(Index /*only*/) {
       TreeCounts& counts = *tree.counts;
       counts.nodes = counts.leaves == 0 ? 0 : counts.leaves + counts.parents - 1;
-      if (counts.leaves <= tree.leaf_capacity && counts.nodes <= tree.node_capacity) return;
-      gate->close(Shortage::tree_nodes, maximum(counts.leaves, counts.nodes / 3 * 2 + 2));
-      counts = {};
+      counts.leaf_places = std::uint64_t{counts.leaves} * leaf_size;
+      if (*topology.lacks_fine_keys != 0) {
+        *topology.lacks_fine_keys = 0;
+        gate->close(Shortage::fine_keys, 0);
+        counts = {};
+      } else if (counts.leaves > tree.leaf_capacity || counts.nodes > tree.node_capacity) {
+        gate->close(Shortage::tree_nodes, maximum(counts.leaves, counts.nodes / 3 * 2 + 2));
+        counts = {};
+      }
     });
 
     executor.for_each(parents, [=] STARLING_DEVICE(Index parent) { topology.number_children(parent); });
@@ -88,7 +97,11 @@ class Tree {
       topology.place_leaf(item);
       if (item < tree.counts->parents) topology.place_parent(item);
     });
-    climb(tree, GeometryVisitor{tree, particles_.position, particles_.mass}, executor);
+    const GeometryVisitor geometry{tree, particles_.position, particles_.mass};
+    climb(tree, geometry, executor);
+    executor.for_each(
+        stored(&tree.counts->leaf_places, std::uint64_t{tree.leaf_capacity} * leaf_size), [=]
+        STARLING_DEVICE(std::uint64_t place) { geometry.store_body(place / leaf_size, place % leaf_size); });
   }
 
  private:

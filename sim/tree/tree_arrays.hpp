@@ -85,6 +85,7 @@ struct TreeCounts {
   Index leaves;
   Index parents;
   Index nodes;
+  std::uint64_t leaf_places;  ///< As if every leaf were full.
 };
 
 struct TreeArrays {

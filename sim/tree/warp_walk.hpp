@@ -66,6 +66,11 @@ class Deal {
     return {position < total_ ? item : no_node, from_lane};
   }
 
+  template <class Context>
+  STARLING_DEVICE void skip(const Context& context, unsigned rounds) {
+    for (unsigned round = 0; round < rounds; ++round) next(context);
+  }
+
  private:
   Index total_;
   Index start_;

@@ -3,6 +3,11 @@
 #include "sim/step/solver.hpp"
 #include "tests/emulator/emulated_executor.hpp"
 
+// So that the tests' small systems reach both near-field kernels.
+template <>
+inline constexpr starling::Index starling::sim::detail::few_particles<starling::tests::EmulatedExecutor> =
+    1600;
+
 namespace starling::tests {
 
 Driver start_on(Engine engine, const Particles& particles, const Settings& settings, Capacities room) {

@@ -137,6 +137,12 @@ TEST_P(Gravity, DistantOutlierDoesNotSpoilTheForces) {
   expect_accurate(particles);
 }
 
+TEST_P(Gravity, ClustersAMillionRadiiApartAreAccurate) {
+  Particles particles = generated("plummer", sized(250'000, 2000));
+  for (std::size_t i = 0; i < particles.size(); i += 2) particles.position[i].y += 1e6;
+  expect_accurate(particles);
+}
+
 TEST_P(Gravity, SparseParticlesBesideADenseClumpAreAccurate) {
   Particles particles = plummer();
   for (Vector3d& position : particles.position) position = 1e-3 * position;

@@ -98,6 +98,12 @@ TEST_P(Step, RunningOutOfRoomInMidRunChangesNothing) {
   }
 }
 
+TEST_P(Step, FineKeysChangeNothingWhereNoneAreCrowded) {
+  Driver driver = start(cloud, settings);
+  driver.backend().make_room({0, sim::detail::Shortage::fine_keys, 0});
+  expect_same_bits(after_steps(std::move(driver), 2), after_steps(start(cloud, settings), 2));
+}
+
 TEST_P(Step, AgreesWithTheCpu) {
   if (GetParam() == Engine::cpu) {
     const Particles best = after_steps(start(cloud, settings), 2);

@@ -11,6 +11,7 @@ namespace starling::tests {
 namespace {
 
 using namespace sim::detail;
+using KeyPair = std::pair<Key, Key>;
 using Stretch = std::pair<Index, Index>;
 
 /// A host copy of a back end's tree and particles.
@@ -43,13 +44,15 @@ struct TreeCopy {
 };
 
 /// Halves cells until they fit. Every third depth is an octree cell.
-void split(const std::vector<Key>& keys, Stretch cell, unsigned depth, std::set<Stretch>& nodes) {
+void split(const std::vector<KeyPair>& keys, Stretch cell, unsigned depth, std::set<Stretch>& nodes) {
   const auto [first, end] = cell;
   if (first == end) return;
   if (end - first <= leaf_size || depth % 3 == 0) nodes.insert(cell);
   if (end - first <= leaf_size) return;
   const auto bit = [&](Index i) {
-    return (depth < key_bits ? keys[i] >> (key_bits - 1 - depth) : i >> (key_bits + place_bits - 1 - depth)) &
+    if (depth < key_bits) return keys[i].first >> (key_bits - 1 - depth) & 1U;
+    return (depth < 2 * key_bits ? keys[i].second >> (2 * key_bits - 1 - depth)
+                                 : i >> (path_bits - 1 - depth)) &
            1U;
   };
   Index middle = first;
@@ -62,10 +65,12 @@ void expect_recursive_shape(const TreeCopy& tree) {
   auto bounds = sim::Box<double>::empty();
   for (const Vector3d& position : tree.position)
     bounds = sim::Enclose{}(bounds, sim::Box<double>::around(position));
-  std::vector<Key> keys;
+  const RootCube cube = RootCube::around(bounds);
+  std::vector<KeyPair> keys;
   keys.reserve(tree.position.size());
-  for (const Vector3d& position : tree.position) keys.push_back(RootCube::around(bounds).key_of(position));
-  ASSERT_TRUE(std::ranges::is_sorted(keys));
+  for (const Vector3d& position : tree.position)
+    keys.emplace_back(cube.key_of(position), cube.fine_key_of(position));
+  ASSERT_TRUE(std::ranges::is_sorted(keys, {}, &KeyPair::first));
 
   std::set<Stretch> expected;
   split(keys, {0, static_cast<Index>(keys.size())}, 0, expected);
@@ -144,6 +149,15 @@ TEST_P(Octree, MatchesARecursiveBuildOnRandomClumps) {
 
 TEST_P(Octree, LeavesFillMostOfAWarp) {
   EXPECT_LT(start(generated("plummer", 20000), without_gravity()).report().leaves, 20000 / 20);
+}
+
+TEST_P(Octree, ADistantParticleLeavesTheOthersSortedInSpace) {
+  Particles particles = generated("uniform", 5000);
+  particles.position[0] = {1e9, 0, 0};
+  const TreeCopy tree(start(particles, without_gravity()));
+  expect_recursive_shape(tree);
+  const double cloud_radius = length(tree.position[0] - tree.position[4998]) / 2;
+  for (const Index leaf : tree.leaf_node) ASSERT_LT(tree.node[leaf].radius, 0.4 * cloud_radius);
 }
 
 TEST(Keys, InterleaveTheCoordinates) {
