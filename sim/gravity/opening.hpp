@@ -64,7 +64,7 @@ class Target {
   /// An error this small beside the source's own pull always passes, which bounds the work where forces
   /// cancel.
   static constexpr float harmless_share = 0.02F;
-  static constexpr float rough_error = 3e-4F;
+  static constexpr float rough_error = 0.02F;
   /// Of two nodes of about one size the target is split, which gives fewer interactions at equal error.
   static constexpr float opening_ratio = 1.3F;
 
