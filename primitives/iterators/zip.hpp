@@ -15,6 +15,7 @@ struct Tuple {
   Tuple<Rest...> rest;
 
   Tuple() = default;
+  // NOLINTNEXTLINE(google-explicit-constructor): `Rest` is never empty
   STARLING_INLINE Tuple(const First& head, const Rest&... tail) : first(head), rest(tail...) {}
   bool operator==(const Tuple&) const = default;
 };

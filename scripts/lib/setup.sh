@@ -59,9 +59,10 @@ cached() { sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt" 2>/dev/null || true
 
 # configure [OPTION...]: options that an earlier call gave stay in force.
 configure() {
-  local generator=()
-  [[ -e $build/CMakeCache.txt ]] || generator=(-G Ninja)
-  cmake -S "$root" -B "$build" "${generator[@]}" "$@" >&2
+  local options=()
+  [[ -e $build/CMakeCache.txt ]] || options+=(-G Ninja)
+  [[ -z ${STARLING_UNITY:-} ]] || options+=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+  cmake -S "$root" -B "$build" "${options[@]}" "$@" >&2
 }
 
 is_configured() { [[ -e $build/build.ninja || -e $build/Makefile ]]; }

@@ -5,6 +5,7 @@ if(STARLING_HAS_CUDA)
   list(APPEND sources cuda_users_test.cu gpu_test.cu huge_test.cu)
 endif()
 starling_test(primitives_tests SOURCES ${sources} LIBRARIES starling_emulator)
+set_target_properties(primitives_tests PROPERTIES UNITY_BUILD OFF) # each source has its own `Backends`
 target_include_directories(primitives_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_test(NAME Determinism.AnUnsupportedOperatorFailsToCompileWithAReason

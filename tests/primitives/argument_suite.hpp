@@ -133,8 +133,8 @@ TYPED_TEST(Arguments, ImpossibleHostCountsAreRefused) {
 TYPED_TEST(Arguments, OneRecordingReplaysWithAnyCountEvenAfterThePoolHasGrown) {
   Index* count = this->keep(std::vector{0U});
   const auto calls = this->calls();
-  std::vector<Buffer<Index>> outputs;
-  for (std::size_t call = 0; call < calls.size(); ++call) outputs.push_back(this->blank());
+  std::vector<Buffer<Index>> outputs(calls.size());
+  for (auto& output : outputs) output = this->blank();
   const auto replay = this->executor->record([&] {
     for (std::size_t call = 0; call < calls.size(); ++call)
       calls[call].run(stored(count, this->capacity), outputs[call].data(), this->env());

@@ -138,7 +138,9 @@ class Harness : public ::testing::Test {
 
 }  // namespace starling::tests
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it names a class
 #define SUITE_ON_BACKENDS(suite)            \
   template <class Backend>                  \
   class suite : public Harness<Backend> {}; \
   TYPED_TEST_SUITE(suite, Backends, BackendName)
+// NOLINTEND(bugprone-macro-parentheses)

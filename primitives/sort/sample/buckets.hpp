@@ -17,7 +17,7 @@ struct Buckets {
   SortRecord* records;  ///< [bucket][place]
   Index* sizes;         ///< Zero at first.
   Index* starts;        ///< In the sorted order; one more than there are buckets.
-  Index* list_heads;    ///< [bucket][list]. The size tells how long each list is, so none needs clearing.
+  Index* list_heads;    ///< [bucket][list]. The size tells how long each list is, so none needs an end.
   Index* next_in_list;  ///< By index in the input.
 
   STARLING_INLINE void put(Index bucket, Index place, const SortRecord& record) const {

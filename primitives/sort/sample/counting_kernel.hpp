@@ -4,12 +4,13 @@
 
 #include "primitives/cooperative/warp.hpp"
 #include "primitives/core/count.hpp"
-#include "primitives/sort/sample/level.hpp"
+#include "primitives/sort/sample/buckets.hpp"
 
 namespace starling::primitives::detail {
 
 template <class Tuning, class Task, class Offset>
 struct CountingSortKernel {
+  using Level = SortLevel<Tuning, Task>;
   static constexpr unsigned threads = 2 * Tuning::threads;
   static constexpr unsigned warps = threads / warp_size;
   static constexpr unsigned blocks_per_multiprocessor = 1;
@@ -21,10 +22,11 @@ struct CountingSortKernel {
     std::uint64_t words[rows * threads];
   };
 
-  SortLevel<Tuning, Task> level;
+  Level level;
   Count<Offset> count;
   Index* counters;
   Index counter_count;
+  Index* list_heads;
 
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
@@ -33,6 +35,9 @@ struct CountingSortKernel {
       counters[counter] = 0;
     const auto input_size = static_cast<Index>(count.value());
     if (start == 0) *level.input_size = input_size;
+    // Any value would do, but compute-sanitizer objects to exchanging one that was never written.
+    const Index heads = level.number > 0 ? Level::buckets_for(input_size) * Buckets<Level>::lists : 0;
+    for (Index head = start; head < heads; head += context.blocks() * threads) list_heads[head] = 0;
     const Index size = input_size >> (Tuning::sample_gap_bits * level.number);
     if (context.block() * warps * targets_per_warp >= size) return;
 

@@ -56,9 +56,9 @@ void sample_sort(const Task& task, Count<Offset> count, const Env& env) {
 
   auto& executor = env.executor();
   enter(top);
-  executor.launch(Counting{level, count, counters, counter_count},
+  executor.launch(Counting{level, count, counters, counter_count, list_heads},
                   at_least(divide_up(capacity(top), Counting::warps * Counting::targets_per_warp),
-                           divide_up(counter_count, 8 * Counting::threads)));
+                           divide_up(buckets_of(0) * Buckets<Level>::lists, 8 * Counting::threads)));
   while (level.number > 0) {
     enter(level.number - 1);
     const Index bucket_count = buckets_of(level.number);
