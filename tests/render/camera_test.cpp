@@ -21,7 +21,7 @@ double share_in_view(const Cloud& cloud, const Camera& camera) {
     return point.magnification > 0 && point.x > 0 && point.x < frame.width && point.y > 0 &&
            point.y < frame.height;
   });
-  return static_cast<double>(seen) / static_cast<double>(cloud.position.frame());
+  return static_cast<double>(seen) / static_cast<double>(cloud.position.size());
 }
 
 TEST(Camera, FitShowsTheBulkAndFillsThePicture) {
