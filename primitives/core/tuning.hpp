@@ -23,8 +23,8 @@ struct DefaultTuning {
   static constexpr unsigned radix_bytes = 144;
   static constexpr unsigned radix_blocks = 2;
   static constexpr unsigned radix_look_back = 2;  ///< Earlier tiles read at once.
-  static constexpr unsigned short_radix_limit = 1U
-                                                << 19U;  ///< Up to here, smaller tiles fill more of the card.
+  /// Up to here, smaller tiles fill more of the card.
+  static constexpr unsigned short_radix_limit = 1U << 19U;
 
   // The sample sort: the shape of its dealing kernel, then powers of two.
   static constexpr unsigned deal_threads = 512;
