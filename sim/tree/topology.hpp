@@ -85,7 +85,10 @@ struct Topology {
   }
 
   STARLING_INLINE void place_parent(Index parent) const {
-    if (parent == 0) return;
+    if (parent == 0) {
+      tree.parent[0] = no_node;
+      return;
+    }
     const Range seams = seams_of(parent);
     const Range children{seams.first + parent - 1, seams.count + 1};
     const unsigned depth = 3 * (sorted_level[seams.first] - 1U);

@@ -87,6 +87,7 @@ void expect_consistent_links(const TreeCopy& tree) {
     ASSERT_EQ(std::exchange(next, tree.range[leaf].end()), tree.range[leaf].first);
   }
   ASSERT_EQ(next, tree.position.size());
+  ASSERT_TRUE(tree.parent.empty() || tree.parent[0] == no_node);
   for (Index index = 0; index < tree.node.size(); ++index) {
     if (tree.node[index].is_leaf()) continue;
     const Range children = tree.node[index].children.range();
