@@ -36,7 +36,8 @@ struct Comparison {
 
 class GadgetExample : public OnEngine {
  protected:
-  static Comparison run(const char* file, const std::vector<std::string>& keys, const char* curve_name) {
+  static Comparison run(const char* file, const std::vector<std::string>& keys, const char* curve_name,
+                        double end = 3) {
     const sim::Scene scene = sim::load_scene(reference_data() / "gadget1" / file, keys);
     Driver driver = start(scene.particles, scene.settings);
     const sim::StepReport first = driver.report();
@@ -49,6 +50,7 @@ class GadgetExample : public OnEngine {
     const std::vector<Energies> curve = reference_curve(curve_name);
     EXPECT_GT(curve.size(), 50U);
     for (const Energies& row : curve) {
+      if (row.time > end) break;
       driver.advance({.time = row.time}, watch);
       const sim::StepReport& now = driver.report();
       for (const double gap :
@@ -56,7 +58,7 @@ class GadgetExample : public OnEngine {
         result.largest_gap = std::max(result.largest_gap, std::abs(gap / row.potential));
       }
     }
-    driver.advance({.time = 3}, watch);
+    driver.advance({.time = end}, watch);
     std::cout << driver.report().step << " steps, energy drift " << result.drift << ", thermal peak "
               << result.thermal_peak << ", largest gap " << result.largest_gap << '\n';
     return result;
@@ -76,9 +78,10 @@ TEST_P(GadgetExample, GasSphereFollowsGadgetAndKeepsItsEnergy) {
 
 TEST_P(GadgetExample, GalaxyCollisionFollowsGadgetAndKeepsItsEnergy) {
   SKIP_WITHOUT_REFERENCE_DATA();
+  const double end = GetParam() == Engine::cpu ? 1.2 : 3;  // the whole run takes minutes on two cores
   const Comparison result =
       run("galaxy_littleendian.dat", {"units.G=43007.1", "gravity.softening=0,1,0.4,0,0,0"},
-          "gadget2_galaxy_energy.csv");
+          "gadget2_galaxy_energy.csv", end);
   EXPECT_NEAR(result.first_potential / -737032, 1, 1e-4);
   EXPECT_LT(result.drift, 0.005);
   EXPECT_LT(result.largest_gap, 0.05);
