@@ -21,7 +21,6 @@ inline constexpr int multipole_order = expansion_order - 1;
 template <class Real>
 using Multipole = HarmonicSeries<Real, multipole_order>;
 inline constexpr int first_quadrupole_term = harmonic_terms(1);
-constexpr bool is_dipole(int index) { return harmonic_term(index).order() == 1; }
 
 template <class Real, int order = expansion_order>
 using Local = HarmonicSeries<Real, order>;
