@@ -2,16 +2,23 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 
 #include "sim/particles/particles.hpp"
 
 namespace starling::sim {
+
+/// How the particles' own gravity is found. With `none` they still feel the external field.
+enum class GravityMethod : std::uint8_t { tree, direct, none };
 
 struct GravitySettings {
   double constant = 1;     ///< G. Zero turns gravity off.
   double accuracy = 1e-3;  ///< The 99th percentile of the relative force error; 1e-5 to 1e-2.
   /// Plummer-equivalent lengths: a pair is Newtonian beyond 2.8 times the larger of its two. May be zero.
   std::array<double, particle_types> softening{};
+  GravityMethod method = GravityMethod::tree;
+
+  [[nodiscard]] bool is_mutual() const { return constant > 0 && method != GravityMethod::none; }
 };
 
 struct GasSettings {
@@ -24,12 +31,49 @@ struct GasSettings {
 struct TimeSettings {
   double accuracy = 0.025;  ///< A step is at most sqrt(2 accuracy softening / acceleration).
   double max_step = 0;      ///< Zero sets no limit.
+  /// How many step lengths, each half of the last, a step starts with. With 1 all particles share one.
+  std::uint64_t levels = 1;
+};
+
+inline constexpr std::uint64_t most_time_levels = 24;
+
+/// A periodic axis runs from zero to its size. Mutual gravity needs all three axes periodic, or none.
+struct BoxSettings {
+  Vector3d size{};
+  std::array<bool, 3> periodic{};
+
+  [[nodiscard]] bool is_open() const { return periodic == std::array<bool, 3>{}; }
+};
+
+/// Fixed potentials, which add up. One with no mass is absent.
+struct ExternalSettings {
+  struct Sphere {
+    double mass = 0;
+    double radius = 0;
+  };
+  struct Disc {
+    double mass = 0;
+    double radius = 0;
+    double height = 0;
+  };
+
+  Vector3d centre{};
+  Sphere point;         ///< -G mass / sqrt(r² + radius²). The radius may be zero.
+  Sphere hernquist;     ///< -G mass / (r + radius)
+  Sphere nfw;           ///< -G mass ln(1 + r / radius) / r, so the mass is 4 pi rho_0 radius³.
+  Disc miyamoto_nagai;  ///< -G mass / sqrt(R² + (radius + sqrt(z² + height²))²). The radius may be zero.
+  Vector3d uniform{};   ///< An acceleration.
+
+  [[nodiscard]] double mass() const { return point.mass + hernquist.mass + nfw.mass + miyamoto_nagai.mass; }
+  [[nodiscard]] bool is_present() const { return mass() > 0 || uniform != Vector3d{}; }
 };
 
 struct Settings {
   GravitySettings gravity;
   GasSettings gas;
   TimeSettings time;
+  BoxSettings box;
+  ExternalSettings external;
 };
 
 }  // namespace starling::sim
