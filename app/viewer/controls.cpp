@@ -20,7 +20,7 @@ std::string in_words(std::string_view key) {
 }
 
 std::string explain(const sim::Parameter& parameter) {
-  return fmt::format("{}\n\n{}: {}{}{}", parameter.help, parameter.key, parameter.range.describe(),
+  return fmt::format("{}\n\n{}: {}{}{}", parameter.help, parameter.key, parameter.allowed(),
                      parameter.unit.empty() ? "" : ", in units of ", parameter.unit);
 }
 
@@ -38,7 +38,30 @@ void logarithmic_slider(double& value, const sim::Range& range, double typical) 
   value = std::clamp(std::strtod(rounded.c_str(), nullptr), range.lowest, range.highest);
 }
 
+void choice_list(double& value, const sim::Parameter& parameter) {
+  ImGui::SetNextItemWidth(-1);
+  if (!ImGui::BeginCombo("##choice", parameter.spell(value).c_str())) return;
+  const auto last = static_cast<int>(parameter.range.highest);
+  for (auto choice = static_cast<int>(parameter.range.lowest); choice <= last; ++choice) {
+    if (ImGui::Selectable(parameter.spell(choice).c_str(), choice == value)) value = choice;
+  }
+  ImGui::EndCombo();
+}
+
 }  // namespace
+
+double Controls::edit_number(Control& control, double current) {
+  double value = current;
+  ImGui::SetNextItemWidth(0.42F * ImGui::GetContentRegionAvail().x);
+  // A half-typed number must not reach the simulation.
+  ImGui::InputDouble("##field", &control.typed, 0, 0, "%.4g");
+  if (ImGui::IsItemDeactivatedAfterEdit()) value = control.typed;
+  if (!ImGui::IsItemActive()) control.typed = current;
+  ImGui::SameLine();
+  ImGui::SetNextItemWidth(-1);
+  logarithmic_slider(value, control.parameter->range, control.typical);
+  return control.parameter->holds<std::uint64_t>() ? std::round(value) : value;
+}
 
 Controls::Controls(const sim::Scene& scene) {
   const auto counts = sim::count_by_type(scene.particles);
@@ -81,14 +104,11 @@ void Controls::show(Control& control, Session& session) {
   widgets::label(control.label, widgets::Beside::frame);
   double value = current;
   ImGui::BeginGroup();
-  ImGui::SetNextItemWidth(0.42F * ImGui::GetContentRegionAvail().x);
-  // A half-typed number must not reach the simulation.
-  ImGui::InputDouble("##field", &control.typed, 0, 0, "%.4g");
-  if (ImGui::IsItemDeactivatedAfterEdit()) value = control.typed;
-  if (!ImGui::IsItemActive()) control.typed = current;
-  ImGui::SameLine();
-  ImGui::SetNextItemWidth(-1);
-  logarithmic_slider(value, parameter.range, control.typical);
+  if (parameter.names.empty()) {
+    value = edit_number(control, current);
+  } else {
+    choice_list(value, parameter);
+  }
   ImGui::EndGroup();
   widgets::tooltip(explain(parameter));
   if (value == current) return;

@@ -1,4 +1,5 @@
-// A slider and a number field for each live entry of the parameter table that matters to the scene.
+// A slider and a number field, or a list, for each live entry of the parameter table that matters to the
+// scene.
 #pragma once
 
 #include <cstddef>
@@ -26,6 +27,7 @@ class Controls {
     double typed = 0;
   };
 
+  static double edit_number(Control& control, double current);
   void show(Control& control, Session& session);
 
   std::vector<Control> controls_;

@@ -7,10 +7,12 @@
 
 namespace starling::sim {
 
-PerType<double> Model::softening(std::uint64_t count) const {
+PerType<double> Model::softening(const ModelRequest& request) const {
+  const Vector3d sides = uniform_sides(request.box);
+  const double volume = generate == generate_uniform ? sides.x * sides.y * sides.z / 8 : 1;
   PerType<double> lengths = reference_softening;
   for (double& softening : lengths) {
-    softening *= std::cbrt(1e5 / static_cast<double>(count));
+    softening *= std::cbrt(1e5 * volume / static_cast<double>(request.count));
   }
   return lengths;
 }
@@ -21,6 +23,10 @@ std::span<const Model> models() {
             .generate = generate_plummer,
             .gravitational_constant = 1,
             .reference_softening = {0, 0.02}},
+      Model{.name = "hernquist",
+            .generate = generate_hernquist,
+            .gravitational_constant = 1,
+            .reference_softening = {0, 0.01}},
       Model{.name = "uniform",
             .generate = generate_uniform,
             .gravitational_constant = 1,

@@ -4,11 +4,19 @@
 
 namespace starling::sim {
 
+Vector3d uniform_sides(const BoxSettings& box) {
+  const auto side = [&](double size) { return !box.is_open() && size > 0 ? size : 2; };
+  return {side(box.size.x), side(box.size.y), side(box.size.z)};
+}
+
 Particles generate_uniform(const ModelRequest& request) {
   Particles particles = allocate_particles(request.count, WithGas::no);
-  populate(particles, {.count = request.count}, request.seed, [](Random& random, std::size_t) {
-    const auto coordinate = [&] { return (2 * random.uniform()) - 1; };
-    return PhasePoint{.position = {coordinate(), coordinate(), coordinate()}};
+  const Vector3d size = request.box.is_open() ? Vector3d{} : request.box.size;
+  populate(particles, {.count = request.count}, request.seed, [&](Random& random, std::size_t) {
+    const auto along = [&](double side) {
+      return side > 0 ? side * random.uniform() : (2 * random.uniform()) - 1;
+    };
+    return PhasePoint{.position = {along(size.x), along(size.y), along(size.z)}};
   });
   return particles;
 }

@@ -62,7 +62,8 @@ Header read_header(RecordFile& file, std::uint64_t start, FilePart& part) {
   const auto redshift = file.value_at<double>(start + 80);
   file.read<std::uint32_t>(start + 96, std::span<std::uint64_t>(part.set_counts));
   part.files_in_set = file.value_at<std::uint32_t>(start + 124);
-  part.content.box_size = file.value_at<double>(start + 128);
+  const auto side = file.value_at<double>(start + 128);
+  part.content.box_size = {side, side, side};
   const auto matter_density = file.value_at<double>(start + 136);
   const auto entropy_flag = file.value_at<std::int32_t>(start + 192);
 

@@ -41,6 +41,17 @@ bool is_comoving(const Object& file, double time) {
                         find(file, "Omega0").value_or(0));
 }
 
+/// SWIFT gives a side for each axis.
+Vector3d read_box_size(const Object& file) {
+  if (const std::optional<Object> header = file.child("Header")) {
+    if (const std::vector<double> sides = header->numbers("BoxSize"); sides.size() == 3) {
+      return {sides[0], sides[1], sides[2]};
+    }
+  }
+  const double side = find(file, "BoxSize").value_or(0);
+  return {side, side, side};
+}
+
 std::optional<Units> read_units(const Object& file) {
   const auto gadget = [&](const char* name) { return find(file, name).value_or(0); };
   const auto swift = [&](const char* name) { return find(file, {"Units"}, name).value_or(0); };
@@ -111,7 +122,7 @@ void require_known_snapshot_version(const Object& file) {
 
 void read_description(const Object& file, ParticleFile& content) {
   content.particles.time = find(file, {"Header"}, "Time").value_or(0);
-  content.box_size = find(file, "BoxSize").value_or(0);
+  content.box_size = read_box_size(file);
   content.comoving = is_comoving(file, content.particles.time);
   content.holds_entropy =
       !content.particles.internal_energy.empty() && find(file, "Flag_Entropy_ICs").value_or(0) != 0;

@@ -35,7 +35,7 @@ struct ParticleFile {
 
   bool comoving = false;
   bool holds_entropy = false;  ///< In place of the internal energy.
-  double box_size = 0;
+  Vector3d box_size{};
   std::optional<Units> units;
   SceneKeys keys;                  ///< The settings that the file states.
   std::vector<std::string> notes;  ///< Oddities that do not stop it being read.

@@ -16,15 +16,22 @@ namespace {
 
 using hdf5::Object;
 
+/// yt needs one number, so a box that is no cube is given as the cube around it. Open space is zero.
+double longest_periodic_side(const BoxSettings& box) {
+  return std::max(
+      {box.periodic[0] ? box.size.x : 0, box.periodic[1] ? box.size.y : 0, box.periodic[2] ? box.size.z : 0});
+}
+
 /// pynbody looks for these in /Parameters once that group exists, and yt in /Header.
-void write_open_static_space(const Object& group) {
-  group.set("BoxSize", 0.0);
+void write_static_space(const Object& group, const BoxSettings& box) {
+  group.set("BoxSize", longest_periodic_side(box));
   group.set("Omega0", 0.0);
   group.set("OmegaLambda", 0.0);
   group.set("HubbleParam", 1.0);
 }
 
-void write_header(const Object& header, const PerType<std::uint64_t>& counts, double time) {
+void write_header(const Object& header, const PerType<std::uint64_t>& counts, double time,
+                  const BoxSettings& box) {
   static_assert(most_particles <= INT32_MAX, "the counts below have no high word");
   PerType<std::int32_t> in_file{};
   PerType<std::uint32_t> total{};
@@ -39,7 +46,7 @@ void write_header(const Object& header, const PerType<std::uint64_t>& counts, do
   header.set("Time", time);
   header.set("Redshift", 0.0);
   header.set("NumFilesPerSnapshot", 1);
-  write_open_static_space(header);
+  write_static_space(header, box);
   for (const char* flag :
        {"Flag_Sfr", "Flag_Cooling", "Flag_Feedback", "Flag_StellarAge", "Flag_Metals", "Flag_Entropy_ICs"}) {
     header.set(flag, 0);
@@ -54,7 +61,7 @@ void write_parameters(const Object& group, const SnapshotLabels& labels, double 
   group.set("GravityConstantInternal", labels.gravity.constant);
   group.set("ComovingIntegrationOn", 0);
   group.set("Time_GYR", time * labels.units.time_in_gigayears());
-  write_open_static_space(group);
+  write_static_space(group, labels.box);
   for (std::size_t type = 0; type < particle_types; ++type) {
     group.set(fmt::format("SofteningClassOfPartType{}", type), static_cast<std::int32_t>(type));
     group.set(fmt::format("SofteningComovingClass{}", type), labels.gravity.softening[type]);
@@ -128,7 +135,7 @@ void write_type(const Object& group, const Particles& particles, ParticleType ty
 void write_file(const std::filesystem::path& path, const Particles& particles, const SnapshotLabels& labels) {
   const PerType<std::uint64_t> counts = count_by_type(particles);
   Object file = Object::create_file(path);
-  write_header(file.create_group("Header"), counts, particles.time);
+  write_header(file.create_group("Header"), counts, particles.time, labels.box);
   write_parameters(file.create_group("Parameters"), labels, particles.time);
   // Empty, but pynbody reads GADGET-4's unit attributes only if it is there.
   std::ignore = file.create_group("Config");

@@ -11,13 +11,14 @@
 namespace starling::sim {
 
 /// Goes up when an older Starling would misread a snapshot.
-inline constexpr int snapshot_format = 1;
+inline constexpr int snapshot_format = 2;
 
 /// What a snapshot records beside its particles.
 struct SnapshotLabels {
   Units units;
   GravitySettings gravity;  ///< For other codes, under GADGET-4's names.
   SceneKeys keys;           ///< For Starling, to go on with the same physics.
+  BoxSettings box = {};
 };
 
 /// Writes every field that is present. Either the whole file appears under `path`, or this throws and `path`

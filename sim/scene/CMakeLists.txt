@@ -4,8 +4,9 @@ include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 add_library(starling_scene STATIC
   ../generate/disc.cpp ../generate/evrard.cpp ../generate/galaxy.cpp ../generate/galaxy_collision.cpp
-  ../generate/models.cpp ../generate/plummer.cpp ../generate/spheroid.cpp ../generate/uniform.cpp
-  assignment.cpp file_scene.cpp labels.cpp nearest_name.cpp parameters.cpp scene.cpp softening.cpp toml_scene.cpp)
+  ../generate/hernquist.cpp ../generate/models.cpp ../generate/plummer.cpp ../generate/spheroid.cpp ../generate/uniform.cpp
+  assignment.cpp file_scene.cpp labels.cpp nearest_name.cpp parameters.cpp periodic_box.cpp scene.cpp
+  softening.cpp toml_scene.cpp)
 target_link_libraries(starling_scene PUBLIC starling_io OpenMP::OpenMP_CXX PRIVATE tomlplusplus::tomlplusplus)
 
 file(GLOB scenes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/scenes/*.toml)

@@ -1,10 +1,11 @@
 #include "sim/scene/assignment.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
+#include <optional>
 #include <stdexcept>
 
 #include "sim/io/file_error.hpp"
@@ -24,21 +25,32 @@ std::string_view without_enclosing(std::string_view text, char open, char close)
   return enclosed ? text.substr(1, text.size() - 2) : text;
 }
 
-/// Reads "1e6", "100_000", "0,1,0.4" or "[0, 1, 0.4]". None if any part is not a number.
-std::vector<double> parse_numbers(std::string_view text) {
+std::optional<double> parse_number(std::string word) {
+  std::erase(word, '_');
+  const char* const last = word.data() + word.size();
+  double number = 0;
+  const auto [stop, error] = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), last, number);
+  return error == std::errc() && stop == last ? std::optional(number) : std::nullopt;
+}
+
+std::optional<double> parse_choice(std::string_view word, const Parameter& parameter) {
+  const auto found = std::ranges::find(parameter.names, lower_case(word));
+  const auto place = static_cast<double>(found - parameter.names.begin());
+  return parameter.range.contains(place) ? std::optional(place) : std::nullopt;
+}
+
+/// Reads "1e6", "100_000", "0,1,0.4", "[0, 1, 0.4]" or the same with names. None if any part is unreadable.
+std::vector<double> parse_list(std::string_view text, const Parameter& parameter) {
   text = without_enclosing(trim(text), '[', ']');
   std::vector<double> numbers;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
-    std::string word(trim(text.substr(start, end - start)));
-    std::erase(word, '_');
-    const char* const last = word.data() + word.size();
-    double number = 0;
-    const auto [stop, error] = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), last, number);
-    if (error != std::errc() || stop != last) {
+    const std::string word(trim(text.substr(start, end - start)));
+    const auto number = parameter.names.empty() ? parse_number(word) : parse_choice(word, parameter);
+    if (!number) {
       return {};
     }
-    numbers.push_back(number);
+    numbers.push_back(*number);
     start = end + 1;
   }
   return numbers;
@@ -68,7 +80,7 @@ Target find_target(const std::string& key) {
   }
   std::vector<std::string> keys;
   for (const Target& target : targets) {
-    if (target.key == key) {
+    if (lower_case(target.key) == lower_case(key)) {
       return target;
     }
     keys.push_back(target.key);
@@ -76,17 +88,30 @@ Target find_target(const std::string& key) {
   throw std::runtime_error(fmt::format("unknown key {}; the nearest is {}", key, nearest_name(key, keys)));
 }
 
-std::vector<double> checked_numbers(const Assignment& assignment, const Target& target) {
-  const auto* text = std::get_if<std::string>(&assignment.value);
-  std::vector<double> numbers = text != nullptr ? parse_numbers(*text) : std::get<0>(assignment.value);
-  if (numbers.size() != 1 && numbers.size() != target.count) {
-    throw std::runtime_error(fmt::format(
-        "{} takes one number ({}){}, not {}", target.key, target.parameter->range.describe(),
-        target.count > 1 ? " or six, one for each particle type" : "",
-        text != nullptr ? fmt::format("\"{}\"", *text) : fmt::format("a list of {}", numbers.size())));
+std::string expected_by(const Target& target) {
+  const Parameter& parameter = *target.parameter;
+  if (target.count > 1 && !parameter.one_for_all) {
+    return fmt::format("three numbers ({}), for x, y and z", parameter.allowed());
   }
-  for (const double number : numbers) {
-    target.parameter->check(number);
+  const std::string one =
+      parameter.names.empty() ? fmt::format("one number ({})", parameter.allowed()) : parameter.allowed();
+  if (target.count == 1) {
+    return one;
+  }
+  return one + (target.count == particle_types ? " or six, one for each particle type"
+                                               : " or three, one for each axis");
+}
+
+std::vector<double> numbers_for(const Assignment& assignment, const Target& target) {
+  const Parameter& parameter = *target.parameter;
+  const auto* text = std::get_if<std::string>(&assignment.value);
+  std::vector<double> numbers =
+      text != nullptr ? parse_list(*text, parameter) : std::get<0>(assignment.value);
+  const bool fits = numbers.size() == target.count || (numbers.size() == 1 && parameter.one_for_all);
+  if (!fits || (text == nullptr && !parameter.names.empty())) {
+    const std::string given =
+        text != nullptr ? fmt::format("\"{}\"", *text) : fmt::format("[{}]", fmt::join(numbers, ", "));
+    throw std::runtime_error(fmt::format("{} takes {}, not {}", target.key, expected_by(target), given));
   }
   numbers.resize(target.count, numbers.front());
   return numbers;
@@ -94,24 +119,18 @@ std::vector<double> checked_numbers(const Assignment& assignment, const Target& 
 
 void apply_one(const Assignment& assignment, Recipe& recipe) {
   const Target target = find_target(assignment.key);
-  const Field field = target.parameter->field(recipe);
-  if (const auto* place = std::get_if<std::string*>(&field)) {
+  if (target.parameter->holds<std::string>()) {
     const auto* text = std::get_if<std::string>(&assignment.value);
     if (text == nullptr || text->empty()) {
       throw std::runtime_error(fmt::format("{} takes a name", target.key));
     }
-    **place = *text;
+    *std::get<std::string*>(target.parameter->field(recipe)) = *text;
     return;
   }
-  const std::vector<double> numbers = checked_numbers(assignment, target);
-  if (const auto* place = std::get_if<std::uint64_t*>(&field)) {
-    if (numbers.front() != std::floor(numbers.front())) {
-      throw std::runtime_error(fmt::format("{} must be a whole number, not {}", target.key, numbers.front()));
-    }
-    **place = static_cast<std::uint64_t>(numbers.front());
-    return;
+  std::size_t index = target.first;
+  for (const double number : numbers_for(assignment, target)) {
+    target.parameter->set(recipe, index++, number);
   }
-  std::ranges::copy(numbers, target.parameter->numbers(recipe).subspan(target.first).begin());
 }
 
 }  // namespace
@@ -127,6 +146,19 @@ Assignment parse_override(std::string_view text) {
   return {.key = std::string(trim(text.substr(0, equals))), .value = std::string(value), .origin = origin};
 }
 
+Assignment stored_assignment(const std::string& key, const std::vector<double>& numbers,
+                             const std::string& origin) {
+  const auto parameter = std::ranges::find(parameters(), key, &Parameter::key);
+  if (parameter == parameters().end() || parameter->names.empty()) {
+    return {.key = key, .value = numbers, .origin = origin};
+  }
+  std::string words;
+  for (const double number : numbers) {
+    words += fmt::format("{}{}", words.empty() ? "" : ",", parameter->spell(number));
+  }
+  return {.key = key, .value = words, .origin = origin};
+}
+
 void assign(const std::vector<Assignment>& assignments, Recipe& recipe) {
   for (const Assignment& assignment : assignments) {
     naming_file(assignment.origin, [&] { apply_one(assignment, recipe); });
@@ -134,7 +166,8 @@ void assign(const std::vector<Assignment>& assignments, Recipe& recipe) {
 }
 
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key) {
-  const auto found = std::ranges::find(assignments.rbegin(), assignments.rend(), key, &Assignment::key);
+  const auto found = std::ranges::find(assignments.rbegin(), assignments.rend(), lower_case(key),
+                                       [](const Assignment& one) { return lower_case(one.key); });
   return found == assignments.rend() ? nullptr : &*found;
 }
 

@@ -23,10 +23,14 @@ Assignment parse_override(std::string_view text);
 /// In the order of the file. Nested tables become dotted keys.
 std::vector<Assignment> parse_toml_scene(std::string_view text, const std::string& name);
 
+/// From a particle file, which holds choices as numbers.
+Assignment stored_assignment(const std::string& key, const std::vector<double>& numbers,
+                             const std::string& origin);
+
 /// Later ones win. An unknown key or a bad value throws one line that starts with its origin.
 void assign(const std::vector<Assignment>& assignments, Recipe& recipe);
 
-/// The last assignment to exactly this key, or null.
+/// The last assignment to this key, in any letter case, or null.
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key);
 
 }  // namespace starling::sim::detail

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "sim/io/file_error.hpp"
@@ -62,12 +63,6 @@ void number_particles(Particles& particles, const TypeSet& unnumbered) {
 }
 
 void make_do(ParticleFile& file) {
-  if (file.box_size > 0) {
-    file.notes.push_back(
-        fmt::format("the file has a box of size {:g}, but Starling has no periodic boundaries: the particles "
-                    "run in open space",
-                    file.box_size));
-  }
   if (file.lacking.velocity.any()) {
     file.notes.push_back(fmt::format("the {} particles have no velocities, so they start at rest",
                                      names_of(file.lacking.velocity)));
@@ -81,6 +76,19 @@ void make_do(ParticleFile& file) {
 
 bool is_decided(const std::string& key, const ParticleFile& file, const std::vector<Assignment>& users) {
   return file.keys.contains(key) || find_assignment(users, key) != nullptr;
+}
+
+void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
+  const auto [x, y, z] = file.box_size;
+  if (!(std::min({x, y, z}) >= 0 && x > 0 && std::isfinite(x + y + z))) {
+    return;
+  }
+  file.keys.try_emplace("box.size", std::vector{x, y, z});
+  if (!is_decided("box.periodic", file, users)) {
+    file.notes.push_back(fmt::format(
+        "the file has a box of size {}, but its particles run in open space without --set box.periodic=true",
+        x == y && y == z ? fmt::format("{:g}", x) : fmt::format("{:g} x {:g} x {:g}", x, y, z)));
+  }
 }
 
 void decide_gravitational_constant(ParticleFile& file, const std::vector<Assignment>& users) {
@@ -124,6 +132,7 @@ std::vector<Assignment> start_from_file(const std::filesystem::path& path,
   ParticleFile file = read_particle_file(path);
   const TypeSet present = types_in(file.particles);
   naming_file(path, [&] { refuse_what_cannot_run(file, present); });
+  decide_box(file, users);
   make_do(file);
   decide_gravitational_constant(file, users);
   decide_softening(file, users, present);
@@ -131,7 +140,7 @@ std::vector<Assignment> start_from_file(const std::filesystem::path& path,
   std::vector<Assignment> stated;
   for (const auto& [key, numbers] : file.keys) {
     if (find_assignment(users, key) == nullptr) {
-      stated.push_back({.key = key, .value = numbers, .origin = path.string()});
+      stated.push_back(stored_assignment(key, numbers, path.string()));
     }
   }
 

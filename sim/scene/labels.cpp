@@ -12,14 +12,14 @@ SnapshotLabels snapshot_labels(const Scene& scene) {
 
   SceneKeys keys;
   for (const Parameter& parameter : parameters()) {
-    if (const std::span<const double> numbers = parameter.numbers(recipe); !numbers.empty()) {
-      keys[std::string(parameter.key)].assign(numbers.begin(), numbers.end());
+    if (!parameter.key.starts_with("input.") && !parameter.key.starts_with("generate.")) {
+      keys[std::string(parameter.key)] = parameter.numbers(recipe);
     }
   }
   if (!scene.end_time) {
     keys.erase("time.end");
   }
-  return {.units = scene.units, .gravity = scene.settings.gravity, .keys = keys};
+  return {.units = scene.units, .gravity = scene.settings.gravity, .keys = keys, .box = scene.settings.box};
 }
 
 }  // namespace starling::sim

@@ -27,6 +27,12 @@ std::string_view last_word(std::string_view name) { return name.substr(name.rfin
 
 }  // namespace
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
+  return lower;
+}
+
 std::string nearest_name(std::string_view wrong, std::span<const std::string> names) {
   // The last word weighs extra, so that a key under the wrong heading, or under none, is still found.
   return *std::ranges::min_element(names, {}, [&](const std::string& name) {

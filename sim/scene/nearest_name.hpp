@@ -1,4 +1,4 @@
-// Finds what a misspelt name probably meant.
+// Matches names as people type them: in any letter case, or misspelt.
 #pragma once
 
 #include <span>
@@ -6,6 +6,8 @@
 #include <string_view>
 
 namespace starling::sim::detail {
+
+std::string lower_case(std::string_view text);
 
 /// `names` must not be empty.
 std::string nearest_name(std::string_view wrong, std::span<const std::string> names);

@@ -5,11 +5,15 @@
 #include <array>
 #include <cmath>
 #include <stdexcept>
+#include <type_traits>
 
 namespace starling::sim {
 namespace {
 
 constexpr Range not_negative{.lowest = 0};
+
+constexpr std::array<std::string_view, 2> truth_names{"false", "true"};
+constexpr std::array<std::string_view, 3> method_names{"tree", "direct", "none"};
 
 constexpr std::array table{
     Parameter{.key = "input.file",
@@ -41,11 +45,18 @@ constexpr std::array table{
         .range = not_negative,
         .chosen_default = "from the input",
         .help = "Plummer-equivalent softening. A pair is Newtonian beyond 2.8 times the larger of its two.",
+        .one_for_all = true,
         .live = true},
     Parameter{.key = "gravity.accuracy",
               .field = [](Recipe& r) -> Field { return &r.settings.gravity.accuracy; },
               .range = {.lowest = 1e-5, .highest = 1e-2},
               .help = "The relative force error that 99% of the particles should stay below.",
+              .live = true},
+    Parameter{.key = "gravity.method",
+              .field = [](Recipe& r) -> Field { return &r.settings.gravity.method; },
+              .range = {.lowest = 0, .highest = 2},
+              .names = method_names,
+              .help = "How particles attract each other: by the tree, by the exact sum, or not at all.",
               .live = true},
     Parameter{.key = "gas.gamma",
               .field = [](Recipe& r) -> Field { return &r.settings.gas.gamma; },
@@ -78,6 +89,12 @@ constexpr std::array table{
               .range = not_negative,
               .help = "The longest step. Zero sets no limit.",
               .live = true},
+    Parameter{
+        .key = "time.levels",
+        .field = [](Recipe& r) -> Field { return &r.settings.time.levels; },
+        .range = {.lowest = 1, .highest = most_time_levels},
+        .help = "How many step lengths there are, each half of the last. With 1 all particles share a step.",
+        .live = true},
     Parameter{.key = "time.end",
               .field = [](Recipe& r) -> Field { return &r.end_time; },
               .unit = "time",
@@ -89,7 +106,93 @@ constexpr std::array table{
         .unit = "time",
         .range = not_negative,
         .help = "Snapshots fall on the multiples of this time. Zero writes only the first and last state."},
+    Parameter{.key = "box.size",
+              .field = [](Recipe& r) -> Field { return &r.settings.box.size; },
+              .unit = "length",
+              .range = not_negative,
+              .chosen_default = "from the input",
+              .help = "The sides of the box: one for a cube, or three.",
+              .one_for_all = true},
+    Parameter{.key = "box.periodic",
+              .field = [](Recipe& r) -> Field { return &r.settings.box.periodic; },
+              .range = {.lowest = 0, .highest = 1},
+              .names = truth_names,
+              .help = "Whether space wraps around: one answer for all axes, or three.",
+              .one_for_all = true},
+    Parameter{.key = "external.centre",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.centre; },
+              .unit = "length",
+              .help = "The centre of the external potentials."},
+    Parameter{.key = "external.point.mass",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.point.mass; },
+              .unit = "mass",
+              .range = not_negative,
+              .help = "A fixed point mass."},
+    Parameter{.key = "external.point.radius",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.point.radius; },
+              .unit = "length",
+              .range = not_negative,
+              .help = "Its Plummer softening, which may be zero."},
+    Parameter{.key = "external.hernquist.mass",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.hernquist.mass; },
+              .unit = "mass",
+              .range = not_negative,
+              .help = "The whole mass of a fixed Hernquist sphere."},
+    Parameter{.key = "external.hernquist.radius",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.hernquist.radius; },
+              .unit = "length",
+              .range = not_negative,
+              .help = "Its scale radius."},
+    Parameter{.key = "external.nfw.mass",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.nfw.mass; },
+              .unit = "mass",
+              .range = not_negative,
+              .help = "Of a fixed NFW halo: 4 pi rho_0 radius^3, which is the mass within 5.3 scale radii."},
+    Parameter{.key = "external.nfw.radius",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.nfw.radius; },
+              .unit = "length",
+              .range = not_negative,
+              .help = "Its scale radius."},
+    Parameter{.key = "external.miyamoto_nagai.mass",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.miyamoto_nagai.mass; },
+              .unit = "mass",
+              .range = not_negative,
+              .help = "The mass of a fixed Miyamoto-Nagai disc in the xy plane."},
+    Parameter{.key = "external.miyamoto_nagai.radius",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.miyamoto_nagai.radius; },
+              .unit = "length",
+              .range = not_negative,
+              .help = "Its scale length, which may be zero."},
+    Parameter{.key = "external.miyamoto_nagai.height",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.miyamoto_nagai.height; },
+              .unit = "length",
+              .range = not_negative,
+              .help = "Its scale height."},
+    Parameter{.key = "external.uniform",
+              .field = [](Recipe& r) -> Field { return &r.settings.external.uniform; },
+              .unit = "velocity^2 / length",
+              .help = "An acceleration that is the same everywhere."},
 };
+
+/// Calls `visit` with a reference to each number of a field, in its own type.
+template <class Visit>
+void for_each_number(const Field& field, const Visit& visit) {
+  std::visit(
+      [&]<class T>(T* place) {
+        if constexpr (std::is_scalar_v<T>) {
+          visit(*place);
+        } else if constexpr (std::is_same_v<T, Vector3d>) {
+          visit(place->x);
+          visit(place->y);
+          visit(place->z);
+        } else if constexpr (!std::is_same_v<T, std::string>) {
+          for (auto& element : *place) {
+            visit(element);
+          }
+        }
+      },
+      field);
+}
 
 }  // namespace
 
@@ -106,35 +209,54 @@ std::string Range::describe() const {
   return std::isfinite(lowest) ? fmt::format("{:.10g} or more", lowest) : "finite";
 }
 
-std::span<double> Parameter::numbers(Recipe& recipe) const {
-  const Field place = field(recipe);
-  if (const auto* one = std::get_if<double*>(&place)) {
-    return {*one, 1};
+std::string Parameter::allowed() const {
+  if (names.empty()) {
+    return holds<std::string>() ? "text" : range.describe();
   }
-  if (const auto* each = std::get_if<PerType<double>*>(&place)) {
-    return **each;
+  std::string list = spell(range.lowest);
+  const auto last = static_cast<std::size_t>(range.highest);
+  for (auto i = static_cast<std::size_t>(range.lowest) + 1; i <= last; ++i) {
+    list += fmt::format("{}{}", i == last ? " or " : ", ", names[i]);
   }
-  return {};
+  return list;
 }
 
-void Parameter::check(double value) const {
+std::string Parameter::spell(double value) const {
+  const bool is_named = !names.empty() && range.contains(value) && value == std::floor(value);
+  return is_named ? std::string(names[static_cast<std::size_t>(value)]) : fmt::format("{}", value);
+}
+
+std::vector<double> Parameter::numbers(Recipe& recipe) const {
+  std::vector<double> values;
+  for_each_number(field(recipe), [&](auto number) { values.push_back(static_cast<double>(number)); });
+  return values;
+}
+
+void Parameter::set(Recipe& recipe, std::size_t index, double value) const {
   if (!range.contains(value)) {
-    throw std::runtime_error(fmt::format("{} must be {}, not {}", key, range.describe(), value));
+    throw std::runtime_error(fmt::format("{} must be {}, not {}", key, allowed(), value));
   }
+  std::size_t place = 0;
+  for_each_number(field(recipe), [&]<class T>(T& number) {
+    if (!std::is_same_v<T, double> && value != std::floor(value)) {
+      throw std::runtime_error(fmt::format("{} must be a whole number, not {}", key, value));
+    }
+    if (place++ == index) {
+      number = static_cast<T>(value);
+    }
+  });
 }
 
 std::vector<double> Parameter::read(const Settings& settings) const {
   Recipe recipe;
   recipe.settings = settings;
-  const std::span<const double> values = numbers(recipe);
-  return {values.begin(), values.end()};
+  return numbers(recipe);
 }
 
 void Parameter::write(Settings& settings, std::size_t index, double value) const {
-  check(value);
   Recipe recipe;
   recipe.settings = settings;
-  numbers(recipe)[index] = value;
+  set(recipe, index, value);
   settings = recipe.settings;
 }
 

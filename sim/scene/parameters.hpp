@@ -1,6 +1,7 @@
 // The one table of scene keys. It drives scene files, `--set`, the viewer's panel and the reference page.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -23,23 +24,39 @@ struct Range {
   [[nodiscard]] std::string describe() const;  ///< Such as "from 16 to 512" or "0 or more".
 };
 
-/// Where a key's value lives, and so its type: a number, one for each particle type, a whole number or text.
-using Field = std::variant<double*, PerType<double>*, std::uint64_t*, std::string*>;
+/// Where a key's value lives, and so its type.
+using Field = std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*,
+                           GravityMethod*, std::string*>;
 
+/// Every value but text is held as numbers here: false is 0, and a choice is its place among the names.
 struct Parameter {
   std::string_view key;
   Field (*field)(Recipe&);
   std::string_view unit = {};  ///< "length", "time" and so on, in the scene's units. Empty for pure numbers.
   Range range = {};
+  std::span<const std::string_view> names = {};  ///< Of a choice. The range says which of them are allowed.
   std::string_view chosen_default = {};  ///< In words, where the default is not the value in a new Recipe.
   std::string_view help;
-  bool live = false;  ///< Part of Settings, and safe to change during a run.
+  bool one_for_all = false;  ///< A single value may stand for the whole list.
+  bool live = false;         ///< Part of Settings, and safe to change during a run.
 
-  /// The real numbers that this key sets. None for text and whole numbers.
-  [[nodiscard]] std::span<double> numbers(Recipe& recipe) const;
+  template <class T>
+  [[nodiscard]] bool holds() const {
+    Recipe scratch;
+    return std::holds_alternative<T*>(field(scratch));
+  }
 
-  /// Throws a message that names the range, unless the value is in it.
-  void check(double value) const;
+  /// The values that are allowed, such as "from 16 to 512" or "tree, direct or none".
+  [[nodiscard]] std::string allowed() const;
+
+  /// One of the numbers as a scene would write it.
+  [[nodiscard]] std::string spell(double value) const;
+
+  /// None for text.
+  [[nodiscard]] std::vector<double> numbers(Recipe& recipe) const;
+
+  /// Sets number `index`, once it is checked.
+  void set(Recipe& recipe, std::size_t index, double value) const;
 
   /// A live parameter's value: one number, or one for each particle type.
   [[nodiscard]] std::vector<double> read(const Settings& settings) const;

@@ -6,7 +6,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <fstream>
 #include <stdexcept>
@@ -18,6 +17,8 @@
 #include "sim/scene/assignment.hpp"
 #include "sim/scene/built_in.hpp"
 #include "sim/scene/file_scene.hpp"
+#include "sim/scene/nearest_name.hpp"
+#include "sim/scene/periodic_box.hpp"
 
 namespace starling::sim {
 namespace {
@@ -25,12 +26,8 @@ namespace {
 namespace fs = std::filesystem;
 using detail::Assignment;
 using detail::find_assignment;
+using detail::lower_case;
 using Assignments = std::vector<Assignment>;
-
-std::string lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return text;
-}
 
 std::string read_scene_text(const fs::path& path) {
   constexpr std::uintmax_t most_bytes = 1'000'000;
@@ -51,7 +48,7 @@ Assignments read_scene_file(const fs::path& path) {
       detail::parse_toml_scene(naming_file(path, [&] { return read_scene_text(path); }), path.string());
   for (Assignment& assignment : assignments) {
     auto* file = std::get_if<std::string>(&assignment.value);
-    if (assignment.key == "input.file" && file != nullptr && !file->empty()) {
+    if (lower_case(assignment.key) == "input.file" && file != nullptr && !file->empty()) {
       *file = (path.parent_path() / *file).string();
     }
   }
@@ -65,7 +62,7 @@ Assignments read_input(const std::string& input, Scene& scene) {
     return detail::parse_toml_scene(found->second, input);
   }
   const fs::path path = input;
-  if (lower_case(path.extension()) == ".toml" && !is_particle_file(path)) {
+  if (lower_case(path.extension().string()) == ".toml" && !is_particle_file(path)) {
     scene.sources.push_back(path);
     return read_scene_file(path);
   }
@@ -94,12 +91,14 @@ Assignments start_from_model(const Recipe& recipe, const Assignments& users, Sce
   const Model& model = find_model(recipe.model, find_assignment(users, "generate.model")->origin);
   const double constant = find_assignment(users, "units.G") != nullptr ? recipe.settings.gravity.constant
                                                                        : model.gravitational_constant;
-  scene.particles = naming_file(scene.name, [&] {
-    return model.generate({.count = recipe.count, .seed = recipe.seed, .gravitational_constant = constant});
-  });
+  const ModelRequest request{.count = recipe.count,
+                             .seed = recipe.seed,
+                             .gravitational_constant = constant,
+                             .box = recipe.settings.box};
+  scene.particles = naming_file(scene.name, [&] { return model.generate(request); });
   scene.units = Units::with_gravitational_constant(constant);
 
-  const PerType<double> softening = model.softening(recipe.count);
+  const PerType<double> softening = model.softening(request);
   return {{.key = "units.G", .value = std::vector{constant}, .origin = recipe.model},
           {.key = "gravity.softening",
            .value = std::vector(softening.begin(), softening.end()),
@@ -111,7 +110,7 @@ void require_one_source(const Recipe& recipe, const Assignments& users, const st
     throw std::runtime_error(input + ": a scene needs either input.file or generate.model");
   }
   for (const Assignment& assignment : users) {
-    if (!recipe.input_file.empty() && assignment.key.starts_with("generate.")) {
+    if (!recipe.input_file.empty() && lower_case(assignment.key).starts_with("generate.")) {
       throw std::runtime_error(fmt::format("{}: {} cannot be used, as the particles come from the file {}",
                                            assignment.origin, assignment.key, recipe.input_file));
     }
@@ -144,7 +143,12 @@ Scene load_scene(const std::string& input, const std::vector<std::string>& overr
   all.insert(all.end(), users.begin(), users.end());
   assign(all, recipe);
 
+  if (const Assignment* periodic = find_assignment(all, "box.periodic")) {
+    detail::require_size_if_periodic(recipe.settings.box, periodic->origin);
+  }
+
   scene.settings = recipe.settings;
+  detail::note_particles_outside_box(scene);
   scene.output_interval = recipe.output_interval;
   if (find_assignment(all, "time.end") != nullptr) {
     scene.end_time = recipe.end_time;

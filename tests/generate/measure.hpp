@@ -28,6 +28,19 @@ inline double potential_energy(const sim::Particles& particles) {
   return sum;
 }
 
+/// The variance of one component of the velocity, in the shell within a tenth of a radius.
+inline double dispersion_squared_near(double radius, const sim::Particles& particles) {
+  double sum = 0;
+  double count = 0;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    if (std::abs(length(particles.position[i]) - radius) < 0.1 * radius) {
+      sum += dot(particles.velocity[i], particles.velocity[i]) / 3;
+      ++count;
+    }
+  }
+  return sum / count;
+}
+
 /// The radius about the origin that holds a share of the particles of one type.
 inline double radius_holding(double share, const sim::Particles& particles, sim::ParticleType type) {
   std::vector<double> radii;

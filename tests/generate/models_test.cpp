@@ -74,6 +74,21 @@ TEST(Plummer, IsInVirialEquilibriumForAnyG) {
   EXPECT_NEAR(2 * kinetic_energy(particles) / (-4 * potential), 1, 0.025);
 }
 
+TEST(Hernquist, HasTheAnalyticProfileAndDispersion) {
+  const sim::Particles particles = sim::generate_hernquist({.count = 400'000, .gravitational_constant = 4});
+  const double kept = std::pow(100.0 / 101, 2);
+  for (const double share : {0.01, 0.1, 0.5, 0.9, 1.0}) {
+    const double r = radius_holding(share, particles, ParticleType::halo);
+    EXPECT_NEAR(std::pow(r / (1 + r), 2) / kept, share, 0.007 * std::sqrt(share)) << share;
+  }
+  for (const double r : {0.2, 1.0, 10.0}) {  // Hernquist (1990), equation 10.
+    const double expected = (r * std::pow(1 + r, 3) * std::log(1 + (1 / r))) -
+                            (r * (25 + (r * (52 + (r * (42 + (12 * r)))))) / (12 * (1 + r)));
+    EXPECT_NEAR(dispersion_squared_near(r, particles) / (4 * expected / kept), 1, 0.035) << r;
+  }
+  EXPECT_NEAR(kinetic_energy(particles) / (4 / (12 * kept * kept)), 1, 0.007);
+}
+
 TEST(Uniform, FillsTheCubeAtRestWithItsKnownEnergy) {
   const sim::Particles particles = sim::generate_uniform({.count = 10'000});
   for (const sim::Vector3d& p : particles.position) {

@@ -62,7 +62,7 @@ TEST_F(GadgetHdf5, Gadget4KeepsItsSettingsInParameters) {
 TEST_F(GadgetHdf5, SwiftHasPluralNamesArraysForScalarsAndAUnitOfTime) {
   const auto file = read([](const Object& root, const Object& header, const Object& gas) {
     header.set("Time", Floats{1.5});
-    header.set("BoxSize", Floats{8, 8, 8});
+    header.set("BoxSize", Floats{8, 4, 2});
     gas.write<float>("InternalEnergies", Floats{5, 6});
     const Object units = root.create_group("Units");
     units.set("Unit length in cgs (U_L)", Floats{100});
@@ -70,7 +70,7 @@ TEST_F(GadgetHdf5, SwiftHasPluralNamesArraysForScalarsAndAUnitOfTime) {
     units.set("Unit time in cgs (U_t)", Floats{4});
   });
   EXPECT_EQ(file.particles.time, 1.5);
-  EXPECT_EQ(file.box_size, 8);
+  EXPECT_EQ(file.box_size, (sim::Vector3d{8, 4, 2}));
   EXPECT_EQ(file.particles.internal_energy, (std::vector{5.0, 6.0}));
   EXPECT_EQ(file.units, (sim::Units{.length = 100, .mass = 1000, .velocity = 25}));
 }
@@ -128,9 +128,9 @@ TEST_F(GadgetHdf5, OtherHdf5FilesAreRefused) {
 
 TEST_F(GadgetHdf5, ASnapshotInALaterFormatIsRefused) {
   const auto later = [](const Object& root, const Object&, const Object&) {
-    root.create_group("Starling").set("SnapshotFormat", 2);
+    root.create_group("Starling").set("SnapshotFormat", 3);
   };
-  EXPECT_TRUE(file_is_refused(write(later), "snapshot format is 2"));
+  EXPECT_TRUE(file_is_refused(write(later), "snapshot format is 3"));
 }
 
 }  // namespace

@@ -33,7 +33,7 @@ TEST(Snapshot, ReadsBackBitForBitWithItsLabels) {
   expect_same_particles(file.particles, particles);
   EXPECT_EQ(file.units, labels.units);
   EXPECT_EQ(file.keys, labels.keys);
-  EXPECT_FALSE(file.comoving || file.holds_entropy || file.box_size != 0);
+  EXPECT_FALSE(file.comoving || file.holds_entropy || file.box_size != sim::Vector3d{});
 }
 
 TEST(Snapshot, GroupsMixedParticlesByTypeWithTheirResults) {
@@ -66,7 +66,7 @@ TEST(Snapshot, StatesGalacticUnitsAndSofteningAsGadget4Does) {
   EXPECT_NEAR(open(file, "PartType0/Density").numbers("to_cgs").at(0), 6.770e-22, 1e-25);
   EXPECT_NEAR(open(file, "Parameters").numbers("Time_GYR").at(0), 2.5 * 0.9778, 1e-4);
   EXPECT_EQ(open(file, "Parameters").numbers("SofteningComovingClass2"), Numbers{0.4});
-  EXPECT_EQ(open(file, "Starling").numbers("SnapshotFormat"), Numbers{1});
+  EXPECT_EQ(open(file, "Starling").numbers("SnapshotFormat"), Numbers{2});
 }
 
 TEST(Snapshot, LeavesOnlyItselfInTheFolder) {

@@ -106,6 +106,49 @@ TEST_F(FileScene, ASnapshotBringsItsSettingsUnlessTheyAreOverridden) {
   EXPECT_EQ(changed.settings.gravity.softening[1], first.settings.gravity.softening[1]);
 }
 
+TEST_F(FileScene, ABoxIsPeriodicOnlyWhenAskedAndCountsWhatLiesOutside) {
+  sim::Particles particles = sample_particles();
+  particles.position = {{-1e-7, 1, 1}, {50, 1, 1}, {125, 1, 1}, {0, 0, 0}, {49, 2, 3}, {1, -1, 1}};
+  const auto path = scratch.write("box.dat", gadget_binary(particles, {.box_size = 50}));
+  EXPECT_TRUE(sim::load_scene(path).settings.box.is_open());
+
+  const sim::Scene periodic = sim::load_scene(path, {"box.periodic=true"});
+  EXPECT_EQ(periodic.settings.box.size, (sim::Vector3d{50, 50, 50}));
+  EXPECT_TRUE(mentions(periodic.notes.back(), {"4 of 6", "outside"}));
+  EXPECT_TRUE(mentions(sim::load_scene(path, {"box.periodic=true,false,false"}).notes.back(), {"3 of 6"}));
+}
+
+TEST_F(FileScene, ASnapshotKeepsTheMethodBoxAndExternalField) {
+  const sim::Scene first = sim::load_scene(
+      "uniform", {"generate.count=9", "gravity.method=none", "time.levels=5", "box.size=2,3,7",
+                  "box.periodic=true,true,false", "external.uniform=0,0,-1", "external.nfw.mass=4"});
+  const auto path = scratch / "snapshot.hdf5";
+  sim::write_snapshot(path, first.particles, sim::snapshot_labels(first));
+  EXPECT_EQ(sim::hdf5::Object::open_file(path).child("Header")->numbers("BoxSize"), std::vector{3.0});
+
+  const sim::Scene second = sim::load_scene(path);
+  EXPECT_EQ(second.settings.gravity.method, sim::GravityMethod::none);
+  EXPECT_EQ(second.settings.box.size, (sim::Vector3d{2, 3, 7}));
+  EXPECT_EQ(second.settings.box.periodic, (std::array{true, true, false}));
+  EXPECT_EQ(sim::snapshot_labels(second).keys, sim::snapshot_labels(first).keys);
+  EXPECT_TRUE(second.notes.empty());
+}
+
+TEST(OlderSnapshot, OfFormatOneOpensWithAllItsSettings) {
+  const sim::Scene scene = sim::load_scene(STARLING_SOURCE_DIR "/tests/scene/data/snapshot_format_1.hdf5");
+  const auto& [gravity, gas, time, box, external] = scene.settings;
+  EXPECT_EQ(scene.particles.mass, std::vector(8, 0.125));
+  EXPECT_EQ(scene.particles.internal_energy.size(), 8U);
+  EXPECT_EQ(gravity.softening, (sim::PerType<double>{1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ((std::vector{scene.particles.time, gravity.constant, gravity.accuracy, gas.gamma, gas.neighbours,
+                         gas.viscosity, gas.courant, time.accuracy, time.max_step, scene.end_time.value(),
+                         scene.output_interval}),
+            (std::vector<double>{0.25, 2, 1e-4, 1.4, 32, 1, 0.1, 0.01, 0.02, 3, 0.5}));
+  EXPECT_TRUE(gravity.method == sim::GravityMethod::tree && time.levels == 1);
+  EXPECT_TRUE(box.is_open() && !external.is_present());
+  EXPECT_TRUE(scene.notes.empty());
+}
+
 TEST(ChosenSoftening, IsHalfTheSpacingAndIgnoresAnOutlier) {
   // At 125,000 particles per unit volume, the median distance to the nearest is (3 ln 2 / 4 pi n)^(1/3).
   sim::Particles particles = sim::load_scene("uniform", {"generate.count=1e6"}).particles;

@@ -47,7 +47,7 @@ TEST(SceneKeys, EachReachesItsOwnSetting) {
     [output]
     interval = 0.25
   )");
-  const auto& [gravity, gas, time] = scene.settings;
+  const auto& [gravity, gas, time, box, external] = scene.settings;
   EXPECT_EQ(scene.name, "scene");
   EXPECT_EQ(scene.particles.size(), 10U);
   EXPECT_EQ(gravity.softening, (Softening{0.5, 0.5, 0.5, 0.5, 0.5, 0.5}));
@@ -56,6 +56,60 @@ TEST(SceneKeys, EachReachesItsOwnSetting) {
                    time.accuracy, time.max_step, scene.end_time.value(), scene.output_interval}),
       (std::vector<double>{2, 1e-4, 1.4, 64, 1, 0.1, 0.01, 0.125, 7, 0.25}));
   EXPECT_NEAR(scene.units.gravitational_constant(), 2, 1e-12);
+}
+
+TEST(SceneKeys, ThoseOfTheMethodBoxAndExternalFieldReachTheirOwnSettings) {
+  const sim::Scene scene = with_lines(R"(
+    [gravity]
+    method = "Direct"
+    [Time]
+    LEVELS = 6
+    [box]
+    size = [1, 2, 3]
+    periodic = [true, false, true]
+    [external]
+    centre = [4, 5, -6]
+    uniform = [0, 0, -9.8]
+    point = {mass = 1, radius = 2}
+    hernquist = {mass = 3, radius = 4}
+    nfw = {mass = 5, radius = 6}
+    miyamoto_nagai = {mass = 7, radius = 8, height = 9}
+  )");
+  const auto& [gravity, gas, time, box, external] = scene.settings;
+  EXPECT_EQ(gravity.method, sim::GravityMethod::direct);
+  EXPECT_EQ(time.levels, 6U);
+  EXPECT_EQ(box.periodic, (std::array{true, false, true}));
+  EXPECT_EQ((std::vector{box.size, external.centre, external.uniform}),
+            (std::vector<sim::Vector3d>{{1, 2, 3}, {4, 5, -6}, {0, 0, -9.8}}));
+  EXPECT_EQ((std::vector{external.point.mass, external.point.radius, external.hernquist.mass,
+                         external.hernquist.radius, external.nfw.mass, external.nfw.radius,
+                         external.miyamoto_nagai.mass, external.miyamoto_nagai.radius,
+                         external.miyamoto_nagai.height}),
+            (std::vector<double>{1, 2, 3, 4, 5, 6, 7, 8, 9}));
+}
+
+TEST(SceneKeys, ABadChoiceOrVectorNamesWhatIsAllowed) {
+  EXPECT_TRUE(override_is_refused("gravity.method=fmm", "tree, direct or none"));
+  EXPECT_TRUE(lines_are_refused("[gravity]\nmethod = 1", {"scene.toml:5", "tree, direct or none"}));
+  EXPECT_TRUE(override_is_refused("time.levels=25", "from 1 to 24"));
+  EXPECT_TRUE(override_is_refused("box.periodic=true,false", "three"));
+  EXPECT_TRUE(override_is_refused("box.periodic=true", "box.size"));
+  EXPECT_TRUE(override_is_refused("external.uniform=-9.8", "three numbers"));
+}
+
+TEST(Scenes, TheUniformModelFillsAPeriodicBoxAndNoOther) {
+  const std::vector<std::string> sized{"generate.count=1000", "box.size=10,20,40"};
+  const sim::Scene open = sim::load_scene("uniform", sized);
+  EXPECT_EQ(open.particles.position, sim::load_scene("uniform", {sized[0]}).particles.position);
+
+  const sim::Scene periodic = sim::load_scene("uniform", {sized[0], sized[1], "box.periodic=true"});
+  sim::Vector3d farthest{};
+  for (const sim::Vector3d& position : periodic.particles.position) {
+    farthest = maximum(farthest, position);
+  }
+  EXPECT_LT(length(farthest - sim::Vector3d{10, 20, 40}), 0.2);
+  EXPECT_TRUE(periodic.notes.empty());
+  EXPECT_NEAR(periodic.settings.gravity.softening[1] / open.settings.gravity.softening[1], 10, 1e-12);
 }
 
 TEST(SceneKeys, SofteningIsAListOrGoesByTypeName) {
@@ -110,7 +164,7 @@ TEST(SceneKeys, ABadValueNamesWhatIsAllowed) {
   EXPECT_TRUE(override_is_refused("generate.count=2.5", "whole number"));
   EXPECT_TRUE(override_is_refused("generate.count=0", "from 1 to 536870912"));
   EXPECT_TRUE(override_is_refused("generate.count=1e12", "from 1 to 536870912"));
-  EXPECT_TRUE(override_is_refused("generate.model=king", "one of plummer"));
+  EXPECT_TRUE(override_is_refused("generate.model=kong", "one of plummer"));
 }
 
 TEST(Scenes, NeedExactlyOneSourceOfParticles) {
@@ -119,13 +173,13 @@ TEST(Scenes, NeedExactlyOneSourceOfParticles) {
   EXPECT_TRUE(is_refused([&] { sim::load_scene(path); }, {"scene.toml", "input.file or generate.model"}));
   EXPECT_TRUE(
       lines_are_refused("[input]\nfile = \"ics\"", {"scene.toml:2", "generate.model cannot be used"}));
-  EXPECT_TRUE(is_refused([] { sim::load_scene("plumer"); }, {"plumer", "galaxy-collision, plummer"}));
+  EXPECT_TRUE(is_refused([] { sim::load_scene("plumer"); }, {"plumer", "hernquist, plummer"}));
   EXPECT_TRUE(is_refused([&] { sim::load_scene(scratch / "absent.toml"); }, {"absent.toml", "No such file"}));
 }
 
 TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
   ASSERT_EQ(sim::built_in_scene_names(),
-            (std::vector<std::string>{"evrard", "galaxy-collision", "plummer", "uniform"}));
+            (std::vector<std::string>{"evrard", "galaxy-collision", "hernquist", "plummer", "uniform"}));
   for (const std::string& name : sim::built_in_scene_names()) {
     const sim::Scene few = sim::load_scene(name, {"generate.count=100"});
     const sim::Scene more = sim::load_scene(name, {"generate.count=800"});
@@ -146,9 +200,9 @@ TEST(Parameters, LiveOnesReadAndWriteSettingsWithinTheirRange) {
     sim::Settings settings;
     const std::size_t last = parameter.read(settings).size() - 1;
     EXPECT_TRUE(parameter.range.contains(parameter.read(settings).at(last))) << parameter.key;
-    const double value = parameter.range.lowest + 1e-3;
+    const double value = parameter.range.lowest + (parameter.holds<double>() ? 1e-3 : 1);
     parameter.write(settings, last, value);
-    EXPECT_TRUE(is_refused([&] { parameter.write(settings, last, -1); }, {parameter.range.describe()}));
+    EXPECT_TRUE(is_refused([&] { parameter.write(settings, last, -1); }, {parameter.allowed()}));
     EXPECT_EQ(parameter.read(settings).at(last), value) << parameter.key;
   }
 }

@@ -8,16 +8,13 @@ namespace {
 
 std::string row_of(const sim::Parameter& parameter) {
   sim::Recipe defaults;
-  const sim::Field field = parameter.field(defaults);
   std::string value(parameter.chosen_default);
   if (value.empty()) {
-    const auto* whole = std::get_if<std::uint64_t*>(&field);
-    value = whole != nullptr ? std::to_string(**whole)
-                             : fmt::format("{:.5g}", parameter.numbers(defaults).front());
+    const double number = parameter.numbers(defaults).front();
+    value = parameter.holds<double>() ? fmt::format("{:.5g}", number) : parameter.spell(number);
   }
-  const std::string range = std::holds_alternative<std::string*>(field) ? "text" : parameter.range.describe();
-  return fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", parameter.key, parameter.unit, range, value,
-                     parameter.live ? "yes" : "", parameter.help);
+  return fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", parameter.key, parameter.unit,
+                     parameter.allowed(), value, parameter.live ? "yes" : "", parameter.help);
 }
 
 TEST(SceneReference, ListsEveryKeyAsTheParameterTableHasIt) {

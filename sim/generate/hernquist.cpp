@@ -1,0 +1,52 @@
+// Hernquist's (1990) sphere, with speeds drawn from its exact isotropic distribution function.
+#include <cmath>
+
+#include "sim/generate/models.hpp"
+#include "sim/generate/populate.hpp"
+#include "sim/particles/allocate.hpp"
+
+namespace starling::sim {
+namespace {
+
+/// His equation 17 is f = this / (1 - binding)^(5/2). It rises with the binding energy.
+double bounded_factor(double binding) {
+  const double q = std::sqrt(binding);
+  return (3 * std::asin(q)) +
+         (q * std::sqrt(1 - binding) * (1 - (2 * binding)) * ((8 * binding * (binding - 1)) - 3));
+}
+
+/// For G = M = 1. With the singular part of f alone, the cube of v / sqrt(1 - binding) would be uniform;
+/// rejection supplies the bounded part.
+double draw_hernquist_speed(double r, Random& random) {
+  const double depth = 1 / (1 + r);
+  const double ceiling = bounded_factor(depth);
+  while (true) {
+    const double share = depth * std::pow(random.uniform(), 2.0 / 3);
+    const double kinetic = r * depth * share / (1 - share);
+    if (kinetic < depth && ceiling * random.uniform() < bounded_factor(depth - kinetic)) {
+      return std::sqrt(2 * kinetic);
+    }
+  }
+}
+
+}  // namespace
+
+Particles generate_hernquist(const ModelRequest& request) {
+  Particles particles = allocate_particles(request.count, WithGas::no);
+  // M(r) is (r / (1 + r))^2. The part that is kept has mass 1, so the whole sphere would have more.
+  const double root_of_kept_mass = request.cut / (1 + request.cut);
+  const double speed_unit = std::sqrt(request.gravitational_constant) / root_of_kept_mass;
+  populate(particles, {.count = request.count}, request.seed, [&](Random& random, std::size_t i) {
+    // Pairs start opposite each other, or the few farthest would pull the centre of mass off the cusp.
+    Random of_pair(~request.seed, i / 2);
+    const double root_of_mass = root_of_kept_mass * std::sqrt(of_pair.uniform());
+    const double r = root_of_mass / (1 - root_of_mass);
+    const double speed = speed_unit * draw_hernquist_speed(r, random);
+    return PhasePoint{.position = (i % 2 == 0 ? r : -r) * of_pair.direction(),
+                      .velocity = speed * random.direction()};
+  });
+  move_to_centre_of_mass(particles);
+  return particles;
+}
+
+}  // namespace starling::sim
