@@ -7,6 +7,7 @@ add_library(starling_sim STATIC
   lanes/dispatch.cpp
   particles/internal_units.cpp
   particles/particle_store.cpp
+  periodic/lattice_kernel.cpp
   step/check_input.cpp
   step/cpu_backend.cpp
   step/driver.cpp

@@ -9,10 +9,10 @@ namespace starling::sim {
 
 /// Milliseconds on the back end's own clock.
 struct StageTimes {
-  double integrate = 0;  ///< Kicks, drift and totals.
-  double sort = 0;       ///< Bounds, keys, sort and reordering.
-  double tree = 0;       ///< Nodes and their geometry.
-  double moments = 0;
+  double integrate = 0;  ///< Kicks, drift, keys and totals.
+  double sort = 0;       ///< The sort, and reordering the particles.
+  double tree = 0;       ///< Leaves, parents and their links.
+  double moments = 0;    ///< Centres, sizes and multipoles.
   double far_field = 0;
   double near_field = 0;  ///< On the CPU, the far field too: one walk does both.
   double gas_density = 0;
@@ -36,7 +36,11 @@ struct StepReport {
 
   std::uint32_t leaves = 0;
   std::uint32_t nodes = 0;
-  StageTimes milliseconds;
+  StageTimes milliseconds;  ///< Of all the substeps.
+
+  std::uint64_t substeps = 0;  ///< More than one only with block steps.
+  std::uint64_t rebuilds = 0;  ///< The substeps that sorted the particles and built a new tree.
+  std::uint64_t updates = 0;   ///< How often a particle got a force.
 
   [[nodiscard]] double total_energy() const { return kinetic + potential + thermal; }
 };

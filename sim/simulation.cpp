@@ -39,7 +39,7 @@ const Settings& Simulation::settings() const { return state_->driver.settings();
 const StepReport& Simulation::report() const { return state_->driver.report(); }
 
 ForceError Simulation::measure_force_error(std::uint32_t samples) {
-  if (settings().gravity.constant == 0) return {};
+  if (!settings().gravity.is_mutual()) return {};
   return detail::measure_force_error(state_->driver.backend(), samples);
 }
 

@@ -16,7 +16,8 @@
 
 namespace starling::sim {
 
-/// Advancing stops at whichever limit comes first. The time is hit exactly.
+/// Advancing stops at whichever limit comes first. The time is hit exactly. With block steps, a step is the
+/// longest one, at whose end all particles are level again.
 struct Limit {
   double time = std::numeric_limits<double>::infinity();
   std::uint64_t steps = std::numeric_limits<std::uint64_t>::max();  ///< From now.

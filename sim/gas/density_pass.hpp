@@ -99,7 +99,9 @@ struct DensityPass {
 
   /// With too few particles h would grow for ever, so it stops once all of them are well inside.
   [[nodiscard]] STARLING_INLINE float within_limits(float h) const {
-    return maximum(smallest_h, minimum(h, maximum(8 * gas.tree.node[0].radius, 1.0F)));
+    const float largest =
+        gas.longest_reach < infinity ? gas.longest_reach : maximum(8 * gas.tree.node[0].radius, 1.0F);
+    return maximum(smallest_h, minimum(h, largest));
   }
 
   /// Errs low: too short a guess costs a few cheap rounds, too long a one may sum over a whole cluster.

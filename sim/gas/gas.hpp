@@ -1,7 +1,7 @@
 // Smoothed particle hydrodynamics, on a tree that is already built.
 #pragma once
 
-#include "primitives/memory/arena.hpp"
+#include "sim/execution/borrowed.hpp"
 #include "sim/gas/neighbour_kernel.hpp"
 #include "sim/lanes/lane_loops.hpp"
 #include "sim/settings.hpp"
@@ -12,64 +12,70 @@ namespace starling::sim::detail {
 struct ReachVisitor {
   GasArrays gas;
 
-  STARLING_INLINE void visit_leaf(Index node, Range particles) const {
-    gas.reach[node] = largest(gas.particles.smoothing_length, particles);
-  }
-  STARLING_INLINE void visit_parent(Index node, Range children) const {
-    gas.reach[node] = largest(gas.reach, children);
+  template <class Team>
+  STARLING_INLINE void visit_leaf(const Team& team, Index node, Range particles) const {
+    store_largest<leaf_size>(team, node, gas.particles.smoothing_length, particles);
   }
 
-  STARLING_INLINE static float largest(const float* values, Range range) {
-    float result = 0;
-    for (Index item = range.first; item < range.end(); ++item) result = maximum(result, values[item]);
-    return result;
+  template <class Team>
+  STARLING_INLINE void visit_parent(const Team& team, Index node, Range children) const {
+    store_largest<most_children>(team, node, gas.reach, children);
+  }
+
+  template <Index most, class Team>
+  STARLING_INLINE void store_largest(const Team& team, Index node, const float* values, Range range) const {
+    float largest = 0;
+    team.template for_each<most>(range, [&](Index item, bool /*is_new*/) STARLING_INLINE_LAMBDA {
+      largest = maximum(largest, values[item]);
+    });
+    largest = team.combine(largest, primitives::Max{});
+    if (team.leads()) gas.reach[node] = largest;
   }
 };
 
 template <class Env>
 class Gas {
  public:
-  Gas(Env& env, const ParticleArrays& particles, const TreeArrays& tree)
-      : env_(env), storage_(env.executor()) {
-    arrays_.particles = particles;
-    use_tree(tree);
+  Gas(const Env& env, const ParticleArrays& particles) : env_(env) { arrays_.particles = particles; }
+
+  void configure(const Settings& settings) {
+    arrays_.gamma = static_cast<float>(settings.gas.gamma);
+    arrays_.neighbours = static_cast<float>(settings.gas.neighbours);
+    arrays_.viscosity = static_cast<float>(settings.gas.viscosity);
+    const PeriodicBox box = PeriodicBox::from(settings.box);
+    images_ = {env_.executor().memory(), box, box.shortest_period()};
+    arrays_.images = images_.images();
+    arrays_.longest_reach = static_cast<float>(box.shortest_period());
   }
 
-  void configure(const GasSettings& settings) {
-    arrays_.gamma = static_cast<float>(settings.gamma);
-    arrays_.neighbours = static_cast<float>(settings.neighbours);
-    arrays_.viscosity = static_cast<float>(settings.viscosity);
-  }
-
-  /// Must follow every change of the tree's capacity.
-  void use_tree(const TreeArrays& tree) {
-    storage_.release_all();
+  void take_room(BorrowedArena& room, const TreeArrays& tree) {
     arrays_.tree = tree;
-    arrays_.velocity = storage_.allocate<Vector3f>(arrays_.particles.size);
-    arrays_.thermodynamics = storage_.allocate<GasThermodynamics>(arrays_.particles.size);
-    arrays_.reach = storage_.allocate<float>(tree.node_capacity);
-    tickets_ = storage_.allocate<Index>(1);
+    arrays_.velocity = room.allocate<Vector3f>(arrays_.particles.size);
+    arrays_.thermodynamics = room.allocate<GasThermodynamics>(arrays_.particles.size);
+    arrays_.reach = room.allocate<float>(tree.node_capacity);
+    tickets_ = room.allocate<Index>(2);
   }
 
   void find_density() {
     const GasArrays gas = arrays_;
-    env_.executor().for_each(gas.particles.count(), [=] STARLING_DEVICE(Index i) {
+    env_.executor().for_each(gas.particles.size, [=, tickets = tickets_] STARLING_DEVICE(Index i) {
+      if (i == 0) tickets[0] = tickets[1] = 0;
       gas.velocity[i] = vector_cast<float>(gas.particles.velocity[i]) + gas.particles.gas[i].velocity_lead;
     });
-    run(DensityPass{gas}, lane_loops().density);
+    run(DensityPass{gas}, tickets_, lane_loops().density);
   }
 
   void find_forces() {
     climb(arrays_.tree, ReachVisitor{arrays_}, env_.executor());
-    run(ForcePass{arrays_}, lane_loops().gas_forces);
+    run(ForcePass{arrays_}, tickets_ + 1, lane_loops().gas_forces);
   }
 
  private:
   template <class Pass>
-  void run(const Pass& pass, [[maybe_unused]] void (*on_cpu)(const Pass&, Index)) {
+  void run(const Pass& pass, [[maybe_unused]] Index* tickets,
+           [[maybe_unused]] void (*on_cpu)(const Pass&, Index)) {
     if constexpr (Env::cooperative) {
-      env_.executor().clear(tickets_, sizeof(Index));
-      env_.executor().launch(NeighbourKernel<Pass>{pass, tickets_},
+      env_.executor().launch(NeighbourKernel<Pass>{pass, tickets},
                              simt::divide_up(arrays_.tree.leaf_capacity, NeighbourKernel<Pass>::warps));
     } else {
       env_.executor().for_each_task(arrays_.tree.leaves().value(),
@@ -77,8 +83,8 @@ class Gas {
     }
   }
 
-  Env& env_;
-  simt::Arena storage_;
+  Env env_;
+  ImageTable images_;
   GasArrays arrays_{};
   Index* tickets_ = nullptr;
 };

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "sim/particles/particle_arrays.hpp"
-#include "sim/tree/tree_arrays.hpp"
+#include "sim/periodic/images.hpp"
 
 namespace starling::sim::detail {
 
@@ -34,6 +34,8 @@ struct GasArrays {
   float gamma;
   float neighbours;
   float viscosity;
+  float longest_reach;  ///< The shortest period, beyond which `images` would miss neighbours.
+  Images images;
 };
 
 /// The part of space in which a leaf's targets can have neighbours.

@@ -41,22 +41,38 @@ struct NeighbourKernel {
       Target target = is_active ? pass.begin(particle, node) : Target{};
       typename Pass::Search search{};
       while (context.ballot(is_active) != 0) {
-        const Neighbourhood<Pass> around{
+        Neighbourhood<Pass> around{
             tree.node[node],
             simt::warp_reduce(context, is_active ? Box<float>::around(target.offset) : Box<float>::empty(),
                               Enclose{}),
             simt::warp_reduce(context, is_active ? target.h : 0, primitives::Max{})};
-        const Sum sum = sum_neighbours(context, shared.of_warp[context.warp()], around, target);
+        Sum sum{};
+        for (std::uint32_t images = images_in_reach(context, around); images != 0; images &= images - 1) {
+          around.centre = pass.gas.images.facing(tree.node[node], simt::lowest_one(images));
+          add_neighbours(context, shared.of_warp[context.warp()], around, target, sum);
+        }
         if (is_active) is_active = !pass.finish(particle, target, sum, search);
       }
     }
   }
 
  private:
+  /// A bit for each of the 27 images or fewer.
   template <class Context>
-  STARLING_DEVICE Sum sum_neighbours(const Context& context, WarpShared& shared,
-                                     const Neighbourhood<Pass>& around, const Target& target) const {
-    Sum sum{};
+  STARLING_DEVICE std::uint32_t images_in_reach(const Context& context,
+                                                const Neighbourhood<Pass>& around) const {
+    const Images& images = pass.gas.images;
+    if (images.count == 1) return 1;
+    return context.ballot(
+        context.lane() < images.count &&
+        around.touches(pass.gas, 0,
+                       pass.gas.tree.node[0].seen_from(images.facing(around.centre, context.lane()))));
+  }
+
+  template <class Context>
+  STARLING_DEVICE void add_neighbours(const Context& context, WarpShared& shared,
+                                      const Neighbourhood<Pass>& around, const Target& target,
+                                      Sum& sum) const {
     OpenNodes open(shared.open);
     WarpStack leaves{shared.leaves};
     for (Index candidate = context.lane() == 0 ? 0 : no_node;; candidate = open.next(context)) {
@@ -71,7 +87,7 @@ struct NeighbourKernel {
       while (leaves.size >= (open.empty() ? 1 : warp_size)) {
         add_leaves(context, shared, around, leaves.pop(context), target, sum);
       }
-      if (open.empty()) return sum;
+      if (open.empty()) return;
     }
   }
 

@@ -12,27 +12,31 @@ constexpr Index smallest_task = 256;  // particles
 constexpr std::size_t usual_list_size = 512;
 
 struct Lists {
-  std::vector<Index> accepted;
-  std::vector<Index> remaining;
-  std::vector<Index> evaluated;
+  std::vector<SourceNode> accepted;
+  std::vector<SourceNode> remaining;
+  std::vector<SourceNode> evaluated;
 };
 
-Lists sort_out(const GravityArrays& gravity, const Target& target, const std::vector<Index>& inherited) {
+Lists sort_out(const GravityArrays& gravity, Target target, const std::vector<SourceNode>& inherited) {
   Lists lists;
   lists.accepted.reserve(usual_list_size);
   lists.remaining.reserve(usual_list_size);
-  std::vector<Index> candidates;
+  std::vector<SourceNode> candidates;
   candidates.reserve(inherited.size() + usual_list_size);
   candidates = inherited;
   for (std::size_t next = 0; next < candidates.size(); ++next) {
-    const Index candidate = candidates[next];
-    const Node& source = gravity.tree.node[candidate];
-    switch (target.decide(gravity, candidate, source)) {
+    const SourceNode candidate = candidates[next];
+    if (candidate.image != target.image()) target.face(gravity, candidate.image);
+    const Node& source = gravity.tree.node[candidate.node];
+    switch (target.decide(gravity, candidate.node, source)) {
       case Action::translate:
         lists.accepted.push_back(candidate);
         break;
       case Action::evaluate:
         lists.evaluated.push_back(candidate);
+        break;
+      case Action::blur:
+        lists.evaluated.push_back({candidate.node | softened_mark, candidate.image});
         break;
       case Action::sum_pairs:
       case Action::defer:
@@ -40,7 +44,7 @@ Lists sort_out(const GravityArrays& gravity, const Target& target, const std::ve
         break;
       case Action::open:
         for (Range children = source.children.range(); children.count > 0; --children.count) {
-          candidates.push_back(children.first++);
+          candidates.push_back({children.first++, candidate.image});
         }
         break;
       case Action::ignore:
@@ -50,13 +54,14 @@ Lists sort_out(const GravityArrays& gravity, const Target& target, const std::ve
   return lists;
 }
 
-NodeList as_list(const std::vector<Index>& nodes) { return {nodes.data(), static_cast<Index>(nodes.size())}; }
+NodeList as_list(const std::vector<SourceNode>& nodes) {
+  return {nodes.data(), static_cast<Index>(nodes.size())};
+}
 
-void descend(const GravityArrays& gravity, Index index, const std::vector<Index>& inherited,
+void descend(const GravityArrays& gravity, Index index, const std::vector<SourceNode>& inherited,
              Local<float> local) {
-  const Target target(gravity, index);
-  const Node& node = target.node();
-  const Lists lists = sort_out(gravity, target, inherited);
+  const Node& node = gravity.tree.node[index];
+  const Lists lists = sort_out(gravity, Target(gravity, index), inherited);
   lane_loops().translate(gravity, index, as_list(lists.accepted), local);
   if (node.is_leaf()) {
     lane_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.evaluated), local);
@@ -64,6 +69,7 @@ void descend(const GravityArrays& gravity, Index index, const std::vector<Index>
   }
   const Range children = node.children.range();
   for (Index child = children.first; child < children.end(); ++child) {
+    if (!gravity.is_active_node(child)) continue;
     const Node& below = gravity.tree.node[child];
     const Local<float> handed =
         recentred<expansion_order>(local, node.radius, below.seen_from(node), below.radius);
@@ -76,10 +82,12 @@ void descend(const GravityArrays& gravity, Index index, const std::vector<Index>
 }  // namespace
 
 void find_field_on_cpu(const GravityArrays& gravity) {
-  if (gravity.tree.nodes().value() == 0) return;
+  if (gravity.tree.nodes().value() == 0 || !gravity.is_active_node(0)) return;
+  std::vector<SourceNode> roots(gravity.images.count);
+  for (Index image = 0; image < gravity.images.count; ++image) roots[image] = {0, image};
 #pragma omp parallel
 #pragma omp single
-  descend(gravity, 0, {0}, {});
+  descend(gravity, 0, roots, {});
 }
 
 }  // namespace starling::sim::detail

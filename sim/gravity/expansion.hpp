@@ -33,7 +33,18 @@ class MultipoleSum {
     unrolled<0, full_terms(multipole_order)>([&](auto k) STARLING_INLINE_LAMBDA { sum_[k] += terms[k]; });
   }
 
-  STARLING_INLINE void add_multipole(const Vector3f& offset, float radius, const Multipole<float>& part) {
+  STARLING_INLINE MultipoleSum operator+(MultipoleSum other) const {
+    unrolled<0, full_terms(multipole_order)>([&](auto k)
+                                                 STARLING_INLINE_LAMBDA { other.sum_[k] += sum_[k]; });
+    return other;
+  }
+
+  STARLING_INLINE void add_multipole(const Vector3f& offset, float radius, const Multipole<float>& part,
+                                     float part_zz) {
+    // Folding takes this off again, so it changes `zz_moment` alone.
+    sum_[fixed<full_index({2, 0, 0})>] += part_zz * radius * radius;
+    sum_[fixed<full_index({0, 2, 0})>] += part_zz * radius * radius;
+    sum_[fixed<full_index({0, 0, 2})>] += part_zz * radius * radius;
     const auto shift = monomials<multipole_order>(-offset, 1);
     const auto scale = powers<multipole_order>(1.0F, radius);
     unrolled<0, harmonic_terms(multipole_order)>([&](auto m) STARLING_INLINE_LAMBDA {
@@ -50,7 +61,9 @@ class MultipoleSum {
 
   [[nodiscard]] STARLING_INLINE Multipole<float> result() const { return fold<multipole_order>(sum_); }
 
-  /// One for masses that fill a ball or a cube, zero for those on any plane or line. Multipoles do not count.
+  [[nodiscard]] STARLING_INLINE float zz_moment() const { return moment<0, 0, 2>(); }
+
+  /// One for masses that fill a ball or a cube, zero for those on any plane or line.
   [[nodiscard]] STARLING_INLINE float fullness() const {
     const float trace = 2 * (moment<2, 0, 0>() + moment<0, 2, 0>() + moment<0, 0, 2>());
     const float scale = trace > 0 ? 3 / trace : 0;
@@ -137,18 +150,18 @@ STARLING_INLINE void add_translated(Local<Real, order>& local, Real target_radiu
 }
 
 /// The same expansion about a point at `offset`, for a node of `new_radius` there.
-template <int order>
-STARLING_INLINE Local<float, order> recentred(const Local<float>& local, float radius, const Vector3f& offset,
-                                              float new_radius) {
+template <int order, class Real>
+STARLING_INLINE Local<Real, order> recentred(const Local<Real>& local, float radius,
+                                             const Vector<Real>& offset, float new_radius) {
   const float inverse_radius = quotient(1.0F, radius);
   const auto derivatives = unfold<expansion_order>(local);
-  const auto shift = monomials<expansion_order>(inverse_radius * offset, 1);
+  const auto shift = monomials<expansion_order>(splat<Real>(inverse_radius) * offset, 1);
   const auto scale = powers<order - 1>(1.0F, new_radius * inverse_radius);
-  Local<float, order> result;
+  Local<Real, order> result;
   unrolled<0, harmonic_terms(order)>([&](auto n) STARLING_INLINE_LAMBDA {
     constexpr int index = decltype(n)::value;
     constexpr int term_order = harmonic_term(index).order();
-    float change = 0;
+    Real change{};
     unrolled<1, full_terms(expansion_order - term_order)>([&](auto k) STARLING_INLINE_LAMBDA {
       change +=
           shift[k] * derivatives[fixed<full_index(harmonic_term(index) + full_term(decltype(k)::value))>];
@@ -162,9 +175,10 @@ STARLING_INLINE Local<float, order> recentred(const Local<float>& local, float r
   return result;
 }
 
-STARLING_INLINE void add_local(Field<float>& field, const Local<float, 1>& at_point) {
+template <class Real>
+STARLING_INLINE void add_local(Field<Real>& field, const Local<Real, 1>& at_point) {
   field.potential -= at_point[0];
-  field.acceleration += Vector3f{at_point[1], at_point[2], at_point[3]};
+  field.acceleration += Vector<Real>{at_point[1], at_point[2], at_point[3]};
 }
 
 }  // namespace starling::sim::detail

@@ -1,9 +1,10 @@
 // The downward pass on the GPU, in one launch: a one-sided dual tree walk fused with the translations.
 //
-// A warp takes one target node at a time, in the tree's order, and waits until its parent is done. Its lanes
+// A warp takes one active node at a time, in the tree's order, and waits until its parent is done. Its lanes
 // work through the sources that the parent deferred, each adding to a local expansion of its own.
 #pragma once
 
+#include "sim/execution/subset.hpp"
 #include "sim/gravity/node_lists.hpp"
 #include "sim/gravity/opening.hpp"
 
@@ -21,6 +22,32 @@ struct FarField {
   StoredLocal* local;
   NodeLists* lists;
   ListPool pool;
+  std::uint32_t* is_done;  ///< Per node.
+  Index* far_tickets;
+  Index* near_tickets;
+};
+
+/// Clears the walk's counters and writes the list that the root inherits: itself, in each image. Those lists
+/// are the pool's first chunks.
+struct BeginWalk {
+  FarField far;
+  Index nodes;
+  Index images;
+
+  [[nodiscard]] Index items() const { return maximum(nodes, images * warp_size); }
+
+  STARLING_DEVICE void operator()(Index item) const {
+    if (item < nodes) far.is_done[item] = 0;
+    if (const Index image = item / warp_size; image < images) {
+      const Index next = image + 1 < images ? image + 1 : end_of_list;
+      far.pool.words[item] = item % warp_size == 0 ? 0 : item % warp_size == nodes_per_chunk ? next : no_node;
+      if (far.pool.images != nullptr && item % warp_size == 0)
+        far.pool.images[image] = static_cast<Image>(image);
+    }
+    if (item > 0) return;
+    *far.far_tickets = *far.near_tickets = 0;
+    *far.pool.chunks_taken = simt::divide_up(images, ChunkSupply::batch) * ChunkSupply::batch;
+  }
 };
 
 struct FarFieldKernel {
@@ -41,17 +68,16 @@ struct FarFieldKernel {
 
   GravityArrays gravity;
   FarField far;
-  Index* tickets;
-  std::uint32_t* is_done;  ///< Per node, zeroed before the kernel.
+  Subset targets;
 
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
-    const Index nodes = gravity.tree.nodes().value();
+    const Index nodes = targets.count.value();
     ChunkSupply supply;
     for (;;) {
-      const Index node = simt::draw_warp_ticket(context, tickets);
-      if (node >= nodes) return;
-      visit(context, shared.of_warp[context.warp()], supply, node);
+      const Index ticket = simt::draw_warp_ticket(context, far.far_tickets);
+      if (ticket >= nodes) return;
+      visit(context, shared.of_warp[context.warp()], supply, targets[ticket]);
     }
   }
 
@@ -59,22 +85,17 @@ struct FarFieldKernel {
   template <class Context>
   STARLING_DEVICE void visit(const Context& context, WarpShared& shared, ChunkSupply& supply,
                              Index index) const {
-    const Target target(gravity, index);
+    Target target(gravity, index);
     OpenNodes open(shared.open);
     WarpStack accepted{shared.accepted};
     ListWriter remaining(shared.remaining);
     ListWriter evaluated(shared.evaluated);
     Local<float> local{};
 
-    Index inherited = end_of_list;
-    if (index == 0) {
-      open.open_if(context, context.lane() == 0 && !target.node().is_leaf(), target.node().children);
-    } else {
-      inherited = wait_for(context, gravity.tree.parent[index]);
-    }
-
-    for (bool is_end = false; !is_end;) {
-      is_end = open.empty() && inherited == end_of_list;
+    for (Index inherited = index == 0 ? 0 : wait_for(context, gravity.tree.parent[index]);;) {
+      // The sources of one image are finished before those of the next are begun.
+      const bool is_end =
+          open.empty() && (inherited == end_of_list || far.pool.image_of(inherited) != target.image());
       if (!is_end) {
         const Index candidate = open.empty() ? far.pool.read(context, inherited) : open.next(context);
         Node source{};
@@ -86,22 +107,27 @@ struct FarFieldKernel {
         open.open_if(context, action == Action::open, source.children);
         accepted.push_if(context, action == Action::translate, candidate);
         remaining.add_if(context, action == Action::defer || action == Action::sum_pairs, candidate);
-        evaluated.add_if(context, action == Action::evaluate, candidate);
+        evaluated.add_if(context, action == Action::evaluate || action == Action::blur,
+                         action == Action::blur ? candidate | softened_mark : candidate);
       }
-      remaining.flush(context, far.pool, supply, is_end);
-      evaluated.flush(context, far.pool, supply, is_end);
+      remaining.flush(context, far.pool, supply, target.image(), is_end);
+      evaluated.flush(context, far.pool, supply, target.image(), is_end);
       if (accepted.size >= (is_end ? 1 : warp_size)) translate(target.node(), accepted.pop(context), local);
+      if (!is_end) continue;
+      if (inherited == end_of_list) break;
+      target.face(gravity, far.pool.image_of(inherited));
     }
 
     if (context.lane() == 0) far.lists[index] = {remaining.head(), evaluated.head()};
     add_up_lanes(context, local, index, shared.local);
+    if (target.image() != home_image) target.face(gravity, home_image);
     hand_down(context, target.node(), index, shared.local);
   }
 
   /// Returns the list that the parent deferred.
   template <class Context>
   [[nodiscard]] STARLING_DEVICE Index wait_for(const Context& context, Index parent) const {
-    while (context.ballot(simt::load_acquire(&is_done[parent]) == 0) != 0) context.pause();
+    while (context.ballot(simt::load_acquire(&far.is_done[parent]) == 0) != 0) context.pause();
     return far.lists[parent].remaining;
   }
 
@@ -144,7 +170,7 @@ struct FarFieldKernel {
           StoredLocal{recentred<expansion_order>(total, node.radius, child.seen_from(node), child.radius)};
     }
     context.sync_warp();  // orders the other lanes' writes before the release
-    if (context.lane() == 0) simt::store_release(&is_done[index], 1);
+    if (context.lane() == 0) simt::store_release(&far.is_done[index], 1);
   }
 };
 

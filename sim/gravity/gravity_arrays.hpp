@@ -3,9 +3,8 @@
 
 #include <cstddef>
 
-#include "sim/gravity/expansion.hpp"
-#include "sim/gravity/pair_force.hpp"
-#include "sim/tree/tree_arrays.hpp"
+#include "sim/gravity/softened_cloud.hpp"
+#include "sim/periodic/images.hpp"
 
 namespace starling::sim::detail {
 
@@ -16,6 +15,15 @@ struct alignas(16) Strength {
   float high_power;  ///< The largest of the higher orders.
   float support;     ///< The largest softening support inside.
 };
+
+/// What it takes to treat a node as a softened cloud.
+struct alignas(8) Softness {
+  float least_support;
+  float zz_moment;
+};
+
+/// Marks a source in a leaf's list of evaluated nodes as a softened cloud.
+inline constexpr Index softened_mark = Index{1} << 30U;
 
 /// Multipoles are stored in planes of four floats, so that lanes that read siblings share cache lines.
 struct MultipoleStore {
@@ -54,16 +62,36 @@ struct MultipoleStore {
 
 struct GravityArrays {
   TreeArrays tree;
+  const Gate* gate;
   const ParticleType* type;
+  const Level* level;
   const float* last_acceleration;
   StoredField* field;
 
   MultipoleStore multipoles;
   Strength* strength;
+  Softness* softness;
   float* weakest;  ///< Per node: the acceleration against which errors inside it count.
 
   Supports<float> supports;
   float error_per_source;
+  float least_acceleration;  ///< Errors count against at least this.
+  Images images;
+
+  [[nodiscard]] STARLING_INLINE bool is_active(Index particle) const {
+    return level[particle] >= gate->first_active_level;
+  }
+  [[nodiscard]] STARLING_INLINE bool is_active_node(Index node) const {
+    return tree.level[node] >= gate->first_active_level;
+  }
+
+  /// Adds a source that is marked as softened. A pair uses the larger of its two supports.
+  template <class Real>
+  STARLING_INLINE void add_cloud(Field<Real>& sum, Index source, const Vector<Real>& to_source,
+                                 Real target_inverse_support) const {
+    SoftenedCloud::of(multipoles.load(source), softness[source].zz_moment, tree.node[source].radius)
+        .add_to(sum, to_source, minimum(target_inverse_support, splat<Real>(1 / strength[source].support)));
+  }
 };
 
 }  // namespace starling::sim::detail

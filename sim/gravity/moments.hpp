@@ -1,60 +1,82 @@
-// The upward pass: each node's multipole, and what the opening test needs to know of it.
+// The upward pass: each node's geometry, then its multipole and what the opening test needs to know of it.
 #pragma once
 
 #include "sim/gravity/gravity_arrays.hpp"
 #include "sim/gravity/multipole_power.hpp"
+#include "sim/tree/geometry.hpp"
 
 namespace starling::sim::detail {
 
 struct MomentVisitor {
+  GeometryVisitor geometry;
   GravityArrays gravity;
 
-  STARLING_INLINE void visit_leaf(Index node, Range particles) const {
-    const float scale = 1 / gravity.tree.node[node].radius;
+  template <class Team>
+  STARLING_INLINE void visit_leaf(const Team& team, Index index, Range particles) const {
+    const float scale = 1 / geometry.visit_leaf(team, index, particles).radius;
     MultipoleSum sum;
-    float support = 0;
-    float weakest = infinity;
-    float next_weakest = infinity;
-    for (Index particle = particles.first; particle < particles.end(); ++particle) {
+    Extremes extremes;
+    team.template for_each<leaf_size>(particles, [&](Index particle, bool is_new) STARLING_INLINE_LAMBDA {
       const Body body = gravity.tree.body[particle];
-      sum.add_mass(scale * body.offset, body.mass);
-      support = maximum(support, gravity.supports.of(gravity.type[particle]));
-      next_weakest = minimum(next_weakest, maximum(weakest, gravity.last_acceleration[particle]));
-      weakest = minimum(weakest, gravity.last_acceleration[particle]);
-    }
+      const float support = gravity.supports.of(gravity.type[particle]);
+      const float acceleration = gravity.last_acceleration[particle];
+      sum.add_mass(scale * body.offset, is_new ? body.mass : 0);
+      extremes = extremes + Extremes{support, support, is_new ? acceleration : infinity, infinity};
+    });
+    sum = team.combine(sum, primitives::Sum{});
+    extremes = team.combine(extremes, primitives::Sum{});
     // A lone particle where forces cancel must not drive its whole leaf towards a direct sum.
-    if (particles.count > 1) weakest = maximum(weakest, 0.01F * next_weakest);
+    if (particles.count > 1) extremes.weakest = maximum(extremes.weakest, 0.01F * extremes.next_weakest);
     // On a plane or a line errors align, and add up to twice as much.
-    if (particles.count > 8) weakest *= minimum(0.5F + 4 * sum.fullness(), 1.0F);
-    store(node, sum, support, weakest);
+    if (particles.count > 8) extremes.weakest *= minimum(0.5F + 4 * sum.fullness(), 1.0F);
+    if (team.leads()) store(index, sum, extremes);
   }
 
-  STARLING_INLINE void visit_parent(Index node, Range children) const {
-    const Node parent = gravity.tree.node[node];
+  template <class Team>
+  STARLING_INLINE void visit_parent(const Team& team, Index index, Range children) const {
+    const Node parent = geometry.visit_parent(team, index, children);
     const float scale = 1 / parent.radius;
     MultipoleSum sum;
-    float support = 0;
-    float weakest = infinity;
-    for (Index index = children.first; index < children.end(); ++index) {
-      const Node child = gravity.tree.node[index];
-      sum.add_multipole(scale * child.seen_from(parent), scale * child.radius,
-                        gravity.multipoles.load(index));
-      support = maximum(support, gravity.strength[index].support);
-      weakest = minimum(weakest, gravity.weakest[index]);
-    }
-    store(node, sum, support, weakest);
+    Extremes extremes;
+    team.template for_each<most_children>(children, [&](Index child, bool is_new) STARLING_INLINE_LAMBDA {
+      if (!is_new) return;
+      const Node node = gravity.tree.node[child];
+      const Softness softness = gravity.softness[child];
+      const float weakest = gravity.weakest[child];
+      sum.add_multipole(scale * node.seen_from(parent), scale * node.radius, gravity.multipoles.load(child),
+                        softness.zz_moment);
+      extremes = extremes + Extremes{gravity.strength[child].support, softness.least_support,
+                                     gravity.is_active_node(child) ? weakest : infinity, infinity};
+    });
+    sum = team.combine(sum, primitives::Sum{});
+    extremes = team.combine(extremes, primitives::Sum{});
+    if (team.leads()) store(index, sum, extremes);
   }
 
  private:
-  STARLING_INLINE void store(Index node, const MultipoleSum& sum, float support, float weakest) const {
+  struct Extremes {
+    float support = 0;
+    float least_support = infinity;
+    float weakest = infinity;
+    float next_weakest = infinity;
+
+    STARLING_INLINE Extremes operator+(const Extremes& other) const {
+      return {maximum(support, other.support), minimum(least_support, other.least_support),
+              minimum(weakest, other.weakest),
+              minimum(maximum(weakest, other.weakest), minimum(next_weakest, other.next_weakest))};
+    }
+  };
+
+  STARLING_INLINE void store(Index node, const MultipoleSum& sum, const Extremes& extremes) const {
     const Multipole<float> multipole = sum.result();
     float high_power = 0;
     unrolled<3, multipole_order + 1>([&](auto n) STARLING_INLINE_LAMBDA {
       high_power = maximum(high_power, relative_power<decltype(n)::value>(multipole));
     });
     gravity.multipoles.store(node, multipole);
-    gravity.strength[node] = {multipole[0], relative_power<2>(multipole), high_power, support};
-    gravity.weakest[node] = weakest;
+    gravity.strength[node] = {multipole[0], relative_power<2>(multipole), high_power, extremes.support};
+    gravity.softness[node] = {extremes.least_support, sum.zz_moment()};
+    gravity.weakest[node] = maximum(extremes.weakest, gravity.least_acceleration);
   }
 };
 

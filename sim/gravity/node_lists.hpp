@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "sim/periodic/images.hpp"
 #include "sim/tree/warp_walk.hpp"
 
 namespace starling::sim::detail {
@@ -14,8 +15,13 @@ inline constexpr Index end_of_list = no_node;
 
 struct ListPool {
   Index* words;
+  Image* images;        ///< Per chunk: the image of the box that its nodes are in. Null in open space.
   Index* chunks_taken;  ///< Keeps counting past the capacity, when lists are cut short.
   Index capacity;
+
+  [[nodiscard]] STARLING_INLINE Index image_of(Index chunk) const {
+    return images != nullptr ? images[chunk] : home_image;
+  }
 
   /// One node for each lane, or `no_node`; moves `chunk` on.
   template <class Context>
@@ -29,6 +35,8 @@ struct ListPool {
 /// A warp's supply of chunks. It takes several at a time, so that it seldom waits for the shared counter.
 class ChunkSupply {
  public:
+  static constexpr Index batch = 8;
+
   template <class Context>
   STARLING_DEVICE Index take(const Context& context, const ListPool& pool) {
     if (next_ % batch == 0) {
@@ -39,7 +47,6 @@ class ChunkSupply {
   }
 
  private:
-  static constexpr Index batch = 8;
   Index next_ = 0;
 };
 
@@ -54,15 +61,17 @@ class ListWriter {
     pending_.push_if(context, wanted, node);
   }
 
-  /// Must follow each `add_if`. Writes the full chunks, or at the end of the list all that is left.
+  /// Must follow each `add_if`. Writes the full chunks, or at the end of an image all that is left.
   template <class Context>
-  STARLING_DEVICE void flush(const Context& context, const ListPool& pool, ChunkSupply& supply, bool is_end) {
+  STARLING_DEVICE void flush(const Context& context, const ListPool& pool, ChunkSupply& supply, Index image,
+                             bool is_end) {
     while (pending_.size >= (is_end ? 1 : nodes_per_chunk)) {
       const Index node = pending_.pop(context, nodes_per_chunk);
       const Index chunk = supply.take(context, pool);
       if (chunk >= pool.capacity) continue;
       pool.words[std::size_t{chunk} * warp_size + context.lane()] =
           context.lane() < nodes_per_chunk ? node : head_;
+      if (pool.images != nullptr && context.lane() == 0) pool.images[chunk] = static_cast<Image>(image);
       head_ = chunk;
     }
   }

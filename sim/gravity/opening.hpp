@@ -16,6 +16,7 @@ enum class Action : std::uint8_t {
   ignore,
   translate,  ///< Add its multipole to the target's local expansion.
   evaluate,   ///< Evaluate its multipole at each of the target's particles.
+  blur,       ///< Evaluate it as a softened cloud at each of the target's particles.
   sum_pairs,  ///< Both are leaves.
   open,       ///< Decide again for each of its children.
   defer,      ///< Let each of the target's children decide.
@@ -26,6 +27,13 @@ enum class Action : std::uint8_t {
 /// bench/step_bench, to keep the 99th percentile below the accuracy.
 inline float error_per_source(double accuracy) {
   return static_cast<float>(0.15 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.2));
+}
+
+/// On a periodic lattice or glass the pulls cancel everywhere. There errors count against a small part of one
+/// neighbour's pull, or every sum would become a direct one.
+inline float least_acceleration(const PeriodicBox& box, double total_mass, Index particles) {
+  if (box.is_open() || particles == 0) return 0;
+  return static_cast<float>(0.02 * total_mass / particles * std::pow(particles / box.volume(), 2.0 / 3));
 }
 
 class Target {
@@ -39,7 +47,15 @@ class Target {
     harmless_error_ = is_known ? harmless_share * gravity.error_per_source : rough_error;
   }
 
+  /// Moved, so that sources can stay where they are.
   [[nodiscard]] STARLING_INLINE const Node& node() const { return node_; }
+  [[nodiscard]] STARLING_INLINE Index image() const { return image_; }
+
+  /// Sources are in this image of the box from now on.
+  STARLING_INLINE void face(const GravityArrays& gravity, Index image) {
+    node_ = gravity.images.facing(gravity.tree.node[index_], image);
+    image_ = image;
+  }
 
   [[nodiscard]] STARLING_INLINE Action decide(const GravityArrays& gravity, Index source_index,
                                               const Node& source) const {
@@ -47,11 +63,14 @@ class Target {
     const Vector3f to_source = source.seen_from(node_);
     if (strength.mass == 0) return Action::ignore;
     if (accepts(dot(to_source, to_source), node_.radius, source.radius, strength)) return Action::translate;
+    if (is_blurred(gravity, source_index, source.radius, strength))
+      return node_.is_leaf() ? Action::blur : Action::defer;
     if (!node_.is_leaf()) {
       return !source.is_leaf() && source.radius >= opening_ratio * node_.radius ? Action::open
                                                                                 : Action::defer;
     }
-    if (source.is_leaf()) return source_index == index_ ? Action::ignore : Action::sum_pairs;
+    if (source.is_leaf())
+      return source_index == index_ && image_ == home_image ? Action::ignore : Action::sum_pairs;
     // A leaf cannot shrink. A wide one beside a dense clump would otherwise sum over all of the clump.
     if (source.radius < node_.radius &&
         accepts(nearest_squared(gravity, to_source), 0, source.radius, strength)) {
@@ -67,6 +86,8 @@ class Target {
   static constexpr float rough_error = 0.02F;
   /// Of two nodes of about one size the target is split, which gives fewer interactions at equal error.
   static constexpr float opening_ratio = 1.3F;
+  static constexpr float largest_cloud = 0.3F;  // of the softening's support
+  static constexpr Index smallest_cloud = 8;    // particles; fewer are as quickly summed in pairs
 
   [[nodiscard]] STARLING_INLINE bool accepts(float r2, float target_radius, float source_radius,
                                              const Strength& strength) const {
@@ -92,6 +113,26 @@ class Target {
     return error < harmless_error_ * convergence || error * strength.mass < allowed_error_ * r2 * convergence;
   }
 
+  /// Whether softening hides the source's inner structure from all the target's particles.
+  [[nodiscard]] STARLING_INLINE bool is_blurred(const GravityArrays& gravity, Index source, float radius,
+                                                const Strength& strength) const {
+    if (!(radius < largest_cloud * maximum(support_, strength.support))) [[likely]]
+      return false;
+    // Each target must see one softening in the whole source.
+    const float support =
+        maximum(gravity.softness[index_].least_support, gravity.softness[source].least_support);
+    if (support < strength.support || !(radius < largest_cloud * support)) return false;
+
+    const Range own = gravity.tree.particles[index_];
+    const Range other = gravity.tree.particles[source];
+    if (other.count < smallest_cloud) return false;
+    if (image_ == home_image && other.first < own.end() && own.first < other.end()) return false;
+    // The first term left out, relative to mass / support².
+    const float size = quotient(radius, support);
+    const float error = size * size * size;
+    return error < harmless_error_ || error * strength.mass < allowed_error_ * support * support;
+  }
+
   [[nodiscard]] STARLING_INLINE float nearest_squared(const GravityArrays& gravity,
                                                       const Vector3f& point) const {
     const Range particles = gravity.tree.particles[index_];
@@ -105,6 +146,7 @@ class Target {
 
   Node node_;
   Index index_;
+  Index image_ = home_image;
   float support_;
   float allowed_error_;
   float harmless_error_;

@@ -37,12 +37,18 @@ STARLING_INLINE void add_newtonian(Field<Real>& field, const Vector<Real>& to_so
   field.acceleration += depth * (inverse_r * inverse_r) * to_source;
 }
 
+/// The field of a unit mass: the potential is -depth, and the acceleration is pull times the separation.
+template <class Real>
+struct PointField {
+  Real depth;
+  Real pull;
+};
+
 /// The mass is spread as a cubic spline of radius h (Springel 2005, MNRAS 364, 1105, eq. 4); the polynomials
 /// are that density's enclosed mass and potential. With h = 0, coincident particles give a field that is not
 /// finite.
 template <class Real>
-STARLING_INLINE void add_softened(Field<Real>& field, const Vector<Real>& to_source, Real r2, Real mass,
-                                  Real inverse_h) {
+STARLING_INLINE PointField<Real> softened_point(Real r2, Real inverse_h) {
   using S = Scalar<Real>;
   const Real inverse_r = inverse_sqrt(r2);
   const Real inverse_r3 = inverse_r * inverse_r * inverse_r;
@@ -58,9 +64,16 @@ STARLING_INLINE void add_softened(Field<Real>& field, const Vector<Real>& to_sou
       inverse_h * (S(3.2) - u2 * (S(32.0 / 3) + u * (u * (S(9.6) - S(32.0 / 15) * u) - 16))) -
       S(1.0 / 15) * inverse_r;
 
-  field.potential -= mass * select(u < S(0.5), core_depth, select(u < 1, shell_depth, inverse_r));
-  field.acceleration +=
-      mass * select(u < S(0.5), core_pull, select(u < 1, shell_pull, inverse_r3)) * to_source;
+  return {select(u < S(0.5), core_depth, select(u < 1, shell_depth, inverse_r)),
+          select(u < S(0.5), core_pull, select(u < 1, shell_pull, inverse_r3))};
+}
+
+template <class Real>
+STARLING_INLINE void add_softened(Field<Real>& field, const Vector<Real>& to_source, Real r2, Real mass,
+                                  Real inverse_h) {
+  const PointField<Real> point = softened_point(r2, inverse_h);
+  field.potential -= mass * point.depth;
+  field.acceleration += mass * point.pull * to_source;
 }
 
 }  // namespace starling::sim::detail

@@ -82,10 +82,10 @@ STARLING_INLINE Series<Real, order + 1> powers(Real first, Real x) {
 }
 
 /// weight x^a y^b z^c / (a! b! c!) for every term.
-template <int order>
-STARLING_INLINE FullSeries<float, order> monomials(const Vector3f& v, float weight) {
-  FullSeries<float, order> result;
-  result[0] = weight;
+template <int order, class Real>
+STARLING_INLINE FullSeries<Real, order> monomials(const Vector<Real>& v, float weight) {
+  FullSeries<Real, order> result;
+  result[0] = splat<Real>(weight);
   unrolled<1, full_terms(order)>([&](auto index) STARLING_INLINE_LAMBDA {
     constexpr Term t = full_term(decltype(index)::value);
     if constexpr (t.a > 0) {

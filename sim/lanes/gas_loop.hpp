@@ -56,13 +56,17 @@ template <class Pass>
       around.reach = maximum(around.reach, target.h);
     }
 
-    for_each_neighbour(pass, around, [&](const typename Pass::Source& source) STARLING_INLINE_LAMBDA {
+    const auto add = [&](const typename Pass::Source& source) STARLING_INLINE_LAMBDA {
       for (Index group = 0; group < groups; ++group) {
         const Vector<Lanes> apart = targets[group].offset - splat<Lanes>(source.offset);
         const Lanes reach = maximum(targets[group].h, splat<Lanes>(source.reach()));
         if (any_below(dot(apart, apart), reach * reach)) pass.add(sums[group], targets[group], source);
       }
-    });
+    };
+    for (Index image = 0; image < pass.gas.images.count; ++image) {
+      around.centre = pass.gas.images.facing(pass.gas.tree.node[leaf], image);
+      for_each_neighbour(pass, around, add);
+    }
 
     Index unfinished = 0;
     for (Index place = 0; place < size; ++place) {

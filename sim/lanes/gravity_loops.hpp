@@ -18,9 +18,9 @@ namespace {  // NOLINT(google-build-namespaces,misc-anonymous-namespace-in-heade
     for (Index lane = 0; lane < lane_count; ++lane) {
       // Spare lanes repeat the first source, with no mass.
       const bool is_used = first + lane < sources.size;
-      const Index source = sources.nodes[is_used ? first + lane : first];
+      const auto [source, image] = sources.sources[is_used ? first + lane : first];
       set_lane(multipoles, lane, is_used ? gravity.multipoles.load(source) : Multipole<float>{});
-      set_lane(from_source, lane, target.seen_from(gravity.tree.node[source]));
+      set_lane(from_source, lane, gravity.images.facing(target, image).seen_from(gravity.tree.node[source]));
       set_lane(radius, lane, gravity.tree.node[source].radius);
     }
     add_translated<expansion_order>(sums, splat<Lanes>(target.radius), multipoles, radius, from_source);
@@ -37,11 +37,12 @@ struct GravityTargets {
 };
 
 template <bool is_own_leaf>
-STARLING_INLINE void add_pairs(const GravityArrays& gravity, Index target, Index leaf,
+STARLING_INLINE void add_pairs(const GravityArrays& gravity, Index target, SourceNode near,
                                const GravityTargets& targets, Field<Lanes>& field) {
+  const Index leaf = near.node;
+  const Node centre = gravity.images.facing(gravity.tree.node[target], near.image);
   const Range sources = gravity.tree.particles[leaf];
-  const Vector<Lanes> origin =
-      targets.offset - splat<Lanes>(gravity.tree.node[leaf].seen_from(gravity.tree.node[target]));
+  const Vector<Lanes> origin = targets.offset - splat<Lanes>(gravity.tree.node[leaf].seen_from(centre));
   const float support = maximum(gravity.strength[target].support, gravity.strength[leaf].support);
   for (Index place = 0; place < sources.count; ++place) {
     const Body& source = gravity.tree.body[sources.first + place];
@@ -60,46 +61,58 @@ STARLING_INLINE void add_pairs(const GravityArrays& gravity, Index target, Index
   }
 }
 
-STARLING_INLINE Local<Lanes, 1> evaluate(const GravityArrays& gravity, Index target, NodeList sources,
-                                         const Vector<Lanes>& offset) {
+STARLING_INLINE void add_evaluated(const GravityArrays& gravity, Index target, NodeList sources,
+                                   const GravityTargets& targets, Field<Lanes>& field) {
   Local<Lanes, 1> sums{};
   for (Index item = 0; item < sources.size; ++item) {
-    const Node& source = gravity.tree.node[sources.nodes[item]];
-    const Multipole<float> multipole = gravity.multipoles.load(sources.nodes[item]);
+    const auto [marked, image] = sources.sources[item];
+    const Index index = marked & ~softened_mark;
+    const Node& source = gravity.tree.node[index];
+    const Vector<Lanes> from_source =
+        splat<Lanes>(gravity.images.facing(gravity.tree.node[target], image).seen_from(source)) +
+        targets.offset;
+    if (marked != index) {
+      gravity.add_cloud(field, index, -from_source, targets.inverse_support);
+      continue;
+    }
+    const Multipole<float> multipole = gravity.multipoles.load(index);
     Multipole<Lanes> in_all_lanes;
     for (int term = 0; term < harmonic_terms(multipole_order); ++term) {
       in_all_lanes[term] = splat<Lanes>(multipole[term]);
     }
-    add_translated<1>(sums, Lanes{}, in_all_lanes, splat<Lanes>(source.radius),
-                      splat<Lanes>(gravity.tree.node[target].seen_from(source)) + offset);
+    add_translated<1>(sums, Lanes{}, in_all_lanes, splat<Lanes>(source.radius), from_source);
   }
-  return sums;
+  add_local(field, sums);
 }
 
 [[gnu::flatten]] inline void finish_leaf(const GravityArrays& gravity, Index leaf, NodeList near,
                                          NodeList evaluated, const Local<float>& local) {
   const Range range = gravity.tree.particles[leaf];
-  for (Index first = 0; first < range.count; first += lane_count) {
+  Index active[leaf_size];
+  Index count = 0;
+  for (Index particle = range.first; particle < range.end(); ++particle) {
+    if (gravity.is_active(particle)) active[count++] = particle;
+  }
+  for (Index first = 0; first < count; first += lane_count) {
     GravityTargets targets;
     for (Index lane = 0; lane < lane_count; ++lane) {
-      const Index place = minimum(first + lane, range.count - 1);  // spare lanes repeat the last target
-      set_lane(targets.offset, lane, gravity.tree.body[range.first + place].offset);
-      set_lane(targets.inverse_support, lane, gravity.supports.inverse_of(gravity.type[range.first + place]));
-      set_lane(targets.place, lane, static_cast<float>(place));
+      const Index particle = active[minimum(first + lane, count - 1)];  // spare lanes repeat the last target
+      set_lane(targets.offset, lane, gravity.tree.body[particle].offset);
+      set_lane(targets.inverse_support, lane, gravity.supports.inverse_of(gravity.type[particle]));
+      set_lane(targets.place, lane, static_cast<float>(particle - range.first));
     }
-    Field<Lanes> pairs{};
-    add_pairs<true>(gravity, leaf, leaf, targets, pairs);
+    Field<Lanes> field{};
+    add_pairs<true>(gravity, leaf, {leaf, home_image}, targets, field);
     for (Index item = 0; item < near.size; ++item)
-      add_pairs<false>(gravity, leaf, near.nodes[item], targets, pairs);
-    const Local<Lanes, 1> multipoles = evaluate(gravity, leaf, evaluated, targets.offset);
+      add_pairs<false>(gravity, leaf, near.sources[item], targets, field);
+    add_evaluated(gravity, leaf, evaluated, targets, field);
 
-    for (Index lane = 0; lane < minimum(lane_count, range.count - first); ++lane) {
-      const Index particle = range.first + first + lane;
-      auto field = get_lane<Field<float>>(pairs, lane);
-      add_local(field, get_lane<Local<float, 1>>(multipoles, lane));
-      add_local(field,
-                recentred<1>(local, gravity.tree.node[leaf].radius, gravity.tree.body[particle].offset, 0));
-      gravity.field[particle] = {field};
+    Local<Lanes> in_all_lanes;
+    for (int term = 0; term < harmonic_terms(expansion_order); ++term)
+      in_all_lanes[term] = splat<Lanes>(local[term]);
+    add_local(field, recentred<1>(in_all_lanes, gravity.tree.node[leaf].radius, targets.offset, 0));
+    for (Index lane = 0; lane < minimum(lane_count, count - first); ++lane) {
+      gravity.field[active[first + lane]] = {get_lane<Field<float>>(field, lane)};
     }
   }
 }

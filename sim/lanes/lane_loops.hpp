@@ -10,8 +10,14 @@
 
 namespace starling::sim::detail {
 
+/// A node in one image of the box.
+struct SourceNode {
+  Index node;
+  Index image;
+};
+
 struct NodeList {
-  const Index* nodes;
+  const SourceNode* sources;
   Index size;
 };
 

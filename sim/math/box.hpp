@@ -15,7 +15,9 @@ struct Box {
   STARLING_INLINE static Box around(const Vector<T>& point) { return {point, point}; }
 
   [[nodiscard]] STARLING_INLINE Box moved(const Vector<T>& by) const { return {low + by, high + by}; }
-  [[nodiscard]] STARLING_INLINE Vector<T> middle() const { return T{0.5} * (low + high); }
+  [[nodiscard]] STARLING_INLINE Box grown(T by) const {
+    return {low - Vector<T>{by, by, by}, high + Vector<T>{by, by, by}};
+  }
 
   [[nodiscard]] STARLING_INLINE T longest_side() const {
     const Vector<T> sides = high - low;

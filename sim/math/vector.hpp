@@ -55,6 +55,12 @@ STARLING_INLINE Vector<T> maximum(Vector<T> a, Vector<T> b) {
   return {maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)};
 }
 
+/// Component by component.
+template <class T>
+STARLING_INLINE Vector<T> product(const Vector<T>& a, const Vector<T>& b) {
+  return {a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
 template <class T>
 STARLING_INLINE T length(const Vector<T>& a) {
   return std::sqrt(dot(a, a));

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "sim/periodic/periodic_box.hpp"
+
 namespace starling::sim::detail {
 namespace {
 
@@ -26,24 +28,34 @@ double typical_separation(const std::vector<Vector3d>& positions) {
   return *middle;
 }
 
+/// A lone particle has no neighbour to give the scale.
+double typical_length(const Particles& particles, const Settings& settings) {
+  if (const double separation = typical_separation(particles.position); separation > 0) return separation;
+  const bool orbits = settings.external.is_present() && particles.size() > 0;
+  return std::max({std::ranges::max(settings.gravity.softening),
+                   PeriodicBox::from(settings.box).longest_period(),
+                   orbits ? length(particles.position[0] - settings.external.centre) : 0});
+}
+
 }  // namespace
 
 InternalUnits InternalUnits::suited_to(const Particles& particles, const Settings& settings) {
   double total_mass = 0;
-  double energy = 0;
+  for (const double mass : particles.mass) total_mass += mass;
+  double specific_energy = 0;
   for (std::size_t i = 0; i < particles.size(); ++i) {
     const double thermal = particles.type[i] == ParticleType::gas ? particles.internal_energy[i] : 0;
-    total_mass += particles.mass[i];
-    energy += particles.mass[i] * (dot(particles.velocity[i], particles.velocity[i]) + thermal);
+    const double share =
+        total_mass > 0 ? particles.mass[i] / total_mass : 1 / static_cast<double>(particles.size());
+    specific_energy += share * (dot(particles.velocity[i], particles.velocity[i]) + thermal);
   }
-  const double separation = typical_separation(particles.position);
 
   InternalUnits units;
-  units.length =
-      power_of_two_near(separation > 0 ? separation : std::ranges::max(settings.gravity.softening));
+  units.length = power_of_two_near(typical_length(particles, settings));
   units.mass = power_of_two_near(total_mass);
   units.velocity = power_of_two_near(
-      std::sqrt(settings.gravity.constant * units.mass / units.length + energy / units.mass));
+      std::sqrt(settings.gravity.constant * (total_mass + settings.external.mass()) / units.length +
+                sim::length(settings.external.uniform) * units.length + specific_energy));
   return units;
 }
 
@@ -51,6 +63,16 @@ Settings InternalUnits::convert(Settings settings) const {
   settings.gravity.constant *= mass / length / specific_energy();
   for (double& softening : settings.gravity.softening) softening /= length;
   settings.time.max_step /= time();
+  settings.box.size = 1 / length * settings.box.size;
+
+  ExternalSettings& external = settings.external;
+  external.centre = 1 / length * external.centre;
+  for (ExternalSettings::Sphere* sphere : {&external.point, &external.hernquist, &external.nfw}) {
+    *sphere = {sphere->mass / mass, sphere->radius / length};
+  }
+  ExternalSettings::Disc& disc = external.miyamoto_nagai;
+  disc = {disc.mass / mass, disc.radius / length, disc.height / length};
+  external.uniform = length / specific_energy() * external.uniform;
   return settings;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "primitives/core/count.hpp"
-#include "sim/particles/gate.hpp"
+#include "sim/execution/gate.hpp"
 #include "sim/particles/particles.hpp"
 
 namespace starling::sim::detail {
@@ -12,6 +12,12 @@ template <class Real>
 struct Field {
   Vector<Real> acceleration;
   Real potential;
+
+  STARLING_INLINE Field& operator+=(const Field& other) {
+    acceleration += other.acceleration;
+    potential += other.potential;
+    return *this;
+  }
 };
 
 /// Aligned, so that it is one load or store.
@@ -38,10 +44,10 @@ struct ParticleArrays {
   Vector3d* velocity;
   float* mass;
   ParticleType* type;
+  Level* level;
   Index* origin;             ///< The place in the input.
-  float* last_acceleration;  ///< |gravity| of the last step, which scales the error allowed; infinite if
-                             ///< unknown.
-  StoredField* gravity;
+  float* last_acceleration;  ///< |gravity| of the last step scales the error allowed. Infinite if unknown.
+  StoredField* gravity;      ///< Of the active particles; undefined for the others.
 
   // Null when there is no gas.
   GasState* gas;
@@ -51,7 +57,9 @@ struct ParticleArrays {
   float* signal_speed;
   GasRates* gas_rates;
 
-  [[nodiscard]] simt::Count<Index> count() const { return {&gate->particles, size}; }
+  [[nodiscard]] STARLING_INLINE bool is_active(Index particle) const {
+    return level[particle] >= gate->first_active_level;
+  }
   [[nodiscard]] STARLING_INLINE bool is_gas(Index particle) const {
     return type[particle] == ParticleType::gas;
   }

@@ -4,6 +4,17 @@
 #include <memory>
 
 namespace starling::sim::detail {
+namespace {
+
+/// Exactly the room for one array of each type.
+template <class... T>
+std::span<std::byte> room_for(simt::Arena& storage, std::size_t size) {
+  constexpr std::size_t unit = BorrowedArena::alignment;
+  const std::size_t bytes = (... + (simt::divide_up(sizeof(T) * size, unit) * unit));
+  return {storage.allocate<std::byte>(bytes), bytes};
+}
+
+}  // namespace
 
 template <class T, class Make>
 T* ParticleStore::filled(Make make) {
@@ -11,7 +22,9 @@ T* ParticleStore::filled(Make make) {
   T* items = host.get();
 #pragma omp parallel for
   for (Index particle = 0; particle < arrays_.size; ++particle) items[particle] = make(particle);
-  return storage_.allocate_copy<T>({items, arrays_.size});
+  T* stored = within_carried_.allocate<T>(arrays_.size);
+  if (arrays_.size > 0) memory_->upload(stored, items, sizeof(T) * arrays_.size);
+  return stored;
 }
 
 template <class T, class Convert>
@@ -31,7 +44,12 @@ auto ParticleStore::in_input_order(const T* array, Convert convert) const {
 
 ParticleStore::ParticleStore(primitives::Memory& memory, const Particles& particles,
                              const InternalUnits& units, Gate* gate)
-    : memory_(&memory), units_(units), storage_(memory) {
+    : memory_(&memory),
+      units_(units),
+      storage_(memory),
+      carried_(
+          room_for<Vector3d, Vector3d, float, ParticleType, Level, Index, float>(storage_, particles.size())),
+      within_carried_(memory, carried_) {
   constants_.type = particles.type;
   constants_.id = particles.id;
   constants_.mass = particles.mass;
@@ -42,15 +60,18 @@ ParticleStore::ParticleStore(primitives::Memory& memory, const Particles& partic
   arrays_.velocity = filled<Vector3d>([&](Index i) { return 1 / units.velocity * particles.velocity[i]; });
   arrays_.mass = filled<float>([&](Index i) { return static_cast<float>(particles.mass[i] / units.mass); });
   arrays_.type = filled<ParticleType>([&](Index i) { return particles.type[i]; });
+  arrays_.level = filled<Level>([](Index /*i*/) { return Level{0}; });
   arrays_.origin = filled<Index>([](Index i) { return i; });
   arrays_.last_acceleration = filled<float>([](Index /*i*/) { return infinity; });
   arrays_.gravity = storage_.allocate_zeroed<StoredField>(arrays_.size);
   if (std::ranges::count(particles.type, ParticleType::gas) == 0) return;
 
-  arrays_.gas = filled<GasState>([&](Index i) {
-    const double energy = particles.type[i] == ParticleType::gas ? particles.internal_energy[i] : 0;
-    return GasState{energy / units.specific_energy(), 0, {}};
-  });
+  std::vector<GasState> gas(arrays_.size);
+  for (Index i = 0; i < arrays_.size; ++i) {
+    if (particles.type[i] == ParticleType::gas)
+      gas[i].energy = particles.internal_energy[i] / units.specific_energy();
+  }
+  arrays_.gas = storage_.allocate_copy<GasState>(gas);
   arrays_.smoothing_length = storage_.allocate_zeroed<float>(arrays_.size);
   arrays_.density = storage_.allocate_zeroed<float>(arrays_.size);
   arrays_.expansion = storage_.allocate_zeroed<float>(arrays_.size);

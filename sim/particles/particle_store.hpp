@@ -1,7 +1,9 @@
 // Owns the particle arrays in a back end's memory, and converts between them and the host's particles.
 #pragma once
 
-#include "primitives/memory/arena.hpp"
+#include <span>
+
+#include "sim/execution/borrowed.hpp"
 #include "sim/particles/internal_units.hpp"
 #include "sim/particles/particle_arrays.hpp"
 
@@ -13,6 +15,13 @@ class ParticleStore {
                 Gate* gate);
 
   [[nodiscard]] const ParticleArrays& arrays() const { return arrays_; }
+
+  /// The arrays from `position` to `last_acceleration`, for others to use while the particles are in transit.
+  [[nodiscard]] std::span<std::byte> vacated() const { return carried_; }
+  /// The field, for others to use between the drift and the forces.
+  [[nodiscard]] std::span<std::byte> spent_field() const {
+    return std::as_writable_bytes(std::span(arrays_.gravity, arrays_.size));
+  }
 
   /// The present state in the order and units of the input. Waits for the queue.
   [[nodiscard]] Particles download() const;
@@ -28,6 +37,8 @@ class ParticleStore {
   InternalUnits units_;
   Particles constants_;  ///< Types, IDs and exact masses, which no step changes.
   simt::Arena storage_;
+  std::span<std::byte> carried_;
+  BorrowedArena within_carried_;
   ParticleArrays arrays_{};
 };
 

@@ -17,7 +17,7 @@ struct Capacities {
   Index list_chunks;
 
   static Capacities usual_for(std::size_t particles) {
-    return {static_cast<Index>(particles / 16 + 64), static_cast<Index>(particles / 5 + (1U << 16U))};
+    return {static_cast<Index>(particles / 16 + 64), static_cast<Index>(particles / 6 + (1U << 15U))};
   }
 };
 
@@ -31,7 +31,7 @@ class Backend {
   virtual void configure(const Settings& settings) = 0;
   /// Holds for the steps queued after it.
   virtual void give_order(const StepOrder& order) = 0;
-  /// Neither waits nor, after the first time, allocates.
+  /// With block steps, one substep. Neither waits nor, after the first time, allocates.
   virtual void queue_step() = 0;
   virtual void make_room(const Gate& closed) = 0;
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "sim/gravity/pair_force.hpp"
+
 namespace starling::sim::detail {
 namespace {
 
@@ -26,6 +28,39 @@ const char* fault_of(const Particles& particles, std::size_t i) {
   if (particles.internal_energy.size() != particles.size()) return "no internal energy, which gas needs";
   return is_amount(particles.internal_energy[i]) ? nullptr
                                                  : "an internal energy that is negative or not finite";
+}
+
+void check_box(const Settings& settings) {
+  const auto [x, y, z] = settings.box.size;
+  const std::array sides{x, y, z};
+  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+    require(!settings.box.periodic[axis] || (is_amount(sides[axis]) && sides[axis] > 0),
+            "a periodic axis needs a box.size above zero");
+  }
+  if (settings.box.is_open() || !settings.gravity.is_mutual()) return;
+  require(settings.box.periodic == std::array{true, true, true},
+          R"(gravity needs box.periodic on all three axes or none; gravity.method = "none" turns it off)");
+  require(std::ranges::max(sides) <= 8 * std::ranges::min(sides),
+          "with gravity, the longest side of a periodic box may be at most 8 times the shortest");
+  require(std::ranges::max(Supports<double>::from(settings.gravity).of_type) < std::ranges::min(sides) / 2,
+          "2.8 times gravity.softening must be less than half the shortest side of a periodic box");
+}
+
+void check_external(const ExternalSettings& external) {
+  const ExternalSettings::Disc& disc = external.miyamoto_nagai;
+  require(
+      is_finite(external.centre) && is_finite(external.uniform) &&
+          std::ranges::all_of(std::array{external.point.mass, external.point.radius, external.hernquist.mass,
+                                         external.hernquist.radius, external.nfw.mass, external.nfw.radius,
+                                         disc.mass, disc.radius, disc.height},
+                              is_amount),
+      "the external field must be finite, and its masses and lengths not negative");
+  require(external.hernquist.mass == 0 || external.hernquist.radius > 0,
+          "external.hernquist.mass needs an external.hernquist.radius above zero");
+  require(external.nfw.mass == 0 || external.nfw.radius > 0,
+          "external.nfw.mass needs an external.nfw.radius above zero");
+  require(disc.mass == 0 || disc.height > 0,
+          "external.miyamoto_nagai.mass needs an external.miyamoto_nagai.height above zero");
 }
 
 }  // namespace
@@ -53,6 +88,10 @@ void check_input(const Settings& settings) {
           "the accuracies and the Courant factor must be positive");
   require(settings.gas.gamma > 1 && settings.gas.neighbours >= 16,
           "gas needs a gamma above 1 and at least 16 neighbours");
+  require(settings.time.levels >= 1 && settings.time.levels <= most_time_levels,
+          "time.levels must be from 1 to 24");
+  check_box(settings);
+  check_external(settings.external);
 }
 
 }  // namespace starling::sim::detail

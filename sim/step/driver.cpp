@@ -14,24 +14,32 @@
 namespace starling::sim::detail {
 namespace {
 
-/// A stage that did not run leaves its mark stale, and takes no time.
-StageTimes stage_times(const StepState& state) {
-  std::uint64_t previous = state.nanoseconds[static_cast<int>(Mark::start)];
-  const auto until = [&](Mark mark) {
-    const std::uint64_t now = std::max(previous, state.nanoseconds[static_cast<int>(mark)]);
-    return 1e-6 * static_cast<double>(now - std::exchange(previous, now));
+StageTimes stage_times(const StageClock& clock) {
+  const auto of = [&](Stage stage) {
+    return 1e-6 * static_cast<double>(clock.nanoseconds[static_cast<int>(stage)]);
   };
-  StageTimes times;
-  times.integrate = until(Mark::drift);
-  times.sort = until(Mark::sort);
-  times.tree = until(Mark::tree);
-  times.moments = until(Mark::moments);
-  times.far_field = until(Mark::far_field);
-  times.near_field = until(Mark::near_field);
-  times.gas_density = until(Mark::density);
-  times.gas_forces = until(Mark::gas_forces);
-  times.integrate += until(Mark::end);
-  return times;
+  return {of(Stage::integrate), of(Stage::sort),       of(Stage::tree),    of(Stage::moments),
+          of(Stage::far_field), of(Stage::near_field), of(Stage::density), of(Stage::gas_forces)};
+}
+
+/// The error allowed depends on the last acceleration, so without one rough passes come first. In a periodic
+/// box the pulls nearly cancel, and one pass is too rough.
+int rough_passes(const Settings& before, const Settings& after) {
+  const bool is_known =
+      before.gravity.is_mutual() && PeriodicBox::from(before.box) == PeriodicBox::from(after.box);
+  if (is_known || !after.gravity.is_mutual() || after.gravity.method == GravityMethod::direct) return 0;
+  return after.box.is_open() ? 1 : 2;
+}
+
+/// Whether to go on. A fault must wait until the queued steps are read, or the report would not match the
+/// particles.
+bool tell(const StepListener& listener, const StepReport& report, std::exception_ptr& fault) {
+  try {
+    return !listener || listener(report);
+  } catch (...) {
+    fault = std::current_exception();
+    return false;
+  }
 }
 
 }  // namespace
@@ -50,11 +58,9 @@ Driver::Driver(const Particles& particles, const Settings& settings, const MakeB
 
 void Driver::configure(const Settings& settings) {
   check_input(settings);
-  const bool gravity_is_new = settings_.gravity.constant == 0 && settings.gravity.constant > 0;
-  settings_ = settings;
+  const Settings before = std::exchange(settings_, settings);
   backend_->configure(units_.convert(settings));
-  // The error allowed depends on the acceleration, so a rough pass comes first.
-  if (gravity_is_new) run_alone(StepKind::refresh);
+  for (int pass = rough_passes(before, settings); pass > 0; --pass) run_alone(StepKind::refresh);
   refresh_forces();
 }
 
@@ -65,7 +71,7 @@ void Driver::refresh_forces() {
 
 StepState Driver::run_alone(StepKind kind) {
   for (;; kind = StepKind::resume) {
-    backend_->give_order({kind, 0});
+    backend_->give_order({kind, 0, 0});
     backend_->queue_step();
     const StepState state = primitives::Readback(backend_->memory(), backend_->state()).wait();
     if (state.gate.shortage == Shortage::none) return state;
@@ -74,16 +80,20 @@ StepState Driver::run_alone(StepKind kind) {
 }
 
 void Driver::advance(const Limit& limit, const StepListener& listener) {
-  const StepOrder order{StepKind::advance, limit.time / units_.time()};
+  StepOrder order{StepKind::advance, limit.time / units_.time(),
+                  latest_.step + std::min(limit.steps, ~latest_.step)};
   std::deque<primitives::Readback<StepState>> queued;
-  std::uint64_t taken = 0;
-  bool is_stopping = false;
   std::exception_ptr listener_fault;
+  const auto wants_more = [&] {
+    if (latest_.is_stalled || !latest_.totals.all_finite()) return false;
+    return !latest_.timeline.is_between_steps() ||
+           (latest_.time < order.stop_time && latest_.step + queued.size() < order.last_step);
+  };
 
+  latest_.is_stalled = false;
   backend_->give_order(order);
   for (;;) {
-    is_stopping = is_stopping || latest_.time >= order.stop_time || !latest_.totals.all_finite();
-    while (!is_stopping && queued.size() < std::min<std::uint64_t>(steps_in_flight_, limit.steps - taken)) {
+    while (queued.size() < steps_in_flight_ && wants_more()) {
       backend_->queue_step();
       queued.emplace_back(backend_->memory(), backend_->state());
     }
@@ -98,19 +108,10 @@ void Driver::advance(const Limit& limit, const StepListener& listener) {
       state = run_alone(StepKind::resume);
       backend_->give_order(order);
     }
-    if (!state.is_complete) {
-      latest_.is_stalled = state.is_stalled;
-      is_stopping = true;
-      continue;
-    }
-    ++taken;
     take_report(state);
-    try {
-      if (listener && !listener_fault && state.totals.all_finite() && !listener(report_)) is_stopping = true;
-    } catch (...) {  // the queued steps must still be read, or the report would not match the particles
-      listener_fault = std::current_exception();
-      is_stopping = true;
-    }
+    if (!state.has_ended_step() || listener_fault || tell(listener, report_, listener_fault)) continue;
+    order.last_step = 0;  // the step under way still finishes
+    backend_->give_order(order);
   }
   if (listener_fault) std::rethrow_exception(listener_fault);
   throw_if_broken(latest_);
@@ -118,6 +119,7 @@ void Driver::advance(const Limit& limit, const StepListener& listener) {
 
 void Driver::take_report(const StepState& state) {
   latest_ = state;
+  if (!state.is_complete) return;
   const Totals& totals = state.totals;
   const double momentum = units_.mass * units_.velocity;
   report_ = {.step = state.step,
@@ -130,7 +132,10 @@ void Driver::take_report(const StepState& state) {
              .angular_momentum = momentum * units_.length * totals.angular_momentum,
              .leaves = state.tree.leaves,
              .nodes = state.tree.nodes,
-             .milliseconds = stage_times(state)};
+             .milliseconds = stage_times(state.clock),
+             .substeps = state.work.substeps,
+             .rebuilds = state.work.rebuilds,
+             .updates = state.work.updates};
 }
 
 void Driver::throw_if_broken(const StepState& state) const {
@@ -158,8 +163,14 @@ void Driver::throw_if_broken(const StepState& state) const {
 Particles Driver::snapshot(WithForces forces) const {
   Particles particles = backend_->particles().download();
   particles.time = report_.time;
-  if (forces == WithForces::yes)
-    backend_->particles().download_gravity(settings_.gravity.constant, particles);
+  if (forces == WithForces::no) return particles;
+  backend_->particles().download_gravity(settings_.gravity.constant, particles);
+  const ExternalPotential external{settings_.external, settings_.gravity.constant};
+  for (std::size_t i = 0; i < particles.size() && settings_.external.is_present(); ++i) {
+    const ExternalField<double> field = external.at(particles.position[i]);
+    particles.acceleration[i] += field.acceleration;
+    particles.potential[i] += field.potential;
+  }
   return particles;
 }
 

@@ -4,19 +4,13 @@
 #include <optional>
 
 #include "primitives/core/operators.hpp"
-#include "primitives/memory/arena.hpp"
 #include "primitives/reduce/reduce.hpp"
 #include "primitives/sort/sort.hpp"
+#include "sim/particles/particle_store.hpp"
 #include "sim/step/leapfrog.hpp"
 #include "sim/tree/fine_keys.hpp"
 
 namespace starling::sim::detail {
-
-struct BoxOfTransit {
-  STARLING_INLINE Box<double> operator()(const Transit& particle) const {
-    return Box<double>::around(particle.position);
-  }
-};
 
 struct FineKeyOfTransit {
   const RootCube* cube;
@@ -29,77 +23,104 @@ struct FineKeyOfTransit {
 template <class Env>
 class Integrator {
  public:
-  Integrator(Env& env, const ParticleArrays& particles, StepState* state)
-      : env_(env), particles_(particles), state_(state), storage_(env.executor()) {
-    leapfrog_ = {particles, storage_.allocate<Transit>(particles.size),
-                 storage_.allocate<GasTransit>(particles.gas != nullptr ? particles.size : 0), state, 0};
+  Integrator(const Env& env, const ParticleStore& store, BorrowedArena& spent_field, StepState* state)
+      : env_(env),
+        particles_(store.arrays()),
+        state_(state),
+        storage_(env.executor().memory()),
+        sort_room_(env.resource(), store.vacated()),
+        sorted_keys_(spent_field.allocate<Key>(particles_.size)),
+        order_(spent_field.allocate<Index>(particles_.size)) {
+    const std::size_t bytes = particles_.size * (sizeof(Transit) + sizeof(Key));
+    in_transit_ = {storage_.allocate<std::byte>(bytes), bytes};
+    leapfrog_.transit = reinterpret_cast<Transit*>(in_transit_.data());
+    leapfrog_.keys = reinterpret_cast<Key*>(leapfrog_.transit + particles_.size);
+    leapfrog_.gas_transit = storage_.allocate<GasTransit>(particles_.gas != nullptr ? particles_.size : 0);
+    leapfrog_.state = state;
   }
 
   [[nodiscard]] const Key* sorted_keys() const { return sorted_keys_; }
 
+  /// For others to use from the end of a sort to the next drift.
+  [[nodiscard]] std::span<std::byte> spent_transit() const { return in_transit_; }
+
   /// From now on each sort also finds these.
   [[nodiscard]] const Key* begin_fine_keys() {
-    return fine_keys_.emplace(env_.executor(), particles_.size).keys();
+    return fine_keys_.emplace(env_.executor().memory(), particles_.size).keys();
   }
 
   void configure(const Settings& settings) {
     settings_ = settings;
-    leapfrog_.gravitational_constant = settings.gravity.constant;
+    external_ = {};
+    if (settings.external.is_present()) external_ = {env_.executor().memory(), particles_.size};
+    leapfrog_.dynamics = {particles_, external_.data(), settings};
+    leapfrog_.box = PeriodicBox::from(settings.box);
   }
 
-  void choose_step() {
-    env_.executor().for_each(1, [state = state_, size = particles_.size, max_step = settings_.time.max_step]
-                             STARLING_DEVICE(Index /*only*/) { state->begin(size, max_step); });
+  /// The first and the last launch of a substep set the gate, so their executor has none.
+  template <class Executor>
+  void plan(Executor& ungated) {
+    const Pace pace{settings_.time.max_step > 0 ? settings_.time.max_step : infinity,
+                    static_cast<unsigned>(settings_.time.levels)};
+    ungated.for_each(1, [state = state_, size = particles_.size, pace, box = leapfrog_.box]
+                     STARLING_DEVICE(Index /*only*/) { state->begin(size, pace, box); });
+  }
+
+  template <class Executor>
+  void conclude(Executor& ungated, const TreeArrays& tree) {
+    ungated.for_each(1, [state = state_, totals = totals_, tree]
+                     STARLING_DEVICE(Index /*only*/) { state->end(*totals, tree); });
   }
 
   void kick_and_drift() {
-    env_.executor().for_each(particles_.count(),
+    env_.executor().for_each(particles_.size,
                              [leapfrog = leapfrog_] STARLING_DEVICE(Index i) { leapfrog.kick_and_drift(i); });
   }
 
-  void sort() {
-    using namespace primitives;
-    auto& executor = env_.executor();
-    const auto count = particles_.count();
-    reduce(transform(leapfrog_.transit, BoxOfTransit{}), count, bounds_, Box<double>::empty(), Enclose{},
-           env_);
-    executor.for_each(1, [cube = cube_, bounds = bounds_]
-                      STARLING_DEVICE(Index /*only*/) { *cube = RootCube::around(*bounds); });
-    executor.for_each(count, [keys = keys_, cube = cube_, transit = leapfrog_.transit]
-                      STARLING_DEVICE(Index i) { keys[i] = cube->key_of(transit[i].position); });
-    sort_pairs(keys_, counting<Index>(0), count, sorted_keys_, order_, env_, {.end_bit = key_bits});
-    if (fine_keys_)
-      fine_keys_->refine(sorted_keys_, order_, &particles_.gate->particles,
-                         FineKeyOfTransit{cube_, leapfrog_.transit}, keys_, env_);
-    executor.for_each(count, [leapfrog = leapfrog_, order = order_]
-                      STARLING_DEVICE(Index i) { leapfrog.settle(i, order[i]); });
+  void sort(const Env& rebuilding) {
+    const Env in_vacated = rebuilding.with(sort_room_);
+    primitives::sort_pairs(leapfrog_.keys, primitives::counting<Index>(0), particles_.size, sorted_keys_,
+                           order_, in_vacated, {.end_bit = key_bits});
+    if (fine_keys_) {
+      fine_keys_->refine(sorted_keys_, order_, FineKeyOfTransit{&state_->cube, leapfrog_.transit},
+                         leapfrog_.keys, in_vacated);
+    }
+    rebuilding.executor().for_each(particles_.size, [leapfrog = leapfrog_, order = order_]
+                                   STARLING_DEVICE(Index i) { leapfrog.settle(i, order[i]); });
   }
 
-  void kick() {
-    env_.executor().for_each(particles_.count(),
-                             [leapfrog = leapfrog_] STARLING_DEVICE(Index i) { leapfrog.kick(i); });
+  void find_external_field(const Subset& active) {
+    if (!settings_.external.is_present()) return;
+    const ExternalPotential potential{settings_.external, settings_.gravity.constant};
+    env_.executor().for_each(active.count, [=, position = particles_.position,
+                                            stored = external_.data()] STARLING_DEVICE(Index place) {
+      const ExternalField<double> field = potential.at(position[active[place]]);
+      stored[active[place]] = {{vector_cast<float>(field.acceleration), static_cast<float>(field.potential)},
+                               static_cast<float>(field.rate_squared)};
+    });
   }
 
-  void sum_up(const TreeCounts* counts) {
-    primitives::reduce(TotalsOfParticle(particles_, settings_), particles_.count(), totals_, Totals::none(),
+  void kick_and_sum_up(const Subset& active) {
+    env_.executor().for_each(active.count,
+                             [active, leapfrog = leapfrog_, has_gravity = settings_.gravity.is_mutual()]
+                             STARLING_DEVICE(Index place) { leapfrog.kick(active[place], has_gravity); });
+    primitives::reduce(TotalsOfParticle{leapfrog_.dynamics, active}, active.count, totals_, Totals::none(),
                        primitives::Sum{}, env_);
-    env_.executor().for_each(1, [state = state_, totals = totals_, counts]
-                             STARLING_DEVICE(Index /*only*/) { state->end(*totals, *counts); });
   }
 
  private:
-  Env& env_;
+  Env env_;
   ParticleArrays particles_;
   StepState* state_;
   Settings settings_;
   simt::Arena storage_;
+  BorrowedResource sort_room_;
+  Key* sorted_keys_;
+  Index* order_;
+  std::span<std::byte> in_transit_;
   Leapfrog leapfrog_{};
   std::optional<FineKeys> fine_keys_;
-  Key* keys_ = storage_.allocate<Key>(particles_.size);
-  Key* sorted_keys_ = storage_.allocate<Key>(particles_.size);
-  Index* order_ = storage_.allocate<Index>(particles_.size);
-  Box<double>* bounds_ = storage_.allocate<Box<double>>(1);
-  RootCube* cube_ = storage_.allocate<RootCube>(1);
+  primitives::Buffer<ExternalField<float>> external_;
   Totals* totals_ = storage_.allocate<Totals>(1);
 };
 

@@ -1,12 +1,14 @@
-// The clock and the results of the latest step. They live in back-end memory, so that a step needs nothing
-// from the host and its launches never change; the host reads a copy some steps later.
+// The clock, the plan of the substep under way and the results of the latest. They live in back-end memory,
+// so that a step needs nothing from the host and its launches never change; the host reads a copy later.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 
-#include "sim/particles/gate.hpp"
+#include "sim/periodic/periodic_box.hpp"
+#include "sim/step/rebuild_rule.hpp"
+#include "sim/step/stage_clock.hpp"
 #include "sim/step/totals.hpp"
+#include "sim/tree/keys.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::sim::detail {
@@ -14,95 +16,117 @@ namespace starling::sim::detail {
 enum class StepKind : std::uint8_t {
   advance,
   refresh,  ///< Finds the forces again and moves nothing.
-  resume,   ///< Completes the step that ran out of room after its drift.
+  resume,   ///< Completes the substep that ran out of room after its drift.
 };
-
-/// Each mark is set when its stage ends.
-enum class Mark : std::uint8_t {
-  start,
-  drift,
-  sort,
-  tree,
-  moments,
-  far_field,
-  near_field,
-  density,
-  gas_forces,
-  end
-};
-inline constexpr int mark_count = static_cast<int>(Mark::end) + 1;
 
 struct StepOrder {
   StepKind kind;
   double stop_time;
+  std::uint64_t last_step;
+};
+
+struct StepWork {
+  std::uint64_t substeps;
+  std::uint64_t rebuilds;
+  std::uint64_t updates;
 };
 
 struct StepState {
   StepOrder order;
+  Gate gate;
+  Timeline timeline;
+  RootCube cube;
 
   std::uint64_t step;
   double time;
   double last_step;
-  double step_size;  ///< Of the step under way.
-  double step_end;
   bool is_stalled;   ///< The step that accuracy asks for is too small to change the time.
   bool is_complete;  ///< Whether the latest launch ran to its end.
 
-  Totals totals;
-  Gate gate;
+  Totals totals;  ///< Of the particles that were active, which between steps is all of them.
   TreeCounts tree;
-  std::uint64_t nanoseconds[mark_count];
+  StepWork work;
+  StageClock clock;
 
-  STARLING_DEVICE void set(Mark mark) {
-    std::uint64_t now = 0;
-#ifdef __CUDA_ARCH__
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-#else
-    now = std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-#endif
-    nanoseconds[static_cast<int>(mark)] = now;
+  Box<double> bounds;  ///< Of the positions.
+  float fastest;       ///< At least any particle's speed.
+  RebuildRule rebuild_rule;
+
+  [[nodiscard]] bool has_ended_step() const {
+    return is_complete && timeline.is_between_steps() && totals.all_finite();
   }
 
-  STARLING_DEVICE void begin(Index particles, double max_step) {
-    set(Mark::start);
-    if (order.kind == StepKind::resume) gate.shortage = Shortage::none;
-    is_complete = gate.shortage == Shortage::none && plan(max_step);
-    gate.particles = is_complete ? particles : 0;
-  }
-
-  STARLING_DEVICE void end(const Totals& new_totals, const TreeCounts& counts) {
-    is_complete = is_complete && gate.shortage == Shortage::none;
-    if (!is_complete) return;
-    if (step_size > 0) {
-      ++step;
-      time = step_end;
-      last_step = step_size;
+  STARLING_DEVICE void begin(Index particles, const Pace& pace, const PeriodicBox& box) {
+    if (order.kind == StepKind::resume) {
+      gate = {Shortage::none, 0, true, was_rebuilding_, timeline.first_ending()};
+    } else if (gate.shortage == Shortage::none && plan(pace)) {
+      open_gate(particles, box);
+    } else {
+      gate.is_open = gate.is_rebuilding = false;
     }
+    clock.start();
+  }
+
+  STARLING_DEVICE void end(const Totals& new_totals, const TreeArrays& built) {
+    is_complete = gate.is_open;
+    if (!is_complete) return;
     totals = new_totals;
-    tree = counts;
-    set(Mark::end);
+    tree = *built.counts;
+    work = {work.substeps + 1, work.rebuilds + (gate.is_rebuilding ? 1 : 0), work.updates + totals.particles};
+    rebuild_rule.note(gate.first_active_level, totals.particles);
+    if (tree.nodes > 0 && totals.all_finite()) bounds = bounds_of_root(built);
+
+    time = timeline.time_after_substep();
+    timeline.tick = timeline.next_tick();
+    fastest = timeline.is_between_steps() ? totals.fastest : maximum(fastest, totals.fastest);
+    if (timeline.is_between_steps() && timeline.length > 0) {
+      ++step;
+      last_step = timeline.length;
+    }
+    clock.finish(Stage::integrate);
   }
 
  private:
-  /// Returns false if there is no step to take.
-  STARLING_DEVICE bool plan(double max_step) {
-    if (order.kind == StepKind::resume) return true;
-    step_size = 0;
+  /// Returns false if there is nothing to do.
+  STARLING_DEVICE bool plan(const Pace& pace) {
     is_stalled = false;
-    if (order.kind == StepKind::refresh) return true;
-    const double remaining = order.stop_time - time;
-    if (remaining <= 0 || !totals.all_finite()) return false;
-
-    step_size = max_step > 0 ? minimum<double>(totals.longest_step, max_step) : totals.longest_step;
-    if (minimum(step_size, remaining) == infinity) step_size = 1;  // nothing sets a time scale
-    // Rounding must not add a step to a whole number of them.
-    const bool arrives = remaining <= step_size * (1 + 1e-9);
-    // Two even steps are better than a full one and a sliver.
-    step_size = arrives ? remaining : minimum(step_size, remaining / 2);
-    step_end = arrives ? order.stop_time : time + step_size;
-    is_stalled = !(step_end > time);
+    if (order.kind == StepKind::refresh) {
+      timeline = {time, time, 0, 0, 0, 0};
+      return true;
+    }
+    if (!totals.all_finite()) return false;
+    if (timeline.is_between_steps()) {
+      if (time >= order.stop_time || step >= order.last_step) return false;
+      timeline = pace.next_step(time, order.stop_time, totals.longest_step);
+    }
+    if (pace.levels > 1) timeline.plan_substep(totals.longest_step);
+    is_stalled = !(timeline.time_after_substep() > time) || timeline.deepest == Timeline::last_level;
     return !is_stalled;
   }
+
+  STARLING_DEVICE void open_gate(Index particles, const PeriodicBox& box) {
+    if (timeline.is_between_steps()) {
+      work = {};
+      clock = {};
+      rebuild_rule.begin_step();
+    }
+    // A particle that wraps around would stretch its old leaf across the box.
+    was_rebuilding_ = rebuild_rule.asks_for_rebuild(timeline.first_ending(), particles) || !box.is_open();
+    gate = {Shortage::none, 0, true, was_rebuilding_, timeline.first_ending()};
+
+    // Keys are found during the drift, so the cube is a forecast. A particle outside it only costs time.
+    const double substep = timeline.step_of(timeline.deepest);
+    const double reach = substep > 0 ? substep * (fastest + substep / 2 * totals.strongest) : 0;
+    cube = RootCube::around(box.wrapped(bounds.grown(reach)));
+  }
+
+  STARLING_DEVICE static Box<double> bounds_of_root(const TreeArrays& built) {
+    constexpr double rounding = 1e-6;
+    const Box<double> box{vector_cast<double>(built.box[0].low), vector_cast<double>(built.box[0].high)};
+    return box.moved(built.node[0].centre()).grown(rounding * built.node[0].radius);
+  }
+
+  bool was_rebuilding_;
 };
 
 }  // namespace starling::sim::detail

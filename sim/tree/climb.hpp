@@ -1,34 +1,124 @@
-// Visits every node after its children, in one launch: a thread starts at each leaf, and the last one to
-// reach a parent carries on. A visitor reads all the children in order, so its result does not depend on who
-// that is.
+// Visits every node after its children, in one launch: work starts at the leaves, and whoever finishes a
+// parent's last child goes on to the parent.
+//
+// A node is visited by a team: one thread on the CPU, eight lanes on the GPU. A visitor has
+// visit_leaf(team, node, particles) and visit_parent(team, node, children), and a team offers
+//
+//   for_each<most>(range, visit)   shares out visit(item, is_new); spare turns repeat the last item
+//   combine(value, operator)       over the team, in a fixed order; all members get the result
+//   leads()                        true for the one member that may store the node's results
 #pragma once
 
 #include "primitives/core/atomic.hpp"
-#include "sim/tree/tree_arrays.hpp"
+#include "sim/tree/warp_walk.hpp"
 
 namespace starling::sim::detail {
 
+struct LoneThread {
+  template <Index most, class Visit>
+  STARLING_INLINE static void for_each(Range range, const Visit& visit) {
+    for (Index item = range.first; item < range.end(); ++item) visit(item, true);
+  }
+
+  template <class T, class Operator>
+  STARLING_INLINE static T combine(const T& value, Operator /*combine*/) {
+    return value;
+  }
+
+  STARLING_INLINE static bool leads() { return true; }
+};
+
+template <class Context>
+struct LaneTeam {
+  static constexpr unsigned size = most_children;
+  const Context& context;
+  bool is_needed;  ///< A spare team repeats another's node, since the whole warp must shuffle.
+
+  template <Index most, class Visit>
+  STARLING_DEVICE void for_each(Range range, const Visit& visit) const {
+    STARLING_UNROLL
+    for (Index first = 0; first < most; first += size) {
+      const Index place = first + context.lane() % size;
+      visit(range.first + minimum(place, range.count - 1), place < range.count);
+    }
+  }
+
+  template <class T, class Operator>
+  [[nodiscard]] STARLING_DEVICE T combine(T value, Operator operation) const {
+    STARLING_UNROLL
+    for (unsigned distance = 1; distance < size; distance *= 2) {
+      value = operation(value, simt::shuffle(context, value, context.lane() ^ distance));
+    }
+    return value;
+  }
+
+  [[nodiscard]] STARLING_DEVICE bool leads() const { return is_needed && context.lane() % size == 0; }
+};
+
+/// Whether the caller brings a parent's last child.
+STARLING_INLINE bool completes(const TreeArrays& tree, Index parent, Index children) {
+  if (simt::arrive(&tree.arrivals[parent]) + 1 < children) return false;
+  tree.arrivals[parent] = 0;
+  return true;
+}
+
+/// A warp saves up parents until it has one for each team.
 template <class Visitor>
-struct Climber {
+struct ClimbKernel {
+  static constexpr unsigned warps = 4;
+  static constexpr unsigned threads = warps * warp_size;
+  static constexpr unsigned blocks_per_multiprocessor = 5;
+  static constexpr Index teams = warp_size / most_children;
+
+  struct Shared {
+    Index ready[warps][2 * teams];
+  };
+
   TreeArrays tree;
   Visitor visitor;
 
-  STARLING_DEVICE void operator()(Index leaf) const {
-    Index node = tree.leaf_node[leaf];
-    visitor.visit_leaf(node, tree.particles[node]);
-    while (node != 0) {
-      node = tree.parent[node];
-      const Range children = tree.node[node].children.range();
-      if (simt::arrive(&tree.arrivals[node]) + 1 < children.count) return;
-      tree.arrivals[node] = 0;
-      visitor.visit_parent(node, children);
+  template <class Context>
+  STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
+    const Index leaves = tree.leaves().value();
+    const Index number = context.lane() / most_children;
+    WarpStack ready{shared.ready[context.warp()]};
+    for (Index next = (context.block() * warps + context.warp()) * teams; next < leaves || ready.size > 0;) {
+      const bool takes_parents = next >= leaves || ready.size >= teams;
+      const Index taken = minimum(takes_parents ? ready.size : leaves - next, teams);
+      const Index own = minimum(number, taken - 1);
+      const Index node =
+          takes_parents ? simt::shuffle(context, ready.pop(context, teams), own) : tree.leaf_node[next + own];
+      const Index parent = tree.parent[node];
+      const Index siblings = parent != no_node ? tree.node[parent].children.range().count : 0;
+      const LaneTeam<Context> team{context, number < taken};
+      if (takes_parents) {
+        visitor.visit_parent(team, node, tree.node[node].children.range());
+      } else {
+        visitor.visit_leaf(team, node, tree.particles[node]);
+        next += context.blocks() * warps * teams;
+      }
+      ready.push_if(context, team.leads() && parent != no_node && completes(tree, parent, siblings), parent);
     }
   }
 };
 
 template <class Visitor, class Executor>
 void climb(const TreeArrays& tree, const Visitor& visitor, Executor& executor) {
-  executor.for_each(tree.leaves(), Climber<Visitor>{tree, visitor});
+  if constexpr (Executor::cooperative) {
+    using Kernel = ClimbKernel<Visitor>;
+    executor.launch(Kernel{tree, visitor},
+                    simt::divide_up(tree.leaf_capacity, Kernel::warps * Kernel::teams));
+  } else {
+    executor.for_each(tree.leaves(), [&](Index leaf) {
+      Index node = tree.leaf_node[leaf];
+      visitor.visit_leaf(LoneThread{}, node, tree.particles[node]);
+      while ((node = tree.parent[node]) != no_node) {
+        const Range children = tree.node[node].children.range();
+        if (!completes(tree, node, children.count)) return;
+        visitor.visit_parent(LoneThread{}, node, children);
+      }
+    });
+  }
 }
 
 }  // namespace starling::sim::detail

@@ -15,13 +15,13 @@ namespace starling::sim::detail {
 
 struct IsCrowded {
   const Key* sorted_keys;
-  const Index* count;
+  Index count;
 
   STARLING_INLINE bool operator()(Index place) const {
     const Key key = sorted_keys[place];
     Index first = place;
     while (first > 0 && place - first < leaf_size && sorted_keys[first - 1] == key) --first;
-    return first + leaf_size < *count && sorted_keys[first + leaf_size] == key;
+    return first + leaf_size < count && sorted_keys[first + leaf_size] == key;
   }
 };
 
@@ -34,13 +34,13 @@ class FineKeys {
 
   /// Changes `order` where it is crowded. fine_key_of(i) is for the particle that `order` calls i.
   template <class FineKeyOf, class Env>
-  void refine(const Key* sorted_keys, Index* order, const Index* count, FineKeyOf fine_key_of, Key* scratch,
+  void refine(const Key* sorted_keys, Index* order, FineKeyOf fine_key_of, Key* scratch,
               const Env& env) const {
     using namespace primitives;
     auto& executor = env.executor();
     const simt::Count<Index> crowded(crowded_count_, capacity_);
-    select_if(counting<Index>(0), simt::Count<Index>(count, capacity_), places_,
-              stored(crowded_count_, capacity_), IsCrowded{sorted_keys, count}, env);
+    select_if(counting<Index>(0), capacity_, places_, stored(crowded_count_, capacity_),
+              IsCrowded{sorted_keys, capacity_}, env);
 
     // Two stable sorts: by the second key, then by the first.
     executor.for_each(crowded, [=, places = places_]

@@ -1,94 +1,111 @@
-// Finds each node's centre, radius, box and mass, and each particle's offset from its leaf's centre.
+// Finds each node's centre, radius, box, mass and deepest time level, and each particle's offset from its
+// leaf's centre. Both visits return the node, without its children.
 #pragma once
 
+#include "primitives/core/operators.hpp"
+#include "sim/particles/particle_arrays.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::sim::detail {
 
 struct GeometryVisitor {
   TreeArrays tree;
-  const Vector3d* position;
-  const float* mass;
+  ParticleArrays particles;
 
-  STARLING_INLINE void visit_leaf(Index index, Range particles) const {
-    const Vector3d anchor = position[particles.first];
+  template <class Team>
+  STARLING_INLINE Node visit_leaf(const Team& team, Index index, Range range) const {
+    const Vector3d anchor = particles.position[range.first];
     Centroid centroid;
-    for (Index particle = particles.first; particle < particles.end(); ++particle) {
-      centroid.add(vector_cast<float>(position[particle] - anchor), mass[particle]);
-    }
+    Extent extent;
+    team.template for_each<leaf_size>(range, [&](Index particle, bool is_new) STARLING_INLINE_LAMBDA {
+      centroid.add(vector_cast<float>(particles.position[particle] - anchor), particles.mass[particle],
+                   is_new);
+      extent.level = maximum<Index>(extent.level, particles.level[particle]);
+    });
+    centroid = team.combine(centroid, primitives::Sum{});
     Node node{};
-    node.set_centre(anchor + centroid.offset());
+    node.set_centre(anchor + centroid.offset(range.count));
 
     const Vector3d centre = node.centre();
-    Box<float> box = Box<float>::empty();
-    float radius_squared = 0;
-    for (Index particle = particles.first; particle < particles.end(); ++particle) {
-      const Vector3f offset = vector_cast<float>(position[particle] - centre);
-
-      box = Enclose{}(box, Box<float>::around(offset));
-      radius_squared = maximum(radius_squared, dot(offset, offset));
-    }
-    store(index, node, std::sqrt(radius_squared), box, centroid.mass);
+    team.template for_each<leaf_size>(range, [&](Index particle, bool /*is_new*/) STARLING_INLINE_LAMBDA {
+      const Vector3f offset = vector_cast<float>(particles.position[particle] - centre);
+      tree.body[particle] = {offset, particles.mass[particle]};
+      extent = extent + Extent{Box<float>::around(offset), dot(offset, offset), 0};
+    });
+    return finish(team, index, node, extent, centroid.mass);
   }
 
-  /// A thread for each particle, since scattered stores from one for each leaf take five times as long.
-  STARLING_INLINE void store_body(Index leaf, Index place) const {
-    const Index node = tree.leaf_node[leaf];
-    const Range particles = tree.particles[node];
-    if (place >= particles.count) return;
-    const Index particle = particles.first + place;
-    tree.body[particle] = {vector_cast<float>(position[particle] - tree.node[node].centre()), mass[particle]};
-  }
-
-  STARLING_INLINE void visit_parent(Index index, Range children) const {
+  template <class Team>
+  STARLING_INLINE Node visit_parent(const Team& team, Index index, Range children) const {
     const Node anchor = tree.node[children.first];
     Centroid centroid;
-    for (Index child = children.first; child < children.end(); ++child) {
-      centroid.add(tree.node[child].seen_from(anchor), tree.mass[child]);
-    }
+    team.template for_each<most_children>(children, [&](Index child, bool is_new) STARLING_INLINE_LAMBDA {
+      centroid.add(tree.node[child].seen_from(anchor), tree.mass[child], is_new);
+    });
+    centroid = team.combine(centroid, primitives::Sum{});
     Node node{};
-    node.set_centre(anchor.centre() + centroid.offset());
+    node.set_centre(anchor.centre() + centroid.offset(children.count));
 
-    Box<float> box = Box<float>::empty();
-    float radius = 0;
-    for (Index child = children.first; child < children.end(); ++child) {
+    Extent extent;
+    team.template for_each<most_children>(children, [&](Index child, bool /*is_new*/) STARLING_INLINE_LAMBDA {
       const Vector3f offset = tree.node[child].seen_from(node);
-      const Box<float> child_box = tree.box[child].moved(offset);
-      const float farthest_corner = length(maximum(-child_box.low, child_box.high));
-      box = Enclose{}(box, child_box);
-      radius = maximum(radius, minimum(farthest_corner, length(offset) + tree.node[child].radius));
-    }
-    store(index, node, radius, box, centroid.mass);
+      const Box<float> box = tree.box[child].moved(offset);
+      const float farthest_corner = length(maximum(-box.low, box.high));
+      const float radius = minimum(farthest_corner, length(offset) + tree.node[child].radius);
+      extent = extent + Extent{box, radius * radius, tree.level[child]};
+    });
+    return finish(team, index, node, extent, centroid.mass);
   }
 
  private:
   struct Centroid {
     float mass = 0;
     Vector3f moment{};
-    Box<float> extent = Box<float>::empty();
+    Vector3f offsets{};
 
-    STARLING_INLINE void add(const Vector3f& offset, float weight) {
-      mass += weight;
-      moment += weight * offset;
-      extent = Enclose{}(extent, Box<float>::around(offset));
+    STARLING_INLINE Centroid operator+(const Centroid& other) const {
+      return {mass + other.mass, moment + other.moment, offsets + other.offsets};
     }
 
-    /// Massless particles have no centre of mass, so they take their middle.
-    [[nodiscard]] STARLING_INLINE Vector3d offset() const {
-      return vector_cast<double>(mass > 0 ? 1 / mass * moment : extent.middle());
+    STARLING_INLINE void add(const Vector3f& offset, float weight, bool is_new) {
+      const float share = is_new ? 1 : 0;
+      *this = *this + Centroid{share * weight, share * weight * offset, share * offset};
+    }
+
+    /// Massless particles have no centre of mass, so they take their mean.
+    [[nodiscard]] STARLING_INLINE Vector3d offset(Index count) const {
+      return vector_cast<double>(1 / (mass > 0 ? mass : static_cast<float>(count)) *
+                                 (mass > 0 ? moment : offsets));
     }
   };
 
-  /// Leaves the node's children alone: other threads are reading them.
-  STARLING_INLINE void store(Index index, const Node& centred, float radius, const Box<float>& box,
-                             float total_mass) const {
+  struct Extent {
+    Box<float> box = Box<float>::empty();
+    float radius_squared = 0;
+    Index level = 0;
+
+    STARLING_INLINE Extent operator+(const Extent& other) const {
+      return {Enclose{}(box, other.box), maximum(radius_squared, other.radius_squared),
+              maximum(level, other.level)};
+    }
+  };
+
+  /// Leaves the stored node's children alone: other threads are reading them.
+  template <class Team>
+  STARLING_INLINE Node finish(const Team& team, Index index, Node node, Extent extent, float mass) const {
     constexpr float smallest_radius = 1e-15F;  // expansions are scaled by its inverse
-    Node& node = tree.node[index];
-    node.centre_high = centred.centre_high;
-    node.centre_low = centred.centre_low;
-    node.radius = maximum(radius, smallest_radius);
-    tree.box[index] = box;
-    tree.mass[index] = total_mass;
+    extent = team.combine(extent, primitives::Sum{});
+    node.radius = maximum(std::sqrt(extent.radius_squared), smallest_radius);
+    if (team.leads()) {
+      Node& stored = tree.node[index];
+      stored.centre_high = node.centre_high;
+      stored.centre_low = node.centre_low;
+      stored.radius = node.radius;
+      tree.box[index] = extent.box;
+      tree.mass[index] = mass;
+      tree.level[index] = static_cast<Level>(extent.level);
+    }
+    return node;
   }
 };
 

@@ -21,7 +21,7 @@ static_assert(most_levels < 1U << seam_level_bits);
 
 struct Topology {
   TreeArrays tree;
-  const Index* particle_count;
+  Index particle_count;
   Paths paths;
   Index* lacks_fine_keys;
 
@@ -35,7 +35,7 @@ struct Topology {
   Index* node_after;    ///< Per seam: the child of its owner that starts there.
 
   STARLING_INLINE void find_split_depth(Index particle) const {
-    const bool has_partner = particle + leaf_size < *particle_count;
+    const bool has_partner = particle + leaf_size < particle_count;
     const unsigned depth = has_partner ? paths.shared_depth(particle, particle + leaf_size) + 1 : 0;
     split_depth[particle] = depth;
     if (depth > key_bits && paths.fine_keys == nullptr) simt::store_relaxed(lacks_fine_keys, 1);
@@ -107,7 +107,7 @@ struct Topology {
   /// Writes the node that lies between two seams. The deeper of them belongs to its parent.
   [[nodiscard]] STARLING_INLINE Index place(Index left, Index right, Children children) const {
     const Index node = level_of(left) >= level_of(right) ? node_after[left] : node_after[right] - 1;
-    const Index end = right < tree.counts->leaves ? leaf_first[right] : *particle_count;
+    const Index end = right < tree.counts->leaves ? leaf_first[right] : particle_count;
     tree.particles[node] = {leaf_first[left], end - leaf_first[left]};
     tree.node[node].children = children;
     return node;

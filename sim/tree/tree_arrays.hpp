@@ -4,8 +4,8 @@
 // - An inner node is an octree cell with 2 to 8 children; a cell with one child is left out. Siblings are
 //   consecutive, and nodes are ordered by the level of their parent, so a parent precedes its children.
 // - A leaf holds 1 to 32 particles. It is the largest octant, pair of octants or half of its parent that
-// fits,
-//   which fills two thirds of a warp where whole octants would fill one third.
+//   fits, which fills two thirds of a warp where whole octants would fill one third.
+// - Particles may have left their cells since the last rebuild. The geometry is always that of the present.
 // - A node's centre is its centre of mass, and all else is in single precision relative to it.
 #pragma once
 
@@ -13,11 +13,13 @@
 #include <cstring>
 
 #include "primitives/core/count.hpp"
+#include "sim/execution/gate.hpp"
 #include "sim/math/box.hpp"
 
 namespace starling::sim::detail {
 
 inline constexpr Index leaf_size = 32;
+inline constexpr Index most_children = 8;
 inline constexpr Index no_node = ~Index{0};
 
 struct alignas(8) Range {
@@ -85,7 +87,6 @@ struct TreeCounts {
   Index leaves;
   Index parents;
   Index nodes;
-  std::uint64_t leaf_places;  ///< As if every leaf were full.
 };
 
 struct TreeArrays {
@@ -101,6 +102,7 @@ struct TreeArrays {
   Index* parent;
   Box<float>* box;
   float* mass;
+  Level* level;     ///< The deepest time level inside.
   Index* arrivals;  ///< Zero between climbs.
 
   [[nodiscard]] STARLING_INLINE simt::Count<Index> leaves() const { return {&counts->leaves, leaf_capacity}; }

@@ -103,7 +103,7 @@ TEST(Expansion, MovingAMultipoleLosesNothing) {
   std::vector<Body> bodies = clump(2);
   const Vector3f offset{0.3F, -0.2F, 0.4F};
   MultipoleSum moved;
-  moved.add_multipole(offset, 0.4F, multipole_of(bodies));
+  moved.add_multipole(offset, 0.4F, multipole_of(bodies), 0);
   for (Body& body : bodies) body.offset = offset + 0.4F * body.offset;
   for (int term = 0; term < harmonic_terms(multipole_order); ++term) {
     EXPECT_NEAR(moved.result()[term], multipole_of(bodies)[term], 2e-6) << term;

@@ -92,7 +92,7 @@ TEST_P(Step, RunningOutOfRoomInMidRunChangesNothing) {
   for (const auto shortage : {sim::detail::Shortage::tree_nodes, sim::detail::Shortage::interaction_lists}) {
     Driver driver = start(cloud, settings);
     driver.advance({.steps = 1});
-    driver.backend().make_room({0, shortage, 2});  // which leaves far too little
+    driver.backend().make_room({shortage, 2});  // which leaves far too little
     driver.advance({.steps = 3});
     expect_same_bits(driver.snapshot(WithForces::yes), expected);
   }
@@ -100,7 +100,7 @@ TEST_P(Step, RunningOutOfRoomInMidRunChangesNothing) {
 
 TEST_P(Step, FineKeysChangeNothingWhereNoneAreCrowded) {
   Driver driver = start(cloud, settings);
-  driver.backend().make_room({0, sim::detail::Shortage::fine_keys, 0});
+  driver.backend().make_room({sim::detail::Shortage::fine_keys, 0});
   expect_same_bits(after_steps(std::move(driver), 2), after_steps(start(cloud, settings), 2));
 }
 

@@ -32,6 +32,7 @@ struct TreeCopy {
     leaf_node = copy(tree.leaf_node, driver.report().leaves);
     position = copy(particles.position, particles.size);
     mass = copy(particles.mass, particles.size);
+    cube = copy(driver.backend().state(), 1)[0].cube;
   }
 
   std::vector<Node> node;
@@ -41,6 +42,7 @@ struct TreeCopy {
   std::vector<Index> leaf_node;
   std::vector<Vector3d> position;
   std::vector<float> mass;
+  RootCube cube{};
 };
 
 /// Halves cells until they fit. Every third depth is an octree cell.
@@ -62,10 +64,7 @@ void split(const std::vector<KeyPair>& keys, Stretch cell, unsigned depth, std::
 }
 
 void expect_recursive_shape(const TreeCopy& tree) {
-  auto bounds = sim::Box<double>::empty();
-  for (const Vector3d& position : tree.position)
-    bounds = sim::Enclose{}(bounds, sim::Box<double>::around(position));
-  const RootCube cube = RootCube::around(bounds);
+  const RootCube cube = tree.cube;
   std::vector<KeyPair> keys;
   keys.reserve(tree.position.size());
   for (const Vector3d& position : tree.position)

@@ -1,0 +1,31 @@
+// How a step steers itself without the host. Every launch is queued every time, and looks here to see whether
+// it has work. When room runs out the gate closes; the host learns why from a readback, and resumes.
+#pragma once
+
+#include <cstdint>
+
+#include "primitives/core/count.hpp"
+
+namespace starling::sim::detail {
+
+/// A time level: each has half the step of the one before.
+using Level = std::uint8_t;
+
+enum class Shortage : std::uint8_t { none, tree_nodes, interaction_lists, fine_keys };
+
+struct Gate {
+  Shortage shortage = Shortage::none;  ///< Sticky: it keeps later steps closed too.
+  Index needed = 0;
+
+  bool is_open = false;
+  bool is_rebuilding = false;    ///< Otherwise the particles keep their order, and the tree its shape.
+  Level first_active_level = 0;  ///< Particles on this time level or a deeper one get forces.
+
+  STARLING_INLINE void close(Shortage what, Index room_needed) {
+    is_open = is_rebuilding = false;
+    shortage = what;
+    needed = room_needed;
+  }
+};
+
+}  // namespace starling::sim::detail

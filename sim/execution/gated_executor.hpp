@@ -1,0 +1,77 @@
+// An executor whose work happens only if a flag in back-end memory is set when its turn comes. That gives a
+// recorded step its branches. CUDA's conditional graph nodes would too, but only from version 12.4.
+#pragma once
+
+#include <cstdint>
+
+#include "primitives/core/environment.hpp"
+
+namespace starling::sim::detail {
+
+template <class Body>
+struct GatedBody {
+  const bool* flag;
+  Body body;
+
+  template <class Offset>
+  STARLING_DEVICE void operator()(Offset item) const {
+    if (*flag) body(item);
+  }
+};
+
+template <class Kernel>
+struct GatedKernel {
+  static constexpr unsigned threads = Kernel::threads;
+  static constexpr unsigned blocks_per_multiprocessor = Kernel::blocks_per_multiprocessor;
+  using Shared = typename Kernel::Shared;
+
+  const bool* flag;
+  Kernel kernel;
+
+  template <class Context>
+  STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
+    if (*flag) kernel(context, shared);
+  }
+};
+
+/// Only a launch of one thread may change the flag.
+template <class Executor>
+class GatedExecutor {
+ public:
+  using Inner = Executor;
+  static constexpr bool cooperative = Executor::cooperative;
+
+  GatedExecutor(Executor& executor, const bool* flag) : executor_(&executor), flag_(flag) {}
+
+  /// On the CPU an algorithm does some of its work outside any launch, so its caller must ask first.
+  [[nodiscard]] bool may_run() const { return cooperative || *flag_; }
+
+  template <class Size, class Body>
+  void for_each(Size count, Body body) const {
+    if constexpr (cooperative) {
+      executor_->for_each(count, GatedBody<Body>{flag_, body});
+    } else if (*flag_) {
+      executor_->for_each(count, body);
+    }
+  }
+
+  template <class Offset, class Body>
+  void for_each_task(Offset tasks, const Body& body) const {
+    if (*flag_) executor_->for_each_task(tasks, body);
+  }
+
+  template <class Kernel>
+  void launch(const Kernel& kernel, std::uint64_t useful_blocks) const {
+    executor_->launch(GatedKernel<Kernel>{flag_, kernel}, useful_blocks);
+  }
+
+  [[nodiscard]] primitives::Memory& memory() const { return *executor_; }
+  [[nodiscard]] primitives::MemoryResource& pool() const { return executor_->pool(); }
+  [[nodiscard]] simt::Overflow* overflow() const { return executor_->overflow(); }
+
+ private:
+  Executor* executor_;
+  const bool* flag_;
+};
+
+}  // namespace starling::sim::detail
