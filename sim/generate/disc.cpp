@@ -15,7 +15,9 @@ constexpr double edge_in_scales = 7;  // Leaves out 0.7% of an endless disc.
 /// numbers.
 template <class Weight>
 double sum_over_waves(const DiscShape& shape, const Weight& weight) {
-  const Curve waves = Curve::of(evenly_spaced(0, 10 / shape.thickness, 1000), [&](double k) {
+  // A thinner disc has shorter waves, and the long ones must stay as finely sampled.
+  const auto samples = static_cast<std::size_t>(1000 * std::max(1.0, shape.scale / (6 * shape.thickness)));
+  const Curve waves = Curve::of(evenly_spaced(0, 10 / shape.thickness, samples), [&](double k) {
     const double spread = 1 + (k * k * shape.scale * shape.scale);
     return k * weight(k) / (spread * std::sqrt(spread));
   });

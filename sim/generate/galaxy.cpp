@@ -3,16 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/generate/rotation.hpp"
+
 namespace starling::sim {
 namespace {
 
 Vector3d orient(const Vector3d& a, const Placement& placement) {
-  const double tip = placement.inclination;
-  const double turn = placement.node;
-  const Vector3d tipped{a.x, (a.y * std::cos(tip)) - (a.z * std::sin(tip)),
-                        (a.y * std::sin(tip)) + (a.z * std::cos(tip))};
-  return {(tipped.x * std::cos(turn)) - (tipped.y * std::sin(turn)),
-          (tipped.x * std::sin(turn)) + (tipped.y * std::cos(turn)), tipped.z};
+  return turned_about_z(turned_about_x(a, placement.inclination), placement.node);
 }
 
 }  // namespace
@@ -47,11 +44,10 @@ void Galaxy::place(Particles& particles, std::size_t first, std::size_t count, s
     });
     first += share;
   };
-  const std::size_t in_disc = count / 2;
-  const std::size_t in_bulge = count / 10;
-  add(Spheroid(shape_.halo, total_mass_, depth_), ParticleType::halo, shape_.halo.mass,
-      count - in_disc - in_bulge);
-  add(Disc(shape_.disc, round_mass_), ParticleType::disc, shape_.disc.mass, in_disc);
+  const std::size_t in_bulge = shape_.bulge.mass > 0 ? count / 10 : 0;
+  const std::size_t in_halo = shape_.halo.mass > 0 ? count - (count / 2) - in_bulge : 0;
+  add(Spheroid(shape_.halo, total_mass_, depth_), ParticleType::halo, shape_.halo.mass, in_halo);
+  add(Disc(shape_.disc, round_mass_), ParticleType::disc, shape_.disc.mass, count - in_halo - in_bulge);
   add(Spheroid(shape_.bulge, total_mass_, depth_), ParticleType::bulge, shape_.bulge.mass, in_bulge);
 }
 

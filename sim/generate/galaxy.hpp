@@ -4,7 +4,6 @@
 #include <cstddef>
 
 #include "sim/generate/disc.hpp"
-#include "sim/generate/models.hpp"
 #include "sim/generate/spheroid.hpp"
 
 namespace starling::sim {
@@ -13,7 +12,7 @@ namespace starling::sim {
 struct GalaxyShape {
   DiscShape disc{.mass = 4, .scale = 3, .thickness = 0.5, .toomre_q = 1.5};
   SpheroidShape bulge{.mass = 1, .scale = 1, .taper = 10};
-  SpheroidShape halo{.mass = 25, .scale = 16, .taper = 50};
+  SpheroidShape halo{.mass = 25, .scale = 16, .taper = 3.125};
 };
 
 struct Placement {
@@ -30,7 +29,7 @@ class Galaxy {
   [[nodiscard]] double depth(double radius) const { return constant_ * depth_(radius); }
 
   /// Fills `count` particles from `first` on: half go to the disc, a tenth to the bulge, the rest to the
-  /// halo.
+  /// halo. A bulge or halo with no mass gets none.
   void place(Particles& particles, std::size_t first, std::size_t count, std::uint64_t seed,
              const Placement& placement) const;
 

@@ -1,9 +1,9 @@
 // Both discs turn the way the orbit does, which is what draws out long tails (Toomre & Toomre 1972).
 #include <cmath>
-#include <numbers>
 
 #include "sim/generate/galaxy.hpp"
 #include "sim/generate/models.hpp"
+#include "sim/generate/rotation.hpp"
 #include "sim/particles/allocate.hpp"
 
 namespace starling::sim {
@@ -12,7 +12,6 @@ namespace {
 constexpr double separation = 40;        // kpc
 constexpr double impact_parameter = 19;  // kpc: the miss distance if they went straight on.
 constexpr double share_of_escape_speed = 0.97;
-constexpr double degree = std::numbers::pi / 180;
 
 }  // namespace
 

@@ -36,15 +36,12 @@ Particles generate_hernquist(const ModelRequest& request) {
   // M(r) is (r / (1 + r))^2. The part that is kept has mass 1, so the whole sphere would have more.
   const double root_of_kept_mass = request.cut / (1 + request.cut);
   const double speed_unit = std::sqrt(request.gravitational_constant) / root_of_kept_mass;
-  populate(particles, {.count = request.count}, request.seed, [&](Random& random, std::size_t i) {
-    // Pairs start opposite each other, or the few farthest would pull the centre of mass off the cusp.
-    Random of_pair(~request.seed, i / 2);
-    const double root_of_mass = root_of_kept_mass * std::sqrt(of_pair.uniform());
-    const double r = root_of_mass / (1 - root_of_mass);
-    const double speed = speed_unit * draw_hernquist_speed(r, random);
-    return PhasePoint{.position = (i % 2 == 0 ? r : -r) * of_pair.direction(),
-                      .velocity = speed * random.direction()};
-  });
+  const auto radius_holding = [&](double share) {
+    const double root_of_mass = root_of_kept_mass * std::sqrt(share);
+    return root_of_mass / (1 - root_of_mass);
+  };
+  populate_sphere(particles, request.seed, radius_holding,
+                  [&](double r, Random& random) { return speed_unit * draw_hernquist_speed(r, random); });
   move_to_centre_of_mass(particles);
   return particles;
 }

@@ -1,18 +1,52 @@
 #include "sim/generate/models.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
-#include "sim/particles/units.hpp"
-
 namespace starling::sim {
+namespace {
+
+PerType<double> softening_of_own_type(const ModelRequest& request, double in_radii) {
+  PerType<double> lengths{};
+  lengths[index_of(request.type)] = in_radii * request.radius;
+  return lengths;
+}
+
+PerType<double> uniform_softening(const ModelRequest& request) {
+  const auto stretch = [&](double side) { return !request.box.is_open() && side > 0 ? side / 2 : 1; };
+  const auto [x, y, z] = request.box.size;
+  return softening_of_own_type(request, 0.01 * std::cbrt(stretch(x) * stretch(y) * stretch(z)));
+}
+
+PerType<double> disc_galaxy_softening(const ModelRequest& request) {
+  const GalaxyShape& shape = request.galaxy;
+  return {0, 0.025 * shape.halo.scale, 0.3 * shape.disc.thickness, 0.1 * shape.bulge.scale};
+}
+
+}  // namespace
+
+Particles Model::make(const ModelRequest& request) const {
+  Particles particles = generate(request);
+  const double energy_unit = request.mass / request.radius;
+  const double speed_unit = std::sqrt(energy_unit);
+#pragma omp parallel for schedule(static)
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    particles.mass[i] *= request.mass;
+    particles.position[i] = request.radius * particles.position[i];
+    particles.velocity[i] = speed_unit * particles.velocity[i];
+  }
+  for (double& energy : particles.internal_energy) {
+    energy *= energy_unit;
+  }
+  std::ranges::replace(particles.type, ParticleType::halo, request.type);
+  return particles;
+}
 
 PerType<double> Model::softening(const ModelRequest& request) const {
-  const Vector3d sides = uniform_sides(request.box);
-  const double volume = generate == generate_uniform ? sides.x * sides.y * sides.z / 8 : 1;
-  PerType<double> lengths = reference_softening;
+  PerType<double> lengths = reference_softening(request);
   for (double& softening : lengths) {
-    softening *= std::cbrt(1e5 * volume / static_cast<double>(request.count));
+    softening *= std::cbrt(1e5 / static_cast<double>(request.count));
   }
   return lengths;
 }
@@ -21,24 +55,34 @@ std::span<const Model> models() {
   static const std::array table{
       Model{.name = "plummer",
             .generate = generate_plummer,
-            .gravitational_constant = 1,
-            .reference_softening = {0, 0.02}},
+            .reference_softening = [](const ModelRequest& r) { return softening_of_own_type(r, 0.02); },
+            .options = {"mass", "radius", "type"}},
       Model{.name = "hernquist",
             .generate = generate_hernquist,
-            .gravitational_constant = 1,
-            .reference_softening = {0, 0.01}},
+            .reference_softening = [](const ModelRequest& r) { return softening_of_own_type(r, 0.01); },
+            .options = {"mass", "radius", "type", "cut"}},
+      Model{.name = "king",
+            .generate = generate_king,
+            .reference_softening = [](const ModelRequest& r) { return softening_of_own_type(r, 0.03); },
+            .options = {"mass", "radius", "type", "W0"}},
       Model{.name = "uniform",
             .generate = generate_uniform,
-            .gravitational_constant = 1,
-            .reference_softening = {0, 0.01}},
+            .reference_softening = uniform_softening,
+            .options = {"mass", "radius", "type"}},
       Model{.name = "evrard",
             .generate = generate_evrard,
-            .gravitational_constant = 1,
-            .reference_softening = {0.002}},
+            .reference_softening = [](const ModelRequest& r) { return PerType<double>{0.002 * r.radius}; },
+            .options = {"mass", "radius"}},
+      Model{.name = "disc-galaxy",
+            .generate = generate_disc_galaxy,
+            .reference_softening = disc_galaxy_softening,
+            .options = {"disc", "bulge", "halo"},
+            .is_galactic = true},
       Model{.name = "galaxy-collision",
             .generate = generate_galaxy_collision,
-            .gravitational_constant = Units{}.gravitational_constant(),
-            .reference_softening = {0, 0.6, 0.25, 0.25}},
+            .reference_softening = [](const ModelRequest&) { return PerType<double>{0, 0.6, 0.25, 0.25}; },
+            .options = {},
+            .is_galactic = true},
   };
   return table;
 }

@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
+#include "sim/generate/galaxy.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/settings.hpp"
@@ -13,11 +15,18 @@
 namespace starling::sim {
 
 struct ModelRequest {
-  std::uint64_t count = 0;
+  std::uint64_t count = 100'000;
   std::uint64_t seed = 1;
   double gravitational_constant = 1;  ///< Velocities are in equilibrium with this G.
   double cut = 100;                   ///< Where a Hernquist sphere ends, in scale radii.
+  double central_depth = 6;           ///< King's W0.
+  GalaxyShape galaxy = {};
   BoxSettings box = {};
+
+  // Model::make applies these to what a generator returns.
+  double mass = 1;
+  double radius = 1;
+  ParticleType type = ParticleType::halo;  ///< Takes the place of `halo`.
 };
 
 /// Mass 1 and scale radius 1, cut at 99.9% of the mass.
@@ -26,14 +35,17 @@ Particles generate_plummer(const ModelRequest& request);
 /// Mass 1 within the cut, scale radius 1, and isotropic.
 Particles generate_hernquist(const ModelRequest& request);
 
+/// Mass 1 and King radius 1.
+Particles generate_king(const ModelRequest& request);
+
 /// Mass 1, at rest, at random in the cube from -1 to 1, or in the box if any axis of it is periodic.
 Particles generate_uniform(const ModelRequest& request);
 
-/// The sides of what that fills. An axis along which the box has no size keeps the cube's.
-Vector3d uniform_sides(const BoxSettings& box);
-
 /// Cold gas of mass 1 and radius 1, at rest, with density 1 / (2 pi r) (Evrard 1988).
 Particles generate_evrard(const ModelRequest& request);
+
+/// One galaxy, whose disc turns anticlockwise in the xy plane.
+Particles generate_disc_galaxy(const ModelRequest& request);
 
 /// Two like disc galaxies that fall towards a close passage in the xy plane. In galactic units.
 Particles generate_galaxy_collision(const ModelRequest& request);
@@ -41,8 +53,13 @@ Particles generate_galaxy_collision(const ModelRequest& request);
 struct Model {
   std::string_view name;
   Particles (*generate)(const ModelRequest&);
-  double gravitational_constant;        ///< In the units that the model is stated in.
-  PerType<double> reference_softening;  ///< For 100,000 particles.
+  PerType<double> (*reference_softening)(const ModelRequest&);  ///< For 100,000 particles.
+  std::vector<std::string_view>
+      options;               ///< The `generate` keys and tables that it heeds, beside count and seed.
+  bool is_galactic = false;  ///< Its defaults are in galactic units. Those of the others suit any.
+
+  /// With the mass, radius and type asked for. An equilibrium stays one.
+  [[nodiscard]] Particles make(const ModelRequest& request) const;
 
   /// Follows the distance between particles.
   [[nodiscard]] PerType<double> softening(const ModelRequest& request) const;

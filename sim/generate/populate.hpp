@@ -12,6 +12,16 @@ namespace starling::sim {
 struct PhasePoint {
   Vector3d position{};
   Vector3d velocity{};
+
+  friend PhasePoint operator+(const PhasePoint& a, const PhasePoint& b) {
+    return {.position = a.position + b.position, .velocity = a.velocity + b.velocity};
+  }
+  friend PhasePoint operator-(const PhasePoint& a, const PhasePoint& b) {
+    return {.position = a.position - b.position, .velocity = a.velocity - b.velocity};
+  }
+  friend PhasePoint operator*(double factor, const PhasePoint& a) {
+    return {.position = factor * a.position, .velocity = factor * a.velocity};
+  }
 };
 
 /// A run of particles of one type that share a mass equally.
@@ -36,6 +46,20 @@ void populate(Particles& particles, const Population& population, std::uint64_t 
     particles.position[i] = point.position;
     particles.velocity[i] = point.velocity;
   }
+}
+
+/// An isotropic sphere, from `radius_holding(share of the mass)` and `draw_speed(radius, Random&)`. Pairs
+/// start opposite each other, or the few farthest particles would pull the centre of mass out of the core.
+template <class Radius, class Speed>
+void populate_sphere(Particles& particles, std::uint64_t seed, const Radius& radius_holding,
+                     const Speed& draw_speed) {
+  populate(particles, {.count = particles.size()}, seed, [&](Random& random, std::size_t i) {
+    Random of_pair(~seed, i / 2);
+    const double r = radius_holding(of_pair.uniform());
+    const double speed = draw_speed(r, random);
+    return PhasePoint{.position = (i % 2 == 0 ? r : -r) * of_pair.direction(),
+                      .velocity = speed * random.direction()};
+  });
 }
 
 /// Takes out the offset and the drift that a finite sample has by chance.

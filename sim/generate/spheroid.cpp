@@ -8,11 +8,12 @@ namespace {
 
 /// Up to a constant factor, as is everything that follows from it.
 double density(const SpheroidShape& shape, double r) {
-  return std::exp(-std::pow(r / shape.taper, 2)) / (r * std::pow(r + shape.scale, 3));
+  return std::exp(-std::pow(r / shape.taper_radius(), 2)) / (r * std::pow(r + shape.scale, 3));
 }
 
 double density_gradient(const SpheroidShape& shape, double r) {
-  return -density(shape, r) * ((1 / r) + (3 / (r + shape.scale)) + (2 * r / (shape.taper * shape.taper)));
+  return -density(shape, r) *
+         ((1 / r) + (3 / (r + shape.scale)) + (2 * r / (shape.taper_radius() * shape.taper_radius())));
 }
 
 Curve mass_per_radius(const SpheroidShape& shape) {
@@ -44,7 +45,7 @@ Curve distribution_function(const SpheroidShape& shape, const Curve& total_mass,
 }  // namespace
 
 std::vector<double> SpheroidShape::radii() const {
-  std::vector<double> values = evenly_spaced(std::log(1e-3 * scale), std::log(3.5 * taper), 400);
+  std::vector<double> values = evenly_spaced(std::log(1e-3 * scale), std::log(3.5 * taper_radius()), 400);
   std::ranges::transform(values, values.begin(), [](double logarithm) { return std::exp(logarithm); });
   return values;
 }

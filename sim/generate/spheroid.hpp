@@ -8,11 +8,13 @@
 
 namespace starling::sim {
 
-/// Hernquist's (1990) profile times exp(-(r / taper)^2). A sharp edge would have no equilibrium.
+/// Hernquist's (1990) profile times exp(-(r / taper_radius)^2). A sharp edge would have no equilibrium.
 struct SpheroidShape {
   double mass;  ///< After the taper.
   double scale;
-  double taper;
+  double taper;  ///< In scale radii.
+
+  [[nodiscard]] double taper_radius() const { return taper * scale; }
 
   /// Radii that resolve both the cusp and the edge.
   [[nodiscard]] std::vector<double> radii() const;

@@ -4,11 +4,6 @@
 
 namespace starling::sim {
 
-Vector3d uniform_sides(const BoxSettings& box) {
-  const auto side = [&](double size) { return !box.is_open() && size > 0 ? size : 2; };
-  return {side(box.size.x), side(box.size.y), side(box.size.z)};
-}
-
 Particles generate_uniform(const ModelRequest& request) {
   Particles particles = allocate_particles(request.count, WithGas::no);
   const Vector3d size = request.box.is_open() ? Vector3d{} : request.box.size;

@@ -3,10 +3,11 @@ find_package(tomlplusplus REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 add_library(starling_scene STATIC
-  ../generate/disc.cpp ../generate/evrard.cpp ../generate/galaxy.cpp ../generate/galaxy_collision.cpp
-  ../generate/hernquist.cpp ../generate/models.cpp ../generate/plummer.cpp ../generate/spheroid.cpp ../generate/uniform.cpp
-  assignment.cpp file_scene.cpp labels.cpp nearest_name.cpp parameters.cpp periodic_box.cpp scene.cpp
-  softening.cpp toml_scene.cpp)
+  ../generate/disc.cpp ../generate/disc_galaxy.cpp ../generate/evrard.cpp ../generate/galaxy.cpp
+  ../generate/galaxy_collision.cpp ../generate/hernquist.cpp ../generate/king.cpp ../generate/models.cpp
+  ../generate/orbit.cpp ../generate/plummer.cpp ../generate/spheroid.cpp ../generate/uniform.cpp
+  assignment.cpp common_physics.cpp component.cpp file_scene.cpp labels.cpp merge.cpp model_scene.cpp
+  nearest_name.cpp parameters.cpp periodic_box.cpp placement.cpp scene.cpp softening.cpp toml_scene.cpp)
 target_link_libraries(starling_scene PUBLIC starling_io OpenMP::OpenMP_CXX PRIVATE tomlplusplus::tomlplusplus)
 
 file(GLOB scenes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/scenes/*.toml)

@@ -65,12 +65,23 @@ struct Target {
 };
 
 Target find_target(const std::string& key) {
+  const std::string component = component_name_in(key);
+  if (component.empty() && lower_case(key).starts_with("component")) {
+    throw std::runtime_error(fmt::format(
+        "unknown key {}; a component's keys are like component.NAME.mass, or go under [component.NAME]",
+        key));
+  }
   Recipe scratch;
   std::vector<Target> targets;
   for (const Parameter& parameter : parameters()) {
+    if (!component.empty() && !parameter.is_of_component()) {
+      continue;
+    }
     const std::size_t count = std::max<std::size_t>(parameter.numbers(scratch).size(), 1);
-    targets.push_back(
-        {.key = std::string(parameter.key), .parameter = &parameter, .first = 0, .count = count});
+    targets.push_back({.key = key_in_component(parameter.key, component),
+                       .parameter = &parameter,
+                       .first = 0,
+                       .count = count});
     for (std::size_t type = 0; count == particle_types && type < count; ++type) {
       targets.push_back({.key = fmt::format("{}.{}", parameter.key, type_names[type]),
                          .parameter = &parameter,
@@ -127,9 +138,11 @@ void apply_one(const Assignment& assignment, Recipe& recipe) {
     *std::get<std::string*>(target.parameter->field(recipe)) = *text;
     return;
   }
+  Parameter as_written = *target.parameter;
+  as_written.key = target.key;
   std::size_t index = target.first;
   for (const double number : numbers_for(assignment, target)) {
-    target.parameter->set(recipe, index++, number);
+    as_written.set(recipe, index++, number);
   }
 }
 
@@ -157,6 +170,17 @@ Assignment stored_assignment(const std::string& key, const std::vector<double>& 
     words += fmt::format("{}{}", words.empty() ? "" : ",", parameter->spell(number));
   }
   return {.key = key, .value = words, .origin = origin};
+}
+
+std::string component_name_in(std::string_view key) {
+  constexpr std::string_view table = "component.";
+  const std::size_t end = key.find('.', table.size());
+  const bool is_named = lower_case(key).starts_with(table) && end != std::string_view::npos;
+  return is_named ? lower_case(key.substr(table.size(), end - table.size())) : "";
+}
+
+std::string key_in_component(std::string_view key, std::string_view name) {
+  return name.empty() ? std::string(key) : fmt::format("component.{}{}", name, key.substr(key.find('.')));
 }
 
 void assign(const std::vector<Assignment>& assignments, Recipe& recipe) {

@@ -27,6 +27,13 @@ std::vector<Assignment> parse_toml_scene(std::string_view text, const std::strin
 Assignment stored_assignment(const std::string& key, const std::vector<double>& numbers,
                              const std::string& origin);
 
+/// The NAME of "component.NAME.KEY", in lower case. Empty for any other key.
+std::string component_name_in(std::string_view key);
+
+/// How a component writes a key of the table: "generate.mass" is "component.NAME.mass", unless it has no
+/// name.
+std::string key_in_component(std::string_view key, std::string_view name);
+
 /// Later ones win. An unknown key or a bad value throws one line that starts with its origin.
 void assign(const std::vector<Assignment>& assignments, Recipe& recipe);
 

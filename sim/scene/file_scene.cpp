@@ -91,22 +91,43 @@ void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
   }
 }
 
-void decide_gravitational_constant(ParticleFile& file, const std::vector<Assignment>& users) {
-  if (is_decided("units.G", file, users)) {
-    return;
+}  // namespace
+
+void read_component(Component& component, const std::vector<Assignment>& users, Scene& scene) {
+  ParticleFile& file = component.content;
+  file = read_particle_file(component.recipe.input_file);
+  naming_file(component.recipe.input_file, [&] { refuse_what_cannot_run(file, types_in(file.particles)); });
+  if (component.name.empty()) {
+    decide_box(file, users);
   }
-  const double constant = file.units.value_or(Units{}).gravitational_constant();
-  file.keys["units.G"] = {constant};
-  file.notes.push_back(fmt::format(
-      "{} G = {:g}; change it with --set units.G=VALUE",
-      file.units ? "the file's units give" : "the file states no units: assumed kpc, 1e10 Msun and km/s, so",
-      constant));
+  make_do(file);
+  for (const std::string& note : file.notes) {
+    scene.notes.push_back(component.note(note));
+  }
+  scene.sources.insert(scene.sources.end(), file.paths.begin(), file.paths.end());
 }
 
-void decide_softening(ParticleFile& file, const std::vector<Assignment>& users, TypeSet undecided) {
-  const auto key_of = [](std::size_t type) { return fmt::format("gravity.softening.{}", type_names[type]); };
+std::vector<Assignment> stated_by_file(const Component& component, const std::vector<Assignment>& users,
+                                       std::string_view prefix) {
+  std::vector<Assignment> stated;
+  for (const auto& [key, numbers] : component.content.keys) {
+    if (key.starts_with(prefix) && find_assignment(users, key) == nullptr) {
+      stated.push_back(stored_assignment(key, numbers, component.recipe.input_file));
+    }
+  }
+  return stated;
+}
+
+void decide_file_softening(Component& component, const std::vector<Assignment>& users, Scene& scene) {
+  const ParticleFile& file = component.content;
+  Recipe stated;
+  assign(stated_by_file(component, users, "gravity.softening"), stated);
+  component.softening = stated.settings.gravity.softening;
+
+  TypeSet undecided = types_in(file.particles);
   for (std::size_t type = 0; type < particle_types; ++type) {
-    if (is_decided("gravity.softening", file, users) || is_decided(key_of(type), file, users)) {
+    if (is_decided("gravity.softening", file, users) ||
+        is_decided(fmt::format("gravity.softening.{}", type_names[type]), file, users)) {
       undecided.reset(type);
     }
   }
@@ -116,42 +137,13 @@ void decide_softening(ParticleFile& file, const std::vector<Assignment>& users, 
   const double softening = choose_softening(file.particles);
   for (std::size_t type = 0; type < particle_types; ++type) {
     if (undecided[type]) {
-      file.keys[key_of(type)] = {softening};
+      component.softening[type] = softening;
     }
   }
-  file.notes.push_back(
+  scene.notes.push_back(component.note(
       fmt::format("chose a softening of {:g} ({}) from the particles' spacing; change it with --set "
                   "gravity.softening=VALUE",
-                  softening, names_of(undecided)));
-}
-
-}  // namespace
-
-std::vector<Assignment> start_from_file(const std::filesystem::path& path,
-                                        const std::vector<Assignment>& users, Scene& scene) {
-  ParticleFile file = read_particle_file(path);
-  const TypeSet present = types_in(file.particles);
-  naming_file(path, [&] { refuse_what_cannot_run(file, present); });
-  decide_box(file, users);
-  make_do(file);
-  decide_gravitational_constant(file, users);
-  decide_softening(file, users, present);
-
-  std::vector<Assignment> stated;
-  for (const auto& [key, numbers] : file.keys) {
-    if (find_assignment(users, key) == nullptr) {
-      stated.push_back(stored_assignment(key, numbers, path.string()));
-    }
-  }
-
-  Recipe recipe;
-  assign(stated, recipe);
-  assign(users, recipe);
-  scene.units = file.units.value_or(Units::with_gravitational_constant(recipe.settings.gravity.constant));
-  scene.particles = std::move(file.particles);
-  scene.notes = std::move(file.notes);
-  scene.sources.insert(scene.sources.end(), file.paths.begin(), file.paths.end());
-  return stated;
+                  softening, names_of(undecided))));
 }
 
 }  // namespace starling::sim::detail

@@ -1,17 +1,22 @@
-// A scene whose particles come from a file: what is refused, what is assumed, and what the file decides.
+// A component whose particles come from a file: what is refused, what is assumed, and what the file decides.
+// Notes leave out what the user's own assignments make moot.
 #pragma once
 
-#include <filesystem>
 #include <vector>
 
-#include "sim/scene/assignment.hpp"
+#include "sim/scene/component.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace starling::sim::detail {
 
-/// Gives `scene` its particles, units, sources and notes. Returns what the file states or implies, which the
-/// user's own assignments then override. The notes leave out what those make moot.
-std::vector<Assignment> start_from_file(const std::filesystem::path& path,
-                                        const std::vector<Assignment>& users, Scene& scene);
+/// Gives the component its content, and the scene its sources.
+void read_component(Component& component, const std::vector<Assignment>& users, Scene& scene);
+
+/// The file's settings whose keys start with `prefix`, but for those that the user replaces.
+std::vector<Assignment> stated_by_file(const Component& component, const std::vector<Assignment>& users,
+                                       std::string_view prefix = {});
+
+/// Gives the component the file's softening, or one that suits its particles.
+void decide_file_softening(Component& component, const std::vector<Assignment>& users, Scene& scene);
 
 }  // namespace starling::sim::detail

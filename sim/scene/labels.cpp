@@ -12,7 +12,7 @@ SnapshotLabels snapshot_labels(const Scene& scene) {
 
   SceneKeys keys;
   for (const Parameter& parameter : parameters()) {
-    if (!parameter.key.starts_with("input.") && !parameter.key.starts_with("generate.")) {
+    if (!parameter.is_of_component()) {
       keys[std::string(parameter.key)] = parameter.numbers(recipe);
     }
   }

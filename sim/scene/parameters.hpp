@@ -26,7 +26,7 @@ struct Range {
 
 /// Where a key's value lives, and so its type.
 using Field = std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*,
-                           GravityMethod*, std::string*>;
+                           GravityMethod*, ParticleType*, OrbitCentre*, std::string*>;
 
 /// Every value but text is held as numbers here: false is 0, and a choice is its place among the names.
 struct Parameter {
@@ -45,6 +45,9 @@ struct Parameter {
     Recipe scratch;
     return std::holds_alternative<T*>(field(scratch));
   }
+
+  /// Whether it is about one component's particles, and not about the whole simulation.
+  [[nodiscard]] bool is_of_component() const;
 
   /// The values that are allowed, such as "from 16 to 512" or "tree, direct or none".
   [[nodiscard]] std::string allowed() const;

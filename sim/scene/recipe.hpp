@@ -4,15 +4,28 @@
 #include <cstdint>
 #include <string>
 
+#include "sim/generate/models.hpp"
+#include "sim/generate/orbit.hpp"
 #include "sim/settings.hpp"
 
 namespace starling::sim {
 
+enum class OrbitCentre : std::uint8_t { components, external };
+
+/// Each part is meant only when its key is given.
+struct Place {
+  PhasePoint centre;
+  Vector3d rotation{};  ///< Degrees about x, then y, then z.
+  Orbit orbit;
+  OrbitCentre around = OrbitCentre::components;
+};
+
 struct Recipe {
+  // Each component of a scene has its own of these.
   std::string input_file;
   std::string model;
-  std::uint64_t count = 100'000;
-  std::uint64_t seed = 1;
+  ModelRequest request;
+  Place place;
 
   Settings settings;
   double end_time = 0;         ///< Meant only when its key is given.

@@ -11,20 +11,25 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "sim/generate/models.hpp"
 #include "sim/io/file_error.hpp"
 #include "sim/io/particle_file.hpp"
+#include "sim/particles/allocate.hpp"
 #include "sim/scene/assignment.hpp"
 #include "sim/scene/built_in.hpp"
+#include "sim/scene/common_physics.hpp"
 #include "sim/scene/file_scene.hpp"
+#include "sim/scene/merge.hpp"
+#include "sim/scene/model_scene.hpp"
 #include "sim/scene/nearest_name.hpp"
 #include "sim/scene/periodic_box.hpp"
+#include "sim/scene/placement.hpp"
 
 namespace starling::sim {
 namespace {
 
 namespace fs = std::filesystem;
 using detail::Assignment;
+using detail::Component;
 using detail::find_assignment;
 using detail::lower_case;
 using Assignments = std::vector<Assignment>;
@@ -48,7 +53,8 @@ Assignments read_scene_file(const fs::path& path) {
       detail::parse_toml_scene(naming_file(path, [&] { return read_scene_text(path); }), path.string());
   for (Assignment& assignment : assignments) {
     auto* file = std::get_if<std::string>(&assignment.value);
-    if (lower_case(assignment.key) == "input.file" && file != nullptr && !file->empty()) {
+    const std::string key = detail::key_in_component("input.file", detail::component_name_in(assignment.key));
+    if (lower_case(assignment.key) == key && file != nullptr && !file->empty()) {
       *file = (path.parent_path() / *file).string();
     }
   }
@@ -74,47 +80,49 @@ Assignments read_input(const std::string& input, Scene& scene) {
   return {{.key = "input.file", .value = input, .origin = input}};
 }
 
-const Model& find_model(const std::string& name, const std::string& origin) {
-  std::vector<std::string_view> names;
-  for (const Model& model : models()) {
-    if (model.name == lower_case(name)) {
-      return model;
+void read_files(std::vector<Component>& components, const Assignments& users, Scene& scene) {
+  std::uint64_t count = 0;
+  for (Component& component : components) {
+    if (component.model == nullptr) {
+      detail::read_component(component, users, scene);
     }
-    names.push_back(model.name);
+    count += component.model != nullptr ? component.recipe.request.count : component.content.particles.size();
   }
-  throw std::runtime_error(
-      fmt::format("{}: generate.model must be one of {}, not \"{}\"", origin, fmt::join(names, ", "), name));
+  naming_file(scene.name, [&] { require_room_for(count); });
 }
 
-/// Gives `scene` its particles and units, and returns the model's own defaults.
-Assignments start_from_model(const Recipe& recipe, const Assignments& users, Scene& scene) {
-  const Model& model = find_model(recipe.model, find_assignment(users, "generate.model")->origin);
-  const double constant = find_assignment(users, "units.G") != nullptr ? recipe.settings.gravity.constant
-                                                                       : model.gravitational_constant;
-  const ModelRequest request{.count = recipe.count,
-                             .seed = recipe.seed,
-                             .gravitational_constant = constant,
-                             .box = recipe.settings.box};
-  scene.particles = naming_file(scene.name, [&] { return model.generate(request); });
-  scene.units = Units::with_gravitational_constant(constant);
+/// All but the softening, which needs the particles. Only `input.file` brings the settings of its own run.
+void decide_settings(const std::vector<Component>& components, const Assignments& users, Scene& scene) {
+  Assignments all;
+  if (components.front().name.empty()) {
+    all = detail::stated_by_file(components.front(), users);
+  }
+  std::ranges::copy(detail::stated_gamma(components, users), std::back_inserter(all));
+  std::ranges::copy(users, std::back_inserter(all));
 
-  const PerType<double> softening = model.softening(request);
-  return {{.key = "units.G", .value = std::vector{constant}, .origin = recipe.model},
-          {.key = "gravity.softening",
-           .value = std::vector(softening.begin(), softening.end()),
-           .origin = recipe.model}};
+  Recipe recipe;
+  assign(all, recipe);
+  scene.settings = recipe.settings;
+  scene.settings.gravity.constant = detail::decide_units(components, users, scene);
+  scene.output_interval = recipe.output_interval;
+  if (find_assignment(all, "time.end") != nullptr) {
+    scene.end_time = recipe.end_time;
+  }
+  if (const Assignment* periodic = find_assignment(all, "box.periodic")) {
+    detail::require_size_if_periodic(scene.settings.box, periodic->origin);
+  }
 }
 
-void require_one_source(const Recipe& recipe, const Assignments& users, const std::string& input) {
-  if (recipe.input_file.empty() && recipe.model.empty()) {
-    throw std::runtime_error(input + ": a scene needs either input.file or generate.model");
-  }
-  for (const Assignment& assignment : users) {
-    if (!recipe.input_file.empty() && lower_case(assignment.key).starts_with("generate.")) {
-      throw std::runtime_error(fmt::format("{}: {} cannot be used, as the particles come from the file {}",
-                                           assignment.origin, assignment.key, recipe.input_file));
+void decide_softening(std::vector<Component>& components, const Assignments& users, Scene& scene) {
+  for (Component& component : components) {
+    if (component.model == nullptr) {
+      detail::decide_file_softening(component, users, scene);
     }
   }
+  Recipe recipe;
+  recipe.settings.gravity.softening = detail::common_softening(components, users, scene);
+  assign(users, recipe);
+  scene.settings.gravity.softening = recipe.settings.gravity.softening;
 }
 
 }  // namespace
@@ -133,26 +141,23 @@ Scene load_scene(const std::string& input, const std::vector<std::string>& overr
   Assignments users = read_input(input, scene);
   std::ranges::transform(overrides, std::back_inserter(users), detail::parse_override);
 
-  // A first pass finds the source, and any mistake before time is spent on particles.
-  Recipe recipe;
-  assign(users, recipe);
-  require_one_source(recipe, users, input);
+  // Finds mistakes before time is spent on particles.
+  Recipe scratch;
+  assign(users, scratch);
+  std::vector<Component> components = detail::find_components(users, input);
+  std::ranges::for_each(components, detail::check_placement);
 
-  Assignments all = recipe.model.empty() ? detail::start_from_file(recipe.input_file, users, scene)
-                                         : start_from_model(recipe, users, scene);
-  all.insert(all.end(), users.begin(), users.end());
-  assign(all, recipe);
-
-  if (const Assignment* periodic = find_assignment(all, "box.periodic")) {
-    detail::require_size_if_periodic(recipe.settings.box, periodic->origin);
+  read_files(components, users, scene);
+  decide_settings(components, users, scene);
+  for (Component& component : components) {
+    if (component.model != nullptr) {
+      detail::generate_component(component, scene.settings);
+    }
   }
-
-  scene.settings = recipe.settings;
+  decide_softening(components, users, scene);
+  detail::place_components(components, scene.settings);
+  detail::merge_components(std::move(components), scene);
   detail::note_particles_outside_box(scene);
-  scene.output_interval = recipe.output_interval;
-  if (find_assignment(all, "time.end") != nullptr) {
-    scene.end_time = recipe.end_time;
-  }
   return scene;
 }
 

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "sim/generate/models.hpp"
 #include "sim/particles/allocate.hpp"
 #include "tests/generate/measure.hpp"
 
@@ -84,6 +85,31 @@ TEST(Galaxy, DiscIsExponentialAndThin) {
     height_squared += particles.type[i] == ParticleType::disc ? std::pow(particles.position[i].z, 2) : 0;
   }
   EXPECT_NEAR(std::sqrt(height_squared / 50'000) / shape.thickness, std::numbers::pi / std::sqrt(12), 0.015);
+}
+
+TEST(DiscGalaxy, AThinDiscAloneHasFreemansRotationCurveAndTheToomreQAskedFor) {
+  sim::ModelRequest request{.count = 200'000};
+  request.galaxy.disc = {.mass = 1, .scale = 1, .thickness = 0.02, .toomre_q = 0.3};
+  request.galaxy.bulge.mass = request.galaxy.halo.mass = 0;
+  const sim::Particles particles = sim::generate_disc_galaxy(request);
+  EXPECT_EQ(sim::count_by_type(particles)[index_of(ParticleType::disc)], request.count);
+
+  double count = 0;
+  double rotation = 0;
+  double radial_variance = 0;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    const Vector3d flat{particles.position[i].x, particles.position[i].y, 0};
+    if (const double radius = length(flat); std::abs(radius - 2.15) < 0.1) {
+      ++count;
+      rotation += cross(flat, particles.velocity[i]).z / radius;
+      radial_variance += std::pow(dot(flat, particles.velocity[i]) / radius, 2);
+    }
+  }
+  // Freeman's (1970) curve peaks here at 0.622, and where it is flat kappa is sqrt(2) v / R.
+  EXPECT_NEAR(rotation / count, 0.622, 0.015);
+  const double kappa = std::numbers::sqrt2 * 0.622 / 2.15;
+  EXPECT_NEAR(std::sqrt(radial_variance / count) * kappa / (3.36 * std::exp(-2.15) / (2 * std::numbers::pi)),
+              0.3, 0.01);
 }
 
 TEST(GalaxyCollision, IsMostlyStarsOnABoundApproachWithBothDiscsPrograde) {

@@ -7,6 +7,7 @@
 #include <set>
 #include <tuple>
 
+#include "sim/generate/king.hpp"
 #include "sim/particles/allocate.hpp"
 #include "tests/generate/measure.hpp"
 #include "tests/support/scratch.hpp"
@@ -87,6 +88,37 @@ TEST(Hernquist, HasTheAnalyticProfileAndDispersion) {
     EXPECT_NEAR(dispersion_squared_near(r, particles) / (4 * expected / kept), 1, 0.035) << r;
   }
   EXPECT_NEAR(kinetic_energy(particles) / (4 / (12 * kept * kept)), 1, 0.007);
+}
+
+TEST(King, HasThePublishedConcentrations) {
+  // King (1966), table II.
+  for (const auto& [depth, concentration] :
+       {std::pair{3.0, 0.672}, {6.0, 1.255}, {9.0, 2.119}, {12.0, 2.739}}) {
+    EXPECT_NEAR(std::log10(sim::KingProfile(depth).radius_holding(1)), concentration, 0.002) << depth;
+  }
+}
+
+TEST(King, HasTheCentralDensityThatDefinesItsRadius) {
+  // 4 pi G rho r^2 = 9 sigma^2. With W0 = 6 the true variance is 0.926 sigma^2 at r = 0.3, and the mean
+  // density within that radius is 0.922 of the centre's.
+  const sim::Particles particles = sim::generate_king({.count = 1'000'000});
+  const auto within =
+      std::ranges::count_if(particles.position, [](const auto& p) { return length(p) < 0.3; });
+  const double density = 1e-6 * static_cast<double>(within) / (4 * pi * 0.027 / 3) / 0.922;
+  EXPECT_NEAR(4 * pi * density / (9 * dispersion_squared_near(0.3, particles) / 0.926), 1, 0.06);
+}
+
+TEST(Spheres, AreInVirialEquilibriumForAnyMassRadiusAndG) {
+  for (const auto& [name, depth] : {std::pair{"hernquist", 6.0}, {"king", 1.0}, {"king", 9.0}}) {
+    const sim::Particles particles = std::ranges::find(sim::models(), name, &sim::Model::name)
+                                         ->make({.count = 6000,
+                                                 .gravitational_constant = 3,
+                                                 .central_depth = depth,
+                                                 .mass = 5,
+                                                 .radius = 0.1});
+    EXPECT_NEAR(std::reduce(particles.mass.begin(), particles.mass.end()), 5, 1e-10);
+    EXPECT_NEAR(2 * kinetic_energy(particles) / (-3 * potential_energy(particles)), 1, 0.04) << name << depth;
+  }
 }
 
 TEST(Uniform, FillsTheCubeAtRestWithItsKnownEnergy) {

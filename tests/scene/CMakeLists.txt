@@ -1,1 +1,2 @@
-starling_test(scene_tests SOURCES file_scene_test.cpp keys_test.cpp reference_test.cpp LIBRARIES starling_scene)
+starling_test(scene_tests SOURCES components_test.cpp file_scene_test.cpp keys_test.cpp reference_test.cpp
+  LIBRARIES starling_scene)

@@ -173,13 +173,14 @@ TEST(Scenes, NeedExactlyOneSourceOfParticles) {
   EXPECT_TRUE(is_refused([&] { sim::load_scene(path); }, {"scene.toml", "input.file or generate.model"}));
   EXPECT_TRUE(
       lines_are_refused("[input]\nfile = \"ics\"", {"scene.toml:2", "generate.model cannot be used"}));
-  EXPECT_TRUE(is_refused([] { sim::load_scene("plumer"); }, {"plumer", "hernquist, plummer"}));
+  EXPECT_TRUE(is_refused([] { sim::load_scene("plumer"); }, {"plumer", "king, plummer"}));
   EXPECT_TRUE(is_refused([&] { sim::load_scene(scratch / "absent.toml"); }, {"absent.toml", "No such file"}));
 }
 
 TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
   ASSERT_EQ(sim::built_in_scene_names(),
-            (std::vector<std::string>{"evrard", "galaxy-collision", "hernquist", "plummer", "uniform"}));
+            (std::vector<std::string>{"disc-galaxy", "evrard", "galaxy-collision", "hernquist", "king",
+                                      "plummer", "uniform"}));
   for (const std::string& name : sim::built_in_scene_names()) {
     const sim::Scene few = sim::load_scene(name, {"generate.count=100"});
     const sim::Scene more = sim::load_scene(name, {"generate.count=800"});

@@ -1,0 +1,33 @@
+// Where a body starts on an orbit that is given by its pericentre and eccentricity.
+#pragma once
+
+#include <cmath>
+#include <functional>
+
+#include "sim/generate/populate.hpp"
+#include "sim/settings.hpp"
+
+namespace starling::sim {
+
+/// With all angles zero it runs anticlockwise in the xy plane, with its pericentre on the positive x axis.
+struct Orbit {
+  double pericentre = 0;
+  double eccentricity = 0;
+  double separation = 0;   ///< At the start. Zero means the apocentre.
+  double inclination = 0;  ///< Degrees, as are the next two.
+  double node = 0;
+  double argument = 0;
+
+  [[nodiscard]] double apocentre() const {
+    return eccentricity < 1 ? pericentre * (1 + eccentricity) / (1 - eccentricity) : HUGE_VAL;
+  }
+};
+
+/// On the way in, about the origin. `depth` is minus the potential at a distance. A bound orbit turns exactly
+/// at its pericentre and apocentre in any round potential; about a point mass it is Kepler's.
+PhasePoint start_of_orbit(const Orbit& orbit, const std::function<double(double)>& depth);
+
+/// Minus the external potential in the plane of its disc, for G = 1 and without the uniform field.
+double external_depth(const ExternalSettings& external, double radius);
+
+}  // namespace starling::sim

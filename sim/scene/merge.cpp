@@ -1,0 +1,64 @@
+#include "sim/scene/merge.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace starling::sim::detail {
+namespace {
+
+bool can_be_continued(std::vector<std::uint64_t> ids) {
+  std::ranges::sort(ids);
+  return std::ranges::adjacent_find(ids) == ids.end() && ids.back() <= UINT64_MAX - most_particles;
+}
+
+void number_components(std::vector<Component>& components, Scene& scene) {
+  std::uint64_t last = 0;
+  std::string ranges;
+  for (Component& component : components) {
+    std::vector<std::uint64_t>& ids = component.content.particles.id;
+    const bool keeps_own =
+        &component == components.data() && component.model == nullptr && can_be_continued(ids);
+    if (!keeps_own) {
+      std::iota(ids.begin(), ids.end(), last + 1);
+    }
+    last = std::ranges::max(ids);
+    ranges += fmt::format("{}{} has {} to {}", ranges.empty() ? "" : ", ", component.label(),
+                          std::ranges::min(ids), last);
+  }
+  scene.notes.push_back("of the IDs, " + ranges);
+}
+
+void append_particles(Particles more, Particles& all) {
+  if (!all.internal_energy.empty() || !more.internal_energy.empty()) {
+    all.internal_energy.resize(all.size());
+    more.internal_energy.resize(more.size());
+  }
+  const auto append = [&](auto field) {
+    (all.*field).insert((all.*field).end(), (more.*field).begin(), (more.*field).end());
+  };
+  append(&Particles::type);
+  append(&Particles::id);
+  append(&Particles::mass);
+  append(&Particles::position);
+  append(&Particles::velocity);
+  append(&Particles::internal_energy);
+}
+
+}  // namespace
+
+void merge_components(std::vector<Component> components, Scene& scene) {
+  if (components.size() > 1) {
+    number_components(components, scene);
+  }
+  scene.particles = std::move(components.front().content.particles);
+  if (!components.front().name.empty()) {
+    scene.particles.time = 0;
+  }
+  for (std::size_t i = 1; i < components.size(); ++i) {
+    append_particles(std::move(components[i].content.particles), scene.particles);
+  }
+}
+
+}  // namespace starling::sim::detail

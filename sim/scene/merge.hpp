@@ -1,0 +1,14 @@
+// Joins the particles of a scene's components, in order, and keeps their IDs apart.
+#pragma once
+
+#include <vector>
+
+#include "sim/scene/component.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace starling::sim::detail {
+
+/// The first component keeps its IDs, unless they repeat or leave no room. The others are numbered after it.
+void merge_components(std::vector<Component> components, Scene& scene);
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,14 @@
+// A component whose particles come from a model: which keys it heeds, and making them.
+#pragma once
+
+#include "sim/scene/component.hpp"
+
+namespace starling::sim::detail {
+
+/// Finds the model that the component names, and refuses keys that it would ignore.
+void choose_model(Component& component);
+
+/// Gives the component its particles and softening, to suit the scene's G and box.
+void generate_component(Component& component, const Settings& settings);
+
+}  // namespace starling::sim::detail
