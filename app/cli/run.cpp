@@ -70,6 +70,10 @@ void advance_and_record(sim::Simulation& simulation, const sim::Scene& scene, co
 
   folder.add_diagnostics(simulation.report());
   while (true) {
+    if (!std::isfinite(simulation.report().time)) {  // No limit would ever be reached.
+      throw std::runtime_error(scene.name +
+                               ": its masses and lengths are too extreme to give a unit of time");
+    }
     folder.add_snapshot(simulation.snapshot(), labels);
     folder.check();
     const sim::StepReport now = simulation.report();

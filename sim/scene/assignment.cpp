@@ -104,7 +104,7 @@ std::string expected_by(const Target& target) {
   if (target.count > 1 && !parameter.one_for_all) {
     return fmt::format("three numbers ({}), for x, y and z", parameter.allowed());
   }
-  const std::string one =
+  std::string one =
       parameter.names.empty() ? fmt::format("one number ({})", parameter.allowed()) : parameter.allowed();
   if (target.count == 1) {
     return one;

@@ -77,6 +77,15 @@ TEST_F(RunCommand, StopsAfterItsStepsOrAtTheScenesEndWithNoStateDoubled) {
   EXPECT_EQ(snapshot_times("end"), (std::vector{0.0, 0.3, 0.6, 0.9}));
 }
 
+TEST_F(RunCommand, WithNoUnitOfTimeStopsWithAnError) {
+  const Outcome outcome = shell(
+      "timeout 5 \"$starling\" run king --set generate.count=20 --set generate.radius=1e-300 --out out "
+      "--device cpu");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.error, {"starling: "}));
+  EXPECT_FALSE(std::filesystem::exists(scratch / "out/snapshot_0000.hdf5"));
+}
+
 TEST_F(RunCommand, NeedsAnEndThatIsNotInThePastNorAMillionSnapshotsAway) {
   scratch.write("ics.dat", gadget_binary(sample_particles()));
   EXPECT_TRUE(refuses("run ics.dat --out out", {"--until", "--steps"}));
