@@ -1,8 +1,10 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-add_executable(step_bench step_bench.cpp)
-target_link_libraries(step_bench PRIVATE starling_sim starling_scene CLI11::CLI11 fmt::fmt)
+foreach(name energy_bench step_bench)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE starling_sim starling_scene CLI11::CLI11 fmt::fmt)
+endforeach()
 
 if(STARLING_HAS_CUDA)
   add_executable(primitives_bench

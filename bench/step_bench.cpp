@@ -3,11 +3,18 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <chrono>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "bench/distortions.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"
+
+#if STARLING_HAS_CUDA
+#include "primitives/memory/cuda_memory.hpp"
+#endif
 
 namespace {
 
@@ -18,8 +25,19 @@ struct Options {
   std::vector<std::string> overrides;
   std::vector<std::string> counts;
   std::vector<double> accuracies{1e-3};
+  std::vector<std::string> distortions{"none"};
   unsigned steps = 5;
 };
+
+double free_bytes([[maybe_unused]] Device device) {
+  std::size_t bytes = 0;
+#if STARLING_HAS_CUDA
+  std::size_t total = 0;
+  if (device == Device::gpu)
+    starling::primitives::detail::check_cuda(cudaMemGetInfo(&bytes, &total), "start");
+#endif
+  return static_cast<double>(bytes);
+}
 
 template <class Stage>
 double median(const std::vector<StageTimes>& steps, Stage stage) {
@@ -30,7 +48,10 @@ double median(const std::vector<StageTimes>& steps, Stage stage) {
 }
 
 void measure(Scene scene, Device device, const Options& options) {
+  const double free_at_start = free_bytes(device);
+  const auto start = std::chrono::steady_clock::now();
   Simulation simulation(scene.particles, scene.settings, device);
+  const std::chrono::duration<double, std::milli> setting_up = std::chrono::steady_clock::now() - start;
   for (const double accuracy : options.accuracies) {
     scene.settings.gravity.accuracy = accuracy;
     simulation.configure(scene.settings);
@@ -39,6 +60,7 @@ void measure(Scene scene, Device device, const Options& options) {
       steps.push_back(report.milliseconds);
       return true;
     });
+    const double bytes = (free_at_start - free_bytes(device)) / static_cast<double>(scene.particles.size());
     const ForceError error = simulation.measure_force_error();
     fmt::print("{:<16.16} {:>9} {:>8.0e} {:>7.1e} {:>7.1e}", scene.name, scene.particles.size(), accuracy,
                error.median, error.p99);
@@ -47,9 +69,18 @@ void measure(Scene scene, Device device, const Options& options) {
                              &StageTimes::gas_density, &StageTimes::gas_forces}) {
       fmt::print(" {:>8.3f}", median(steps, stage));
     }
-    fmt::print(" {:>8.3f} {:>8.3f}\n",
-               median(steps, [](const StageTimes& times) { return times.build() + times.gravity(); }),
-               median(steps, &StageTimes::total));
+    fmt::print(" {:>8.3f} {:>8.0f} {:>8.0f}\n", median(steps, &StageTimes::total), setting_up.count(), bytes);
+  }
+}
+
+void measure_distortions(Scene scene, Device device, const Options& options) {
+  for (const std::string& name : options.distortions) {
+    Scene distorted = &name == &options.distortions.back() ? std::exchange(scene, {}) : scene;
+    if (name != "none") distorted.name = name;
+    const starling::bench::Distortion distort = starling::bench::distortions().at(name);
+    std::vector<Vector3d>& positions = distorted.particles.position;
+    for (std::size_t i = 0; i < positions.size(); ++i) positions[i] = distort(i, positions[i]);
+    measure(std::move(distorted), device, options);
   }
 }
 
@@ -58,16 +89,17 @@ void measure_all(const Options& options) {
   fmt::print("{}; milliseconds, medians of {} steps\n", choice.explanation, options.steps);
   fmt::print("{:<16} {:>9} {:>8} {:>7} {:>7}", "scene", "count", "accuracy", "median", "p99");
   for (const char* column :
-       {"move", "sort", "tree", "moments", "far", "near", "density", "pressure", "gravity", "step"}) {
+       {"move", "sort", "tree", "moments", "far", "near", "density", "pressure", "step", "start", "bytes"}) {
     fmt::print(" {:>8}", column);
   }
   fmt::print("\n");
   for (const std::string& input : options.inputs) {
-    if (options.counts.empty()) measure(load_scene(input, options.overrides), choice.device, options);
+    if (options.counts.empty())
+      measure_distortions(load_scene(input, options.overrides), choice.device, options);
     for (const std::string& count : options.counts) {
       std::vector<std::string> overrides = options.overrides;
       overrides.push_back("generate.count=" + count);
-      measure(load_scene(input, overrides), choice.device, options);
+      measure_distortions(load_scene(input, overrides), choice.device, options);
     }
   }
 }
@@ -76,11 +108,15 @@ void measure_all(const Options& options) {
 
 int main(int argc, char** argv) try {
   Options options;
-  CLI::App app("Times each stage of a step. The gravity column is the whole force evaluation, from keys on.");
+  CLI::App app(
+      "Times each stage of a step. Start is the upload and the first forces; bytes are per particle, on the "
+      "GPU.");
   app.add_option("inputs", options.inputs, "Scenes or particle files")->required();
   app.add_option("--set", options.overrides, "key=value");
   app.add_option("--count", options.counts, "Sizes of generated scenes");
   app.add_option("--accuracy", options.accuracies, "Force errors to ask for");
+  app.add_option("--distort", options.distortions, "Hard geometries")
+      ->check(CLI::IsMember(starling::bench::distortions()));
   app.add_option("--steps", options.steps, "Steps to time")->check(CLI::PositiveNumber);
   CLI11_PARSE(app, argc, argv);
   measure_all(options);

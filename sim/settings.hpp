@@ -58,11 +58,11 @@ struct ExternalSettings {
   };
 
   Vector3d centre{};
-  Sphere point;         ///< -G mass / sqrt(r² + radius²). The radius may be zero.
-  Sphere hernquist;     ///< -G mass / (r + radius)
-  Sphere nfw;           ///< -G mass ln(1 + r / radius) / r, so the mass is 4 pi rho_0 radius³.
-  Disc miyamoto_nagai;  ///< -G mass / sqrt(R² + (radius + sqrt(z² + height²))²). The radius may be zero.
-  Vector3d uniform{};   ///< An acceleration.
+  Sphere point{};         ///< -G mass / sqrt(r² + radius²). The radius may be zero.
+  Sphere hernquist{};     ///< -G mass / (r + radius)
+  Sphere nfw{};           ///< -G mass ln(1 + r / radius) / r, so the mass is 4 pi rho_0 radius³.
+  Disc miyamoto_nagai{};  ///< -G mass / sqrt(R² + (radius + sqrt(z² + height²))²). The radius may be zero.
+  Vector3d uniform{};     ///< An acceleration.
 
   [[nodiscard]] double mass() const { return point.mass + hernquist.mass + nfw.mass + miyamoto_nagai.mass; }
   [[nodiscard]] bool is_present() const { return mass() > 0 || uniform != Vector3d{}; }

@@ -63,14 +63,19 @@ class MultipoleSum {
 
   [[nodiscard]] STARLING_INLINE float zz_moment() const { return moment<0, 0, 2>(); }
 
-  /// One for masses that fill a ball or a cube, zero for those on any plane or line.
-  [[nodiscard]] STARLING_INLINE float fullness() const {
+  /// Both are one for masses that fill a ball or a cube.
+  struct Fullness {
+    float area;    ///< Zero on a line.
+    float volume;  ///< Zero on a plane, too.
+  };
+
+  [[nodiscard]] STARLING_INLINE Fullness fullness() const {
     const float trace = 2 * (moment<2, 0, 0>() + moment<0, 2, 0>() + moment<0, 0, 2>());
     const float scale = trace > 0 ? 3 / trace : 0;
     const Vector3f x = scale * Vector3f{2 * moment<2, 0, 0>(), moment<1, 1, 0>(), moment<1, 0, 1>()};
     const Vector3f y = scale * Vector3f{moment<1, 1, 0>(), 2 * moment<0, 2, 0>(), moment<0, 1, 1>()};
     const Vector3f z = scale * Vector3f{moment<1, 0, 1>(), moment<0, 1, 1>(), 2 * moment<0, 0, 2>()};
-    return dot(x, cross(y, z));
+    return {(cross(y, z).x + cross(z, x).y + cross(x, y).z) / 3, dot(x, cross(y, z))};
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "sim/gravity/softened_cloud.hpp"
+#include "sim/gravity/tolerance.hpp"
 #include "sim/periodic/images.hpp"
 
 namespace starling::sim::detail {
@@ -20,6 +21,12 @@ struct alignas(16) Strength {
 struct alignas(8) Softness {
   float least_support;
   float zz_moment;
+};
+
+/// What the opening test needs of a node as a target.
+struct alignas(8) Demand {
+  float weakest;  ///< The acceleration against which errors inside it count.
+  float share;    ///< Of the usual error. On a plane or a line errors align, and so add up to more.
 };
 
 /// Marks a source in a leaf's list of evaluated nodes as a softened cloud.
@@ -71,11 +78,10 @@ struct GravityArrays {
   MultipoleStore multipoles;
   Strength* strength;
   Softness* softness;
-  float* weakest;  ///< Per node: the acceleration against which errors inside it count.
+  Demand* demand;
 
   Supports<float> supports;
-  float error_per_source;
-  float least_acceleration;  ///< Errors count against at least this.
+  Tolerance tolerance;
   Images images;
 
   [[nodiscard]] STARLING_INLINE bool is_active(Index particle) const {

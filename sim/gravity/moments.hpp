@@ -27,9 +27,7 @@ struct MomentVisitor {
     extremes = team.combine(extremes, primitives::Sum{});
     // A lone particle where forces cancel must not drive its whole leaf towards a direct sum.
     if (particles.count > 1) extremes.weakest = maximum(extremes.weakest, 0.01F * extremes.next_weakest);
-    // On a plane or a line errors align, and add up to twice as much.
-    if (particles.count > 8) extremes.weakest *= minimum(0.5F + 4 * sum.fullness(), 1.0F);
-    if (team.leads()) store(index, sum, extremes);
+    if (team.leads()) store(index, sum, extremes, particles.count > 8);
   }
 
   template <class Team>
@@ -42,7 +40,7 @@ struct MomentVisitor {
       if (!is_new) return;
       const Node node = gravity.tree.node[child];
       const Softness softness = gravity.softness[child];
-      const float weakest = gravity.weakest[child];
+      const float weakest = gravity.demand[child].weakest;
       sum.add_multipole(scale * node.seen_from(parent), scale * node.radius, gravity.multipoles.load(child),
                         softness.zz_moment);
       extremes = extremes + Extremes{gravity.strength[child].support, softness.least_support,
@@ -50,7 +48,7 @@ struct MomentVisitor {
     });
     sum = team.combine(sum, primitives::Sum{});
     extremes = team.combine(extremes, primitives::Sum{});
-    if (team.leads()) store(index, sum, extremes);
+    if (team.leads()) store(index, sum, extremes, true);
   }
 
  private:
@@ -67,7 +65,8 @@ struct MomentVisitor {
     }
   };
 
-  STARLING_INLINE void store(Index node, const MultipoleSum& sum, const Extremes& extremes) const {
+  STARLING_INLINE void store(Index node, const MultipoleSum& sum, const Extremes& extremes,
+                             bool has_shape) const {
     const Multipole<float> multipole = sum.result();
     float high_power = 0;
     unrolled<3, multipole_order + 1>([&](auto n) STARLING_INLINE_LAMBDA {
@@ -76,7 +75,9 @@ struct MomentVisitor {
     gravity.multipoles.store(node, multipole);
     gravity.strength[node] = {multipole[0], relative_power<2>(multipole), high_power, extremes.support};
     gravity.softness[node] = {extremes.least_support, sum.zz_moment()};
-    gravity.weakest[node] = maximum(extremes.weakest, gravity.least_acceleration);
+    const auto [area, volume] = sum.fullness();
+    gravity.demand[node] = {maximum(extremes.weakest, gravity.tolerance.least_acceleration),
+                            has_shape ? Tolerance::share_for(area, volume) : 1};
   }
 };
 

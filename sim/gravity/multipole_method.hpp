@@ -40,13 +40,12 @@ class MultipoleMethod {
 
   void configure(const Settings& settings) {
     arrays_.supports = Supports<float>::from(settings.gravity);
-    arrays_.error_per_source = error_per_source(settings.gravity.accuracy);
     const PeriodicBox box = PeriodicBox::from(settings.box);
+    arrays_.tolerance = Tolerance::of(settings.gravity.accuracy, box, total_mass_, particles_.size);
     if (box_ == box) return;
     box_ = box;
     images_ = {env_.executor().memory(), box, box.longest_period()};
     arrays_.images = images_.images();
-    arrays_.least_acceleration = least_acceleration(box, total_mass_, particles_.size);
     lattice_.reset();
     if (!box.is_open()) lattice_.emplace(env_.executor().memory(), particles_, box);
   }
@@ -59,7 +58,7 @@ class MultipoleMethod {
                           tree.node_capacity};
     arrays_.strength = room.allocate<Strength>(nodes);
     arrays_.softness = room.allocate<Softness>(nodes);
-    arrays_.weakest = room.allocate<float>(nodes);
+    arrays_.demand = room.allocate<Demand>(nodes);
     if constexpr (Env::cooperative) {
       const std::size_t chunks = list_chunks + arrays_.images.count;
       if (chunks >= end_of_list) throw std::runtime_error("the interaction lists need more than 512 GiB");

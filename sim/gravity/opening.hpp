@@ -22,29 +22,16 @@ enum class Action : std::uint8_t {
   defer,      ///< Let each of the target's children decide.
 };
 
-/// The error that one source may add, relative to the target's acceleration. More sources add up at a fine
-/// accuracy, and the estimate of each is poorer at a coarse one. The figures are fitted with
-/// bench/step_bench, to keep the 99th percentile below the accuracy.
-inline float error_per_source(double accuracy) {
-  return static_cast<float>(0.15 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.2));
-}
-
-/// On a periodic lattice or glass the pulls cancel everywhere. There errors count against a small part of one
-/// neighbour's pull, or every sum would become a direct one.
-inline float least_acceleration(const PeriodicBox& box, double total_mass, Index particles) {
-  if (box.is_open() || particles == 0) return 0;
-  return static_cast<float>(0.02 * total_mass / particles * std::pow(particles / box.volume(), 2.0 / 3));
-}
-
 class Target {
  public:
   STARLING_INLINE Target(const GravityArrays& gravity, Index index)
       : node_(gravity.tree.node[index]), index_(index), support_(gravity.strength[index].support) {
     // With no last step, a rough pass by geometry alone supplies the accelerations for a second one.
-    const float weakest = gravity.weakest[index];
+    const float weakest = gravity.demand[index].weakest;
+    const float share = least_share_around(gravity, index);
     const bool is_known = weakest < infinity;
-    allowed_error_ = is_known ? gravity.error_per_source * weakest : 0;
-    harmless_error_ = is_known ? harmless_share * gravity.error_per_source : rough_error;
+    allowed_error_ = is_known ? share * gravity.tolerance.per_source * weakest : 0;
+    harmless_error_ = is_known ? share * gravity.tolerance.harmless : rough_error;
   }
 
   /// Moved, so that sources can stay where they are.
@@ -80,14 +67,20 @@ class Target {
   }
 
  private:
-  /// An error this small beside the source's own pull always passes, which bounds the work where forces
-  /// cancel.
-  static constexpr float harmless_share = 0.02F;
   static constexpr float rough_error = 0.02F;
   /// Of two nodes of about one size the target is split, which gives fewer interactions at equal error.
   static constexpr float opening_ratio = 1.3F;
-  static constexpr float largest_cloud = 0.3F;  // of the softening's support
-  static constexpr Index smallest_cloud = 8;    // particles; fewer are as quickly summed in pairs
+  static constexpr Index smallest_cloud = 8;  // particles; fewer are as quickly summed in pairs
+
+  /// A node's sources lie within a few times its size, so it is its ancestors that show how flat they are.
+  STARLING_INLINE static float least_share_around(const GravityArrays& gravity, Index node) {
+    float share = gravity.demand[node].share;
+    for (int generation = 0; generation < 3 && node != 0; ++generation) {
+      node = gravity.tree.parent[node];
+      share = minimum(share, gravity.demand[node].share);
+    }
+    return share;
+  }
 
   [[nodiscard]] STARLING_INLINE bool accepts(float r2, float target_radius, float source_radius,
                                              const Strength& strength) const {
@@ -116,12 +109,12 @@ class Target {
   /// Whether softening hides the source's inner structure from all the target's particles.
   [[nodiscard]] STARLING_INLINE bool is_blurred(const GravityArrays& gravity, Index source, float radius,
                                                 const Strength& strength) const {
-    if (!(radius < largest_cloud * maximum(support_, strength.support))) [[likely]]
+    if (!(radius < gravity.tolerance.largest_cloud * maximum(support_, strength.support))) [[likely]]
       return false;
     // Each target must see one softening in the whole source.
     const float support =
         maximum(gravity.softness[index_].least_support, gravity.softness[source].least_support);
-    if (support < strength.support || !(radius < largest_cloud * support)) return false;
+    if (support < strength.support || !(radius < gravity.tolerance.largest_cloud * support)) return false;
 
     const Range own = gravity.tree.particles[index_];
     const Range other = gravity.tree.particles[source];

@@ -36,9 +36,13 @@ struct GravityTargets {
   Lanes place;  ///< In the leaf.
 };
 
+/// Pairs are summed by leaf, and leaves in batches, or a long list would round its small terms away.
+constexpr Index leaves_per_sum = 16;
+
 template <bool is_own_leaf>
-STARLING_INLINE void add_pairs(const GravityArrays& gravity, Index target, SourceNode near,
-                               const GravityTargets& targets, Field<Lanes>& field) {
+STARLING_INLINE Field<Lanes> sum_pairs(const GravityArrays& gravity, Index target, SourceNode near,
+                                       const GravityTargets& targets) {
+  Field<Lanes> field{};
   const Index leaf = near.node;
   const Node centre = gravity.images.facing(gravity.tree.node[target], near.image);
   const Range sources = gravity.tree.particles[leaf];
@@ -59,6 +63,7 @@ STARLING_INLINE void add_pairs(const GravityArrays& gravity, Index target, Sourc
       add_newtonian(field, to_source, r2, splat<Lanes>(source.mass));
     }
   }
+  return field;
 }
 
 STARLING_INLINE void add_evaluated(const GravityArrays& gravity, Index target, NodeList sources,
@@ -101,10 +106,13 @@ STARLING_INLINE void add_evaluated(const GravityArrays& gravity, Index target, N
       set_lane(targets.inverse_support, lane, gravity.supports.inverse_of(gravity.type[particle]));
       set_lane(targets.place, lane, static_cast<float>(particle - range.first));
     }
-    Field<Lanes> field{};
-    add_pairs<true>(gravity, leaf, {leaf, home_image}, targets, field);
-    for (Index item = 0; item < near.size; ++item)
-      add_pairs<false>(gravity, leaf, near.sources[item], targets, field);
+    Field<Lanes> field = sum_pairs<true>(gravity, leaf, {leaf, home_image}, targets);
+    for (Index batch = 0; batch < near.size; batch += leaves_per_sum) {
+      Field<Lanes> part{};
+      for (Index item = batch; item < minimum(batch + leaves_per_sum, near.size); ++item)
+        part += sum_pairs<false>(gravity, leaf, near.sources[item], targets);
+      field += part;
+    }
     add_evaluated(gravity, leaf, evaluated, targets, field);
 
     Local<Lanes> in_all_lanes;

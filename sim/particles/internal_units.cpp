@@ -1,7 +1,9 @@
 #include "sim/particles/internal_units.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <stdexcept>
 #include <vector>
 
 #include "sim/periodic/periodic_box.hpp"
@@ -10,7 +12,8 @@ namespace starling::sim::detail {
 namespace {
 
 double power_of_two_near(double value) {
-  return std::isnormal(value) ? std::ldexp(1.0, std::ilogb(value)) : 1;
+  if (value == 0) return 1;
+  return std::isnormal(value) ? std::ldexp(1.0, std::ilogb(value)) : value;
 }
 
 /// The median distance between particles of a sample, which no outlier or offset affects.
@@ -19,7 +22,8 @@ double typical_separation(const std::vector<Vector3d>& positions) {
   const std::size_t size = positions.size();
   std::vector<double> separations;
   for (std::size_t first = 0; first < size; first += size / most_pairs + 1) {
-    const double separation = length(positions[first] - positions[(first + size / 2) % size]);
+    const Vector3d apart = positions[first] - positions[(first + size / 2) % size];
+    const double separation = std::hypot(apart.x, apart.y, apart.z);
     if (separation > 0) separations.push_back(separation);
   }
   if (separations.empty()) return 0;
@@ -56,6 +60,13 @@ InternalUnits InternalUnits::suited_to(const Particles& particles, const Setting
   units.velocity = power_of_two_near(
       std::sqrt(settings.gravity.constant * (total_mass + settings.external.mass()) / units.length +
                 sim::length(settings.external.uniform) * units.length + specific_energy));
+  const std::array scales{units.length, units.mass, units.time(), units.density(), units.energy()};
+  if (!std::isfinite(specific_energy) ||
+      !std::ranges::all_of(scales, [](double scale) { return scale > 1e-150 && scale < 1e150; })) {
+    throw std::runtime_error(
+        "the system's size, mass, time scale, density and energy must lie between 1e-150 and 1e150; choose "
+        "other units");
+  }
   return units;
 }
 

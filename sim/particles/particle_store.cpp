@@ -79,6 +79,12 @@ ParticleStore::ParticleStore(primitives::Memory& memory, const Particles& partic
   arrays_.gas_rates = storage_.allocate_zeroed<GasRates>(arrays_.size);
 }
 
+std::array<bool, particle_types> ParticleStore::types_present() const {
+  std::array<bool, particle_types> is_present{};
+  for (const ParticleType type : constants_.type) is_present[static_cast<std::size_t>(type)] = true;
+  return is_present;
+}
+
 Particles ParticleStore::download() const {
   Particles particles = constants_;
   particles.position = in_input_order(arrays_.position, [&](Vector3d x) { return units_.length * x; });

@@ -1,7 +1,7 @@
 // Owns the particle arrays in a back end's memory, and converts between them and the host's particles.
 #pragma once
 
-#include <span>
+#include <array>
 
 #include "sim/execution/borrowed.hpp"
 #include "sim/particles/internal_units.hpp"
@@ -15,6 +15,7 @@ class ParticleStore {
                 Gate* gate);
 
   [[nodiscard]] const ParticleArrays& arrays() const { return arrays_; }
+  [[nodiscard]] std::array<bool, particle_types> types_present() const;
 
   /// The arrays from `position` to `last_acceleration`, for others to use while the particles are in transit.
   [[nodiscard]] std::span<std::byte> vacated() const { return carried_; }

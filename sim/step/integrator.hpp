@@ -26,6 +26,7 @@ class Integrator {
   Integrator(const Env& env, const ParticleStore& store, BorrowedArena& spent_field, StepState* state)
       : env_(env),
         particles_(store.arrays()),
+        has_type_(store.types_present()),
         state_(state),
         storage_(env.executor().memory()),
         sort_room_(env.resource(), store.vacated()),
@@ -55,6 +56,7 @@ class Integrator {
     if (settings.external.is_present()) external_ = {env_.executor().memory(), particles_.size};
     leapfrog_.dynamics = {particles_, external_.data(), settings};
     leapfrog_.box = PeriodicBox::from(settings.box);
+    leapfrog_.kinds = SofteningKinds::of(settings.gravity, has_type_);
   }
 
   /// The first and the last launch of a substep set the gate, so their executor has none.
@@ -62,8 +64,9 @@ class Integrator {
   void plan(Executor& ungated) {
     const Pace pace{settings_.time.max_step > 0 ? settings_.time.max_step : infinity,
                     static_cast<unsigned>(settings_.time.levels)};
-    ungated.for_each(1, [state = state_, size = particles_.size, pace, box = leapfrog_.box]
-                     STARLING_DEVICE(Index /*only*/) { state->begin(size, pace, box); });
+    ungated.for_each(
+        1, [state = state_, size = particles_.size, pace, box = leapfrog_.box, kinds = leapfrog_.kinds]
+        STARLING_DEVICE(Index /*only*/) { state->begin(size, pace, box, kinds.apart_below); });
   }
 
   template <class Executor>
@@ -111,6 +114,7 @@ class Integrator {
  private:
   Env env_;
   ParticleArrays particles_;
+  std::array<bool, particle_types> has_type_;
   StepState* state_;
   Settings settings_;
   simt::Arena storage_;

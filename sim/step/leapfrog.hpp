@@ -5,6 +5,7 @@
 // new place. So the arrays never swap roles, and every step is the same launches with the same arguments.
 #pragma once
 
+#include "sim/step/softening_kinds.hpp"
 #include "sim/step/step_state.hpp"
 
 namespace starling::sim::detail {
@@ -28,6 +29,7 @@ struct alignas(16) GasTransit {
 struct Leapfrog {
   Dynamics dynamics;
   PeriodicBox box;
+  SofteningKinds kinds;
   Transit* transit;
   GasTransit* gas_transit;
   Key* keys;
@@ -65,7 +67,7 @@ struct Leapfrog {
 
     if (is_rebuilding) {
       moved.position = box.wrapped(moved.position);
-      keys[i] = state->cube.key_of(moved.position);
+      keys[i] = state->cube.key_of(moved.position, kinds.of_type[moved.type]);
       transit[i] = moved;
       if (is_gas) gas_transit[i] = gas;
       return;

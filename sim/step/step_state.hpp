@@ -56,11 +56,13 @@ struct StepState {
     return is_complete && timeline.is_between_steps() && totals.all_finite();
   }
 
-  STARLING_DEVICE void begin(Index particles, const Pace& pace, const PeriodicBox& box) {
+  STARLING_DEVICE void begin(Index particles, const Pace& pace, const PeriodicBox& box,
+                             double kinds_apart_below) {
     if (order.kind == StepKind::resume) {
       gate = {Shortage::none, 0, true, was_rebuilding_, timeline.first_ending()};
     } else if (gate.shortage == Shortage::none && plan(pace)) {
       open_gate(particles, box);
+      cube = cube.with_kinds_apart_below(kinds_apart_below);
     } else {
       gate.is_open = gate.is_rebuilding = false;
     }

@@ -28,6 +28,7 @@ inline constexpr unsigned most_levels = path_bits / 3;
 struct RootCube {
   Vector3d corner;
   double cells_per_length;
+  unsigned bits_below_kind = 0;  ///< Zero if kinds are not kept apart.
 
   STARLING_INLINE static RootCube around(const Box<double>& bounds) {
     int exponent = 0;
@@ -38,8 +39,20 @@ struct RootCube {
             std::ldexp(1.0, static_cast<int>(bits_per_axis) - exponent)};
   }
 
-  [[nodiscard]] STARLING_INLINE Key key_of(const Vector3d& position) const {
-    return interleave(cell_of(position));
+  /// Cells no wider than `length` divide by kind before they divide in space, which takes the place of the
+  /// finest level.
+  [[nodiscard]] STARLING_INLINE RootCube with_kinds_apart_below(double length) const {
+    const double cells = minimum(length * cells_per_length / 2, double{1U << (bits_per_axis - 1)});
+    return cells >= 2 ? RootCube{corner, cells_per_length / 2, 3 * static_cast<unsigned>(std::ilogb(cells))}
+                      : *this;
+  }
+
+  /// `kind` is below 8.
+  [[nodiscard]] STARLING_INLINE Key key_of(const Vector3d& position, unsigned kind = 0) const {
+    const Key key = interleave(cell_of(position));
+    if (bits_below_kind == 0) return key;
+    const Key below = key & ((Key{1} << bits_below_kind) - 1);
+    return ((key - below) << 3U | Key{kind} << bits_below_kind | below) & ((Key{1} << key_bits) - 1);
   }
 
   /// The key within the cell that `key_of` names.

@@ -19,16 +19,23 @@ using Depth = std::uint8_t;
 inline constexpr unsigned seam_level_bits = 6;
 static_assert(most_levels < 1U << seam_level_bits);
 
+/// Of consecutive particles, so that they are one load.
+struct alignas(8) DepthRun {
+  static constexpr Index size = 8;
+  Depth of[size];
+};
+
 struct Topology {
   TreeArrays tree;
   Index particle_count;
   Paths paths;
   Index* lacks_fine_keys;
 
-  Depth* split_depth;  ///< Per particle: the depth at which it parts from the one `leaf_size` later.
-  Depth* leaf_depth;   ///< Per particle.
+  DepthRun* split_depth;  ///< Per particle: the depth at which it parts from the one `leaf_size` later.
+  DepthRun* leaf_depth;   ///< Per particle.
   Index* leaf_first;
 
+  Depth* seam_level;    ///< One more than the level of the seam's owner.
   Depth* sorted_level;  ///< The seams by level, then by position.
   Index* sorted_seam;
   Index* parent_first;  ///< Each parent's first entry in `sorted_seam`.
@@ -37,30 +44,41 @@ struct Topology {
   STARLING_INLINE void find_split_depth(Index particle) const {
     const bool has_partner = particle + leaf_size < particle_count;
     const unsigned depth = has_partner ? paths.shared_depth(particle, particle + leaf_size) + 1 : 0;
-    split_depth[particle] = depth;
+    split_depth[particle / DepthRun::size].of[particle % DepthRun::size] = depth;
     if (depth > key_bits && paths.fine_keys == nullptr) simt::store_relaxed(lacks_fine_keys, 1);
   }
 
-  STARLING_INLINE void find_leaf_depth(Index particle) const {
+  /// The particles of a run share most of their windows.
+  STARLING_INLINE void find_leaf_depths(Index run) const {
+    constexpr Index runs_back = leaf_size / DepthRun::size;
+    const auto earlier = [&](Index back) STARLING_INLINE_LAMBDA {
+      return back <= run ? split_depth[run - back] : DepthRun{};
+    };
     Depth depth = 0;
-    if (particle >= leaf_size) {
-      const Depth* window = split_depth + (particle - leaf_size);
+    STARLING_UNROLL
+    for (Index back = 1; back < runs_back; ++back) {
+      const DepthRun between = earlier(back);
       STARLING_UNROLL
-      for (Index offset = 0; offset <= leaf_size; ++offset) depth = maximum(depth, window[offset]);
-    } else {
-      for (Index first = 0; first <= particle; ++first) depth = maximum(depth, split_depth[first]);
+      for (const Depth split : between.of) depth = maximum(depth, split);
     }
-    leaf_depth[particle] = depth;
+    DepthRun result = earlier(runs_back);
+    STARLING_UNROLL
+    for (Index i = DepthRun::size - 1; i > 0; --i) result.of[i - 1] = maximum(result.of[i - 1], result.of[i]);
+    const DepthRun own = earlier(0);
+    STARLING_UNROLL
+    for (Index i = 0; i < DepthRun::size; ++i) {
+      depth = maximum(depth, own.of[i]);
+      result.of[i] = maximum(result.of[i], depth);
+    }
+    leaf_depth[run] = result;
   }
 
   [[nodiscard]] STARLING_INLINE Cell leaf_of(Index particle) const {
-    return paths.cell(particle, leaf_depth[particle]);
+    return paths.cell(particle, leaf_depth[particle / DepthRun::size].of[particle % DepthRun::size]);
   }
 
-  /// One more than the level of the seam's owner; zero at either end of the leaves.
-  [[nodiscard]] STARLING_INLINE Depth level_of(Index seam) const {
-    if (seam == 0 || seam == tree.counts->leaves) return 0;
-    return paths.shared_depth(leaf_first[seam] - 1, leaf_first[seam]) / 3 + 1;
+  STARLING_INLINE void find_level(Index seam) const {
+    seam_level[seam] = seam == 0 ? 0 : paths.shared_depth(leaf_first[seam] - 1, leaf_first[seam]) / 3 + 1;
   }
 
   struct Owner {
@@ -99,6 +117,11 @@ struct Topology {
   }
 
  private:
+  /// Zero at either end of the leaves.
+  [[nodiscard]] STARLING_INLINE Depth level_of(Index seam) const {
+    return seam < tree.counts->leaves ? seam_level[seam] : 0;
+  }
+
   [[nodiscard]] STARLING_INLINE Range seams_of(Index parent) const {
     const Index end = parent + 1 < tree.counts->parents ? parent_first[parent + 1] : tree.counts->leaves;
     return {parent_first[parent], end - parent_first[parent]};
@@ -115,6 +138,7 @@ struct Topology {
 
   /// The farthest leaf in one direction that shares `depth` bits with `start`. Strides double, then halve.
   [[nodiscard]] STARLING_INLINE Index last_leaf_within(Index start, int direction, unsigned depth) const {
+    if (3U * level_of(direction < 0 ? start : start + 1) <= depth) return start;
     const Index room = direction < 0 ? start : tree.counts->leaves - 1 - start;
     const auto leaf_at = [&](Index distance) { return direction < 0 ? start - distance : start + distance; };
     const auto is_within = [&](Index distance) {
@@ -131,16 +155,11 @@ struct Topology {
   }
 };
 
-// The keys of the two reductions and of the sort between them.
+// The keys of the two reductions.
 
 struct LeafOfParticle {
   Topology topology;
   STARLING_INLINE Cell operator[](Index particle) const { return topology.leaf_of(particle); }
-};
-
-struct LevelOfSeam {
-  Topology topology;
-  STARLING_INLINE Depth operator[](Index seam) const { return topology.level_of(seam); }
 };
 
 struct OwnerOfSeam {

@@ -27,8 +27,8 @@ class Tree {
     topology_.particle_count = particles.size;
     topology_.paths = {sorted_keys, nullptr};
     topology_.lacks_fine_keys = counters_.allocate_zeroed<Index>(1);
-    topology_.split_depth = spent.allocate<Depth>(particles.size);
-    topology_.leaf_depth = spent.allocate<Depth>(particles.size);
+    topology_.split_depth = spent.allocate<DepthRun>(depth_runs());
+    topology_.leaf_depth = spent.allocate<DepthRun>(depth_runs());
     topology_.tree.counts = counters_.allocate_zeroed<TreeCounts>(1);
     reserve(leaf_capacity);
   }
@@ -60,6 +60,7 @@ class Tree {
     tree.mass = room.allocate<float>(tree.node_capacity);
     tree.level = room.allocate<Level>(tree.node_capacity);
     topology_.leaf_first = room.allocate<Index>(tree.leaf_capacity);
+    topology_.seam_level = room.allocate<Depth>(tree.leaf_capacity);
     topology_.sorted_level = room.allocate<Depth>(tree.leaf_capacity);
     topology_.sorted_seam = room.allocate<Index>(tree.leaf_capacity);
     topology_.parent_first = room.allocate<Index>(tree.leaf_capacity);
@@ -75,14 +76,15 @@ class Tree {
     const auto parents = stored(&tree.counts->parents, tree.leaf_capacity);
 
     // The first particle of each leaf.
-    executor.for_each(topology.particle_count,
+    executor.for_each(depth_runs() * DepthRun::size,
                       [=] STARLING_DEVICE(Index i) { topology.find_split_depth(i); });
-    executor.for_each(topology.particle_count, [=] STARLING_DEVICE(Index i) { topology.find_leaf_depth(i); });
+    executor.for_each(depth_runs(), [=] STARLING_DEVICE(Index run) { topology.find_leaf_depths(run); });
     reduce_by_key(LeafOfParticle{topology}, counting<Index>(0), topology.particle_count, discard(),
                   topology.leaf_first, leaves, Min{}, env_);
 
     // The first seam of each parent.
-    sort_pairs(LevelOfSeam{topology}, counting<Index>(0), leaves, topology.sorted_level, topology.sorted_seam,
+    executor.for_each(leaves, [=] STARLING_DEVICE(Index seam) { topology.find_level(seam); });
+    sort_pairs(topology.seam_level, counting<Index>(0), leaves, topology.sorted_level, topology.sorted_seam,
                env_, {.end_bit = seam_level_bits});
     reduce_by_key(OwnerOfSeam{topology}, counting<Index>(0), leaves, discard(), topology.parent_first,
                   parents, Min{}, env_);
@@ -107,6 +109,8 @@ class Tree {
   }
 
  private:
+  [[nodiscard]] Index depth_runs() const { return simt::divide_up(topology_.particle_count, DepthRun::size); }
+
   Env env_;
   Gate* gate_;
   simt::Arena counters_;

@@ -7,7 +7,7 @@
 
 #include "sim/gas/smoothing_kernel.hpp"
 #include "sim/gravity/multipole_power.hpp"
-#include "sim/gravity/pair_force.hpp"
+#include "sim/gravity/softened_cloud.hpp"
 #include "sim/tree/tree_arrays.hpp"
 #include "tests/sim/systems.hpp"
 
@@ -72,11 +72,13 @@ std::vector<Body> clump(std::uint64_t seed) {
   return bodies;
 }
 
-Multipole<float> multipole_of(const std::vector<Body>& bodies) {
+MultipoleSum sum_of(const std::vector<Body>& bodies) {
   MultipoleSum sum;
   for (const Body& body : bodies) sum.add_mass(body.offset, body.mass);
-  return sum.result();
+  return sum;
 }
+
+Multipole<float> multipole_of(const std::vector<Body>& bodies) { return sum_of(bodies).result(); }
 
 TEST(Expansion, ErrorFallsAtItsOrder) {
   const std::vector<Body> bodies = clump(1);
@@ -99,15 +101,36 @@ TEST(Expansion, ErrorFallsAtItsOrder) {
   EXPECT_NEAR(std::log2(error_at(4) / error_at(8)), expansion_order, 0.5);
 }
 
+TEST(SoftenedCloud, ErrorFallsAsTheCubeOfItsSize) {
+  const std::vector<Body> bodies = clump(3);
+  const MultipoleSum sum = sum_of(bodies);
+  for (const float distance : {0.0F, 0.3F, 0.7F, 1.4F}) {
+    for (const float radius : {0.2F, 0.05F}) {
+      const Vector3f apart = distance * Vector3f{0.48F, 0.6F, -0.64F};
+      Field<float> field{};
+      SoftenedCloud::of(sum.result(), sum.zz_moment(), radius).add_to(field, apart, 1.0F);
+      Field<float> exact{};
+      for (const Body& body : bodies) {
+        const Vector3f to_source = apart + radius * body.offset;
+        add_softened(exact, to_source, dot(to_source, to_source), body.mass, 1.0F);
+      }
+      const float bound = sum.result()[0] * radius * radius * radius;
+      EXPECT_LT(length(field.acceleration - exact.acceleration), bound) << distance;
+      EXPECT_NEAR(field.potential, exact.potential, 0.2 * bound) << distance;
+    }
+  }
+}
+
 TEST(Expansion, MovingAMultipoleLosesNothing) {
   std::vector<Body> bodies = clump(2);
   const Vector3f offset{0.3F, -0.2F, 0.4F};
   MultipoleSum moved;
-  moved.add_multipole(offset, 0.4F, multipole_of(bodies), 0);
+  moved.add_multipole(offset, 0.4F, multipole_of(bodies), sum_of(bodies).zz_moment());
   for (Body& body : bodies) body.offset = offset + 0.4F * body.offset;
   for (int term = 0; term < harmonic_terms(multipole_order); ++term) {
     EXPECT_NEAR(moved.result()[term], multipole_of(bodies)[term], 2e-6) << term;
   }
+  EXPECT_NEAR(moved.zz_moment(), sum_of(bodies).zz_moment(), 2e-6);
 }
 
 TEST(Expansion, MovingALocalExpansionLosesNothing) {

@@ -23,7 +23,7 @@ class Gravity : public OnEngine {
 ON_EVERY_ENGINE(Gravity);
 
 TEST_P(Gravity, MeetsTheAccuracyAskedFor) {
-  for (const char* scene : {"plummer", "uniform", "galaxy-collision"}) {
+  for (const char* scene : {"plummer", "uniform", "hernquist", "galaxy-collision"}) {
     const Particles particles = generated(scene, sized(30000, 1500));
     for (const double accuracy : {1e-2, 1e-3, 1e-4, 1e-5}) {
       SCOPED_TRACE(::testing::Message() << scene << " at " << accuracy);
@@ -31,6 +31,19 @@ TEST_P(Gravity, MeetsTheAccuracyAskedFor) {
       settings.gravity.accuracy = accuracy;
       expect_accurate(particles, settings);
     }
+  }
+}
+
+TEST_P(Gravity, MeetsItInAThinDisc) {
+  const Particles disc =
+      sim::load_scene("disc-galaxy",
+                      {"generate.count=" + std::to_string(sized(30000, 1500)), "generate.disc.height=0.03",
+                       "generate.bulge.mass=0", "generate.halo.mass=0"})
+          .particles;
+  for (const double accuracy : {1e-2, 1e-3, 1e-4, 1e-5}) {
+    Settings settings = softened(1e-2);
+    settings.gravity.accuracy = accuracy;
+    expect_accurate(disc, settings);
   }
 }
 
@@ -91,11 +104,56 @@ TEST_P(Gravity, FarFieldIsNeverUsedInsideTheSoftening) {
 }
 
 TEST_P(Gravity, ParticlesAtOnePointMatchTheDirectSum) {
-  for (const int count : {2, 1000}) {
+  for (const std::size_t count : {std::size_t{2}, sized(100'000, 1000)}) {
     Particles particles = plummer();
-    for (int extra = 0; extra < count; ++extra) add(particles, {.position = {0.3, 0.2, 0.1}, .mass = 1e-4});
+    for (std::size_t extra = 0; extra < count; ++extra)
+      add(particles, {.position = {0.3, 0.2, 0.1}, .mass = 1e-4});
     expect_accurate(particles);
   }
+}
+
+TEST_P(Gravity, ThousandsWithinOneSofteningLengthMatchTheDirectSum) {
+  Particles particles = generated("uniform", sized(40000, 2500));
+  for (const bool is_mixed : {false, true}) {
+    for (std::size_t i = 0; i < particles.size() && is_mixed; i += 200)
+      particles.type[i] = ParticleType::star;
+    Settings settings = softened(GetParam() == Engine::emulated ? 3 : 1);
+    settings.gravity.softening[static_cast<int>(ParticleType::star)] *= 2;
+    expect_accurate(particles, settings);
+  }
+}
+
+TEST_P(Gravity, CrowdedTypesOfUnequalSofteningGetLeavesOfTheirOwn) {
+  Particles particles = generated("uniform", 2000);
+  for (std::size_t i = 0; i < particles.size(); i += 2) particles.type[i] = ParticleType::star;
+  Settings settings = softened(0.5);
+  settings.gravity.softening[static_cast<int>(ParticleType::star)] = 0.01;
+  Driver driver = start(particles, settings);
+  EXPECT_LE(force_error(driver).p99, settings.gravity.accuracy);
+
+  std::vector<ParticleType> sorted(particles.size());
+  driver.backend().memory().download(sorted.data(), driver.backend().particles().arrays().type,
+                                     sorted.size());
+  EXPECT_LT(std::unique(sorted.begin(), sorted.end()) - sorted.begin(), 60);
+}
+
+TEST_P(Gravity, MassRatiosOfAMillionAreAccurate) {
+  Particles particles = plummer();
+  for (const std::size_t gap : {particles.size(), std::size_t{100}}) {
+    for (std::size_t i = 0; i < particles.size(); ++i) particles.mass[i] = i % gap == 0 ? 1 : 1e-6;
+    for (const double accuracy : {1e-2, 1e-3, 1e-5}) {
+      Settings settings = softened(1e-3);
+      settings.gravity.accuracy = accuracy;
+      expect_accurate(particles, settings);
+    }
+  }
+}
+
+TEST_P(Gravity, TheDirectMethodIsExactToSinglePrecision) {
+  Settings settings = softened(0.05);
+  settings.gravity.method = sim::GravityMethod::direct;
+  Driver driver = start(generated("plummer", 1000), settings);
+  EXPECT_LT(force_error(driver).largest, 1e-7);
 }
 
 TEST_P(Gravity, UnsoftenedParticlesAtOnePointAreNamed) {
@@ -129,6 +187,13 @@ TEST_P(Gravity, OffsetAndUnitsDoNotMatter) {
   const double scale = 6.674e-8 * 2e45 * 2e45 / 3e21;
   EXPECT_NEAR(start(particles, settings).report().potential / scale,
               start(plummer(), softened(1e-3)).report().potential, 1e-4);
+}
+
+TEST(Units, ThatDoublePrecisionCannotHoldAreRefused) {
+  for (const char* scale : {"generate.radius=1e-300", "generate.mass=1e300", "generate.mass=1e-300"}) {
+    const sim::Scene scene = sim::load_scene("plummer", {"generate.count=50", scale});
+    EXPECT_THROW(start_on(Engine::cpu, scene.particles, scene.settings), std::runtime_error) << scale;
+  }
 }
 
 TEST_P(Gravity, DistantOutlierDoesNotSpoilTheForces) {
