@@ -6,6 +6,7 @@ Needs `pip install rebound pytreegrav h5py`. G is 1, and the softening is too sm
 import argparse
 import time
 from collections.abc import Callable
+from typing import TypeAlias
 
 import h5py
 import numpy as np
@@ -13,7 +14,7 @@ import pytreegrav
 import rebound
 from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array: TypeAlias = NDArray[np.float64]
 SOFTENING = 1e-5
 SAMPLES = 4096
 
