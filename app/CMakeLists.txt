@@ -1,3 +1,4 @@
+add_subdirectory(validate)
 add_subdirectory(viewer)
 add_subdirectory(cli)
 

@@ -109,6 +109,7 @@ void splat(Executor& executor, const sim::ParticleView& particles, Layer layer, 
     if (point.magnification == 0) return;
     const float amount = detail::deposit_for(particles.mass[particle], mean_mass);
     if (layer == Layer::gas) {
+      if (particles.mass[particle] == 0) return;
       const float radius = point.magnification * particles.smoothing_length[particle];
       detail::splat_cloud(levels, point.x, point.y, radius, amount);
     } else {

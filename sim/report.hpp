@@ -42,6 +42,11 @@ struct StepReport {
   std::uint64_t rebuilds = 0;  ///< The substeps that sorted the particles and built a new tree.
   std::uint64_t updates = 0;   ///< How often a particle got a force.
 
+  double floor_energy = 0;  ///< Added since the start, to keep internal energies from falling below zero.
+  double largest_smoothing_length = 0;
+  std::uint32_t lacking_neighbours =
+      0;  ///< Gas particles with too few, even at the longest smoothing length.
+
   [[nodiscard]] double total_energy() const { return kinetic + potential + thermal; }
 };
 

@@ -17,15 +17,42 @@ struct GravitySettings {
   /// Plummer-equivalent lengths: a pair is Newtonian beyond 2.8 times the larger of its two. May be zero.
   std::array<double, particle_types> softening{};
   GravityMethod method = GravityMethod::tree;
+  /// Between gas particles, the softening's support is the smoothing length wherever that is longer.
+  bool adaptive = false;
 
   [[nodiscard]] bool is_mutual() const { return constant > 0 && method != GravityMethod::none; }
 };
 
+enum class GasKernel : std::uint8_t { cubic, wendland_c2, wendland_c4 };
+enum class EquationOfState : std::uint8_t { ideal, isothermal, barotropic };
+
+/// More would make a cubic spline's particles pair up; fewer would bias the Wendland kernels' densities.
+constexpr double usual_neighbours(GasKernel kernel) {
+  return kernel == GasKernel::cubic ? 50 : kernel == GasKernel::wendland_c2 ? 100 : 200;
+}
+
 struct GasSettings {
-  double gamma = 5.0 / 3.0;  ///< Above 1.
-  double neighbours = 50;    ///< Kernel-weighted number inside the support; 16 to 512.
-  double viscosity = 0.8;    ///< Alpha of the shock viscosity.
-  double courant = 0.15;     ///< A step is at most 2 courant h / signal speed.
+  double gamma = 5.0 / 3.0;    ///< Above 1.
+  double neighbours = 50;      ///< Kernel-weighted number inside the support; 16 to 512.
+  double viscosity = 1;        ///< The largest alpha of the shock viscosity.
+  double courant = 0.15;       ///< A step is at most 2 courant h / signal speed.
+  double viscosity_floor = 0;  ///< The least alpha. From `viscosity` up it turns the switch off.
+  double conduction = 1;
+  GasKernel kernel = GasKernel::cubic;
+
+  // Distances are from the external field's centre.
+  EquationOfState eos = EquationOfState::ideal;
+  double sound_speed = 0;         ///< sqrt(P / rho) of isothermal gas, at `sound_speed_radius`.
+  double sound_speed_slope = 0;   ///< It falls as this power of the distance.
+  double sound_speed_radius = 1;  ///< One in the user's units.
+  double critical_density = 0;    ///< Above it barotropic gas stiffens to `gamma`.
+  double cooling_beta = 0;        ///< Ideal gas cools in this many radians of its orbit. Zero for no cooling.
+};
+
+/// Particles of the sink type swallow gas if the radius is above zero.
+struct SinkSettings {
+  double radius = 0;
+  double density = 0;  ///< Gas this dense may form one. Zero for never.
 };
 
 struct TimeSettings {
@@ -74,6 +101,7 @@ struct Settings {
   TimeSettings time;
   BoxSettings box;
   ExternalSettings external;
+  SinkSettings sinks;
 };
 
 }  // namespace starling::sim

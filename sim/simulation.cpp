@@ -46,8 +46,8 @@ ForceError Simulation::measure_force_error(std::uint32_t samples) {
 ParticleView Simulation::view() const {
   const detail::ParticleArrays& arrays = state_->driver.backend().particles().arrays();
   const detail::InternalUnits& units = state_->driver.units();
-  return {state_->device,          arrays.size,  arrays.position, arrays.mass, arrays.type,
-          arrays.smoothing_length, units.length, units.mass};
+  return {state_->device, arrays.size, arrays.position, arrays.mass, arrays.type, arrays.gas.smoothing_length,
+          units.length,   units.mass};
 }
 
 }  // namespace starling::sim

@@ -32,7 +32,7 @@ struct ParticleView {
   Device device;
   Index count;
   const Vector3d* position;
-  const float* mass;
+  const float* mass;  ///< Zero for gas that a sink has swallowed.
   const ParticleType* type;
   const float* smoothing_length;  ///< Null when there is no gas.
   double length_unit;             ///< Multiplies a position or smoothing length to give the user's units.
@@ -60,7 +60,7 @@ class Simulation {
   /// The error of the current forces on up to `samples` particles, drawn at random with a fixed seed.
   [[nodiscard]] ForceError measure_force_error(std::uint32_t samples = 4096);
 
-  /// The current state, in the order of the input.
+  /// The current state, in the order of the input, without the gas that sinks have swallowed.
   [[nodiscard]] Particles snapshot(WithForces forces = WithForces::no) const;
 
   [[nodiscard]] const Settings& settings() const;

@@ -23,19 +23,39 @@ void add_device(CLI::App& command, SceneOptions& options) {
       ->check(CLI::IsMember({"auto", "cpu", "gpu"}));
 }
 
+void add_overrides(CLI::App& command, SceneOptions& options) {
+  // One at a time and as plain text, or CLI11 would swallow INPUT and split a list in brackets.
+  command.add_option("--set", "Overrides a scene key; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+      ->each([&options](const std::string& text) { options.overrides.push_back(text); });
+}
+
 /// Returns the INPUT option.
 CLI::Option* add_scene(CLI::App& command, SceneOptions& options) {
   std::string help = "A TOML scene, a GADGET file, or one of:";
   for (const std::string& name : sim::built_in_scene_names()) {
     help += " " + name;
   }
-  // One at a time and as plain text, or CLI11 would swallow INPUT and split a list in brackets.
-  command.add_option("--set", "Overrides a scene key; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-      ->each([&options](const std::string& text) { options.overrides.push_back(text); });
+  add_overrides(command, options);
   add_device(command, options);
   return command.add_option("INPUT", options.input, help);
+}
+
+void add_validate_options(CLI::App& command, ValidateOptions& options) {
+  std::vector<std::string> names;
+  for (const Problem& problem : problems()) {
+    names.emplace_back(problem.name);
+  }
+  const auto set_size = [&options](const std::string& name) {
+    options.size = name == "small" ? ProblemSize::small : ProblemSize::full;
+  };
+  command.add_option("NAME", options.names, "The problems to run; all by default")
+      ->transform(CLI::IsMember(names, CLI::ignore_case));
+  command
+      .add_option_function<std::string>("--size", set_size, "Full on a GPU and small on the CPU by default")
+      ->check(CLI::IsMember({"small", "full"}));
+  command.add_option("--out", options.folder, "The folder for the plots")->type_name("DIR");
 }
 
 void add_run_options(CLI::App& command, RunOptions& options) {
@@ -56,6 +76,7 @@ void add_run_options(CLI::App& command, RunOptions& options) {
 int run_command_line(int argc, const char* const* argv) {
   SceneOptions scene;
   RunOptions run_options;
+  ValidateOptions validate_options;
   std::filesystem::path file;
   bool json = false;
 
@@ -85,6 +106,13 @@ int run_command_line(int argc, const char* const* argv) {
       ->type_name("FILE");
   forces_command.add_flag("--json", json, "Prints JSON");
 
+  CLI::App& validate_command =
+      *program.add_subcommand("validate", "Runs gas problems beside their known answers");
+  add_validate_options(validate_command, validate_options);
+  add_overrides(validate_command, scene);
+  add_device(validate_command, scene);
+  validate_command.add_flag("--json", json, "Prints JSON");
+
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -94,6 +122,9 @@ int run_command_line(int argc, const char* const* argv) {
   const Output output = json ? Output::json : Output::text;
   if (run_command.parsed()) {
     return run(scene, run_options);
+  }
+  if (validate_command.parsed()) {
+    return validate(scene, validate_options, output);
   }
   if (info_command.parsed()) {
     info(file, output);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/validate/problems.hpp"
 #include "sim/device.hpp"
 
 namespace starling::app {
@@ -26,6 +27,12 @@ struct RunOptions {
   bool overwrite = false;
 };
 
+struct ValidateOptions {
+  std::vector<std::string> names;  ///< Empty for all.
+  std::optional<ProblemSize> size;
+  std::filesystem::path folder = "starling-output";
+};
+
 enum class Output : bool { text, json };
 
 /// Returns the exit status, which is 128 plus the signal's number if one stopped the run.
@@ -35,6 +42,9 @@ void info(const std::filesystem::path& path, Output output);
 
 /// Writes no snapshot if its path is empty.
 void forces(const SceneOptions& options, const std::filesystem::path& snapshot, Output output);
+
+/// Returns the exit status, which is 1 if a check failed.
+int validate(const SceneOptions& scene_options, const ValidateOptions& options, Output output);
 
 /// An empty input means the galaxy collision.
 void view(const SceneOptions& options);

@@ -11,6 +11,31 @@ Json or_null(const std::optional<double>& value) { return value ? Json(*value) :
 
 }  // namespace
 
+std::string as_json(const Conditions& conditions, const std::vector<ProblemResult>& results) {
+  Json list = Json::array();
+  bool all_pass = true;
+  for (const ProblemResult& result : results) {
+    Json checks = Json::array();
+    for (const Check& check : result.findings.checks) {
+      checks.push_back({{"what", check.what},
+                        {"value", check.value},
+                        {check.bound == Bound::at_most ? "at_most" : "at_least", check.limit},
+                        {"passed", check.passes()}});
+      all_pass = all_pass && check.passes();
+    }
+    list.push_back({{"name", result.name},
+                    {"count", result.findings.particles},
+                    {"seconds", result.seconds},
+                    {"plot", result.plot.string()},
+                    {"checks", checks}});
+  }
+  return Json{{"device", conditions.device == sim::Device::gpu ? "gpu" : "cpu"},
+              {"size", conditions.by_size<std::string>("small", "full")},
+              {"passed", all_pass},
+              {"problems", list}}
+      .dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string as_json(const ForceMeasurement& measurement) {
   return Json{{"count", measurement.count},
               {"device", measurement.device == sim::Device::gpu ? "gpu" : "cpu"},

@@ -1,9 +1,11 @@
-// The results of `info` and `forces` as JSON. Scripts rely on these keys.
+// The results of `info`, `forces` and `validate` as JSON. Scripts rely on these keys.
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <string>
 
+#include "app/validate/problems.hpp"
 #include "sim/device.hpp"
 #include "sim/io/totals.hpp"
 #include "sim/report.hpp"
@@ -18,6 +20,14 @@ struct ForceMeasurement {
   double force_milliseconds = 0;
 };
 
+struct ProblemResult {
+  std::string name;
+  Findings findings;
+  std::filesystem::path plot;
+  double seconds = 0;
+};
+
+std::string as_json(const Conditions& conditions, const std::vector<ProblemResult>& results);
 std::string as_json(const ForceMeasurement& measurement);
 std::string as_json(const sim::ParticleFile& file, const sim::FileTotals& totals);
 

@@ -59,6 +59,18 @@ void note_units_for_yt(sim::Scene& scene) {
   }
 }
 
+void note_strained_gas(const sim::StepReport& report) {
+  if (report.lacking_neighbours > 0) {
+    print_notes({fmt::format("{} gas particles have too few neighbours, even at a smoothing length of {:.4g}",
+                             report.lacking_neighbours, report.largest_smoothing_length)});
+  }
+  if (report.floor_energy > 0) {
+    print_notes(
+        {fmt::format("an energy of {:.3g} was added to keep internal energies from falling below zero",
+                     report.floor_energy)});
+  }
+}
+
 /// Every stretch between snapshots has at least one step, so no state is written twice.
 void advance_and_record(sim::Simulation& simulation, const sim::Scene& scene, const sim::Limit& limit,
                         OutputFolder& folder, Progress& progress) {
@@ -105,6 +117,7 @@ int run(const SceneOptions& scene_options, const RunOptions& options) {
   Progress progress(simulation.report(), limit);
   advance_and_record(simulation, scene, limit, folder, progress);
   progress.clear();
+  note_strained_gas(simulation.report());
 
   const int signal = stop_signal();
   fmt::print("{} t = {:.6g} after {} steps in {:.1f} s; {}; {} snapshot{} in {}\n",

@@ -29,6 +29,20 @@ STARLING_INLINE std::uint32_t atomic_exchange(std::uint32_t* address, std::uint3
   return STARLING_ATOMIC(atomicExch(address, value), __atomic_exchange_n(address, value, __ATOMIC_RELAXED));
 }
 
+/// Orders nothing.
+template <std::unsigned_integral T>
+STARLING_INLINE void atomic_min(T* address, std::type_identity_t<T> value) {
+#ifdef __CUDA_ARCH__
+  using Native = std::conditional_t<sizeof(T) == 8, unsigned long long, unsigned>;
+  atomicMin(reinterpret_cast<Native*>(address), value);
+#else
+  T seen = __atomic_load_n(address, __ATOMIC_RELAXED);
+  while (value < seen &&
+         !__atomic_compare_exchange_n(address, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
 /// For a word that is its own message.
 template <std::unsigned_integral T>
 STARLING_INLINE T load_relaxed(const T* address) {

@@ -1,44 +1,45 @@
-// Finds each gas particle's smoothing length, density and pressure.
+// Finds each gas particle's smoothing length, density, pressure and viscosity.
 //
 // h is set by the number of neighbours and not by their mass, so that unequal masses work; the grad-h term
-// that goes with that is from Hopkins (2013, MNRAS 428, 2840).
+// that goes with that is from Hopkins (2013, MNRAS 428, 2840). Particles at one point count as one neighbour,
+// or they would shrink h and the time step to nothing.
 #pragma once
 
 #include <cmath>
 
+#include "sim/gas/adaptive_softening.hpp"
 #include "sim/gas/gas_arrays.hpp"
-#include "sim/gas/smoothing_kernel.hpp"
+#include "sim/gas/viscosity_switch.hpp"
 
 namespace starling::sim::detail {
 
 struct DensityPass {
   static constexpr bool is_mutual = false;
   GasArrays gas;
+  float wanted_weight;
+  float longest_guess;  ///< A longer one could meet any number of periodic images.
+  ViscositySwitch viscosity;
 
   template <class Real>
   struct Target {
     Vector<Real> offset;
-    Real h;
+    Real reach_squared;
     Real inverse_h;
     Vector<Real> velocity;
   };
 
-  struct alignas(16) Source {
-    Vector3f offset;
-    float mass;
-    Vector3f velocity;
-
-    [[nodiscard]] STARLING_INLINE static float reach() { return 0; }
+  struct Source {
+    GasPlace place;
+    GasMotion motion;
   };
 
   template <class Real>
   struct Sum {
-    Real weight;        ///< sum w
-    Real weight_slope;  ///< sum q dw/dq
-    Real mass;          ///< The same two, weighted by mass.
-    Real mass_slope;
-    Real divergence;
-    Vector<Real> curl;
+    Real weight;      ///< sum w, without the particle's own
+    Real mass;        ///< sum m w
+    Real mass_slope;  ///< sum m q dw/dq
+    Real softening;   ///< sum m potential_growth
+    GradientSums<Real> gradient;
   };
 
   /// The answer lies between these.
@@ -48,96 +49,106 @@ struct DensityPass {
   };
 
   [[nodiscard]] STARLING_INLINE Target<float> begin(Index particle, Index leaf) const {
-    const float known = gas.particles.smoothing_length[particle];
-    const float h = within_limits(known > 0 ? known : guess(leaf));
-    return {gas.tree.body[particle].offset, h, 1 / h, gas.velocity[particle]};
+    const GasPlace place = gas.place[particle];
+    const float h = within_limits(place.reach_squared > 0 ? std::sqrt(place.reach_squared) : guess(leaf));
+    return {place.offset, h * h, 1 / h, gas.motion[particle].velocity};
   }
 
-  [[nodiscard]] STARLING_INLINE Source source(Index particle, const Vector3f& offset) const {
-    return {offset, gas.particles.mass[particle], gas.velocity[particle]};
+  [[nodiscard]] STARLING_INLINE Source source(Index particle, const GasPlace& place) const {
+    return {place, gas.motion[particle]};
   }
 
-  template <class Real>
-  STARLING_INLINE void add(Sum<Real>& sum, const Target<Real>& target, const Source& source) const {
-    const Vector<Real> apart = target.offset - splat<Real>(source.offset);
-    const Real r2 = dot(apart, apart);
-    const Real inverse_r = select(r2 > 0, inverse_sqrt(r2), Real{});
-    const Real q = r2 * inverse_r * target.inverse_h;
-    const auto [w, slope] = smoothing_kernel(q);
-    sum.weight += w;
-    sum.weight_slope += q * slope;
-    sum.mass += source.mass * w;
-    sum.mass_slope += source.mass * (q * slope);
-
-    const Vector<Real> gradient = source.mass * slope * inverse_r * apart;
-    const Vector<Real> relative = splat<Real>(source.velocity) - target.velocity;
-    sum.divergence += dot(relative, gradient);
-    sum.curl += cross(relative, gradient);
+  template <class Shape, class Real>
+  STARLING_INLINE void add(Shape shape, Sum<Real>& sum, const Target<Real>& target,
+                           const Source& source) const {
+    const Vector<Real> apart = target.inverse_h * (target.offset - splat<Real>(source.place.offset));
+    const Real q2 = dot(apart, apart);
+    const auto is_apart = q2 > 1e-30F;
+    const Real inverse_q = select(is_apart, inverse_sqrt(q2), Real{});
+    const Real q = q2 * inverse_q;
+    const auto [w, slope] = shape.at(q);
+    sum.weight += select(is_apart, w, Real{});
+    sum.mass += source.motion.mass * w;
+    sum.mass_slope += source.motion.mass * (q * slope);
+    sum.gradient.add(slope * inverse_q, apart, target.velocity - splat<Real>(source.motion.velocity));
+    if (gas.adapts_softening)
+      sum.softening += select(is_apart, source.motion.mass * potential_growth(q), Real{});
   }
 
   STARLING_INLINE bool finish(Index particle, Target<float>& target, const Sum<float>& sum,
                               Search& search) const {
-    const float shortfall = gas.neighbours / (neighbours_per_weight * sum.weight);
-    const bool is_solved = std::fabs(shortfall - 1) < tolerance;
+    const float h = std::sqrt(target.reach_squared);
+    const float elapsed = gas.elapsed(particle);
+    const float shortfall = std::log(wanted_weight / (1 + sum.weight));
+    const float newton = shortfall / maximum(-sum.gradient.trace() / (1 + sum.weight), 0.1F);  // in log h
+    // The sums give their own derivatives with h, so a last small step needs no new ones.
+    const float tolerance = elapsed > 0 ? 5e-3F : 1e-4F;
+    const bool is_solved = std::fabs(newton) < tolerance && std::fabs(shortfall) < 3 * tolerance;
     if (!is_solved) {
-      (shortfall > 1 ? search.low : search.high) = target.h;
-      const float next = within_limits(improved(target.h, shortfall, -sum.weight_slope / sum.weight, search));
+      (shortfall > 0 ? search.low : search.high) = h;
+      const float next = within_limits(improved(h, newton, search));
       if (next > search.low && next < search.high) {
-        target.h = next;
+        target.reach_squared = next * next;
         target.inverse_h = 1 / next;
         return false;
       }
     }
-    store(particle, target, sum, is_solved);
+    store(particle, h, is_solved ? newton : 0, sum, elapsed, is_solved);
+    gas.particles.gas.step[particle].lacks_neighbours = shortfall > 0.1F;
     return true;
   }
 
  private:
-  static constexpr float tolerance = 3e-4F;
-  /// Particles at one point would shrink h for ever. At this length h^-4 still fits in a float.
+  /// At this length h^-4 still fits in a float.
   static constexpr float smallest_h = 1e-7F;
 
-  /// With too few particles h would grow for ever, so it stops once all of them are well inside.
+  /// With too few particles in open space h would grow for ever, so it stops once all of them are well
+  /// inside.
   [[nodiscard]] STARLING_INLINE float within_limits(float h) const {
-    const float largest =
-        gas.longest_reach < infinity ? gas.longest_reach : maximum(8 * gas.tree.node[0].radius, 1.0F);
+    const float largest = gas.box.is_open() ? maximum(8 * gas.tree.node[0].radius, 1.0F) : infinity;
     return maximum(smallest_h, minimum(h, largest));
   }
 
   /// Errs low: too short a guess costs a few cheap rounds, too long a one may sum over a whole cluster.
   [[nodiscard]] STARLING_INLINE float guess(Index leaf) const {
     const auto particles = static_cast<float>(gas.tree.particles[leaf].count);
-    return 0.5F * gas.tree.node[leaf].radius * std::cbrt(gas.neighbours / particles);
+    return minimum(gas.tree.node[leaf].radius * std::cbrt(wanted_weight / particles), longest_guess);
   }
 
-  /// Newton's step in log h, or bisection where that would leave the bracket.
-  STARLING_INLINE static float improved(float h, float shortfall, float exponent, const Search& search) {
+  /// Newton's step, or bisection where that would leave the bracket.
+  STARLING_INLINE static float improved(float h, float newton, const Search& search) {
     constexpr float largest_growth = 2;
-    const float newton = h * minimum(std::pow(shortfall, 1 / maximum(exponent, 0.1F)), largest_growth);
-    if (newton > search.low && newton < search.high) return maximum(newton, 0.1F * h);
+    const float next = h * minimum(std::exp(newton), largest_growth);
+    if (next > search.low && next < search.high) return maximum(next, 0.1F * h);
     return search.low > 0 ? std::sqrt(search.low * search.high) : 0.1F * h;
   }
 
-  STARLING_INLINE void store(Index particle, const Target<float>& target, const Sum<float>& sum,
-                             bool is_solved) const {
-    const GasState state = gas.particles.gas[particle];
-    const float energy = maximum(static_cast<float>(state.energy) + state.energy_lead, 0.0F);
+  STARLING_INLINE void store(Index particle, float summed_h, float last_step, const Sum<float>& sum,
+                             float elapsed, bool is_solved) const {
+    const GasFields& fields = gas.particles.gas;
+    const float h = summed_h * std::exp(last_step);
+    const float mass = sum.mass - gas.kernel.own_excess * gas.motion[particle].mass;
     const float density =
-        kernel_normalisation * target.inverse_h * target.inverse_h * target.inverse_h * sum.mass;
-    const float sound_speed = std::sqrt(gas.gamma * (gas.gamma - 1) * energy);
-    const float expansion = sum.divergence / sum.mass * target.inverse_h;
-    const float rotation = length(1 / sum.mass * sum.curl) * target.inverse_h;
-    // An h that is held at a limit does not change with position.
-    const bool h_varies = is_solved && sum.weight_slope < 0;
-    // Balsara (1995, J. Comput. Phys. 121, 357).
-    const float all_motion = std::fabs(expansion) + rotation + 1e-4F * sound_speed * target.inverse_h;
+        gas.kernel.normalisation * mass * std::exp(-last_step * sum.mass_slope / mass) / (h * h * h);
+    const float sound_speed = gas.sound_speed(particle, density);
 
-    gas.particles.smoothing_length[particle] = target.h;
-    gas.particles.density[particle] = density;
-    gas.particles.expansion[particle] = expansion;
-    gas.thermodynamics[particle] = {(gas.gamma - 1) * energy / density,
-                                    h_varies ? (3 * sum.mass + sum.mass_slope) / sum.weight_slope : 0,
-                                    sound_speed, all_motion > 0 ? std::fabs(expansion) / all_motion : 1};
+    // An h that is held at a limit does not change with position.
+    const float per_slope = is_solved && sum.gradient.trace() < 0 ? 1 / sum.gradient.trace() : 0;
+    const bool softening_varies = gas.adapts_softening && h * gas.inverse_least_support > 1;
+    const GasTension tension{
+        (3 * mass + sum.mass_slope) * per_slope,
+        softening_varies ? -0.5F * gas.constant * sum.softening * per_slope * h * h / gas.kernel.normalisation
+                         : 0};
+    const GasFlow flow = viscosity.updated(fields.flow[particle], elapsed, VelocityGradient::of(sum.gradient),
+                                           summed_h, sound_speed);
+
+    fields.smoothing_length[particle] = h;
+    fields.density[particle] = density;
+    fields.tension[particle] = tension;
+    fields.flow[particle] = flow;
+    if (!gas.thermodynamics.is_ideal())
+      fields.energy[particle] = sound_speed * sound_speed * gas.thermodynamics.energy_per_speed_squared();
+    gas.store_pressure(particle, sound_speed, density, tension, flow);
   }
 };
 

@@ -70,6 +70,7 @@ Disc::Disc(const DiscShape& shape, const Curve& round_mass) : thickness_(shape.t
   const std::vector<double> radii = evenly_spaced(0.01 * shape.scale, 1.2 * edge, 250);
   const Curve circular_squared =
       Curve::of(radii, [&](double r) { return (round_mass(r) / r) + own_speed_squared(shape, r); });
+  circular_speed_ = Curve::of(radii, [&](double r) { return std::sqrt(std::max(circular_squared(r), 0.0)); });
   // (kappa / 2 Omega)^2, which is also the azimuthal over the radial variance.
   const auto anisotropy = [&](double r) { return (2 + logarithmic_slope(circular_squared, r)) / 4; };
 
@@ -94,6 +95,13 @@ Disc::Disc(const DiscShape& shape, const Curve& round_mass) : thickness_(shape.t
         1 - anisotropy(r) - (r / shape.scale) + (2 * logarithmic_slope(radial_dispersion_, r));
     return std::sqrt(std::max(0.0, circular_squared(r) + (std::pow(radial_dispersion_(r), 2) * support)));
   });
+}
+
+PhasePoint Disc::draw_gas(Random& random, double sound_speed) const {
+  Vector3d position = draw(random).position;
+  const double r = std::hypot(position.x, position.y);
+  position.z *= std::min(sound_speed / vertical_dispersion_(r), 1.0);
+  return {position, circular_speed_(r) / r * Vector3d{-position.y, position.x, 0}};
 }
 
 PhasePoint Disc::draw(Random& random) const {

@@ -25,9 +25,13 @@ class Disc {
 
   PhasePoint draw(Random& random) const;
 
+  /// On a circular orbit, in a layer that is thinner than the stars' as far as it is colder.
+  PhasePoint draw_gas(Random& random, double sound_speed) const;
+
  private:
   double thickness_;
   Curve radius_quantiles_;
+  Curve circular_speed_;
   Curve rotation_;
   Curve radial_dispersion_;
   Curve azimuthal_dispersion_;

@@ -5,6 +5,7 @@
 
 #include "sim/generate/disc.hpp"
 #include "sim/generate/spheroid.hpp"
+#include "sim/settings.hpp"
 
 namespace starling::sim {
 
@@ -13,6 +14,7 @@ struct GalaxyShape {
   DiscShape disc{.mass = 4, .scale = 3, .thickness = 0.5, .toomre_q = 1.5};
   SpheroidShape bulge{.mass = 1, .scale = 1, .taper = 10};
   SpheroidShape halo{.mass = 25, .scale = 16, .taper = 3.125};
+  double gas_share = 0;  ///< Of the disc.
 };
 
 struct Placement {
@@ -23,10 +25,13 @@ struct Placement {
 
 class Galaxy {
  public:
-  Galaxy(const GalaxyShape& shape, double gravitational_constant);
+  /// The gas starts with the sound speed of its settings, or else with 10 km/s.
+  Galaxy(const GalaxyShape& shape, double gravitational_constant, const GasSettings& gas = {});
 
   /// Minus the potential at a distance from the centre.
   [[nodiscard]] double depth(double radius) const { return constant_ * depth_(radius); }
+
+  [[nodiscard]] Particles allocate(std::size_t count) const;
 
   /// Fills `count` particles from `first` on: half go to the disc, a tenth to the bulge, the rest to the
   /// halo. A bulge or halo with no mass gets none.
@@ -36,6 +41,8 @@ class Galaxy {
  private:
   GalaxyShape shape_;
   double constant_;
+  double sound_speed_;
+  double gas_energy_;
   Curve round_mass_;  ///< Of the bulge and halo within a radius.
   Curve total_mass_;  ///< With the disc, taken as round.
   Curve depth_;       ///< For G = 1.

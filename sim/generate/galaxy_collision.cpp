@@ -4,7 +4,6 @@
 #include "sim/generate/galaxy.hpp"
 #include "sim/generate/models.hpp"
 #include "sim/generate/rotation.hpp"
-#include "sim/particles/allocate.hpp"
 
 namespace starling::sim {
 namespace {
@@ -16,8 +15,8 @@ constexpr double share_of_escape_speed = 0.97;
 }  // namespace
 
 Particles generate_galaxy_collision(const ModelRequest& request) {
-  Particles particles = allocate_particles(request.count, WithGas::no);
-  const Galaxy galaxy({}, request.gravitational_constant);
+  const Galaxy galaxy({.gas_share = request.galaxy.gas_share}, request.gravitational_constant, request.gas);
+  Particles particles = galaxy.allocate(request.count);
 
   // Each has half of the relative speed, which for escape is sqrt(4 depth).
   const double speed = share_of_escape_speed * std::sqrt(galaxy.depth(separation));

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "sim/generate/gas_problems.hpp"
+
 namespace starling::sim {
 namespace {
 
@@ -21,7 +23,23 @@ PerType<double> uniform_softening(const ModelRequest& request) {
 
 PerType<double> disc_galaxy_softening(const ModelRequest& request) {
   const GalaxyShape& shape = request.galaxy;
-  return {0, 0.025 * shape.halo.scale, 0.3 * shape.disc.thickness, 0.1 * shape.bulge.scale};
+  return {shape.gas_share > 0 ? 0.3 * shape.disc.thickness : 0, 0.025 * shape.halo.scale,
+          0.3 * shape.disc.thickness, 0.1 * shape.bulge.scale};
+}
+
+PerType<double> gas_softening(const ModelRequest& request) { return {0.002 * request.radius}; }
+
+Model gas_in_box(std::string_view name, Particles (*generate)(const ModelRequest&),
+                 Vector3d (*box)(const ModelRequest&)) {
+  Model model{.name = name,
+              .generate = generate,
+              .reference_softening = gas_softening,
+              .options = {"across", "layout"},
+              .box = box};
+  if (box != unit_cube) {
+    model.options.emplace_back("layers");
+  }
+  return model;
 }
 
 }  // namespace
@@ -71,18 +89,43 @@ std::span<const Model> models() {
             .options = {"mass", "radius", "type"}},
       Model{.name = "evrard",
             .generate = generate_evrard,
-            .reference_softening = [](const ModelRequest& r) { return PerType<double>{0.002 * r.radius}; },
+            .reference_softening = gas_softening,
             .options = {"mass", "radius"}},
       Model{.name = "disc-galaxy",
             .generate = generate_disc_galaxy,
             .reference_softening = disc_galaxy_softening,
-            .options = {"disc", "bulge", "halo"},
+            .options = {"disc", "bulge", "halo", "gas"},
             .is_galactic = true},
       Model{.name = "galaxy-collision",
             .generate = generate_galaxy_collision,
-            .reference_softening = [](const ModelRequest&) { return PerType<double>{0, 0.6, 0.25, 0.25}; },
-            .options = {},
+            .reference_softening =
+                [](const ModelRequest& r) {
+                  return PerType<double>{r.galaxy.gas_share > 0 ? 0.25 : 0, 0.6, 0.25, 0.25};
+                },
+            .options = {"gas"},
             .is_galactic = true},
+      gas_in_box("still-gas", generate_still_gas, unit_cube),
+      gas_in_box("sound-wave", generate_sound_wave, unit_tube),
+      gas_in_box("sod", generate_sod, sod_tube),
+      gas_in_box("sedov", generate_sedov, unit_cube),
+      gas_in_box("gresho", generate_gresho, unit_slab),
+      gas_in_box("kelvin-helmholtz", generate_kelvin_helmholtz, unit_slab),
+      Model{.name = "noh",
+            .generate = generate_noh,
+            .reference_softening = gas_softening,
+            .options = {"layout"}},
+      Model{.name = "cloud-collapse",
+            .generate = generate_cloud,
+            .reference_softening =
+                [](const ModelRequest& r) {
+                  return PerType<double>{0.001 * r.radius, 0, 0, 0, 0, 0.002 * r.radius};
+                },
+            .options = {"mass", "radius", "layout"}},
+      Model{
+          .name = "planet-disc",
+          .generate = generate_planet_disc,
+          .reference_softening = [](const ModelRequest&) { return PerType<double>{0.01, 0, 0, 0, 0, 0.01}; },
+          .options = {"planet"}},
   };
   return table;
 }

@@ -1,5 +1,5 @@
-// The models that `generate.model` names. Each makes exactly the number of particles asked for, with IDs from
-// 1, and the same ones whatever the number of threads.
+// The models that `generate.model` names. Each makes the number of particles asked for (see gas_problems.hpp
+// for the exceptions), with IDs from 1, and the same ones whatever the number of threads.
 #pragma once
 
 #include <cstdint>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/generate/galaxy.hpp"
+#include "sim/generate/grid.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/settings.hpp"
@@ -22,6 +23,9 @@ struct ModelRequest {
   double central_depth = 6;           ///< King's W0.
   GalaxyShape galaxy = {};
   BoxSettings box = {};
+  GasSettings gas = {};
+  GridRequest grid = {};
+  double planet = 1e-3;
 
   // Model::make applies these to what a generator returns.
   double mass = 1;
@@ -57,6 +61,7 @@ struct Model {
   std::vector<std::string_view>
       options;               ///< The `generate` keys and tables that it heeds, beside count and seed.
   bool is_galactic = false;  ///< Its defaults are in galactic units. Those of the others suit any.
+  Vector3d (*box)(const ModelRequest&) = nullptr;  ///< The periodic box that it needs.
 
   /// With the mass, radius and type asked for. An equilibrium stays one.
   [[nodiscard]] Particles make(const ModelRequest& request) const;

@@ -18,7 +18,8 @@ struct ExactField {
   PeriodicBox box;
   EwaldSplit split;
   EwaldWave* waves;
-  Index wave_count;  ///< Zero in open space.
+  Index wave_count;     ///< Zero in open space.
+  bool adapts = false;  ///< The gas's softening. Within a step the gas passes do that.
 
   /// Adds up one of several slices of the sources.
   [[nodiscard]] STARLING_INLINE Field<double> at(Index target, Index slice, Index slices) const {
@@ -37,7 +38,12 @@ struct ExactField {
       if (source == target || mass == 0) continue;
       const double r2 = dot(to_source, to_source);
       const double inverse_h = minimum(own_inverse_h, supports.inverse_of(particles.type[source]));
-      if (r2 * inverse_h * inverse_h < 1) {
+      if (adapts && r2 > 0 && particles.is_gas(target) && particles.is_gas(source)) {
+        for (const Index end : {target, source}) {
+          add_softened(field, to_source, r2, mass / 2,
+                       minimum(inverse_h, 1.0 / particles.gas.smoothing_length[end]));
+        }
+      } else if (r2 * inverse_h * inverse_h < 1) {
         add_softened(field, to_source, r2, mass, inverse_h);
       } else {
         add_newtonian(field, to_source, r2, mass);
@@ -51,9 +57,13 @@ struct ExactField {
 class DirectSum {
  public:
   DirectSum(primitives::Memory& memory, const ParticleArrays& particles, const Settings& settings)
-      : exact_{
-            particles, Supports<double>::from(settings.gravity), PeriodicBox::from(settings.box), {}, nullptr,
-            0} {
+      : exact_{particles,
+               Supports<double>::from(settings.gravity),
+               PeriodicBox::from(settings.box),
+               {},
+               nullptr,
+               0},
+        adapts_(settings.gravity.adaptive) {
     if (exact_.box.is_open()) return;
     exact_.split = EwaldSplit::of(exact_.box);
     waves_ = {memory, std::span<const EwaldWave>(exact_.split.waves(exact_.box))};
@@ -84,9 +94,11 @@ class DirectSum {
 
     const primitives::Buffer<Index> stored(executor, targets);
     const primitives::Buffer<Field<double>> partial(executor, std::size_t{count} * slices);
+    ExactField exact = exact_;
+    exact.adapts = adapts_;
     weigh_waves(executor);
     executor.for_each(
-        count * slices, [=, exact = exact_, chosen = stored.data(), parts = partial.data()]
+        count * slices, [=, chosen = stored.data(), parts = partial.data()]
         STARLING_DEVICE(Index item) { parts[item] = exact.at(chosen[item % count], item / count, slices); });
     const std::vector<Field<double>> found = partial.download();
     for (Index item = 0; item < count * slices; ++item) fields[item % count] += found[item];
@@ -102,6 +114,7 @@ class DirectSum {
 
  private:
   ExactField exact_;
+  bool adapts_;
   primitives::Buffer<EwaldWave> waves_;
 };
 

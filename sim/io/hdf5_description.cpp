@@ -91,6 +91,10 @@ SceneKeys read_keys(const Object& file) {
       for (const std::string& key : scene->attribute_names()) {
         keys[key] = scene->numbers(key);
       }
+      // Format 1 was written by a scheme with neither a viscosity switch nor conduction.
+      if (keys.contains("gas.viscosity") && keys.try_emplace("gas.conduction", std::vector{0.0}).second) {
+        keys.try_emplace("gas.viscosity_floor", keys["gas.viscosity"]);
+      }
       return keys;
     }
   }

@@ -69,12 +69,14 @@ void write_parameters(const Object& group, const SnapshotLabels& labels, double 
   }
 }
 
-void write_own_group(const Object& group, const SceneKeys& keys) {
+void write_own_group(const Object& group, const SnapshotLabels& labels) {
+  constexpr std::array kernels{"cubic spline", "Wendland C2", "Wendland C4"};
   group.set_text("Version", STARLING_VERSION);
   group.set("SnapshotFormat", snapshot_format);
-  group.set_text("Kernel", "cubic spline; SmoothingLength is the full support radius");
+  group.set_text("Kernel", fmt::format("{}; SmoothingLength is the full support radius",
+                                       kernels[static_cast<std::size_t>(labels.kernel)]));
   const Object scene = group.create_group("Scene");
-  for (const auto& [key, numbers] : keys) {
+  for (const auto& [key, numbers] : labels.keys) {
     if (numbers.size() == 1) {
       scene.set(key, numbers.front());
     } else {
@@ -139,7 +141,7 @@ void write_file(const std::filesystem::path& path, const Particles& particles, c
   write_parameters(file.create_group("Parameters"), labels, particles.time);
   // Empty, but pynbody reads GADGET-4's unit attributes only if it is there.
   std::ignore = file.create_group("Config");
-  write_own_group(file.create_group("Starling"), labels.keys);
+  write_own_group(file.create_group("Starling"), labels);
   for (std::size_t type = 0; type < particle_types; ++type) {
     if (counts[type] > 0) {
       write_type(file.create_group(fmt::format("PartType{}", type)), particles,

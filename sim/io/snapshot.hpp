@@ -19,6 +19,7 @@ struct SnapshotLabels {
   GravitySettings gravity;  ///< For other codes, under GADGET-4's names.
   SceneKeys keys;           ///< For Starling, to go on with the same physics.
   BoxSettings box = {};
+  GasKernel kernel = GasKernel::cubic;
 };
 
 /// Writes every field that is present. Either the whole file appears under `path`, or this throws and `path`

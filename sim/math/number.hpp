@@ -3,6 +3,8 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <cstring>
 #include <limits>
 #include <type_traits>
 
@@ -43,6 +45,15 @@ STARLING_INLINE Real maximum(Real a, Real b) {
 }
 
 template <class Real>
+STARLING_INLINE Real absolute(Real value) {
+  if constexpr (std::is_floating_point_v<Real>) {
+    return std::fabs(value);
+  } else {
+    return maximum(value, -value);
+  }
+}
+
+template <class Real>
 STARLING_INLINE Real inverse_sqrt(Real value) {
   if constexpr (std::is_floating_point_v<Real>) {
 #ifdef __CUDA_ARCH__
@@ -56,6 +67,18 @@ STARLING_INLINE Real inverse_sqrt(Real value) {
       root[lane] = __builtin_sqrtf(value[lane]);
     return 1.0F / root;
   }
+}
+
+STARLING_INLINE std::uint32_t bits_of(float value) {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, &value, sizeof(bits));
+  return bits;
+}
+
+STARLING_INLINE float float_of(std::uint32_t bits) {
+  float value = 0;
+  std::memcpy(&value, &bits, sizeof(value));
+  return value;
 }
 
 /// Good to two units in the last place, which on a GPU is several times cheaper than exact.

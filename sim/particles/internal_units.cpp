@@ -54,6 +54,9 @@ InternalUnits InternalUnits::suited_to(const Particles& particles, const Setting
     specific_energy += share * (dot(particles.velocity[i], particles.velocity[i]) + thermal);
   }
 
+  if (settings.gas.eos != EquationOfState::ideal)
+    specific_energy += settings.gas.sound_speed * settings.gas.sound_speed;
+
   InternalUnits units;
   units.length = power_of_two_near(typical_length(particles, settings));
   units.mass = power_of_two_near(total_mass);
@@ -74,6 +77,10 @@ Settings InternalUnits::convert(Settings settings) const {
   settings.gravity.constant *= mass / length / specific_energy();
   for (double& softening : settings.gravity.softening) softening /= length;
   settings.time.max_step /= time();
+  settings.gas.sound_speed /= velocity;
+  settings.gas.sound_speed_radius /= length;
+  settings.gas.critical_density /= density();
+  settings.sinks = {settings.sinks.radius / length, settings.sinks.density / density()};
   settings.box.size = 1 / length * settings.box.size;
 
   ExternalSettings& external = settings.external;

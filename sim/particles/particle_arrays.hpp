@@ -3,6 +3,7 @@
 
 #include "primitives/core/count.hpp"
 #include "sim/execution/gate.hpp"
+#include "sim/gas/gas_fields.hpp"
 #include "sim/particles/particles.hpp"
 
 namespace starling::sim::detail {
@@ -23,19 +24,6 @@ struct Field {
 /// Aligned, so that it is one load or store.
 struct alignas(16) StoredField : Field<float> {};
 
-/// What a gas particle carries from step to step. Forces depend on velocity and energy, which are half a step
-/// behind when they are found; the leads bring them level.
-struct GasState {
-  double energy;
-  float energy_lead;
-  Vector3f velocity_lead;
-};
-
-struct alignas(16) GasRates {
-  Vector3f acceleration;
-  float heating;  ///< du/dt
-};
-
 struct ParticleArrays {
   Index size;
   Gate* gate;
@@ -49,19 +37,17 @@ struct ParticleArrays {
   float* last_acceleration;  ///< |gravity| of the last step scales the error allowed. Infinite if unknown.
   StoredField* gravity;      ///< Of the active particles; undefined for the others.
 
-  // Null when there is no gas.
-  GasState* gas;
-  float* smoothing_length;  ///< Zero until first found.
-  float* density;
-  float* expansion;  ///< div v
-  float* signal_speed;
-  GasRates* gas_rates;
+  GasFields gas;
 
   [[nodiscard]] STARLING_INLINE bool is_active(Index particle) const {
     return level[particle] >= gate->first_active_level;
   }
   [[nodiscard]] STARLING_INLINE bool is_gas(Index particle) const {
-    return type[particle] == ParticleType::gas;
+    return gas.is_present() && type[particle] == ParticleType::gas && mass[particle] > 0;
+  }
+  /// What a sink has swallowed stays behind as massless gas, and does nothing more.
+  [[nodiscard]] STARLING_INLINE bool is_swallowed(Index particle) const {
+    return gas.is_present() && type[particle] == ParticleType::gas && mass[particle] == 0;
   }
 };
 

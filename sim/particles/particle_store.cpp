@@ -1,6 +1,7 @@
 #include "sim/particles/particle_store.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 
 namespace starling::sim::detail {
@@ -17,13 +18,18 @@ std::span<std::byte> room_for(simt::Arena& storage, std::size_t size) {
 }  // namespace
 
 template <class T, class Make>
-T* ParticleStore::filled(Make make) {
+void ParticleStore::upload(T* array, Make make) {
   const auto host = std::make_unique_for_overwrite<T[]>(arrays_.size);
   T* items = host.get();
 #pragma omp parallel for
   for (Index particle = 0; particle < arrays_.size; ++particle) items[particle] = make(particle);
+  if (arrays_.size > 0) memory_->upload(array, items, sizeof(T) * arrays_.size);
+}
+
+template <class T, class Make>
+T* ParticleStore::filled(Make make) {
   T* stored = within_carried_.allocate<T>(arrays_.size);
-  if (arrays_.size > 0) memory_->upload(stored, items, sizeof(T) * arrays_.size);
+  upload(stored, make);
   return stored;
 }
 
@@ -31,7 +37,7 @@ template <class T, class Convert>
 auto ParticleStore::in_input_order(const T* array, Convert convert) const {
   std::vector<T> stored(arrays_.size);
   std::vector<Index> origin(arrays_.size);
-  std::vector<decltype(convert(T{}))> result(arrays_.size);
+  std::vector<std::decay_t<decltype(convert(T{}))>> result(arrays_.size);
   if (arrays_.size == 0) return result;
   memory_->download(stored.data(), array, sizeof(T) * stored.size());
   memory_->download(origin.data(), arrays_.origin, sizeof(Index) * origin.size());
@@ -66,17 +72,13 @@ ParticleStore::ParticleStore(primitives::Memory& memory, const Particles& partic
   arrays_.gravity = storage_.allocate_zeroed<StoredField>(arrays_.size);
   if (std::ranges::count(particles.type, ParticleType::gas) == 0) return;
 
-  std::vector<GasState> gas(arrays_.size);
-  for (Index i = 0; i < arrays_.size; ++i) {
-    if (particles.type[i] == ParticleType::gas)
-      gas[i].energy = particles.internal_energy[i] / units.specific_energy();
-  }
-  arrays_.gas = storage_.allocate_copy<GasState>(gas);
-  arrays_.smoothing_length = storage_.allocate_zeroed<float>(arrays_.size);
-  arrays_.density = storage_.allocate_zeroed<float>(arrays_.size);
-  arrays_.expansion = storage_.allocate_zeroed<float>(arrays_.size);
-  arrays_.signal_speed = storage_.allocate_zeroed<float>(arrays_.size);
-  arrays_.gas_rates = storage_.allocate_zeroed<GasRates>(arrays_.size);
+  arrays_.gas =
+      GasFields::from([&]<class T>(T*& array) { array = storage_.allocate_zeroed<T>(arrays_.size); });
+  upload(arrays_.gas.step, [](Index /*i*/) { return GasStep{infinity, 0, false}; });
+  upload(arrays_.gas.energy, [&](Index i) {
+    return particles.type[i] == ParticleType::gas ? particles.internal_energy[i] / units.specific_energy()
+                                                  : particles.mass[i] / units.mass;
+  });
 }
 
 std::array<bool, particle_types> ParticleStore::types_present() const {
@@ -89,14 +91,26 @@ Particles ParticleStore::download() const {
   Particles particles = constants_;
   particles.position = in_input_order(arrays_.position, [&](Vector3d x) { return units_.length * x; });
   particles.velocity = in_input_order(arrays_.velocity, [&](Vector3d v) { return units_.velocity * v; });
-  if (arrays_.gas == nullptr) return particles;
-
-  particles.internal_energy =
-      in_input_order(arrays_.gas, [&](const GasState& gas) { return units_.specific_energy() * gas.energy; });
-  particles.smoothing_length =
-      in_input_order(arrays_.smoothing_length, [&](float h) { return units_.length * h; });
-  particles.density = in_input_order(arrays_.density, [&](float rho) { return units_.density() * rho; });
+  if (arrays_.gas.is_present()) download_gas(particles);
   return particles;
+}
+
+void ParticleStore::download_gas(Particles& into) const {
+  into.type = in_input_order(arrays_.type, std::identity{});
+  into.internal_energy = in_input_order(arrays_.gas.energy, std::identity{});
+  into.smoothing_length =
+      in_input_order(arrays_.gas.smoothing_length, [&](float h) { return units_.length * h; });
+  into.density = in_input_order(arrays_.gas.density, [&](float rho) { return units_.density() * rho; });
+  const std::vector<float> mass = in_input_order(arrays_.mass, std::identity{});
+  for (std::size_t i = 0; i < into.size(); ++i) {
+    if (into.type[i] == ParticleType::gas) {
+      into.internal_energy[i] = units_.specific_energy() * std::max(into.internal_energy[i], 0.0);
+      if (mass[i] == 0) into.mass[i] = 0;
+      continue;
+    }
+    if (into.type[i] == ParticleType::sink) into.mass[i] = units_.mass * into.internal_energy[i];
+    into.internal_energy[i] = into.smoothing_length[i] = into.density[i] = 0;
+  }
 }
 
 void ParticleStore::download_gravity(double constant, Particles& into) const {

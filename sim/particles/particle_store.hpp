@@ -24,11 +24,14 @@ class ParticleStore {
     return std::as_writable_bytes(std::span(arrays_.gravity, arrays_.size));
   }
 
-  /// The present state in the order and units of the input. Waits for the queue.
+  /// The present state in the order and units of the input, with swallowed gas massless. Waits for the queue.
   [[nodiscard]] Particles download() const;
   void download_gravity(double constant, Particles& into) const;
 
  private:
+  void download_gas(Particles& into) const;
+  template <class T, class Make>
+  void upload(T* array, Make make);
   template <class T, class Make>
   T* filled(Make make);
   template <class T, class Convert>
@@ -36,7 +39,7 @@ class ParticleStore {
 
   primitives::Memory* memory_;
   InternalUnits units_;
-  Particles constants_;  ///< Types, IDs and exact masses, which no step changes.
+  Particles constants_;  ///< Types, IDs and exact masses, which only sinks change.
   simt::Arena storage_;
   std::span<std::byte> carried_;
   BorrowedArena within_carried_;

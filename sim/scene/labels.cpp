@@ -19,7 +19,11 @@ SnapshotLabels snapshot_labels(const Scene& scene) {
   if (!scene.end_time) {
     keys.erase("time.end");
   }
-  return {.units = scene.units, .gravity = scene.settings.gravity, .keys = keys, .box = scene.settings.box};
+  return {.units = scene.units,
+          .gravity = scene.settings.gravity,
+          .keys = keys,
+          .box = scene.settings.box,
+          .kernel = scene.settings.gas.kernel};
 }
 
 }  // namespace starling::sim

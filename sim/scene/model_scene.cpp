@@ -60,6 +60,15 @@ void choose_model(Component& component) {
   require_thin_disc(component);
 }
 
+std::vector<Assignment> box_of_model(const Component& component) {
+  if (component.model == nullptr || component.model->box == nullptr) {
+    return {};
+  }
+  const auto [x, y, z] = component.model->box(component.recipe.request);
+  return {{.key = "box.size", .value = std::vector{x, y, z}, .origin = component.label()},
+          {.key = "box.periodic", .value = "true", .origin = component.label()}};
+}
+
 void generate_component(Component& component, const Settings& settings) {
   const Model& model = *component.model;
   if (model.generate == generate_uniform && !settings.box.is_open() && component.gives("generate.radius")) {
@@ -68,6 +77,7 @@ void generate_component(Component& component, const Settings& settings) {
   ModelRequest request = component.recipe.request;
   request.gravitational_constant = settings.gravity.constant;
   request.box = settings.box;
+  request.gas = settings.gas;
   component.content.particles = naming_file(component.label(), [&] { return model.make(request); });
   component.softening = model.softening(request);
 }

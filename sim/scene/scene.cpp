@@ -96,6 +96,7 @@ void decide_settings(const std::vector<Component>& components, const Assignments
   Assignments all;
   if (components.front().name.empty()) {
     all = detail::stated_by_file(components.front(), users);
+    std::ranges::copy(detail::box_of_model(components.front()), std::back_inserter(all));
   }
   std::ranges::copy(detail::stated_gamma(components, users), std::back_inserter(all));
   std::ranges::copy(users, std::back_inserter(all));
@@ -104,6 +105,9 @@ void decide_settings(const std::vector<Component>& components, const Assignments
   assign(all, recipe);
   scene.settings = recipe.settings;
   scene.settings.gravity.constant = detail::decide_units(components, users, scene);
+  if (find_assignment(all, "gas.neighbours") == nullptr) {
+    scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
+  }
   scene.output_interval = recipe.output_interval;
   if (find_assignment(all, "time.end") != nullptr) {
     scene.end_time = recipe.end_time;

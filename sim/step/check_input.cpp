@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "sim/gravity/pair_force.hpp"
+#include "sim/periodic/periodic_box.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -63,6 +64,31 @@ void check_external(const ExternalSettings& external) {
           "external.miyamoto_nagai.mass needs an external.miyamoto_nagai.height above zero");
 }
 
+void check_gas(const Settings& settings) {
+  const GasSettings& gas = settings.gas;
+  require(gas.gamma > 1 && gas.neighbours >= 16, "gas needs a gamma above 1 and at least 16 neighbours");
+  require(gas.kernel == GasKernel::cubic || gas.neighbours >= 32,
+          "a Wendland kernel needs a gas.neighbours of at least 32");
+  require(std::ranges::all_of(
+              std::array{gas.viscosity_floor, gas.conduction, gas.sound_speed, gas.critical_density,
+                         gas.cooling_beta, settings.sinks.radius, settings.sinks.density},
+              is_amount) &&
+              std::isfinite(gas.sound_speed_slope),
+          "the settings of the gas and the sinks must be finite and not negative");
+  require(gas.eos == EquationOfState::ideal || gas.sound_speed > 0,
+          "isothermal and barotropic gas need a gas.sound_speed above zero");
+  require(gas.eos != EquationOfState::barotropic || gas.critical_density > 0,
+          "barotropic gas needs a gas.critical_density above zero");
+  require(gas.cooling_beta == 0 || gas.eos == EquationOfState::ideal,
+          R"(gas.cooling_beta needs gas.eos = "ideal")");
+  require(settings.sinks.density == 0 || settings.sinks.radius > 0,
+          "sinks.density needs a sinks.radius above zero");
+  require(settings.sinks.radius == 0 || settings.gravity.is_mutual(),
+          "sinks need gravity; sinks.radius = 0 turns them off");
+  require(4 * settings.sinks.radius < PeriodicBox::from(settings.box).shortest_period(),
+          "sinks.radius must be less than a quarter of the shortest side of a periodic box");
+}
+
 }  // namespace
 
 void check_input(const Particles& particles) {
@@ -86,11 +112,11 @@ void check_input(const Settings& settings) {
           "G, the softening, the viscosity and the largest step must be finite and not negative");
   require(settings.gravity.accuracy > 0 && settings.time.accuracy > 0 && settings.gas.courant > 0,
           "the accuracies and the Courant factor must be positive");
-  require(settings.gas.gamma > 1 && settings.gas.neighbours >= 16,
-          "gas needs a gamma above 1 and at least 16 neighbours");
+
   require(settings.time.levels >= 1 && settings.time.levels <= most_time_levels,
           "time.levels must be from 1 to 24");
   check_box(settings);
+  check_gas(settings);
   check_external(settings.external);
 }
 

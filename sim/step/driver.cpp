@@ -31,6 +31,23 @@ int rough_passes(const Settings& before, const Settings& after) {
   return after.box.is_open() ? 1 : 2;
 }
 
+void remove_swallowed(Particles& particles) {
+  std::vector<bool> is_kept(particles.size());
+  for (std::size_t i = 0; i < particles.size(); ++i)
+    is_kept[i] = particles.type[i] != ParticleType::gas || particles.mass[i] > 0;
+  const auto compact = [&](auto& field) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < field.size(); ++i) {
+      if (is_kept[i]) field[kept++] = field[i];
+    }
+    field.resize(kept);
+  };
+  [&](auto&... fields) { (compact(fields), ...); }(
+      particles.type, particles.id, particles.mass, particles.position, particles.velocity,
+      particles.internal_energy, particles.density, particles.smoothing_length, particles.acceleration,
+      particles.potential);
+}
+
 /// Whether to go on. A fault must wait until the queued steps are read, or the report would not match the
 /// particles.
 bool tell(const StepListener& listener, const StepReport& report, std::exception_ptr& fault) {
@@ -135,17 +152,24 @@ void Driver::take_report(const StepState& state) {
              .milliseconds = stage_times(state.clock),
              .substeps = state.work.substeps,
              .rebuilds = state.work.rebuilds,
-             .updates = state.work.updates};
+             .updates = state.work.updates,
+             .floor_energy = state.floor_energy * units_.energy(),
+             .largest_smoothing_length = totals.widest * units_.length,
+             .lacking_neighbours = totals.lacking_neighbours};
 }
 
 void Driver::throw_if_broken(const StepState& state) const {
+  if (!state.is_stalled && state.totals.all_finite()) return;
+  const Particles particles = backend_->particles().download();
   if (state.is_stalled) {
+    const Index slowest = state.totals.slowest;
     throw std::runtime_error(fmt::format(
-        "at t = {} the time step is too small to advance the clock; a larger gravity.softening lengthens it",
-        report_.time));
+        "at t = {} the time step of particle {} is too small to advance the clock; {}", report_.time,
+        particles.id[slowest],
+        particles.type[slowest] == ParticleType::gas
+            ? "its gas is too dense or too hot, which sinks or a larger gravity.softening can prevent"
+            : "a larger gravity.softening lengthens it"));
   }
-  if (state.totals.all_finite()) return;
-  const Particles particles = snapshot(WithForces::no);
   const Index first = state.totals.first_broken;
   for (Index other = first + 1; other <= state.totals.last_broken; ++other) {
     if (particles.position[other] == particles.position[first]) {
@@ -163,7 +187,12 @@ void Driver::throw_if_broken(const StepState& state) const {
 Particles Driver::snapshot(WithForces forces) const {
   Particles particles = backend_->particles().download();
   particles.time = report_.time;
-  if (forces == WithForces::no) return particles;
+  if (forces == WithForces::yes) add_forces(particles);
+  if (settings_.sinks.radius > 0) remove_swallowed(particles);
+  return particles;
+}
+
+void Driver::add_forces(Particles& particles) const {
   backend_->particles().download_gravity(settings_.gravity.constant, particles);
   const ExternalPotential external{settings_.external, settings_.gravity.constant};
   for (std::size_t i = 0; i < particles.size() && settings_.external.is_present(); ++i) {
@@ -171,7 +200,6 @@ Particles Driver::snapshot(WithForces forces) const {
     particles.acceleration[i] += field.acceleration;
     particles.potential[i] += field.potential;
   }
-  return particles;
 }
 
 }  // namespace starling::sim::detail

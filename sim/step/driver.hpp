@@ -30,6 +30,7 @@ class Driver {
   StepState run_alone(StepKind kind);
   void take_report(const StepState& state);
   void throw_if_broken(const StepState& state) const;
+  void add_forces(Particles& particles) const;
 
   InternalUnits units_;
   Settings settings_;

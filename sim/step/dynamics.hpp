@@ -3,8 +3,7 @@
 
 #include <cmath>
 
-#include "sim/gravity/external.hpp"
-#include "sim/periodic/periodic_box.hpp"
+#include "sim/gas/gas_arrays.hpp"
 
 namespace starling::sim::detail {
 
@@ -13,24 +12,28 @@ class Dynamics {
   Dynamics() = default;
 
   /// `external` is null if there is no such field.
-  Dynamics(const ParticleArrays& particles, const ExternalField<float>* external, const Settings& settings)
+  Dynamics(const ParticleArrays& particles, const ExternalField<float>* external, NeighbourLimits limits,
+           const Settings& settings)
       : particles_(particles),
         external_(external),
+        limits_(limits),
         constant_(settings.gravity.constant),
         accuracy_(static_cast<float>(settings.time.accuracy)),
-        courant_(static_cast<float>(settings.gas.courant)),
-        box_depth_(static_cast<float>(1 / PeriodicBox::from(settings.box).shortest_period())) {
+        box_depth_(static_cast<float>(1 / PeriodicBox::from(settings.box).shortest_period())),
+        softening_per_h_(settings.gravity.adaptive ? 1 / 2.8F : 0) {
     for (std::size_t type = 0; type < particle_types; ++type) {
       softening_[type] = static_cast<float>(settings.gravity.softening[type]);
     }
   }
 
   [[nodiscard]] STARLING_INLINE const ParticleArrays& particles() const { return particles_; }
+  [[nodiscard]] STARLING_INLINE const NeighbourLimits& limits() const { return limits_; }
 
   [[nodiscard]] STARLING_INLINE Vector3d acceleration(Index particle) const {
+    if (particles_.is_gas(particle)) return vector_cast<double>(particles_.gas.rates[particle].acceleration);
+    if (particles_.is_swallowed(particle)) return {};
     Vector3d sum = constant_ * vector_cast<double>(particles_.gravity[particle].acceleration);
     if (external_ != nullptr) sum += vector_cast<double>(external_[particle].acceleration);
-    if (is_gas(particle)) sum += vector_cast<double>(particles_.gas_rates[particle].acceleration);
     return sum;
   }
 
@@ -41,15 +44,14 @@ class Dynamics {
   }
 
   [[nodiscard]] STARLING_INLINE float longest_step(Index particle) const {
-    float step =
-        gravity_step(particles_.gravity[particle], softening_[static_cast<int>(particles_.type[particle])]);
-    if (external_ != nullptr)
-      step = minimum(step, accuracy_ * inverse_sqrt(external_[particle].rate_squared));
-    return is_gas(particle) ? minimum(step, gas_step(particle)) : step;
-  }
-
-  [[nodiscard]] STARLING_INLINE bool is_gas(Index particle) const {
-    return particles_.gas != nullptr && particles_.is_gas(particle);
+    if (particles_.is_swallowed(particle)) return infinity;
+    float softening = softening_[static_cast<int>(particles_.type[particle])];
+    float step = external_ != nullptr ? accuracy_ * inverse_sqrt(external_[particle].rate_squared) : infinity;
+    if (particles_.is_gas(particle)) {
+      softening = maximum(softening, softening_per_h_ * particles_.gas.smoothing_length[particle]);
+      step = minimum(step, minimum(particles_.gas.step[particle].longest, limits_.of(particle)));
+    }
+    return minimum(step, gravity_step(particles_.gravity[particle], softening));
   }
 
  private:
@@ -63,21 +65,13 @@ class Dynamics {
                     acceleration);
   }
 
-  /// Neither a signal, nor the acceleration, nor the expansion may carry far across the smoothing length.
-  [[nodiscard]] STARLING_INLINE float gas_step(Index particle) const {
-    const float h = particles_.smoothing_length[particle];
-    const float speed =
-        maximum(particles_.signal_speed[particle], h * std::fabs(particles_.expansion[particle]));
-    return minimum(2 * courant_ * h / speed,
-                   std::sqrt(2 * accuracy_ * h / length(vector_cast<float>(acceleration(particle)))));
-  }
-
   ParticleArrays particles_{};
   const ExternalField<float>* external_ = nullptr;
+  NeighbourLimits limits_{};
   double constant_ = 0;
   float accuracy_ = 0;
-  float courant_ = 0;
   float box_depth_ = 0;  ///< A periodic potential has a mean of zero, so the whole mass's is added.
+  float softening_per_h_ = 0;
   float softening_[particle_types] = {};
 };
 

@@ -36,7 +36,7 @@ class Integrator {
     in_transit_ = {storage_.allocate<std::byte>(bytes), bytes};
     leapfrog_.transit = reinterpret_cast<Transit*>(in_transit_.data());
     leapfrog_.keys = reinterpret_cast<Key*>(leapfrog_.transit + particles_.size);
-    leapfrog_.gas_transit = storage_.allocate<GasTransit>(particles_.gas != nullptr ? particles_.size : 0);
+    if (particles_.gas.is_present()) allocate_gas_transit();
     leapfrog_.state = state;
   }
 
@@ -44,6 +44,10 @@ class Integrator {
 
   /// For others to use from the end of a sort to the next drift.
   [[nodiscard]] std::span<std::byte> spent_transit() const { return in_transit_; }
+
+  [[nodiscard]] std::span<std::byte> spent_gas_transit() const { return gas_in_transit_; }
+  [[nodiscard]] const ExternalField<float>* external_field() const { return external_.data(); }
+  [[nodiscard]] NeighbourLimits neighbour_limits() const { return {neighbour_limits_.data()}; }
 
   /// From now on each sort also finds these.
   [[nodiscard]] const Key* begin_fine_keys() {
@@ -54,7 +58,11 @@ class Integrator {
     settings_ = settings;
     external_ = {};
     if (settings.external.is_present()) external_ = {env_.executor().memory(), particles_.size};
-    leapfrog_.dynamics = {particles_, external_.data(), settings};
+    neighbour_limits_ = {};
+    if (particles_.gas.is_present() && settings.time.levels > 1)
+      neighbour_limits_ = {env_.executor().memory(), particles_.size};
+    leapfrog_.dynamics = {particles_, external_.data(), neighbour_limits(), settings};
+    leapfrog_.has_sinks = settings.sinks.radius > 0 && particles_.gas.is_present();
     leapfrog_.box = PeriodicBox::from(settings.box);
     leapfrog_.kinds = SofteningKinds::of(settings.gravity, has_type_);
   }
@@ -64,9 +72,12 @@ class Integrator {
   void plan(Executor& ungated) {
     const Pace pace{settings_.time.max_step > 0 ? settings_.time.max_step : infinity,
                     static_cast<unsigned>(settings_.time.levels)};
-    ungated.for_each(
-        1, [state = state_, size = particles_.size, pace, box = leapfrog_.box, kinds = leapfrog_.kinds]
-        STARLING_DEVICE(Index /*only*/) { state->begin(size, pace, box, kinds.apart_below); });
+    // The far images' series holds only for particles inside the box, so that must wrap them in every
+    // substep.
+    const TreeRules rules{leapfrog_.box, leapfrog_.kinds.apart_below,
+                          !settings_.box.is_open() && settings_.gravity.is_mutual()};
+    ungated.for_each(1, [state = state_, size = particles_.size, pace, rules]
+                     STARLING_DEVICE(Index /*only*/) { state->begin(size, pace, rules); });
   }
 
   template <class Executor>
@@ -103,15 +114,26 @@ class Integrator {
     });
   }
 
-  void kick_and_sum_up(const Subset& active) {
+  void kick(const Subset& active) {
     env_.executor().for_each(active.count,
                              [active, leapfrog = leapfrog_, has_gravity = settings_.gravity.is_mutual()]
                              STARLING_DEVICE(Index place) { leapfrog.kick(active[place], has_gravity); });
+  }
+
+  void sum_up(const Subset& active) {
     primitives::reduce(TotalsOfParticle{leapfrog_.dynamics, active}, active.count, totals_, Totals::none(),
                        primitives::Sum{}, env_);
   }
 
  private:
+  void allocate_gas_transit() {
+    const std::size_t bytes = particles_.size * GasFields::bytes_per_particle + 8 * BorrowedArena::alignment;
+    gas_in_transit_ = {storage_.allocate<std::byte>(bytes), bytes};
+    BorrowedArena room(env_.executor().memory(), gas_in_transit_);
+    leapfrog_.gas_transit =
+        GasFields::from([&]<class T>(T*& array) { array = room.allocate<T>(particles_.size); });
+  }
+
   Env env_;
   ParticleArrays particles_;
   std::array<bool, particle_types> has_type_;
@@ -122,9 +144,11 @@ class Integrator {
   Key* sorted_keys_;
   Index* order_;
   std::span<std::byte> in_transit_;
+  std::span<std::byte> gas_in_transit_;
   Leapfrog leapfrog_{};
   std::optional<FineKeys> fine_keys_;
   primitives::Buffer<ExternalField<float>> external_;
+  primitives::Buffer<std::uint32_t> neighbour_limits_;
   Totals* totals_ = storage_.allocate<Totals>(1);
 };
 

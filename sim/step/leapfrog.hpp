@@ -21,17 +21,13 @@ struct alignas(16) Transit {
   std::uint16_t level;
 };
 
-struct alignas(16) GasTransit {
-  GasState state;
-  double smoothing_length;
-};
-
 struct Leapfrog {
   Dynamics dynamics;
   PeriodicBox box;
   SofteningKinds kinds;
+  bool has_sinks;
   Transit* transit;
-  GasTransit* gas_transit;
+  GasFields gas_transit;
   Key* keys;
   const StepState* state;
 
@@ -46,37 +42,31 @@ struct Leapfrog {
       moved.origin = particles.origin[i];
       moved.type = static_cast<std::uint16_t>(particles.type[i]);
     }
-    const bool is_gas = dynamics.is_gas(i);
-    GasTransit gas = is_gas ? GasTransit{particles.gas[i], particles.smoothing_length[i]} : GasTransit{};
 
     const bool advances = state->order.kind == StepKind::advance;
     const bool starts = advances && (timeline.is_between_steps() || moved.level >= timeline.first_starting);
-    if (starts) {
-      const Level level = choose_level(i, timeline);
-      const double dt = timeline.step_of(level);
-      const Vector3d kick = dt / 2 * dynamics.acceleration(i);
-      moved.level = level;
-      moved.velocity += kick;
-      if (is_gas) {
-        const double heat = dt / 2 * particles.gas_rates[i].heating;
-        gas.state = {heated(gas.state.energy, heat), static_cast<float>(heat), vector_cast<float>(kick)};
-        gas.smoothing_length *= 1 + particles.expansion[i] * dt / 3;
-      }
-    }
+    const bool is_gas = particles.is_gas(i);
+    const bool wakes =
+        advances && !starts && is_gas && timeline.level_for(dynamics.limits().of(i)) > moved.level;
+    const bool is_carried = is_rebuilding && has_gas_fields(particles.type[i]);
+    GasFields::Row gas =
+        is_carried || (is_gas && (starts || wakes)) ? particles.gas.load(i) : GasFields::Row{};
+    if (starts) start_step(i, timeline, is_gas, moved, gas);
+    if (wakes) shorten_step(i, timeline, moved, gas);
     if (advances) moved.position += timeline.step_of(timeline.deepest) * moved.velocity;
 
     if (is_rebuilding) {
       moved.position = box.wrapped(moved.position);
       keys[i] = state->cube.key_of(moved.position, kinds.of_type[moved.type]);
       transit[i] = moved;
-      if (is_gas) gas_transit[i] = gas;
+      if (is_carried) gas_transit.store(i, gas);
       return;
     }
     particles.position[i] = moved.position;
-    if (!starts) return;
+    if (!starts && !wakes) return;
     particles.velocity[i] = moved.velocity;
     particles.level[i] = static_cast<Level>(moved.level);
-    if (is_gas) store_gas(i, gas);
+    if (is_gas) particles.gas.store(i, gas);
   }
 
   STARLING_INLINE void settle(Index i, Index from) const {
@@ -90,38 +80,62 @@ struct Leapfrog {
     particles.level[i] = static_cast<Level>(moved.level);
     const auto type = static_cast<ParticleType>(moved.type);
     particles.type[i] = type;
-    if (particles.gas == nullptr) return;
-    store_gas(i, type == ParticleType::gas ? gas_transit[from] : GasTransit{});
-    particles.density[i] = 0;
+    if (has_gas_fields(type)) particles.gas.store(i, gas_transit.load(from));
   }
 
   STARLING_INLINE void kick(Index i, bool has_gravity) const {
     const ParticleArrays& particles = dynamics.particles();
     const float pull = length(particles.gravity[i].acceleration);
-    const double dt = state->timeline.step_of(particles.level[i]);
+    const bool is_gas = particles.is_gas(i);
+    const double dt =
+        state->timeline.since_start_of(is_gas ? particles.gas.step[i].first_level : particles.level[i]);
     const Vector3d velocity = particles.velocity[i] + dt / 2 * dynamics.acceleration(i);
-    particles.last_acceleration[i] = has_gravity && pull < infinity ? pull : infinity;
-    if (dt == 0) return;
-    particles.velocity[i] = velocity;
-    if (dynamics.is_gas(i)) {
-      particles.gas[i] = {heated(particles.gas[i].energy, dt / 2 * particles.gas_rates[i].heating), 0, {}};
+    if (is_gas) {
+      const double energy = particles.gas.energy[i];
+      particles.gas.energy[i] =
+          dt > 0 ? energy + dt / 2 * particles.gas.rates[i].heating : maximum(energy, 0.0);
     }
+    particles.last_acceleration[i] = has_gravity && pull < infinity ? pull : infinity;
+    if (dt > 0) particles.velocity[i] = velocity;
   }
 
  private:
-  /// Gas takes every substep, so that no shock can run into particles that are asleep.
-  [[nodiscard]] STARLING_INLINE Level choose_level(Index i, const Timeline& timeline) const {
-    if (timeline.deepest == timeline.first_starting || dynamics.is_gas(i)) return timeline.deepest;
-    return minimum(timeline.level_for(dynamics.longest_step(i)), timeline.deepest);
+  [[nodiscard]] STARLING_INLINE bool has_gas_fields(ParticleType type) const {
+    return gas_transit.is_present() && (type == ParticleType::gas || type == ParticleType::sink);
   }
 
-  STARLING_INLINE void store_gas(Index i, const GasTransit& gas) const {
-    dynamics.particles().gas[i] = gas.state;
-    dynamics.particles().smoothing_length[i] = static_cast<float>(gas.smoothing_length);
+  STARLING_INLINE void start_step(Index i, const Timeline& timeline, bool is_gas, Transit& moved,
+                                  GasFields::Row& gas) const {
+    const bool has_choice = timeline.deepest > timeline.first_starting &&
+                            !(has_sinks && dynamics.particles().type[i] == ParticleType::sink);
+    const float longest = has_choice || is_gas ? dynamics.longest_step(i) : 0;
+    const Level level =
+        has_choice ? minimum(timeline.starting_level_for(longest), timeline.deepest) : timeline.deepest;
+    const double dt = timeline.step_of(level);
+    moved.level = level;
+    moved.velocity += dt / 2 * dynamics.acceleration(i);
+    if (!is_gas) return;
+    gas.energy = maximum(gas.energy, 0.0) + dt / 2 * gas.rates.heating;
+    gas.step.longest = longest;
+    gas.step.first_level = level;
   }
 
-  /// The step keeps a kick's cooling well below the energy, so the floor only meets rounding.
-  STARLING_INLINE static double heated(double energy, double heat) { return maximum(energy + heat, 0.0); }
+  /// Takes back the part of the opening kick, and of its drift so far, that belonged to the longer step
+  /// (Durier & Dalla Vecchia 2012, MNRAS 419, 465).
+  STARLING_INLINE void shorten_step(Index i, const Timeline& timeline, Transit& moved,
+                                    GasFields::Row& gas) const {
+    const Level first = gas.step.first_level;
+    gas.step.longest = dynamics.limits().of(i);
+    const Level level = minimum(timeline.level_for(gas.step.longest), timeline.deepest);
+    const double change = (timeline.shortened_step(first, level) -
+                           timeline.shortened_step(first, static_cast<Level>(moved.level))) /
+                          2;
+    const Vector3d kick = change * vector_cast<double>(gas.rates.acceleration);
+    moved.level = level;
+    moved.velocity += kick;
+    moved.position += (timeline.since_start_of(first) - timeline.step_of(timeline.deepest)) * kick;
+    gas.energy += change * gas.rates.heating;
+  }
 };
 
 }  // namespace starling::sim::detail

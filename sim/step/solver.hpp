@@ -1,11 +1,12 @@
 // The step, written once for every executor.
 //
-// Three blocks of memory hold different things in turn, which halves what a particle needs:
+// Four blocks of memory hold different things in turn, which halves what a particle needs:
 //
 //                     drift         sort               tree's shape    forces, kick
 //   particle arrays   particles     the sort's own     particles       particles
 //   field             field         keys and order     keys, depths    field
 //   transit           particles     particles          seams           geometry, moments, lists
+//   gas transit       gas           gas                                gas as its neighbours see it
 #pragma once
 
 #include <functional>
@@ -36,7 +37,8 @@ class Solver final : public Backend {
         multipoles_(env_, store_.arrays(),
                     std::accumulate(particles.mass.begin(), particles.mass.end(), 0.0) / units.mass),
         list_chunks_(room.list_chunks) {
-    if (store_.arrays().gas != nullptr) gas_.emplace(env_, store_.arrays());
+    if (store_.arrays().gas.is_present())
+      gas_.emplace(env_, store_.arrays(), &state_.data()->timeline, integrator_.spent_gas_transit());
   }
 
   /// Whatever can run out of room comes before the closing kick, so a substep can be resumed.
@@ -53,14 +55,16 @@ class Solver final : public Backend {
     if (open_.may_run()) {
       active_.particles.select(env_);
       find_gravity();
+      integrator_.find_external_field(active_.particles.subset());
       if (gas_) {
-        gas_->find_density();
+        gas_->find_density(active_.leaves.subset());
         finish(Stage::density);
-        gas_->find_forces();
+        gas_->find_forces(active_.leaves.subset());
         finish(Stage::gas_forces);
       }
-      integrator_.find_external_field(active_.particles.subset());
-      integrator_.kick_and_sum_up(active_.particles.subset());
+      integrator_.kick(active_.particles.subset());
+      if (gas_) gas_->feed_sinks(active_.particles.subset());
+      integrator_.sum_up(active_.particles.subset());
     }
     integrator_.conclude(executor_, tree_.arrays());
   }
@@ -85,6 +89,7 @@ class Solver final : public Backend {
       return;
     }
     climb(tree_.arrays(), GeometryVisitor{tree_.arrays(), store_.arrays()}, open_);
+    if (Env::cooperative && gas_) active_.leaves.select(env_);
     finish(Stage::moments);
     if (direct_) {
       direct_->store_field(targets, open_);
@@ -121,7 +126,7 @@ class Solver final : public Backend {
     direct_.reset();
     if (settings.gravity.is_mutual() && !uses_multipoles())
       direct_.emplace(executor_, store_.arrays(), settings);
-    if (gas_) gas_->configure(settings);
+    if (gas_) gas_->configure(settings, integrator_.external_field(), integrator_.neighbour_limits());
     share_out_room();
   }
 

@@ -25,6 +25,12 @@ struct StepOrder {
   std::uint64_t last_step;
 };
 
+struct TreeRules {
+  PeriodicBox box;
+  double kinds_apart_below;
+  bool always_rebuilds;
+};
+
 struct StepWork {
   std::uint64_t substeps;
   std::uint64_t rebuilds;
@@ -40,6 +46,7 @@ struct StepState {
   std::uint64_t step;
   double time;
   double last_step;
+  double floor_energy;
   bool is_stalled;   ///< The step that accuracy asks for is too small to change the time.
   bool is_complete;  ///< Whether the latest launch ran to its end.
 
@@ -56,13 +63,11 @@ struct StepState {
     return is_complete && timeline.is_between_steps() && totals.all_finite();
   }
 
-  STARLING_DEVICE void begin(Index particles, const Pace& pace, const PeriodicBox& box,
-                             double kinds_apart_below) {
+  STARLING_DEVICE void begin(Index particles, const Pace& pace, const TreeRules& rules) {
     if (order.kind == StepKind::resume) {
       gate = {Shortage::none, 0, true, was_rebuilding_, timeline.first_ending()};
     } else if (gate.shortage == Shortage::none && plan(pace)) {
-      open_gate(particles, box);
-      cube = cube.with_kinds_apart_below(kinds_apart_below);
+      open_gate(particles, rules);
     } else {
       gate.is_open = gate.is_rebuilding = false;
     }
@@ -73,6 +78,7 @@ struct StepState {
     is_complete = gate.is_open;
     if (!is_complete) return;
     totals = new_totals;
+    floor_energy += totals.floor_energy;
     tree = *built.counts;
     work = {work.substeps + 1, work.rebuilds + (gate.is_rebuilding ? 1 : 0), work.updates + totals.particles};
     rebuild_rule.note(gate.first_active_level, totals.particles);
@@ -106,20 +112,22 @@ struct StepState {
     return !is_stalled;
   }
 
-  STARLING_DEVICE void open_gate(Index particles, const PeriodicBox& box) {
+  STARLING_DEVICE void open_gate(Index particles, const TreeRules& rules) {
     if (timeline.is_between_steps()) {
       work = {};
       clock = {};
       rebuild_rule.begin_step();
     }
-    // A particle that wraps around would stretch its old leaf across the box.
-    was_rebuilding_ = rebuild_rule.asks_for_rebuild(timeline.first_ending(), particles) || !box.is_open();
+
+    was_rebuilding_ =
+        rebuild_rule.asks_for_rebuild(timeline.first_ending(), particles) || rules.always_rebuilds;
     gate = {Shortage::none, 0, true, was_rebuilding_, timeline.first_ending()};
 
     // Keys are found during the drift, so the cube is a forecast. A particle outside it only costs time.
     const double substep = timeline.step_of(timeline.deepest);
     const double reach = substep > 0 ? substep * (fastest + substep / 2 * totals.strongest) : 0;
-    cube = RootCube::around(box.wrapped(bounds.grown(reach)));
+    cube = RootCube::around(rules.box.wrapped(bounds.grown(reach)))
+               .with_kinds_apart_below(rules.kinds_apart_below);
   }
 
   STARLING_DEVICE static Box<double> bounds_of_root(const TreeArrays& built) {

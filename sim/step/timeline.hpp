@@ -27,27 +27,48 @@ struct Timeline {
   }
   [[nodiscard]] STARLING_INLINE Level first_ending() const { return first_level_at(next_tick()); }
 
-  [[nodiscard]] STARLING_INLINE double step_of(Level level) const {
-    return length * (static_cast<double>(all_ticks >> level) * (1.0 / all_ticks));
+  [[nodiscard]] STARLING_INLINE double step_of(Level level) const { return time_of(all_ticks >> level); }
+
+  /// From the start of the step that a level is taking to the end of this substep.
+  [[nodiscard]] STARLING_INLINE double since_start_of(Level level) const {
+    return time_of(into_step_of(level) + (all_ticks >> deepest));
+  }
+
+  /// The length of a step that began on one level, and ends with the step that a deeper one is taking.
+  [[nodiscard]] STARLING_INLINE double shortened_step(Level first, Level last) const {
+    return time_of(into_step_of(first) - into_step_of(last) + (all_ticks >> last));
   }
 
   [[nodiscard]] STARLING_INLINE double time_after_substep() const {
-    return next_tick() == 0 ? end : start + length * (static_cast<double>(next_tick()) * (1.0 / all_ticks));
+    return next_tick() == 0 ? end : start + time_of(next_tick());
   }
 
-  /// The first level whose step is short enough and can begin now.
+  /// The first level whose step is short enough.
   [[nodiscard]] STARLING_INLINE Level level_for(double longest_step) const {
     const double excess = minimum(length / (longest_step * (1 + 1e-9)), static_cast<double>(all_ticks / 2));
-    return maximum(first_starting, excess > 1 ? static_cast<Level>(std::ilogb(excess) + 1) : Level{0});
+    return excess > 1 ? static_cast<Level>(std::ilogb(excess) + 1) : Level{0};
+  }
+
+  /// The first of those that can begin now.
+  [[nodiscard]] STARLING_INLINE Level starting_level_for(double longest_step) const {
+    return maximum(first_starting, level_for(longest_step));
   }
 
   /// `shortest_step` is the least that the particles which begin a step ask for.
   STARLING_INLINE void plan_substep(double shortest_step) {
     first_starting = first_level_at(tick);
-    deepest = level_for(shortest_step);
+    deepest = starting_level_for(shortest_step);
   }
 
  private:
+  [[nodiscard]] STARLING_INLINE double time_of(std::uint64_t ticks) const {
+    return length * (static_cast<double>(ticks) * (1.0 / all_ticks));
+  }
+
+  [[nodiscard]] STARLING_INLINE std::uint64_t into_step_of(Level level) const {
+    return tick & ((all_ticks >> level) - 1);
+  }
+
   STARLING_INLINE static Level first_level_at(std::uint64_t tick) {
     return tick == 0 ? 0 : static_cast<Level>(last_level + 1 - simt::bit_width(tick & (~tick + 1)));
   }

@@ -13,28 +13,40 @@ struct Totals {
   double kinetic;
   double potential;
   double thermal;
+  double floor_energy;  ///< What it takes to bring negative energies to zero.
   Vector3d momentum;
   Vector3d angular_momentum;
   float longest_step;
   float fastest;
   float strongest;  ///< The largest acceleration.
+  float widest;     ///< The largest smoothing length.
   Index particles;
-  Index first_broken;  ///< Places in the input.
+  Index lacking_neighbours;
+  Index slowest;  ///< The one with the shortest step. These are places in the input.
+  Index first_broken;
   Index last_broken;
 
-  STARLING_INLINE static Totals none() { return {0, 0, 0, {}, {}, infinity, 0, 0, 0, ~Index{0}, 0}; }
+  STARLING_INLINE static Totals none() {
+    return {0, 0, 0, 0, {}, {}, infinity, 0, 0, 0, 0, 0, 0, ~Index{0}, 0};
+  }
   [[nodiscard]] STARLING_INLINE bool all_finite() const { return first_broken > last_broken; }
 
   STARLING_INLINE friend Totals operator+(const Totals& a, const Totals& b) {
     return {a.kinetic + b.kinetic,
             a.potential + b.potential,
             a.thermal + b.thermal,
+            a.floor_energy + b.floor_energy,
             a.momentum + b.momentum,
             a.angular_momentum + b.angular_momentum,
             minimum(a.longest_step, b.longest_step),
             maximum(a.fastest, b.fastest),
             maximum(a.strongest, b.strongest),
+            maximum(a.widest, b.widest),
             a.particles + b.particles,
+            a.lacking_neighbours + b.lacking_neighbours,
+            a.longest_step == b.longest_step  ? minimum(a.slowest, b.slowest)
+            : a.longest_step < b.longest_step ? a.slowest
+                                              : b.slowest,
             minimum(a.first_broken, b.first_broken),
             maximum(a.last_broken, b.last_broken)};
   }
@@ -52,15 +64,24 @@ struct TotalsOfParticle {
     Totals totals = Totals::none();
     totals.kinetic = 0.5 * mass * dot(velocity, velocity);
     totals.potential = mass * dynamics.potential_energy(particle);
-    totals.thermal = dynamics.is_gas(particle) ? mass * particles.gas[particle].energy : 0;
+    double gas_state = 0;
+    if (particles.is_gas(particle)) {
+      const double energy = particles.gas.energy[particle];
+      totals.thermal = mass * maximum(energy, 0.0);
+      totals.floor_energy = mass * maximum(-energy, 0.0);
+      totals.widest = particles.gas.smoothing_length[particle];
+      totals.lacking_neighbours = particles.gas.step[particle].lacks_neighbours ? 1 : 0;
+      gas_state = energy + totals.widest + particles.gas.density[particle];
+    }
     totals.momentum = mass * velocity;
     totals.angular_momentum = cross(particles.position[particle], totals.momentum);
     totals.longest_step = dynamics.longest_step(particle);
     totals.fastest = length(vector_cast<float>(velocity));
     totals.strongest = length(vector_cast<float>(dynamics.acceleration(particle)));
     totals.particles = 1;
-    if (!std::isfinite(totals.kinetic + totals.potential + totals.thermal + totals.strongest)) {
-      totals.first_broken = totals.last_broken = particles.origin[particle];
+    totals.slowest = particles.origin[particle];
+    if (!std::isfinite(totals.kinetic + totals.potential + gas_state + totals.strongest)) {
+      totals.first_broken = totals.last_broken = totals.slowest;
     }
     return totals;
   }

@@ -79,11 +79,12 @@ class Deal {
   unsigned ranges_begun_ = 0;
 };
 
-/// Nodes still to be looked at, kept as sets of siblings. Each round takes the deepest and adds at most 32
-/// sets one level deeper, so no level ever has more than 32 sets and the stack cannot overflow.
+/// Nodes still to be looked at, kept as sets of siblings. Each round takes the deepest. Once there are many,
+/// it takes only one, and so adds at most seven sets for each level. The stack cannot overflow.
 class OpenNodes {
  public:
-  static constexpr Index capacity = warp_size * most_levels;
+  static constexpr Index many = 3 * warp_size;
+  static constexpr Index capacity = many + warp_size + (most_children - 1) * most_levels;
 
   STARLING_DEVICE explicit OpenNodes(Index* shared) : sets_{shared} {}
 
@@ -102,7 +103,9 @@ class OpenNodes {
     using namespace simt;
     const unsigned lane = context.lane();
     context.sync_warp();
-    const Range set = lane < sets_.size ? Children{sets_.items[sets_.size - 1 - lane]}.range() : Range{0, 0};
+    const Range set = lane < (sets_.size > many ? 1 : sets_.size)
+                          ? Children{sets_.items[sets_.size - 1 - lane]}.range()
+                          : Range{0, 0};
     context.sync_warp();
     const Index end = warp_inclusive_scan(context, set.count, Sum{});
     const bool fits = set.count > 0 && end <= warp_size;

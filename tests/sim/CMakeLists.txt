@@ -5,12 +5,12 @@ starling_test(sim_tests
     external_test.cpp
     formula_test.cpp
     gadget_examples_test.cpp
+    gas_physics_test.cpp
     gas_test.cpp
     gravity_test.cpp
     long_run_test.cpp
     periodic_test.cpp
     real_files_test.cpp
-    shock_tube_test.cpp
     step_test.cpp
     tree_test.cpp
   LIBRARIES starling_sim starling_scene starling_emulator)

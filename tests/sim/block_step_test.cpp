@@ -48,7 +48,7 @@ TEST(Timeline, EveryParticleTilesTheStepWithStepsThatAreShortEnough) {
       for (std::size_t i = 0; i < level.size(); ++i) {
         ASSERT_EQ(level[i] >= timeline.first_starting, reached[i] == time);
         if (reached[i] != time) continue;
-        level[i] = timeline.level_for(wanted[i]);
+        level[i] = timeline.starting_level_for(wanted[i]);
         ASSERT_LE(level[i], timeline.deepest);
         ASSERT_LE(timeline.step_of(level[i]), wanted[i]);
         reached[i] += timeline.step_of(level[i]);
@@ -187,9 +187,12 @@ TEST_P(BlockSteps, RunningOutOfRoomInAnySubstepChangesNothing) {
 
 TEST_P(BlockSteps, GasAmongStarsEvolvesAsWithSharedSteps) {
   const Particles cloud = stirred_cloud(sized(2000, 200));
-  Driver blocks = start(cloud, with_levels(softened(0.05), 3));
+  Settings settings = softened(0.05);
+  settings.gas.viscosity_floor =
+      settings.gas.viscosity;  // the switch needs a step to react, whatever its length
+  Driver blocks = start(cloud, with_levels(settings, 3));
   blocks.advance({.steps = 1});
-  Driver shared = start(cloud, softened(0.05));
+  Driver shared = start(cloud, settings);
   const double heat = shared.report().thermal;
   shared.advance({.time = blocks.report().time});
   EXPECT_LT(blocks.report().updates, blocks.report().substeps * cloud.size());

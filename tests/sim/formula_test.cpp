@@ -26,16 +26,24 @@ double integral(double from, double to, Function function) {
   return sum * (to - from) / slices;
 }
 
-double shell_mass(double q) {
-  return 4 * std::numbers::pi * q * q * kernel_normalisation * smoothing_kernel(static_cast<float>(q)).w;
-}
+double shell_mass(double q) { return 32 * q * q * CubicSpline::at(static_cast<float>(q)).w; }
 
-TEST(SmoothingKernel, HoldsUnitMassAndHasTheStatedSlope) {
-  EXPECT_NEAR(integral(0, 2, shell_mass), 1, 1e-6);
-  for (const float q : {0.2F, 0.5F, 0.8F, 1.3F}) {
-    const double rise =
-        integral(0, q, [](double x) { return smoothing_kernel(static_cast<float>(x)).slope; });
-    EXPECT_NEAR(smoothing_kernel(q).w, 1 + rise, 1e-6);
+TEST(SmoothingKernel, HoldsUnitMassAndHasTheStatedSlopeAndWidth) {
+  for (const auto kind : {sim::GasKernel::cubic, sim::GasKernel::wendland_c2, sim::GasKernel::wendland_c4}) {
+    const KernelConstants constants = KernelConstants::of({.kernel = kind});
+    with_shape(kind, [&](auto shape) {
+      const auto moment = [&](int power) {
+        return 4 * std::numbers::pi * constants.normalisation * integral(0, 2, [&](double q) {
+                 return std::pow(q, power) * shape.at(static_cast<float>(q)).w;
+               });
+      };
+      EXPECT_NEAR(moment(2), 1, 1e-6);
+      EXPECT_NEAR(std::sqrt(moment(4) / 0.225), constants.width, 1e-4);
+      for (const float q : {0.2F, 0.5F, 0.8F, 1.3F}) {
+        const double rise = integral(0, q, [&](double x) { return shape.at(static_cast<float>(x)).slope; });
+        EXPECT_NEAR(shape.at(q).w, 1 + rise, 1e-6);
+      }
+    });
   }
 }
 

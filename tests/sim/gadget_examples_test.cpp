@@ -68,7 +68,9 @@ ON_REAL_ENGINES(GadgetExample);
 
 TEST_P(GadgetExample, GasSphereFollowsGadgetAndKeepsItsEnergy) {
   SKIP_WITHOUT_REFERENCE_DATA();
-  const Comparison result = run("gassphere_littleendian.dat", {"units.G=1", "gravity.softening=0.004"},
+  const Comparison result = run("gassphere_littleendian.dat",
+                                {"units.G=1", "gravity.softening=0.004", "gas.viscosity=0.8",
+                                 "gas.viscosity_floor=0.8", "gas.conduction=0"},
                                 "gadget2_gassphere_energy.csv");
   EXPECT_NEAR(result.first_potential / -0.652009, 1, 1e-4);
   EXPECT_LT(result.drift, 0.005);

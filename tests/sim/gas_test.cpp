@@ -1,8 +1,11 @@
 // Densities and gas forces at one instant, against sums over all pairs and known answers.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
+#include "sim/gas/smoothing_kernel.hpp"
 #include "tests/sim/engines.hpp"
 
 namespace starling::tests {
@@ -10,11 +13,17 @@ namespace {
 
 using sim::WithForces;
 
-/// The cubic spline as it is usually printed, which is not how the solver writes it.
-double spline(double r, double h) {
-  const double q = r / h;
-  const double shape = q < 0.5 ? 1 - 6 * q * q + 6 * q * q * q : q < 1 ? 2 * std::pow(1 - q, 3) : 0;
-  return 8 / (std::numbers::pi * h * h * h) * shape;
+using sim::GasKernel;
+constexpr std::array all_kernels{GasKernel::cubic, GasKernel::wendland_c2, GasKernel::wendland_c4};
+
+/// The kernels as they are usually printed, which is not how the solver writes them.
+double kernel(double r, double h, GasKernel kind) {
+  const double q = std::min(r / h, 1.0);
+  const double volume = std::numbers::pi * h * h * h;
+  if (kind == GasKernel::wendland_c2) return 10.5 * std::pow(1 - q, 4) * (1 + 4 * q) / volume;
+  if (kind == GasKernel::wendland_c4)
+    return 495.0 / 32 * std::pow(1 - q, 6) * (1 + 6 * q + 35 * q * q / 3) / volume;
+  return 8 * (q < 0.5 ? 1 - 6 * q * q + 6 * q * q * q : 2 * std::pow(1 - q, 3)) / volume;
 }
 
 struct Surroundings {
@@ -22,25 +31,54 @@ struct Surroundings {
   double neighbours = 0;
 };
 
-Surroundings sum_over_all(const Particles& particles, std::size_t i, double h) {
+Surroundings sum_over_all(const Particles& particles, std::size_t i, double h, const Settings& settings) {
+  const GasKernel kind = settings.gas.kernel;
+  const auto period = sim::detail::PeriodicBox::from(settings.box).period;
+  const auto copies = [&](double side) { return side > 0 ? static_cast<int>(h / side) + 1 : 0; };
   Surroundings sums;
-  for (std::size_t j = 0; j < particles.size(); ++j) {
-    if (particles.type[j] != ParticleType::gas) continue;
-    const double weight = spline(length(particles.position[i] - particles.position[j]), h);
-    sums.density += particles.mass[j] * weight;
-    sums.neighbours += 4 * std::numbers::pi / 3 * h * h * h * weight;
+  for (int x = -copies(period.x); x <= copies(period.x); ++x) {
+    for (int z = -copies(period.z); z <= copies(period.z); ++z) {
+      for (std::size_t j = 0; j < particles.size(); ++j) {
+        const double r =
+            length(particles.position[i] - particles.position[j] + Vector3d{x * period.x, 0, z * period.z});
+        if (particles.type[j] != ParticleType::gas || r >= h) continue;
+        sums.density += particles.mass[j] * kernel(r, h, kind);
+        sums.neighbours += 4 * std::numbers::pi / 3 * h * h * h * kernel(r, h, kind);
+      }
+    }
   }
+  sums.density -=
+      sim::detail::KernelConstants::of(settings.gas).own_excess * particles.mass[i] * kernel(0, h, kind);
   return sums;
 }
 
-double exact_density(const Particles& particles, std::size_t i, double neighbours) {
+double exact_density(const Particles& particles, std::size_t i, const Settings& settings) {
   double low = 0;
   double high = 20;
   for (int round = 0; round < 50; ++round) {
     const double h = (low + high) / 2;
-    (sum_over_all(particles, i, h).neighbours < neighbours ? low : high) = h;
+    (sum_over_all(particles, i, h, settings).neighbours < settings.gas.neighbours ? low : high) = h;
   }
-  return sum_over_all(particles, i, high).density;
+  return sum_over_all(particles, i, high, settings).density;
+}
+
+Settings with_kernel(GasKernel kind, double neighbours) {
+  Settings settings = without_gravity();
+  settings.gas.kernel = kind;
+  settings.gas.neighbours = neighbours;
+  return settings;
+}
+
+void expect_exact_densities(const Particles& result, const Settings& settings) {
+  for (std::size_t i = 0; i < result.size(); ++i) {
+    if (result.type[i] != ParticleType::gas) {
+      ASSERT_EQ(result.density[i], 0);
+      continue;
+    }
+    const Surroundings exact = sum_over_all(result, i, result.smoothing_length[i], settings);
+    ASSERT_NEAR(exact.neighbours / settings.gas.neighbours, 1, 4e-4) << i;
+    ASSERT_NEAR(result.density[i] / exact.density, 1, 1e-4) << i;
+  }
 }
 
 class Gas : public OnEngine {
@@ -76,44 +114,71 @@ ON_EVERY_ENGINE(Gas);
 TEST_P(Gas, DensityAndNeighboursMatchASumOverAllParticles) {
   Particles particles = stirred_cloud(sized(4000, 1000));
   add(particles, {.position = {300, 0, 0}, .mass = 1e-3, .type = ParticleType::gas});  // far ejecta
-  const Particles result = start(particles, without_gravity()).snapshot(WithForces::no);
-  for (std::size_t i = 0; i < result.size(); ++i) {
-    if (result.type[i] != ParticleType::gas) {
-      ASSERT_EQ(result.density[i], 0);
-      continue;
-    }
-    const Surroundings exact = sum_over_all(result, i, result.smoothing_length[i]);
-    ASSERT_NEAR(exact.neighbours, 50, 0.02) << i;
-    ASSERT_NEAR(result.density[i] / exact.density, 1, 1e-4) << i;
+  for (const GasKernel kind : all_kernels) {
+    const Settings settings = with_kernel(kind, sim::usual_neighbours(kind));
+    expect_exact_densities(start(particles, settings).snapshot(WithForces::no), settings);
   }
+}
+
+TEST_P(Gas, DensitiesStayConvergedFromStepToStep) {
+  Driver driver = start(stirred_cloud(sized(3000, 400)), without_gravity());
+  driver.advance({.steps = 6});
+  expect_exact_densities(driver.snapshot(WithForces::no), without_gravity());
+}
+
+TEST_P(Gas, NeighboursComeFromEveryImageOfABoxThinnerThanTheKernel) {
+  for (const double thickness : {0.7, 0.01}) {
+    Settings settings = without_gravity();
+    settings.box = {{1.5, 0, thickness}, {true, false, true}};
+    expect_exact_densities(start(stirred_cloud(sized(1000, 150)), settings).snapshot(WithForces::no),
+                           settings);
+  }
+}
+
+TEST_P(Gas, TheMostNeighboursAndAContrastOfAHundredMillionDropNone) {
+  Particles particles = stirred_cloud(sized(4000, 1400));
+  for (std::size_t i = 0; i < particles.size(); i += 2) particles.position[i] = 2e-3 * particles.position[i];
+  const Settings settings = with_kernel(GasKernel::wendland_c4, 512);
+  const Particles result = start(particles, settings).snapshot(WithForces::no);
+  expect_exact_densities(result, settings);
+  EXPECT_GT(std::ranges::max(result.density), 1e8);
+}
+
+TEST_P(Gas, SmoothingLengthsOfTheInputDoNotMatter) {
+  Particles particles = stirred_cloud(300);
+  const Particles usual = start(particles, without_gravity()).snapshot(WithForces::no);
+  particles.smoothing_length.assign(particles.size(), 1e30);
+  EXPECT_EQ(start(particles, without_gravity()).snapshot(WithForces::no).density, usual.density);
 }
 
 // This holds only if the grad-h terms are right.
 TEST_P(Gas, PressureForceIsTheGradientOfTheThermalEnergy) {
   Particles particles = stirred_cloud(150);
-  Settings settings = without_gravity();
-  settings.gas.viscosity = 0;
-  settings.gas.gamma = 1.4;
-  const Particles change = rates(particles, settings);
+  for (const GasKernel kind : all_kernels) {
+    Settings settings = with_kernel(kind, 50);
+    settings.gas.viscosity = 0;
+    settings.gas.gamma = 1.4;
+    const Particles change = rates(particles, settings);
 
-  const auto densities = [&](const Particles& state) {
-    std::vector<double> result(state.size(), 1);
-    for (std::size_t j = 0; j < state.size(); ++j) {
-      if (state.type[j] == ParticleType::gas) result[j] = exact_density(state, j, settings.gas.neighbours);
+    const auto densities = [&](const Particles& state) {
+      std::vector<double> result(state.size(), 1);
+      for (std::size_t j = 0; j < state.size(); ++j) {
+        if (state.type[j] == ParticleType::gas) result[j] = exact_density(state, j, settings);
+      }
+      return result;
+    };
+    const std::vector<double> before = densities(particles);
+    for (const std::size_t i : {0, 11, 52, 103}) {
+      constexpr double nudge = 1e-7;
+      Particles moved = particles;
+      moved.position[i].x += nudge;
+      const std::vector<double> after = densities(moved);
+      double work = 0;
+      for (std::size_t j = 0; j < particles.size(); ++j) {
+        work += particles.mass[j] * particles.internal_energy[j] * (std::pow(after[j] / before[j], 0.4) - 1);
+      }
+      EXPECT_NEAR(change.velocity[i].x, -work / nudge / particles.mass[i], 2e-3 * length(change.velocity[i]));
     }
-    return result;
-  };
-  const std::vector<double> before = densities(particles);
-  for (const std::size_t i : {0, 11, 52, 103}) {
-    constexpr double nudge = 1e-7;
-    Particles moved = particles;
-    moved.position[i].x += nudge;
-    const std::vector<double> after = densities(moved);
-    double work = 0;
-    for (std::size_t j = 0; j < particles.size(); ++j) {
-      work += particles.mass[j] * particles.internal_energy[j] * (std::pow(after[j] / before[j], 0.4) - 1);
-    }
-    EXPECT_NEAR(change.velocity[i].x, -work / nudge / particles.mass[i], 2e-3 * length(change.velocity[i]));
   }
 }
 
@@ -140,15 +205,52 @@ TEST_P(Gas, ForcesConserveMomentumAngularMomentumAndEnergy) {
 TEST_P(Gas, UniformExpansionCoolsAdiabaticallyWithNoViscosity) {
   Particles particles = stirred_cloud(800);
   for (std::size_t i = 0; i < particles.size(); ++i) particles.velocity[i] = 2.0 * particles.position[i];
-  const Particles change = rates(particles, without_gravity());
+  Settings settings = without_gravity();
+  settings.gas.conduction = 0;
+  const Particles change = rates(particles, settings);
   for (std::size_t i = 0; i < particles.size(); ++i) {
     if (particles.type[i] != ParticleType::gas) continue;
     ASSERT_NEAR(change.internal_energy[i] / particles.internal_energy[i], -(2.0 / 3) * 6, 1e-3);
   }
 }
 
+TEST_P(Gas, TheSwitchSparesContractionAndShearButNotACollision) {
+  const auto heating = [](double floor, const auto& flow) {
+    Particles particles = stirred_cloud(800);
+    for (std::size_t i = 0; i < particles.size(); ++i) particles.velocity[i] = flow(particles.position[i]);
+    std::ranges::fill(particles.internal_energy, 0);
+    Settings settings = without_gravity();
+    settings.gas.viscosity_floor = floor;
+    const Particles change = rates(particles, settings);
+    return std::accumulate(change.internal_energy.begin(), change.internal_energy.end(), 0.0);
+  };
+  const auto collision = [](const Vector3d& at) { return Vector3d{-std::tanh(20 * at.x), 0, 0}; };
+  const auto contraction = [](const Vector3d& at) { return -at; };
+  const auto shear = [](const Vector3d& at) { return Vector3d{at.y, 0, 0}; };
+  EXPECT_GT(heating(0, collision), 0.3 * heating(1, collision));
+  EXPECT_LT(heating(0, contraction), 1e-3 * heating(1, contraction));
+  EXPECT_LT(heating(0, shear), 1e-3 * heating(0, collision));
+}
+
+TEST_P(Gas, ConductionMovesHeatFromHotToCold) {
+  Particles particles = stirred_cloud(400);
+  std::ranges::fill(particles.velocity, Vector3d{});
+  std::ranges::fill(particles.internal_energy, 0.1);
+  particles.internal_energy[7] = 1;
+  const Particles change = rates(particles, without_gravity());
+  EXPECT_LT(change.internal_energy[7], -0.1);
+  EXPECT_NEAR(
+      std::inner_product(particles.mass.begin(), particles.mass.end(), change.internal_energy.begin(), 0.0),
+      0, 1e-3 * particles.mass[7] * -change.internal_energy[7]);
+}
+
 TEST_P(Gas, FewerParticlesThanNeighboursRun) {
-  for (const std::size_t count : {1, 2, 5}) expect_finite_after_steps(stirred_cloud(count));
+  for (const std::size_t count : {1, 2, 5}) {
+    expect_finite_after_steps(stirred_cloud(count));
+    const sim::StepReport report = start(stirred_cloud(count), without_gravity()).report();
+    EXPECT_EQ(report.lacking_neighbours, std::min<std::size_t>(count, 4));
+    EXPECT_GT(report.largest_smoothing_length, 0);
+  }
 }
 
 TEST_P(Gas, ParticlesAtOnePointRun) {
@@ -157,12 +259,25 @@ TEST_P(Gas, ParticlesAtOnePointRun) {
     add(particles, {.position = {0.1, 0, 0}, .mass = 1e-3, .type = ParticleType::gas, .energy = 0.1});
   }
   expect_finite_after_steps(particles);
+  Driver driver = start(particles, softened(0.01));
+  driver.advance({.steps = 1});
+  EXPECT_GT(driver.report().time_step, 1e-4);
 }
 
 TEST_P(Gas, ZeroEnergyRunsAndNeverTurnsNegative) {
   Particles particles = stirred_cloud(300);
   std::ranges::fill(particles.internal_energy, 0);
   expect_finite_after_steps(particles);
+}
+
+TEST_P(Gas, ABallThatExpandsAtMachAHundredNeedsNoFloor) {
+  Particles particles = stirred_cloud(200);
+  for (std::size_t i = 0; i < particles.size(); ++i) particles.velocity[i] = 50.0 * particles.position[i];
+  Driver driver = start(particles, without_gravity());
+  const double heat = driver.report().thermal;
+  driver.advance({.time = 0.18});
+  EXPECT_EQ(driver.report().floor_energy, 0);
+  EXPECT_NEAR(driver.report().thermal / heat, 0.01, 0.002);  // ten times the radius
 }
 
 }  // namespace

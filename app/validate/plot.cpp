@@ -1,0 +1,123 @@
+#include "app/validate/plot.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+namespace starling::app {
+namespace {
+
+constexpr double graph_width = 320;
+constexpr double graph_height = 270;
+constexpr double left = 58;
+constexpr double right = graph_width - 12;
+constexpr double top = 24;
+constexpr double bottom = graph_height - 40;
+
+class Axis {
+ public:
+  Axis(const Graph& graph, double Point::* coordinate, double first_pixel, double last_pixel)
+      : is_logarithmic_(graph.is_logarithmic), first_pixel_(first_pixel), last_pixel_(last_pixel) {
+    for (const Series& series : graph.series) {
+      for (const Point& point : series.points) {
+        if (const double value = scaled(point.*coordinate); std::isfinite(value)) {
+          low_ = std::min(low_, value);
+          high_ = std::max(high_, value);
+        }
+      }
+    }
+    if (low_ > high_) low_ = high_ = 0;
+    const double margin = high_ > low_ ? 0.04 * (high_ - low_) : 1;
+    low_ -= margin;
+    high_ += margin;
+  }
+
+  [[nodiscard]] double pixel(double value) const {
+    return first_pixel_ + ((scaled(value) - low_) / (high_ - low_) * (last_pixel_ - first_pixel_));
+  }
+
+  /// Round values.
+  [[nodiscard]] std::vector<double> ticks() const {
+    std::vector<double> values;
+    const double decade = std::pow(10, std::floor(std::log10((high_ - low_) / 2.5)));
+    const double spans = (high_ - low_) / 2.5 / decade;
+    const double step = is_logarithmic_ ? 1 : decade * (spans >= 5 ? 5 : spans >= 2 ? 2 : 1);
+    for (auto tick = std::llround(std::floor(low_ / step)); static_cast<double>(tick) * step <= high_;
+         ++tick) {
+      const double at = static_cast<double>(tick) * step;
+      values.push_back(is_logarithmic_ ? std::pow(10, at) : at);
+      if (is_logarithmic_ && high_ - low_ < 2.5)
+        values.insert(values.end(), {2 * values.back(), 5 * values.back()});
+    }
+    std::erase_if(values, [&](double value) { return scaled(value) < low_ || scaled(value) > high_; });
+    return values;
+  }
+
+ private:
+  [[nodiscard]] double scaled(double value) const { return is_logarithmic_ ? std::log10(value) : value; }
+
+  bool is_logarithmic_;
+  double first_pixel_;
+  double last_pixel_;
+  double low_ = std::numeric_limits<double>::infinity();
+  double high_ = -low_;
+};
+
+std::string text_at(double x, double y, const std::string& text, const std::string& attributes = "") {
+  return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" {}>{}</text>)", x, y, attributes, text);
+}
+
+std::string draw(const Graph& graph) {
+  constexpr std::array colours{"#1f77b4", "#e66b00", "#2a9d3a", "#9467bd"};
+  const Axis x(graph, &Point::x, left, right);
+  const Axis y(graph, &Point::y, bottom, top);
+  std::string grid;
+  std::string svg = text_at((left + right) / 2, graph_height - 8, graph.x_label) +
+                    text_at(-(top + bottom) / 2, 13, graph.y_label, R"svg(transform="rotate(-90)")svg");
+  for (const double tick : x.ticks()) {
+    grid += fmt::format("M{:.1f} {}V{}", x.pixel(tick), top, bottom);
+    svg += text_at(x.pixel(tick), bottom + 14, fmt::format("{:g}", tick));
+  }
+  for (const double tick : y.ticks()) {
+    grid += fmt::format("M{} {:.1f}H{}", left, y.pixel(tick), right);
+    svg += text_at(left - 3, y.pixel(tick) + 4, fmt::format("{:g}", tick), R"(text-anchor="end")");
+  }
+  svg += fmt::format(R"(<path d="{}" stroke="#e0e0e0"/>)", grid);
+
+  std::size_t coloured = 0;
+  double label_x = left;
+  for (const Series& series : graph.series) {
+    std::string path;
+    for (const Point& point : series.points) {
+      if (!std::isfinite(x.pixel(point.x) + y.pixel(point.y))) continue;
+      const bool is_dot = series.stroke == Stroke::dots;
+      path += fmt::format("{}{:.1f} {:.1f}{}", is_dot || path.empty() ? "M" : "L", x.pixel(point.x),
+                          y.pixel(point.y), is_dot ? "h0" : "");
+    }
+    const char* colour = series.stroke == Stroke::reference ? "black" : colours[coloured++ % colours.size()];
+    svg += fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="{}" stroke-linecap="round"/>)",
+                       path, colour, series.stroke == Stroke::reference ? 1 : 2);
+    svg += text_at(label_x, 16, series.label, fmt::format(R"(text-anchor="start" fill="{}")", colour));
+    label_x += 12 + (6.5 * static_cast<double>(series.label.size()));
+  }
+  return svg;
+}
+
+}  // namespace
+
+std::string as_svg(const std::vector<Graph>& graphs) {
+  std::string svg = fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" font-family="sans-serif" font-size="11" text-anchor="middle">)"
+      R"(<rect width="{0}" height="{1}" fill="white"/>)",
+      graph_width * static_cast<double>(graphs.size()), graph_height);
+  for (std::size_t i = 0; i < graphs.size(); ++i) {
+    svg += fmt::format("\n<g transform=\"translate({})\">{}</g>", graph_width * static_cast<double>(i),
+                       draw(graphs[i]));
+  }
+  return svg + "\n</svg>\n";
+}
+
+}  // namespace starling::app

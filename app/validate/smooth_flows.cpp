@@ -1,0 +1,108 @@
+// A sound wave, Gresho's vortex and the Kelvin-Helmholtz instability.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <complex>
+#include <numbers>
+
+#include "app/validate/trial.hpp"
+#include "sim/generate/gas_problems.hpp"
+
+namespace starling::app {
+namespace {
+
+using std::numbers::pi;
+
+/// One cell of a periodic lattice stands for all, and so costs a fraction.
+std::vector<std::string> slab_keys(int across, const Conditions& conditions) {
+  return {fmt::format("generate.across={}", across),
+          fmt::format("generate.layers={}", conditions.by_size(2, 8))};
+}
+
+/// McNally, Lyra & Passy (2012, ApJS 201, 18), with each particle weighted by its volume.
+double mode_amplitude(const sim::Particles& gas) {
+  std::complex<double> sum;
+  double weights = 0;
+  for (std::size_t i = 0; i < gas.size(); ++i) {
+    const sim::Vector3d at = gas.position[i];
+    const double weight =
+        gas.mass[i] / gas.density[i] * std::exp(-4 * pi * std::abs(std::abs(at.y - 0.5) - 0.25));
+    sum += weight * gas.velocity[i].y * std::polar(1.0, 4 * pi * at.x);
+    weights += weight;
+  }
+  return 2 * std::abs(sum) / weights;
+}
+
+}  // namespace
+
+Findings validate_sound_wave(const Conditions& conditions) {
+  Findings findings;
+  Series errors{"velocity", Stroke::line, {}};
+  std::vector<std::complex<double>> modes;
+  for (const int across : {16, 32, 64, 127, 254}) {
+    Trial trial("sound-wave", slab_keys(across, conditions), conditions);
+    trial.advance_to(1);
+    // Crests run a little faster than troughs.
+    const Answer answer = [&](double x) {
+      const double linear = sim::sound_wave_amplitude * std::sin(2 * pi * x);
+      return GasState{
+          0, sim::sound_wave_amplitude * std::sin(2 * pi * (x - (trial.gamma() + 1) / 2 * linear)), 0};
+    };
+    const std::vector<Sample> samples = trial.along_x(0, 1);
+    std::complex<double>& mode = modes.emplace_back();
+    for (const Sample& sample : samples)
+      mode += sample.state.velocity / static_cast<double>(samples.size()) *
+              std::polar(1.0, 2 * pi * sample.place);
+    errors.points.push_back({static_cast<double>(across),
+                             mean_error(samples, answer, &GasState::velocity) / sim::sound_wave_amplitude});
+    findings = {trial.scene().particles.size(), {}, {profile(samples, answer, &GasState::velocity, "x")}};
+  }
+  // The kernel's floor is the same at each resolution, so it drops out of their differences.
+  const double order = std::log2(std::abs(modes[2] - modes[3]) / std::abs(modes[3] - modes[4]));
+  findings.checks = {{"order from 64 to 254 across", order, 1.8, Bound::at_least},
+                     {"L1 error at 64, of the amplitude", errors.points[2].y, 0.005}};
+  findings.graphs.push_back({"particles per wavelength", "mean error, of the amplitude", {errors}, true});
+  return findings;
+}
+
+Findings validate_gresho(const Conditions& conditions) {
+  const int across = conditions.by_size(48, 128);
+  Trial trial("gresho", slab_keys(across, conditions), conditions);
+  trial.advance_to(1);
+  const Answer answer = [](double r) { return GasState{1, sim::gresho_speed(r), sim::gresho_pressure(r)}; };
+  const std::vector<Sample> samples = trial.around_axis({0.5, 0.5, 0}, 0.5);
+  return {trial.scene().particles.size(),
+          {{"peak speed, of 1", std::ranges::max(binned(samples, &GasState::velocity, 0.01), {}, &Point::y).y,
+            conditions.by_size(0.7, 0.8), Bound::at_least},
+           {"L1 error of velocity", mean_error(samples, answer, &GasState::velocity),
+            conditions.by_size(0.06, 0.04)},
+           {"energy drift", trial.energy_drift(), 1e-3},
+           {"momentum drift", trial.momentum_drift(), round_off}},
+          profiles(samples, answer, "radius")};
+}
+
+Findings validate_kelvin_helmholtz(const Conditions& conditions) {
+  constexpr Point published{1.5, 0.148};
+  Trial trial("kelvin-helmholtz", slab_keys(conditions.by_size(64, 256), conditions), conditions);
+  Series growth{"Starling", Stroke::line, {}};
+  for (const double time : sim::evenly_spaced(0, published.x, 16)) {
+    trial.advance_to(time);
+    growth.points.push_back({time, mode_amplitude(trial.particles())});
+  }
+  Series band{"the dense band", Stroke::dots, {}};
+  const sim::Particles gas = trial.particles();
+  for (std::size_t i = 0; i < gas.size(); i += (gas.size() / 8000) | 1U) {
+    if (std::abs(trial.scene().particles.position[i].y - 0.5) < 0.25)
+      band.points.push_back({gas.position[i].x, gas.position[i].y});
+  }
+  const Series answer{"McNally et al. at 1.5", Stroke::reference, {{1.3, published.y}, published}};
+  return {gas.size(),
+          {{"error of the mode's amplitude", std::abs((growth.points.back().y / published.y) - 1),
+            conditions.by_size(0.5, 0.15)},
+           {"energy drift", trial.energy_drift(), 1e-3},
+           {"momentum drift", trial.momentum_drift(), round_off}},
+          {{"time", "mode amplitude", {growth, answer}}, {"x", "y", {band}}}};
+}
+
+}  // namespace starling::app
