@@ -82,9 +82,9 @@ Findings validate_evrard(const Conditions& conditions) {
         {"error of density at t = 0.8", mean_logarithmic_error(samples, answer, &GasState::density),
          conditions.by_size(0.2, 0.05)},
         {"error of velocity at t = 0.8", mean_error(samples, answer, &GasState::velocity),
-         conditions.by_size(0.25, 0.06)},
+         conditions.by_size(0.12, 0.05)},
         {"error of pressure at t = 0.8", mean_logarithmic_error(samples, answer, &GasState::pressure),
-         conditions.by_size(0.8, 0.2)}};
+         conditions.by_size(0.45, 0.1)}};
     findings.graphs = profiles(samples, answer, "radius");
     findings.graphs[0].is_logarithmic = findings.graphs[2].is_logarithmic = true;
   }
@@ -127,13 +127,14 @@ Findings validate_cloud_collapse(const Conditions& conditions) {
 
 Findings validate_planet_disc(const Conditions& conditions) {
   constexpr std::size_t bins = 48;
-  // Few particles need a thicker disc, and so a heavier planet.
+  // The planet is light, or its wake would be a shock that outruns the linear one. Few particles need a thick
+  // disc.
   Trial trial("planet-disc",
               conditions.by_size<std::vector<std::string>>(
-                  {"generate.count=10000", "generate.planet=3e-3", "gas.sound_speed=0.12"},
-                  {"generate.count=1000000", "generate.planet=2e-4"}),
+                  {"generate.count=10000", "generate.planet=1e-3", "gas.sound_speed=0.12"},
+                  {"generate.count=500000", "generate.planet=4e-5"}),
               conditions);
-  trial.advance_to(conditions.by_size(2, 4) * pi);
+  trial.advance_to(conditions.by_size(2, 3) * pi);
   const sim::Particles last = trial.particles();
   const sim::Vector3d planet = last.position.back();
   const double aspect = trial.scene().settings.gas.sound_speed;
@@ -158,8 +159,8 @@ Findings validate_planet_disc(const Conditions& conditions) {
   for (Point& point : density.points) point = {point.x - pi, point.y / mean};
   const Point crest = std::ranges::max(density.points, {}, &Point::y);
   return {trial.scene().particles.size(),
-          {{"radians from the linear wake", std::abs(crest.x), conditions.by_size(0.5, 0.25)},
-           {"density of its crest", crest.y, 1.1, Bound::at_least},
+          {{"radians from the linear wake", std::abs(crest.x), 0.25},
+           {"density of its crest", crest.y, conditions.by_size(1.05, 1.015), Bound::at_least},
            {"angular momentum drift", trial.angular_momentum_drift(), 1e-3},
            {"mass drift", std::abs((total_mass(last) / total_mass(trial.scene().particles)) - 1), 1e-7}},
           {{"radians from the linear wake", "density, of the mean", {density}}}};

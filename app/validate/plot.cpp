@@ -97,9 +97,13 @@ std::string draw(const Graph& graph) {
       path += fmt::format("{}{:.1f} {:.1f}{}", is_dot || path.empty() ? "M" : "L", x.pixel(point.x),
                           y.pixel(point.y), is_dot ? "h0" : "");
     }
+    const bool is_sparse = series.stroke == Stroke::dots && series.points.size() < 20;
     const char* colour = series.stroke == Stroke::reference ? "black" : colours[coloured++ % colours.size()];
     svg += fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="{}" stroke-linecap="round"/>)",
-                       path, colour, series.stroke == Stroke::reference ? 1 : 2);
+                       path, colour,
+                       series.stroke == Stroke::reference ? 1
+                       : is_sparse                        ? 6
+                                                          : 2);
     svg += text_at(label_x, 16, series.label, fmt::format(R"(text-anchor="start" fill="{}")", colour));
     label_x += 12 + (6.5 * static_cast<double>(series.label.size()));
   }

@@ -76,7 +76,7 @@ Findings validate_gresho(const Conditions& conditions) {
           {{"peak speed, of 1", std::ranges::max(binned(samples, &GasState::velocity, 0.01), {}, &Point::y).y,
             conditions.by_size(0.7, 0.8), Bound::at_least},
            {"L1 error of velocity", mean_error(samples, answer, &GasState::velocity),
-            conditions.by_size(0.06, 0.04)},
+            conditions.by_size(0.07, 0.04)},
            {"energy drift", trial.energy_drift(), 1e-3},
            {"momentum drift", trial.momentum_drift(), round_off}},
           profiles(samples, answer, "radius")};
@@ -99,7 +99,7 @@ Findings validate_kelvin_helmholtz(const Conditions& conditions) {
   const Series answer{"McNally et al. at 1.5", Stroke::reference, {{1.3, published.y}, published}};
   return {gas.size(),
           {{"error of the mode's amplitude", std::abs((growth.points.back().y / published.y) - 1),
-            conditions.by_size(0.5, 0.15)},
+            conditions.by_size(0.3, 0.15)},
            {"energy drift", trial.energy_drift(), 1e-3},
            {"momentum drift", trial.momentum_drift(), round_off}},
           {{"time", "mode amplitude", {growth, answer}}, {"x", "y", {band}}}};

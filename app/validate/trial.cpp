@@ -10,6 +10,12 @@ namespace {
 
 using sim::Vector3d;
 
+/// Heat counts, since pressure forces that cancel are rounded like any others.
+double typical_momentum(const sim::Particles& particles, std::size_t i) {
+  return particles.mass[i] *
+         std::sqrt(dot(particles.velocity[i], particles.velocity[i]) + particles.internal_energy[i]);
+}
+
 std::vector<std::string> joined(std::vector<std::string> first, const std::vector<std::string>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -35,15 +41,14 @@ void Trial::advance_to(double time) {
 double Trial::momentum_drift() const {
   const sim::Particles now = particles();
   double scale = 0;
-  for (std::size_t i = 0; i < now.size(); ++i) scale += now.mass[i] * length(now.velocity[i]);
+  for (std::size_t i = 0; i < now.size(); ++i) scale += typical_momentum(now, i);
   return momentum_change_ / scale;
 }
 
 double Trial::angular_momentum_drift() const {
   const sim::Particles now = particles();
   double scale = 0;
-  for (std::size_t i = 0; i < now.size(); ++i)
-    scale += now.mass[i] * length(now.position[i]) * length(now.velocity[i]);
+  for (std::size_t i = 0; i < now.size(); ++i) scale += length(now.position[i]) * typical_momentum(now, i);
   return angular_momentum_change_ / scale;
 }
 

@@ -16,7 +16,7 @@ struct Sample {
   GasState state;
 };
 
-/// What single-precision forces add up to in a thousand steps of a thousand particles.
+/// What the rounding of single-precision forces can add up to in a thousand steps.
 inline constexpr double round_off = 1e-5;
 
 using Answer = std::function<GasState(double place)>;
@@ -33,7 +33,7 @@ class Trial {
   [[nodiscard]] const sim::StepReport& report() const { return simulation_.report(); }
   [[nodiscard]] sim::Particles particles() const { return simulation_.snapshot(); }
 
-  // The largest changes so far, relative to the start's energy, and to the sizes of the particles' own
+  // The largest changes so far, relative to the start's energy, and to the particles' bulk and thermal
   // momenta now.
   [[nodiscard]] double energy_drift() const { return energy_drift_; }
   [[nodiscard]] double momentum_drift() const;

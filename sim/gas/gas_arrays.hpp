@@ -61,7 +61,7 @@ struct alignas(16) GasPressure {
 /// The longest step that each particle's neighbours allow it (Saitoh & Makino 2009, ApJ 697, L99), so that no
 /// shock can run into particles that are asleep. Positive floats order like their bits.
 struct NeighbourLimits {
-  static constexpr float largest_ratio = 4;
+  static constexpr float largest_ratio = 2;
   std::uint32_t* bits;  ///< Null with shared steps.
 
   STARLING_INLINE void clear(Index particle) const {

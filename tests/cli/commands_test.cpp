@@ -25,6 +25,32 @@ TEST_F(Program, BadArgumentsGetOneLineAndStatusTwo) {
   EXPECT_TRUE(refuses("forces plummer --device tpu", {"--device", "gpu"}, 2));
 }
 
+TEST_F(Program, ValidatePrintsChecksAndPlotsAndFailsWhenOneDoes) {
+  const Outcome passed = starling("validate Sedov --size small --json --out plots");
+  EXPECT_EQ(passed.status, 0) << passed.out;
+  const json result = json::parse(passed.out);
+  EXPECT_EQ(result["passed"], true);
+  EXPECT_LE(result["problems"][0]["checks"][0]["value"], result["problems"][0]["checks"][0]["at_most"]);
+  EXPECT_TRUE(content_of(scratch / "plots/sedov.svg").starts_with("<svg"));
+
+  const Outcome failed = starling("validate sedov --size small --set generate.across=10");
+  EXPECT_EQ(failed.status, 1);
+  EXPECT_TRUE(mentions(failed.out, {"peak density", "at least", "FAILED"}));
+  EXPECT_TRUE(refuses("validate sodd", {"sodd", "noh"}, 2));
+}
+
+TEST_F(Program, ARunGoesOnFromASnapshotWithSinksAndSaysWhenGasLacksNeighbours) {
+  ASSERT_TRUE(
+      succeeds("run planet-disc --out first --steps 1 --set generate.count=500 --set sinks.radius=0.6"));
+  ASSERT_TRUE(succeeds("run first/snapshot_0001.hdf5 --out second --steps 1"));
+  const json last = json::parse(starling("info second/snapshot_0001.hdf5 --json").out);
+  EXPECT_LT(last["counts"][0], 480);
+  EXPECT_EQ(last["counts"][5], 2);
+  EXPECT_NEAR(last["mass"], 1.002, 1e-9);
+  EXPECT_TRUE(mentions(starling("run evrard --out few --steps 1 --set generate.count=3").error,
+                       {"3 gas particles have too few neighbours"}));
+}
+
 TEST_F(Program, InfoPrintsTotalsAsTextOrJson) {
   scratch.write("ics.dat", gadget_binary(sample_particles()));
   EXPECT_EQ(json::parse(starling("info ics.dat --json").out), json::parse(R"({

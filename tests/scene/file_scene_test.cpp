@@ -136,7 +136,7 @@ TEST_F(FileScene, ASnapshotKeepsTheMethodBoxAndExternalField) {
 
 TEST(OlderSnapshot, OfFormatOneOpensWithAllItsSettings) {
   const sim::Scene scene = sim::load_scene(STARLING_SOURCE_DIR "/tests/scene/data/snapshot_format_1.hdf5");
-  const auto& [gravity, gas, time, box, external] = scene.settings;
+  const auto& [gravity, gas, time, box, external, sinks] = scene.settings;
   EXPECT_EQ(scene.particles.mass, std::vector(8, 0.125));
   EXPECT_EQ(scene.particles.internal_energy.size(), 8U);
   EXPECT_EQ(gravity.softening, (sim::PerType<double>{1, 2, 3, 4, 5, 6}));
@@ -145,7 +145,8 @@ TEST(OlderSnapshot, OfFormatOneOpensWithAllItsSettings) {
                          scene.output_interval}),
             (std::vector<double>{0.25, 2, 1e-4, 1.4, 32, 1, 0.1, 0.01, 0.02, 3, 0.5}));
   EXPECT_TRUE(gravity.method == sim::GravityMethod::tree && time.levels == 1);
-  EXPECT_TRUE(box.is_open() && !external.is_present());
+  EXPECT_TRUE(box.is_open() && !external.is_present() && sinks.radius == 0);
+  EXPECT_TRUE(gas.viscosity_floor == 1 && gas.conduction == 0 && !gravity.adaptive);
   EXPECT_TRUE(scene.notes.empty());
 }
 

@@ -47,7 +47,7 @@ TEST(SceneKeys, EachReachesItsOwnSetting) {
     [output]
     interval = 0.25
   )");
-  const auto& [gravity, gas, time, box, external] = scene.settings;
+  const auto& [gravity, gas, time, box, external, sinks] = scene.settings;
   EXPECT_EQ(scene.name, "scene");
   EXPECT_EQ(scene.particles.size(), 10U);
   EXPECT_EQ(gravity.softening, (Softening{0.5, 0.5, 0.5, 0.5, 0.5, 0.5}));
@@ -75,7 +75,7 @@ TEST(SceneKeys, ThoseOfTheMethodBoxAndExternalFieldReachTheirOwnSettings) {
     nfw = {mass = 5, radius = 6}
     miyamoto_nagai = {mass = 7, radius = 8, height = 9}
   )");
-  const auto& [gravity, gas, time, box, external] = scene.settings;
+  const auto& [gravity, gas, time, box, external, sinks] = scene.settings;
   EXPECT_EQ(gravity.method, sim::GravityMethod::direct);
   EXPECT_EQ(time.levels, 6U);
   EXPECT_EQ(box.periodic, (std::array{true, false, true}));
@@ -173,14 +173,16 @@ TEST(Scenes, NeedExactlyOneSourceOfParticles) {
   EXPECT_TRUE(is_refused([&] { sim::load_scene(path); }, {"scene.toml", "input.file or generate.model"}));
   EXPECT_TRUE(
       lines_are_refused("[input]\nfile = \"ics\"", {"scene.toml:2", "generate.model cannot be used"}));
-  EXPECT_TRUE(is_refused([] { sim::load_scene("plumer"); }, {"plumer", "king, plummer"}));
+  EXPECT_TRUE(is_refused([] { sim::load_scene("plumer"); }, {"plumer", "planet-disc, plummer"}));
   EXPECT_TRUE(is_refused([&] { sim::load_scene(scratch / "absent.toml"); }, {"absent.toml", "No such file"}));
 }
 
 TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
   ASSERT_EQ(sim::built_in_scene_names(),
-            (std::vector<std::string>{"disc-galaxy", "evrard", "galaxy-collision", "hernquist", "king",
-                                      "plummer", "uniform"}));
+            (std::vector<std::string>{"cloud-collapse", "disc-galaxy", "evrard", "galaxy-collision",
+                                      "gas-galaxy-collision", "glass", "gresho", "hernquist",
+                                      "kelvin-helmholtz", "king", "noh", "planet-disc", "plummer", "sedov",
+                                      "sod", "sound-wave", "uniform"}));
   for (const std::string& name : sim::built_in_scene_names()) {
     const sim::Scene few = sim::load_scene(name, {"generate.count=100"});
     const sim::Scene more = sim::load_scene(name, {"generate.count=800"});
@@ -191,6 +193,16 @@ TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
           << name;
     }
   }
+}
+
+TEST(Scenes, NeighboursSuitTheKernelUnlessGiven) {
+  const auto neighbours = [](std::vector<std::string> keys) {
+    keys.emplace_back("generate.count=10");
+    return sim::load_scene("evrard", keys).settings.gas.neighbours;
+  };
+  EXPECT_EQ(neighbours({}), 50);
+  EXPECT_EQ(neighbours({"gas.kernel=Wendland-C2"}), 100);
+  EXPECT_EQ(neighbours({"gas.neighbours=64", "gas.kernel=wendland-c4"}), 64);
 }
 
 TEST(Parameters, LiveOnesReadAndWriteSettingsWithinTheirRange) {

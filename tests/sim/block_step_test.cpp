@@ -187,12 +187,11 @@ TEST_P(BlockSteps, RunningOutOfRoomInAnySubstepChangesNothing) {
 
 TEST_P(BlockSteps, GasAmongStarsEvolvesAsWithSharedSteps) {
   const Particles cloud = stirred_cloud(sized(2000, 200));
-  Settings settings = softened(0.05);
-  settings.gas.viscosity_floor =
-      settings.gas.viscosity;  // the switch needs a step to react, whatever its length
-  Driver blocks = start(cloud, with_levels(settings, 3));
+  Settings fixed = softened(0.05);
+  fixed.gas.viscosity_floor = fixed.gas.viscosity;  // the switch needs a step to react, whatever its length
+  Driver blocks = start(cloud, with_levels(fixed, 3));
   blocks.advance({.steps = 1});
-  Driver shared = start(cloud, settings);
+  Driver shared = start(cloud, fixed);
   const double heat = shared.report().thermal;
   shared.advance({.time = blocks.report().time});
   EXPECT_LT(blocks.report().updates, blocks.report().substeps * cloud.size());

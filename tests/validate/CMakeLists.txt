@@ -1,0 +1,1 @@
+starling_test(validate_tests SOURCES exact_test.cpp problems_test.cpp LIBRARIES starling_validate)
