@@ -115,7 +115,7 @@ class Gas {
                            static_cast<float>(arrays_.box.shortest_period()),
                            {static_cast<float>(gas.viscosity_floor), static_cast<float>(gas.viscosity)}};
     env_.executor().for_each(arrays_.particles.size, PredictGas{arrays_, tickets_});
-    run(pass, leaves, tickets_, lane_loops().density);
+    run(pass, leaves, 0, lane_loops().density);
   }
 
   /// Must follow gravity and the external field, which it adds to the pressure's acceleration.
@@ -128,7 +128,7 @@ class Gas {
         settings_.gravity.is_mutual() || settings_.external.is_present(), static_cast<float>(courant),
         static_cast<float>(settings_.time.accuracy)};
     climb(arrays_.tree, ReachVisitor{arrays_}, env_.executor());
-    run(pass, leaves, tickets_ + 1, lane_loops().gas_forces);
+    run(pass, leaves, 1, lane_loops().gas_forces);
   }
 
   /// Must follow the closing kick.
@@ -141,10 +141,10 @@ class Gas {
 
  private:
   template <class Pass>
-  void run(const Pass& pass, [[maybe_unused]] const Subset& leaves, [[maybe_unused]] Index* tickets,
+  void run(const Pass& pass, [[maybe_unused]] const Subset& leaves, [[maybe_unused]] Index counter,
            [[maybe_unused]] void (*on_cpu)(const Pass&, Index)) {
     if constexpr (Env::cooperative) {
-      env_.executor().launch(NeighbourKernel<Pass>{pass, leaves, tickets},
+      env_.executor().launch(NeighbourKernel<Pass>{pass, leaves, tickets_ + counter},
                              simt::divide_up(arrays_.tree.leaf_capacity, NeighbourKernel<Pass>::warps));
     } else {
       env_.executor().for_each_task(arrays_.tree.leaves().value(),

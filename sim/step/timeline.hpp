@@ -45,7 +45,7 @@ struct Timeline {
 
   /// The first level whose step is short enough.
   [[nodiscard]] STARLING_INLINE Level level_for(double longest_step) const {
-    const double excess = minimum(length / (longest_step * (1 + 1e-9)), static_cast<double>(all_ticks / 2));
+    const double excess = minimum(length / (longest_step * (1 + 1e-9)), 0.5 * all_ticks);
     return excess > 1 ? static_cast<Level>(std::ilogb(excess) + 1) : Level{0};
   }
 
