@@ -1,9 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-foreach(name energy_bench step_bench)
+foreach(name energy_bench picture_bench step_bench)
   add_executable(${name} ${name}.cpp)
-  target_link_libraries(${name} PRIVATE starling_sim starling_scene CLI11::CLI11 fmt::fmt)
+  target_link_libraries(${name} PRIVATE starling_render starling_scene CLI11::CLI11 fmt::fmt)
 endforeach()
 
 if(STARLING_HAS_CUDA)

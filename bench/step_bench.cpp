@@ -12,10 +12,6 @@
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"
 
-#if STARLING_HAS_CUDA
-#include "primitives/memory/cuda_memory.hpp"
-#endif
-
 namespace {
 
 using namespace starling::sim;
@@ -29,16 +25,6 @@ struct Options {
   unsigned steps = 5;
 };
 
-double free_bytes([[maybe_unused]] Device device) {
-  std::size_t bytes = 0;
-#if STARLING_HAS_CUDA
-  std::size_t total = 0;
-  if (device == Device::gpu)
-    starling::primitives::detail::check_cuda(cudaMemGetInfo(&bytes, &total), "start");
-#endif
-  return static_cast<double>(bytes);
-}
-
 template <class Stage>
 double median(const std::vector<StageTimes>& steps, Stage stage) {
   std::vector<double> times(steps.size());
@@ -48,7 +34,7 @@ double median(const std::vector<StageTimes>& steps, Stage stage) {
 }
 
 void measure(Scene scene, Device device, const Options& options) {
-  const double free_at_start = free_bytes(device);
+  const double used_at_start = bytes_in_use(device);
   const auto start = std::chrono::steady_clock::now();
   Simulation simulation(scene.particles, scene.settings, device);
   const std::chrono::duration<double, std::milli> setting_up = std::chrono::steady_clock::now() - start;
@@ -60,7 +46,7 @@ void measure(Scene scene, Device device, const Options& options) {
       steps.push_back(report.milliseconds);
       return true;
     });
-    const double bytes = (free_at_start - free_bytes(device)) / static_cast<double>(scene.particles.size());
+    const double bytes = (bytes_in_use(device) - used_at_start) / static_cast<double>(scene.particles.size());
     const ForceError error = simulation.measure_force_error();
     fmt::print("{:<16.16} {:>9} {:>8.0e} {:>7.1e} {:>7.1e}", scene.name, scene.particles.size(), accuracy,
                error.median, error.p99);

@@ -46,10 +46,12 @@ void Camera::orbit(double right, double down) {
   tilt = std::clamp(tilt - pi * down, 0.0, pi);
 }
 
-void Camera::pan(double right, double down) {
+Vector3d Camera::point_at(double right, double down) const {
   const Axes axes = axes_of(*this);
-  target += field_height * distance * (down * axes.up - right * axes.right);
+  return target + field_height * distance * (right * axes.right - down * axes.up);
 }
+
+void Camera::pan(double right, double down) { target = point_at(-right, -down); }
 
 void Camera::zoom(double factor) {
   if (std::isnormal(distance / factor)) distance /= factor;
@@ -66,7 +68,8 @@ void Camera::fit(std::span<const Vector3d> points, Size size) {
   const double needed = bulk_limit(points, [&](const Vector3d& point) {
     const Vector3d offset = point - target;
     const double reach = std::max(std::abs(dot(offset, axes.right)) / aspect, std::abs(dot(offset, axes.up)));
-    return reach / (0.5 * field_height * filled_share) + std::abs(dot(offset, axes.backward));
+    return reach / (0.5 * field_height * filled_share) +
+           (has_perspective ? std::abs(dot(offset, axes.backward)) : 0);
   });
   if (needed > 0) distance = needed;  // a single point has no size to fit
 }
@@ -80,12 +83,16 @@ Projection Camera::projection(Size size, double length_unit) const {
           .backward = sim::vector_cast<float>(axes.backward),
           .focal_length = static_cast<float>(size.height / field_height),
           .centre_x = 0.5F * static_cast<float>(size.width),
-          .centre_y = 0.5F * static_cast<float>(size.height)};
+          .centre_y = 0.5F * static_cast<float>(size.height),
+          .has_perspective = has_perspective};
 }
 
-Camera opening_camera(std::span<const Vector3d> points, Size size) {
-  Camera camera{.azimuth = 0.3, .tilt = 0.5};
+Camera opening_camera(std::span<const Vector3d> points, Size size, const sim::PictureSettings& settings) {
+  Camera camera{.azimuth = glm::radians(settings.azimuth),
+                .tilt = glm::radians(settings.tilt),
+                .has_perspective = settings.perspective};
   camera.fit(points, size);
+  camera.zoom(settings.zoom);
   return camera;
 }
 

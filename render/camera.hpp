@@ -1,4 +1,4 @@
-// A perspective camera that orbits a target, in the user's units. With both angles zero it looks down the z
+// A camera that orbits a target, in the user's units. With both angles zero it looks down the z
 // axis, with x to the right and y up.
 #pragma once
 
@@ -6,6 +6,7 @@
 
 #include "render/image.hpp"
 #include "render/projection.hpp"
+#include "sim/scene/picture_settings.hpp"
 
 namespace starling::render {
 
@@ -17,6 +18,7 @@ struct Camera {
   double distance = 1;
   double azimuth = 0;  ///< About the z axis, in radians.
   double tilt = 0;     ///< Away from the z axis, from 0 to pi.
+  bool has_perspective = true;
 
   bool operator==(const Camera&) const = default;
 
@@ -30,11 +32,17 @@ struct Camera {
   /// Keeps the angles and frames the bulk of the points, ignoring the outermost few percent.
   void fit(std::span<const sim::Vector3d> points, Size size);
 
+  /// The side of a pixel at the target.
+  [[nodiscard]] double pixel_length(Size size) const { return field_height * distance / size.height; }
+
+  /// The point in the target's plane that lies so many heights of the picture from its centre.
+  [[nodiscard]] sim::Vector3d point_at(double right, double down) const;
+
   /// For positions that give the user's units when multiplied by `length_unit`.
   [[nodiscard]] Projection projection(Size size, double length_unit) const;
 };
 
-/// Looks from above at a slant, so that discs in the x-y plane and boxes both show their depth.
-Camera opening_camera(std::span<const sim::Vector3d> points, Size size);
+Camera opening_camera(std::span<const sim::Vector3d> points, Size size,
+                      const sim::PictureSettings& settings = {});
 
 }  // namespace starling::render

@@ -12,15 +12,6 @@ constexpr Look stars{.crowd = 12,
                                 {3.5F, {1.30F, 0.42F, -1.05F}},
                                 {30, {-0.30F, 0.20F, 0.90F}}}}};
 
-// The colours of embers.
-constexpr Look gas{.crowd = 0,
-                   .sparkle = 0,
-                   .glow = 0.1F,
-                   .bands = {{{0.04F, {0.14F, 0.00F, 0.12F}},
-                              {0.4F, {0.60F, 0.08F, 0.08F}},
-                              {3, {0.40F, 0.72F, -0.10F}},
-                              {30, {0.00F, 0.25F, 0.90F}}}}};
-
 constexpr Look backdrop{.crowd = 40,
                         .sparkle = 0,
                         .glow = 0.2F,
@@ -32,7 +23,6 @@ constexpr Look backdrop{.crowd = 40,
 }  // namespace
 
 Look look_of(Layer layer, bool only_dark_matter) {
-  if (layer == Layer::gas) return gas;
   return layer == Layer::stars || only_dark_matter ? stars : backdrop;
 }
 

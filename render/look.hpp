@@ -1,15 +1,13 @@
-// How each layer looks: its smoothing, glow and colours.
+// How stars and dark matter look: their smoothing, glow and colours.
 #pragma once
 
 #include <array>
 
+#include "render/colour_map.hpp"
 #include "render/layer.hpp"
 #include "render/smoothing.hpp"
 
 namespace starling::render {
-
-/// Red, green and blue from 0 to 1, as the display takes them.
-using Colour = sim::Vector3f;
 
 /// Adds its tint as the exposed light rises through its knee.
 struct Band {

@@ -7,8 +7,6 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "render/renderer.hpp"
-
 namespace starling::render {
 
 void write_png(std::span<const Pixel> pixels, Size size, const std::filesystem::path& path) {
@@ -24,11 +22,18 @@ void write_png(std::span<const Pixel> pixels, Size size, const std::filesystem::
   }
 }
 
-void write_picture(const sim::ParticleView& particles, const std::filesystem::path& path) {
-  constexpr Size size{1600, 900};
-  const auto renderer = make_renderer(particles);
-  renderer->draw(particles, opening_camera(renderer->subject(particles), size), size);
-  write_png(renderer->download(), size, path);
+std::vector<Pixel> Photographer::take(const sim::ParticleView& particles, double time) {
+  if (renderer_) {
+    renderer_->survey(particles);
+  } else {
+    renderer_ = make_renderer(particles);
+    camera_ = opening_camera(renderer_->subject(particles), size_, settings_);
+  }
+  renderer_->draw(particles, camera_, size_, settings_);
+  std::vector<Pixel> picture = renderer_->download();
+  make_caption({time, units_, camera_.pixel_length(size_), renderer_->colour_scale(), settings_}, size_)
+      .lay_over(picture);
+  return picture;
 }
 
 }  // namespace starling::render

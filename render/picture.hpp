@@ -4,19 +4,30 @@
 #include <filesystem>
 #include <span>
 
-#include "render/image.hpp"
-#include "sim/simulation.hpp"
+#include "render/caption.hpp"
 
 namespace starling::render {
 
 /// Throws if the file cannot be written.
 void write_png(std::span<const Pixel> pixels, Size size, const std::filesystem::path& path);
 
-/// A PNG of the particles, seen from the viewer's opening angle and framed on their bulk.
-void write_picture(const sim::ParticleView& particles, const std::filesystem::path& path);
+/// Takes the viewer's pictures with no viewer. The first frames the particles, and the camera then stays put.
+class Photographer {
+ public:
+  Photographer(const sim::PictureSettings& settings, const sim::Units& units, Size size)
+      : settings_(settings), units_(units), size_(size) {}
 
-inline void write_picture(const sim::Simulation& simulation, const std::filesystem::path& path) {
-  write_picture(simulation.view(), path);
-}
+  /// With its caption.
+  std::vector<Pixel> take(const sim::ParticleView& particles, double time);
+
+  [[nodiscard]] Size size() const { return size_; }
+
+ private:
+  sim::PictureSettings settings_;
+  sim::Units units_;
+  Size size_;
+  std::unique_ptr<Renderer> renderer_;
+  Camera camera_;
+};
 
 }  // namespace starling::render

@@ -3,34 +3,81 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "render/camera.hpp"
-#include "render/layer.hpp"
+#include "render/survey.hpp"
 #include "sim/simulation.hpp"
 
 namespace starling::render {
+
+/// The values at the two ends of the gas's colour map, in the user's units.
+struct ColourScale {
+  double low;
+  double high;
+};
+
+/// In the user's units.
+struct ParticleFacts {
+  Index origin;  ///< Its place in the input.
+  sim::ParticleType type;
+  std::uint8_t level;
+  double mass;
+  sim::Vector3d position;
+  sim::Vector3d velocity;
+  double density;
+  double internal_energy;
+  double smoothing_length;
+};
 
 class Renderer {
  public:
   virtual ~Renderer() = default;
 
+  /// A copy that stays valid until the next, whatever the simulation does.
+  [[nodiscard]] virtual sim::ParticleView hold(const sim::ParticleView& particles) = 0;
+
+  /// Needed whenever types or masses have changed, as sinks make them.
+  virtual const Survey& survey(const sim::ParticleView& particles) = 0;
+
   /// A sample of the particles worth looking at, in the user's units, for `Camera::fit`.
-  [[nodiscard]] virtual std::vector<sim::Vector3d> subject(const sim::ParticleView& particles) = 0;
+  [[nodiscard]] std::vector<sim::Vector3d> subject(const sim::ParticleView& particles) {
+    return survey(particles).subject;
+  }
 
-  /// The picture is in back-end memory, and valid until the next `draw`. Only a new size allocates.
-  virtual Image<const Pixel> draw(const sim::ParticleView& particles, const Camera& camera, Size size) = 0;
+  /// The picture is in back-end memory, and valid until the next `draw`.
+  virtual Image<const Pixel> draw(const sim::ParticleView& particles, const Camera& camera, Size size,
+                                  const sim::PictureSettings& settings) = 0;
 
-  /// The last picture, on the host.
+  // Of the last picture.
+
   [[nodiscard]] virtual std::vector<Pixel> download() = 0;
 
-  /// The mass seen through each pixel of the last picture, in the user's units and before any smoothing for
-  /// the eye. A particle counts for at most 1,024 times its layer's mean mass, and a massless one for the
+  /// None if it had no gas.
+  [[nodiscard]] virtual std::optional<ColourScale> colour_scale() const = 0;
+
+  /// What the colour of gas stands for in each pixel, in the user's units.
+  [[nodiscard]] virtual std::vector<double> download_gas_values() = 0;
+
+  /// The mass seen through each pixel, unless it was a slice, in the user's units and before any smoothing
+  /// for the eye. A particle counts for at most 1,024 times its layer's mean mass, and a massless one for the
   /// mean.
   [[nodiscard]] virtual std::vector<double> download_mass(Layer layer) = 0;
+
+  /// The particle drawn nearest to a pixel, if any is near.
+  [[nodiscard]] virtual std::optional<ParticleFacts> pick(const sim::ParticleView& particles, float x,
+                                                          float y) = 0;
+
+  [[nodiscard]] virtual std::optional<ParticleFacts> find(const sim::ParticleView& particles,
+                                                          Index origin) = 0;
+
+  /// A few thousand, from all over.
+  [[nodiscard]] virtual std::vector<ParticleFacts> sample(const sim::ParticleView& particles) = 0;
 };
 
-/// The renderer serves these particles as they move; other types, masses or units need another.
+/// For particles on the same back end as these, which it surveys.
+
 std::unique_ptr<Renderer> make_renderer(const sim::ParticleView& particles);
 
 }  // namespace starling::render

@@ -53,68 +53,19 @@ STARLING_INLINE void splat_point(const Image<Deposit>& image, float x, float y, 
   add(image, right, below, amount * across * down);
 }
 
-/// Calls visit(x, y, weight) around a centre. The weight (1 - q^2)^5 has the support of a cubic spline seen
-/// in projection, and its variance to 5%.
-template <class Visit>
-STARLING_INLINE void for_each_covered_cell(float x, float y, float radius, Visit visit) {
-  const int left = static_cast<int>(std::ceil(x - 0.5F - radius));
-  const int right = static_cast<int>(std::floor(x - 0.5F + radius));
-  const int top = static_cast<int>(std::ceil(y - 0.5F - radius));
-  const int bottom = static_cast<int>(std::floor(y - 0.5F + radius));
-  const float scale = 1 / (radius * radius);
-  for (int row = top; row <= bottom; ++row) {
-    for (int column = left; column <= right; ++column) {
-      const float dx = static_cast<float>(column) + 0.5F - x;
-      const float dy = static_cast<float>(row) + 0.5F - y;
-      const float rest = std::max(0.0F, 1 - scale * (dx * dx + dy * dy));
-      visit(column, row, rest * (rest * rest) * (rest * rest));
-    }
-  }
-}
-
-/// Spreads the amount on the finest level where it covers at most about a hundred cells. The weights are
-/// normalised over those cells, so a particle deposits its whole mass however small or large it looks.
-STARLING_INLINE void splat_cloud(const Levels<Deposit>& levels, float x, float y, float radius,
-                                 float amount) {
-  constexpr float smallest_radius = 1.5F;
-  constexpr float largest_radius = 5;
-  int level = 0;
-  for (; level < levels.top && radius > largest_radius; ++level) {
-    x *= 0.5F;
-    y *= 0.5F;
-    radius *= 0.5F;
-  }
-  radius = std::clamp(radius, +smallest_radius, +largest_radius);
-  const Image<Deposit> image = levels.image[level];
-  if (!touches(image.size, x, y, radius)) return;
-
-  float sum = 0;
-  for_each_covered_cell(x, y, radius, [&](int, int, float weight) { sum += weight; });
-  const float scale = amount / sum;
-  for_each_covered_cell(x, y, radius,
-                        [&](int column, int row, float weight) { add(image, column, row, scale * weight); });
-}
-
 }  // namespace detail
 
-/// Replaces the deposits with those of one layer. Points need level 0 only; gas needs them all.
+/// Replaces the deposits with those of stars or dark matter.
 template <class Executor>
-void splat(Executor& executor, const sim::ParticleView& particles, Layer layer, float mean_mass,
-           const Projection& projection, const Pyramid<Deposit>& deposits) {
+void splat_points(Executor& executor, const sim::ParticleView& particles, Layer layer, float mean_mass,
+                  const Projection& projection, const Pyramid<Deposit>& deposits) {
   deposits.clear();
-  const Levels<Deposit> levels = deposits.levels();
+  const Image<Deposit> image = deposits[0];
   executor.for_each(particles.count, [=] STARLING_HOST_DEVICE(Index particle) {
     if (layer_of(particles.type[particle]) != layer) return;
     const ScreenPoint point = projection(particles.position[particle]);
-    if (point.magnification == 0) return;
-    const float amount = detail::deposit_for(particles.mass[particle], mean_mass);
-    if (layer == Layer::gas) {
-      if (particles.mass[particle] == 0) return;
-      const float radius = point.magnification * particles.smoothing_length[particle];
-      detail::splat_cloud(levels, point.x, point.y, radius, amount);
-    } else {
-      detail::splat_point(levels.image[0], point.x, point.y, amount);
-    }
+    if (point.magnification > 0)
+      detail::splat_point(image, point.x, point.y, detail::deposit_for(particles.mass[particle], mean_mass));
   });
 }
 

@@ -22,6 +22,7 @@ struct Survey {
   PerLayer<LayerSurvey> layer{};
   /// In the user's units: stars and gas, or dark matter if there is nothing else.
   std::vector<sim::Vector3d> subject;
+  sim::Vector3d centre_of_mass{};  ///< In the user's units.
 
   [[nodiscard]] bool only_dark_matter() const {
     return layer[index_of(Layer::gas)].count == 0 && layer[index_of(Layer::stars)].count == 0;
@@ -34,6 +35,7 @@ namespace detail {
 struct Stretch {
   Index count;
   double mass;
+  sim::Vector3d moment;
   sim::Vector3d first_position;
 };
 
@@ -41,12 +43,14 @@ Survey summarise(std::span<const PerLayer<Stretch>> stretches, double length_uni
 
 }  // namespace detail
 
-/// Waits for the executor's queue.
+using Stretches = primitives::Buffer<PerLayer<detail::Stretch>>;
+
+/// Waits for the executor's queue. Keeps its room in `stretches`.
 template <class Executor>
-Survey take_survey(Executor& executor, const sim::ParticleView& particles) {
+Survey take_survey(Executor& executor, const sim::ParticleView& particles, Stretches& stretches) {
   constexpr Index most_stretches = 8192;
   const Index count = std::min(particles.count, most_stretches);
-  const primitives::Buffer<PerLayer<detail::Stretch>> stretches(executor, count);
+  if (stretches.size() != count) stretches = {executor, count};
   PerLayer<detail::Stretch>* const results = stretches.data();
   executor.for_each(count, [=] STARLING_HOST_DEVICE(Index stretch) {
     PerLayer<detail::Stretch> found{};
@@ -56,6 +60,7 @@ Survey take_survey(Executor& executor, const sim::ParticleView& particles) {
       detail::Stretch& part = found[index_of(layer_of(particles.type[particle]))];
       if (part.count++ == 0) part.first_position = particles.position[particle];
       part.mass += particles.mass[particle];
+      part.moment += double{particles.mass[particle]} * particles.position[particle];
     }
     results[stretch] = found;
   });

@@ -1,5 +1,7 @@
 #include "sim/device.hpp"
 
+#include <sys/resource.h>
+
 #include <fmt/format.h>
 #include <omp.h>
 
@@ -7,6 +9,10 @@
 
 #include "primitives/executor/find_gpu.hpp"
 #include "sim/lanes/lane_loops.hpp"
+
+#if STARLING_HAS_CUDA
+#include "primitives/memory/cuda_memory.hpp"
+#endif
 
 namespace starling::sim {
 
@@ -22,6 +28,20 @@ DeviceChoice choose_device(std::optional<Device> wish) {
   }
   if (wish) throw std::runtime_error(fmt::format("cannot use a GPU: {}", gpu.description));
   return {Device::cpu, fmt::format("{} ({})", cpu, gpu.description)};
+}
+
+double bytes_in_use([[maybe_unused]] Device device) {
+#if STARLING_HAS_CUDA
+  if (device == Device::gpu) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    simt::check_cuda(cudaMemGetInfo(&free, &total), "measure its memory");
+    return static_cast<double>(total - free);
+  }
+#endif
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
 }
 
 }  // namespace starling::sim

@@ -17,4 +17,7 @@ struct DeviceChoice {
 /// With no wish, the GPU if there is one. Throws if the wish is for a GPU and there is none.
 DeviceChoice choose_device(std::optional<Device> wish);
 
+/// On a GPU by every program, and on the CPU the most by this one.
+double bytes_in_use(Device device);
+
 }  // namespace starling::sim

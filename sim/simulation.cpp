@@ -45,9 +45,16 @@ ForceError Simulation::measure_force_error(std::uint32_t samples) {
 
 ParticleView Simulation::view() const {
   const detail::ParticleArrays& arrays = state_->driver.backend().particles().arrays();
+  const detail::TreeArrays& tree = state_->driver.backend().tree();
   const detail::InternalUnits& units = state_->driver.units();
-  return {state_->device, arrays.size, arrays.position, arrays.mass, arrays.type, arrays.gas.smoothing_length,
-          units.length,   units.mass};
+  return {state_->device,       arrays.size,
+          arrays.position,      arrays.mass,
+          arrays.type,          arrays.gas.smoothing_length,
+          units.length,         units.mass,
+          arrays.velocity,      arrays.origin,
+          arrays.level,         arrays.gas.density,
+          arrays.gas.energy,    units.velocity,
+          settings().gas.gamma, {report().nodes, tree.node, tree.box, tree.parent}};
 }
 
 }  // namespace starling::sim

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "sim/device.hpp"
+#include "sim/math/box.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/report.hpp"
 #include "sim/settings.hpp"
@@ -27,6 +28,17 @@ struct Limit {
 /// Returning false asks to stop: the few steps already queued still finish and are reported.
 using StepListener = std::function<bool(const StepReport&)>;
 
+namespace detail {
+struct Node;
+}
+
+struct TreeView {
+  Index nodes = 0;
+  const detail::Node* node = nullptr;
+  const Box<float>* box = nullptr;  ///< Around a node's particles, relative to its centre.
+  const Index* parent = nullptr;
+};
+
 /// The particles where they live, in the back end's memory, order and units. Valid until the next step.
 struct ParticleView {
   Device device;
@@ -37,6 +49,16 @@ struct ParticleView {
   const float* smoothing_length;  ///< Null when there is no gas.
   double length_unit;             ///< Multiplies a position or smoothing length to give the user's units.
   double mass_unit;
+
+  // Any of these may be null. The last two are for gas.
+  const Vector3d* velocity = nullptr;
+  const Index* origin = nullptr;        ///< The place in the input.
+  const std::uint8_t* level = nullptr;  ///< Each halves the time step.
+  const float* density = nullptr;
+  const double* internal_energy = nullptr;
+  double velocity_unit = 1;
+  double gamma = 5.0 / 3;
+  TreeView tree = {};
 };
 
 enum class WithForces : bool { no, yes };

@@ -2,8 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(starling_cli STATIC
-  command_line.cpp forces.cpp info.cpp json.cpp output_folder.cpp progress.cpp run.cpp schedule.cpp
-  stop_signal.cpp validate.cpp view.cpp)
+  command_line.cpp forces.cpp info.cpp json.cpp output_folder.cpp progress.cpp render.cpp run.cpp
+  schedule.cpp stop_signal.cpp validate.cpp view.cpp)
 target_link_libraries(starling_cli
   PUBLIC starling_scene starling_sim starling_validate
   PRIVATE starling_render starling_viewer CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -58,17 +58,52 @@ void add_validate_options(CLI::App& command, ValidateOptions& options) {
   command.add_option("--out", options.folder, "The folder for the plots")->type_name("DIR");
 }
 
-void add_run_options(CLI::App& command, RunOptions& options) {
+void add_end_options(CLI::App& command, EndOptions& options) {
   const auto set_steps = [&options](std::int64_t steps) { options.steps = steps; };
-  command.add_option("--out", options.folder, "The folder for snapshots and diagnostics.csv")
-      ->type_name("DIR")
-      ->required();
   CLI::Option* until =
       command.add_option("--until", options.until, "Stops at this time, in place of time.end");
   command.add_option_function<std::int64_t>("--steps", set_steps, "Stops after this many steps")
       ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
       ->excludes(until);
+}
+
+CLI::Option* add_picture_size(CLI::App& command, render::Size& size) {
+  const auto set_size = [&size](const std::pair<int, int>& sides) { size = {sides.first, sides.second}; };
+  return command
+      .add_option_function<std::pair<int, int>>("--size", set_size,
+                                                "Of each picture, in pixels; 1920x1080 by default")
+      ->delimiter('x')
+      ->type_name("WxH")
+      ->check(CLI::Range(1, 8192).description(""));
+}
+
+void add_run_options(CLI::App& command, RunOptions& options) {
+  command.add_option("--out", options.folder, "The folder for snapshots and diagnostics.csv")
+      ->type_name("DIR")
+      ->required();
+  add_end_options(command, options.end);
   command.add_flag("--overwrite", options.overwrite, "Replaces an earlier run in the folder");
+  CLI::Option* movie =
+      command.add_option("--movie", options.movie, "An .mp4 file, or a folder, for frames taken on the way")
+          ->type_name("PATH");
+  command
+      .add_option("--frame-interval", options.frame_interval,
+                  "The time between frames; by default there is one for each snapshot")
+      ->check(CLI::PositiveNumber.description(""))
+      ->needs(movie);
+  add_picture_size(command, options.size)->needs(movie);
+}
+
+void add_render_options(CLI::App& command, RenderOptions& options) {
+  command
+      .add_option("--out", options.path, "A .png file for one picture; an .mp4 file or a folder for a movie")
+      ->type_name("PATH")
+      ->required();
+  add_end_options(command, options.end);
+  command.add_option("--frames", options.frames, "Of a movie of a scene; 300 by default")
+      ->check(CLI::Range(2, 1'000'000).description(""));
+  add_picture_size(command, options.size);
+  command.add_flag("--overwrite", options.overwrite, "Replaces earlier pictures");
 }
 
 }  // namespace
@@ -76,6 +111,7 @@ void add_run_options(CLI::App& command, RunOptions& options) {
 int run_command_line(int argc, const char* const* argv) {
   SceneOptions scene;
   RunOptions run_options;
+  RenderOptions render_options;
   ValidateOptions validate_options;
   std::filesystem::path file;
   bool json = false;
@@ -95,6 +131,11 @@ int run_command_line(int argc, const char* const* argv) {
   CLI::App& run_command = *program.add_subcommand("run", "Runs a scene and writes snapshots and diagnostics");
   add_scene(run_command, scene)->required();
   add_run_options(run_command, run_options);
+
+  CLI::App& render_command = *program.add_subcommand(
+      "render", "Makes a picture or a movie of a scene, a snapshot or a run's folder, with no display");
+  add_scene(render_command, scene)->required();
+  add_render_options(render_command, render_options);
 
   CLI::App& info_command = *program.add_subcommand("info", "Prints the counts and totals of a particle file");
   info_command.add_option("FILE", file, "A GADGET file, binary or HDF5")->required();
@@ -122,6 +163,9 @@ int run_command_line(int argc, const char* const* argv) {
   const Output output = json ? Output::json : Output::text;
   if (run_command.parsed()) {
     return run(scene, run_options);
+  }
+  if (render_command.parsed()) {
+    return render_pictures(scene, render_options);
   }
   if (validate_command.parsed()) {
     return validate(scene, validate_options, output);

@@ -8,7 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "app/cli/schedule.hpp"
 #include "app/validate/problems.hpp"
+#include "render/image.hpp"
 #include "sim/device.hpp"
 
 namespace starling::app {
@@ -20,11 +22,23 @@ struct SceneOptions {
   std::optional<sim::Device> device;
 };
 
+inline constexpr render::Size usual_picture{1920, 1080};
+
 struct RunOptions {
   std::filesystem::path folder;
-  std::optional<double> until;
-  std::optional<std::uint64_t> steps;
+  EndOptions end;
   bool overwrite = false;
+  std::filesystem::path movie;  ///< Empty for none.
+  double frame_interval = 0;    ///< Zero takes a frame with each snapshot.
+  render::Size size = usual_picture;
+};
+
+struct RenderOptions {
+  std::filesystem::path path;
+  EndOptions end;
+  bool overwrite = false;
+  int frames = 300;
+  render::Size size = usual_picture;
 };
 
 struct ValidateOptions {
@@ -37,6 +51,9 @@ enum class Output : bool { text, json };
 
 /// Returns the exit status, which is 128 plus the signal's number if one stopped the run.
 int run(const SceneOptions& scene_options, const RunOptions& options);
+
+/// Likewise.
+int render_pictures(const SceneOptions& scene_options, const RenderOptions& options);
 
 void info(const std::filesystem::path& path, Output output);
 

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "sim/io/file_error.hpp"
+#include "sim/io/run_folder.hpp"
 
 namespace starling::app {
 namespace {
@@ -13,14 +14,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view diagnostics_name = "diagnostics.csv";
-constexpr std::string_view snapshot_prefix = "snapshot_";
 
 bool belongs_to_a_run(const fs::path& file) {
-  const std::string stem = file.stem().string();
-  const bool is_snapshot = file.extension() == ".hdf5" && stem.starts_with(snapshot_prefix) &&
-                           stem.size() >= snapshot_prefix.size() + 4 &&
-                           stem.find_first_not_of("0123456789", snapshot_prefix.size()) == std::string::npos;
-  return is_snapshot || file.filename() == diagnostics_name;
+  return sim::names_a_snapshot(file) || file.filename() == diagnostics_name;
 }
 
 }  // namespace
@@ -94,7 +90,8 @@ void OutputFolder::check() const {
 }
 
 void OutputFolder::add_snapshot(const sim::Particles& particles, const sim::SnapshotLabels& labels) {
-  sim::write_snapshot(folder_ / fmt::format("{}{:04}.hdf5", snapshot_prefix, snapshots_), particles, labels);
+  sim::write_snapshot(folder_ / fmt::format("{}{:04}.hdf5", sim::snapshot_prefix, snapshots_), particles,
+                      labels);
   ++snapshots_;
 }
 

@@ -4,49 +4,28 @@
 #include <stdexcept>
 
 #include "app/cli/announce.hpp"
-#include "app/cli/commands.hpp"
+#include "app/cli/film.hpp"
 #include "app/cli/output_folder.hpp"
 #include "app/cli/progress.hpp"
 #include "app/cli/schedule.hpp"
 #include "app/cli/stop_signal.hpp"
 #include "sim/scene/labels.hpp"
-#include "sim/simulation.hpp"
+#include "sim/scene/playback.hpp"
 
 namespace starling::app {
 namespace {
 
-sim::Limit limit_of(const sim::Scene& scene, const RunOptions& options) {
-  if (options.steps) {
-    return {.steps = *options.steps};
-  }
-  const double start = scene.particles.time;
-  if (options.until) {
-    if (!std::isfinite(*options.until) || *options.until < start) {
-      throw std::runtime_error(fmt::format("--until must be a finite time from {}, where {} starts, not {}",
-                                           start, scene.name, *options.until));
-    }
-    return {.time = *options.until};
-  }
-  if (!scene.end_time) {
-    throw std::runtime_error(scene.name + " has no time.end: say when to stop with --until T or --steps N");
-  }
-  if (*scene.end_time <= start) {
-    throw std::runtime_error(
-        fmt::format("{} starts at t = {}, which is not before its time.end of {}: use --until T", scene.name,
-                    start, *scene.end_time));
-  }
-  return {.time = *scene.end_time};
-}
-
 /// A slip in the interval's exponent would otherwise fill the disk.
-void require_bearable_output(const sim::Scene& scene, const sim::Limit& limit) {
+void require_bearable_output(const sim::Scene& scene, const sim::Limit& limit, const RunOptions& options) {
   constexpr double most_snapshots = 1e6;
   const double duration = limit.time - scene.particles.time;
-  if (scene.output_interval > 0 && std::isfinite(duration) &&
-      duration > most_snapshots * scene.output_interval) {
-    throw std::runtime_error(
-        fmt::format("output.interval = {} would give more than a million snapshots by t = {}",
-                    scene.output_interval, limit.time));
+  for (const auto& [interval, name, what] :
+       {std::tuple{scene.output_interval, "output.interval", "snapshots"},
+        std::tuple{options.frame_interval, "--frame-interval", "frames"}}) {
+    if (interval > 0 && std::isfinite(duration) && duration > most_snapshots * interval) {
+      throw std::runtime_error(fmt::format("{} = {} would give more than a million {} by t = {}", name,
+                                           interval, what, limit.time));
+    }
   }
 }
 
@@ -72,29 +51,40 @@ void note_strained_gas(const sim::StepReport& report) {
 }
 
 /// Every stretch between snapshots has at least one step, so no state is written twice.
-void advance_and_record(sim::Simulation& simulation, const sim::Scene& scene, const sim::Limit& limit,
-                        OutputFolder& folder, Progress& progress) {
-  const sim::SnapshotLabels labels = sim::snapshot_labels(scene);
+void advance_and_record(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit,
+                        OutputFolder& folder, Progress& progress, Film* film, double frame_interval) {
   const auto record_step = [&](const sim::StepReport& report) {
     progress.update(report);
     return folder.add_diagnostics(report) && stop_signal() == 0;
   };
 
-  folder.add_diagnostics(simulation.report());
+  folder.add_diagnostics(playback.simulation().report());
+  double snapshot_time = playback.simulation().report().time;
+  double frame_time = snapshot_time;
   while (true) {
-    if (!std::isfinite(simulation.report().time)) {  // No limit would ever be reached.
+    const sim::Simulation& simulation = playback.simulation();
+    const sim::StepReport now = simulation.report();
+    if (!std::isfinite(now.time)) {  // No limit would ever be reached.
       throw std::runtime_error(scene.name +
                                ": its masses and lengths are too extreme to give a unit of time");
     }
-    folder.add_snapshot(simulation.snapshot(), labels);
+    const bool is_last = now.time >= limit.time || now.step >= limit.steps || stop_signal() != 0;
+    if (is_last || now.time >= snapshot_time) {
+      scene.settings = simulation.settings();
+      folder.add_snapshot(simulation.snapshot(), sim::snapshot_labels(scene));
+      snapshot_time = next_output_time(now.time, scene.output_interval, limit.time);
+    }
     folder.check();
-    const sim::StepReport now = simulation.report();
-    if (now.time >= limit.time || now.step >= limit.steps || stop_signal() != 0) {
+    if (is_last || now.time >= frame_time) {
+      if (film != nullptr) film->add(simulation);
+      frame_time =
+          frame_interval > 0 ? next_output_time(now.time, frame_interval, limit.time) : snapshot_time;
+    }
+    if (is_last) {
       return;
     }
-    simulation.advance({.time = next_output_time(now.time, scene.output_interval, limit.time),
-                        .steps = limit.steps - now.step},
-                       record_step);
+    playback.advance({.time = std::min(snapshot_time, frame_time), .steps = limit.steps - now.step},
+                     record_step);
   }
 }
 
@@ -103,21 +93,30 @@ void advance_and_record(sim::Simulation& simulation, const sim::Scene& scene, co
 int run(const SceneOptions& scene_options, const RunOptions& options) {
   const sim::DeviceChoice device = sim::choose_device(scene_options.device);
   sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides);
-  const sim::Limit limit = limit_of(scene, options);
-  require_bearable_output(scene, limit);
+  const sim::Limit limit = limit_of(scene, options.end);
+  require_bearable_output(scene, limit, options);
+  if (!options.movie.empty()) {
+    require_free_for_movie(options.movie, options.overwrite);
+  }
   OutputFolder folder(options.folder, options.overwrite, scene.sources);
   note_units_for_yt(scene);
   announce(scene, device);
 
-  sim::Simulation simulation(scene.particles, scene.settings, device.device);
+  sim::Playback playback(scene.particles, scene.settings, scene.changes, device.device);
   scene.particles = {};  // Leaves room for the snapshots' copy.
 
   catch_stop_signals();
+  const auto film =
+      options.movie.empty() ? nullptr : std::make_unique<Film>(scene, options.movie, options.size);
   folder.create();
-  Progress progress(simulation.report(), limit);
-  advance_and_record(simulation, scene, limit, folder, progress);
+  Progress progress(playback.simulation().report(), limit);
+  advance_and_record(playback, scene, limit, folder, progress, film.get(), options.frame_interval);
   progress.clear();
+  const sim::Simulation& simulation = playback.simulation();
   note_strained_gas(simulation.report());
+  if (film) {
+    fmt::print("{}\n", film->finish());
+  }
 
   const int signal = stop_signal();
   fmt::print("{} t = {:.6g} after {} steps in {:.1f} s; {}; {} snapshot{} in {}\n",

@@ -9,6 +9,32 @@
 
 namespace starling::app {
 
+sim::Limit limit_of(const sim::Scene& scene, const EndOptions& options) {
+  if (options.steps) {
+    return {.steps = *options.steps};
+  }
+  const double start = scene.particles.time;
+  if (options.until) {
+    if (!std::isfinite(*options.until) || *options.until < start) {
+      throw std::runtime_error(fmt::format("--until must be a finite time from {}, where {} starts, not {}",
+                                           start, scene.name, *options.until));
+    }
+    return {.time = *options.until};
+  }
+  if (scene.end_step) {
+    return {.steps = *scene.end_step};
+  }
+  if (!scene.end_time) {
+    throw std::runtime_error(scene.name + " has no time.end: say when to stop with --until T or --steps N");
+  }
+  if (*scene.end_time <= start) {
+    throw std::runtime_error(
+        fmt::format("{} starts at t = {}, which is not before its time.end of {}: use --until T", scene.name,
+                    start, *scene.end_time));
+  }
+  return {.time = *scene.end_time};
+}
+
 double next_output_time(double time, double interval, double end) {
   if (interval == 0) {
     return end;

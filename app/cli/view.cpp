@@ -1,4 +1,7 @@
 #include <fmt/core.h>
+#include <omp.h>
+
+#include <algorithm>
 
 #include "app/cli/announce.hpp"
 #include "app/cli/commands.hpp"
@@ -17,9 +20,15 @@ sim::Scene load_for_watching(SceneOptions options, const sim::DeviceChoice& devi
   if (options.input.empty()) {
     options.input = showpiece;
   }
-  if (options.input == showpiece && device.device == sim::Device::cpu) {
-    // Few enough to move visibly. It goes first, so that the user's own count wins.
-    options.overrides.insert(options.overrides.begin(), "generate.count=30000");
+  if (options.input == showpiece) {
+    // As many as still move visibly. It goes first, so that the user's own count wins.
+    const int count = device.device == sim::Device::gpu
+                          ? 1'000'000
+                          : std::clamp(15'000 * omp_get_max_threads(), 15'000, 200'000);
+    options.overrides.insert(options.overrides.begin(), fmt::format("generate.count={}", count));
+  }
+  if (const auto snapshots = sim::snapshots_named_by(options.input); !snapshots.empty()) {
+    options.input = snapshots.front().string();
   }
   sim::Scene scene = sim::load_scene(options.input, options.overrides);
   announce(scene, device);
@@ -51,7 +60,9 @@ void leave_picture(SceneOptions options) {
   });
   progress.clear();
 
-  render::write_picture(simulation, picture);
+  render::Photographer photographer(scene.picture, scene.units, {1600, 900});
+  render::write_png(photographer.take(simulation.view(), simulation.report().time), photographer.size(),
+                    picture);
   fmt::print("The galaxies after {:.0f} million years: {}\n",
              1000 * simulation.report().time * scene.units.time_in_gigayears(), picture.string());
 }
@@ -60,9 +71,7 @@ void leave_picture(SceneOptions options) {
 
 void view(const SceneOptions& options) {
   const sim::DeviceChoice device = sim::choose_device(options.device);
-  sim::Scene scene = load_for_watching(options, device);
-  const std::string title = "Starling: " + scene.name;
-  run_viewer(title, std::move(scene), device);
+  run_viewer(load_for_watching(options, device), device);
 }
 
 void demonstrate(const SceneOptions& options) {

@@ -8,7 +8,8 @@ pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 find_path(IMGUI_BACKENDS imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends REQUIRED)
 
 add_library(starling_viewer STATIC
-  controls.cpp gl.cpp gui.cpp panel.cpp screen.cpp session.cpp viewer.cpp viewport.cpp window.cpp)
+  controls.cpp gl.cpp gui.cpp instruments.cpp library.cpp overlays.cpp panel.cpp recorder.cpp runner.cpp
+  screen.cpp session.cpp viewer.cpp viewport.cpp window.cpp)
 target_compile_definitions(starling_viewer PRIVATE GLFW_INCLUDE_NONE)
 target_include_directories(starling_viewer SYSTEM PRIVATE ${IMGUI_BACKENDS})
 target_link_libraries(starling_viewer

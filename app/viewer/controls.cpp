@@ -12,13 +12,6 @@
 namespace starling::app {
 namespace {
 
-/// "time.max_step" becomes "time max step".
-std::string in_words(std::string_view key) {
-  std::string words(key);
-  std::ranges::replace_if(words, [](char letter) { return letter == '.' || letter == '_'; }, ' ');
-  return words;
-}
-
 std::string explain(const sim::Parameter& parameter) {
   return fmt::format("{}\n\n{}: {}{}{}", parameter.help, parameter.key, parameter.allowed(),
                      parameter.unit.empty() ? "" : ", in units of ", parameter.unit);
@@ -50,77 +43,60 @@ void choice_list(double& value, const sim::Parameter& parameter) {
 
 }  // namespace
 
-double Controls::edit_number(Control& control, double current) {
+std::string in_words(std::string_view key) {
+  std::string words(key);
+  std::ranges::replace_if(words, [](char letter) { return letter == '.' || letter == '_'; }, ' ');
+  return words;
+}
+
+double Controls::edit_number(const sim::Parameter& parameter, Memory& memory, double current) {
   double value = current;
   ImGui::SetNextItemWidth(0.42F * ImGui::GetContentRegionAvail().x);
   // A half-typed number must not reach the simulation.
-  ImGui::InputDouble("##field", &control.typed, 0, 0, "%.4g");
-  if (ImGui::IsItemDeactivatedAfterEdit()) value = control.typed;
-  if (!ImGui::IsItemActive()) control.typed = current;
+  ImGui::InputDouble("##field", &memory.typed, 0, 0, "%.4g");
+  if (ImGui::IsItemDeactivatedAfterEdit()) value = memory.typed;
+  if (!ImGui::IsItemActive()) memory.typed = current;
   ImGui::SameLine();
   ImGui::SetNextItemWidth(-1);
-  logarithmic_slider(value, control.parameter->range, control.typical);
-  return control.parameter->holds<std::uint64_t>() ? std::round(value) : value;
+  if (const sim::Range& range = parameter.range; range.lowest > 0 || !std::isfinite(range.highest)) {
+    logarithmic_slider(value, range, memory.typical);
+  } else if (auto place = static_cast<float>(value); ImGui::SliderFloat(
+                 "##slider", &place, static_cast<float>(range.lowest), static_cast<float>(range.highest), "",
+                 ImGuiSliderFlags_NoInput | ImGuiSliderFlags_NoRoundToFormat)) {
+    value = std::round(20.0 * place) / 20;
+  }
+  return parameter.holds<std::uint64_t>() ? std::round(value) : value;
 }
 
-Controls::Controls(const sim::Scene& scene) {
-  const auto counts = sim::count_by_type(scene.particles);
-  for (const sim::Parameter& parameter : sim::parameters()) {
-    if (!parameter.live) continue;
-    if (parameter.key.starts_with("gas.") && counts[index_of(sim::ParticleType::gas)] == 0) continue;
-    if (parameter.read(scene.settings).size() == 1) {
-      controls_.push_back({&parameter, 0, in_words(parameter.key)});
-      continue;
-    }
-    const std::string name = in_words(parameter.key.substr(parameter.key.find('.') + 1));
-    for (std::size_t type = 0; type < sim::particle_types; ++type) {
-      if (counts[type] == 0) continue;
-      controls_.push_back({&parameter, type, fmt::format("{} {}", sim::type_names[type], name)});
-    }
-  }
-}
-
-void Controls::show(Session& session) {
-  if (const widgets::Rows rows("controls"); rows) {
-    for (Control& control : controls_) {
-      ImGui::PushID(control.label.c_str());
-      show(control, session);
-      ImGui::PopID();
-    }
-  }
-  widgets::warning(refusal_);
-}
-
-void Controls::show(Control& control, Session& session) {
-  const sim::Parameter& parameter = *control.parameter;
-  sim::Settings settings = session.simulation().settings();
-  const double current = parameter.read(settings)[control.index];
-  if (control.typical == 0) {
-    // A limit on the step is zero when there is none; the step itself then gives the scale.
-    control.typical =
-        current == 0 && parameter.unit == "time" ? session.simulation().report().time_step : current;
-  }
-
-  widgets::label(control.label, widgets::Beside::frame);
+bool Controls::show(const sim::Parameter& parameter, std::size_t index, const std::string& label,
+                    sim::Recipe& recipe, double typical) {
+  const double current = parameter.numbers(recipe)[index];
+  Memory& memory = memories_[label];
   double value = current;
+  ImGui::PushID(label.c_str());
+  widgets::label(label, widgets::Beside::frame);
   ImGui::BeginGroup();
-  if (parameter.names.empty()) {
-    value = edit_number(control, current);
+  if (parameter.holds<bool>()) {
+    if (bool is_set = current != 0; ImGui::Checkbox("##tick", &is_set)) value = is_set ? 1 : 0;
+  } else if (parameter.names.empty()) {
+    value = edit_number(parameter, memory, current);
   } else {
     choice_list(value, parameter);
   }
   ImGui::EndGroup();
+  // The slider stays where it is while it is held, and comes back to the middle afterwards.
+  if (!ImGui::IsItemActive()) memory.typical = current > 0 ? current : typical;
   widgets::tooltip(explain(parameter));
-  if (value == current) return;
+  ImGui::PopID();
+  if (value == current) return false;
 
   try {
-    parameter.write(settings, control.index, value);
+    parameter.set(recipe, index, value);
+    refusal_.clear();
   } catch (const std::runtime_error& fault) {
     refusal_ = fault.what();
-    return;
   }
-  refusal_.clear();
-  session.configure(settings);
+  return refusal_.empty();
 }
 
 }  // namespace starling::app

@@ -1,37 +1,38 @@
-// A slider and a number field, or a list, for each live entry of the parameter table that matters to the
-// scene.
+// A slider and a number field, a list or a tick box for an entry of the parameter table.
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
-#include <vector>
+#include <string_view>
 
-#include "app/viewer/session.hpp"
 #include "sim/scene/parameters.hpp"
 
 namespace starling::app {
 
 class Controls {
  public:
-  explicit Controls(const sim::Scene& scene);
+  /// One row of a `widgets::Rows`, for one of the key's numbers. Returns whether it changed the recipe.
+  /// `typical` centres the slider if the value is zero and the range is open.
+  bool show(const sim::Parameter& parameter, std::size_t index, const std::string& label, sim::Recipe& recipe,
+            double typical = 0);
 
-  /// Lays out the widgets and passes any edit to the session.
-  void show(Session& session);
+  /// Why the last value was refused. Empty if it was not.
+  [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
  private:
-  struct Control {
-    const sim::Parameter* parameter;
-    std::size_t index;
-    std::string label;
-    double typical = 0;  ///< Centres the slider where the range is open. Zero until one is known.
+  struct Memory {
+    double typical = 0;
     double typed = 0;
   };
 
-  static double edit_number(Control& control, double current);
-  void show(Control& control, Session& session);
+  static double edit_number(const sim::Parameter& parameter, Memory& memory, double current);
 
-  std::vector<Control> controls_;
+  std::map<std::string, Memory> memories_;
   std::string refusal_;
 };
+
+/// "time.max_step" becomes "time max step".
+std::string in_words(std::string_view key);
 
 }  // namespace starling::app

@@ -5,24 +5,21 @@
 #include <imgui_impl_opengl3.h>
 
 #include <cmath>
-#include <filesystem>
+
 #include <stdexcept>
 
 #include "app/viewer/gl.hpp"
 #include "app/viewer/layout.hpp"
+#include "render/font.hpp"
 
 namespace starling::app {
 namespace {
 
 void load_font(float scale) {
   ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
-  for (const char* path :
-       {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
-        "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf", "/usr/share/fonts/TTF/DejaVuSans.ttf"}) {
-    if (std::error_code unreadable; std::filesystem::is_regular_file(path, unreadable)) {
-      fonts.AddFontFromFileTTF(path, std::round(15 * scale));
-      return;
-    }
+  if (const std::string file = render::font_file(); !file.empty()) {
+    fonts.AddFontFromFileTTF(file.c_str(), std::round(15 * scale));
+    return;
   }
   ImFontConfig built_in;
   built_in.SizePixels = std::round(13 * scale);
@@ -48,6 +45,7 @@ void set_style(float scale) {
   paint(ImGuiCol_FrameBg, IM_COL32(31, 37, 54, 255));
   paint(ImGuiCol_Header, IM_COL32(26, 31, 46, 255));
   paint(ImGuiCol_Button, IM_COL32(40, 62, 110, 255));
+  paint(ImGuiCol_PlotLines, IM_COL32(240, 190, 120, 255));
   paint(ImGuiCol_PlotHistogram, IM_COL32(240, 190, 120, 255));
 }
 
@@ -61,7 +59,8 @@ Gui::Gui(const Window& window) {
   set_style(window.scale());
   // The back end passes events on to the window's own callbacks.
   if (!ImGui_ImplGlfw_InitForOpenGL(window.handle(), true) || !ImGui_ImplOpenGL3_Init("#version 330 core")) {
-    throw std::runtime_error("Dear ImGui cannot use this display's OpenGL; `starling run` works without");
+    throw std::runtime_error(
+        "Dear ImGui cannot use this display's OpenGL; `starling run` and `starling render` work without");
   }
 }
 

@@ -10,9 +10,15 @@ inline constexpr int window_height = 800;
 inline constexpr int panel_width = 330;
 inline constexpr int margin = 12;
 
-// The row of buttons at the top of the panel.
+// The rows of buttons at the top of the panel.
 inline constexpr int button_width = 72;
 inline constexpr int button_height = 32;
 inline constexpr int button_gap = 6;
+
+/// A strip above the buttons lights up while a wish or a picture is on its way.
+inline constexpr int busy_light_height = 3;
+
+/// Of the tab's contents. Above them are the buttons, the state and the tabs' names.
+inline constexpr int tab_top = 232;
 
 }  // namespace starling::app::layout

@@ -25,15 +25,16 @@ struct FrameCosts {
 };
 
 /// At least one step; more if they fit the frame and the scene would still last half a minute.
-/// `scene_steps` is how many steps of the present length the whole scene takes, if it has an end.
-inline std::uint64_t steps_per_frame(FrameCosts costs, std::optional<double> scene_steps) {
+/// `scene_steps` is how many steps of the present length the whole scene takes, if it has an end. A `speed`
+/// above one multiplies both.
+inline std::uint64_t steps_per_frame(FrameCosts costs, std::optional<double> scene_steps, double speed = 1) {
   if (costs.step <= 0) return 1;
   constexpr double shortest_scene = 30;
   constexpr double steps_of_endless_scene = 3600;
   // Where drawing is slow, it still gets no more than half of the time.
-  const double budget = std::max(shortest_frame - costs.drawing, costs.drawing);
-  const double wanted =
-      scene_steps.value_or(steps_of_endless_scene) * (budget + costs.drawing) / shortest_scene;
+  const double budget = std::max(speed, 1.0) * std::max(shortest_frame - costs.drawing, costs.drawing);
+  const double wanted = std::max(speed, 1.0) * scene_steps.value_or(steps_of_endless_scene) *
+                        std::max(shortest_frame, 2 * costs.drawing) / shortest_scene;
   return static_cast<std::uint64_t>(std::max(1.0, std::min(budget / costs.step, std::round(wanted))));
 }
 

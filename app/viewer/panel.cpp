@@ -2,107 +2,200 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
+#include <numeric>
 #include <utility>
 
+#include "app/viewer/instruments.hpp"
 #include "app/viewer/layout.hpp"
 #include "app/viewer/widgets.hpp"
 
 namespace starling::app {
 namespace {
 
-using widgets::fact;
+constexpr int buttons_in_row = 4;
 
-void show_help() {
-  if (const widgets::Rows rows("help"); rows) {
-    fact("drag", "orbit");
-    fact("right drag", "pan");
-    fact("wheel", "zoom");
-  }
+bool has_gas(const Status& status) { return status.counts[index_of(sim::ParticleType::gas)] > 0; }
+
+bool matters(std::string_view key, const Status& status) {
+  if (key.starts_with("gas.")) return has_gas(status);
+  return key == "gravity.method" || !key.starts_with("gravity.") || status.settings.gravity.is_mutual();
 }
 
 }  // namespace
 
-Panel::Panel(Session& session, Viewport& viewport, std::string device, float scale)
-    : session_(session),
+Panel::Panel(Runner& runner, Viewport& viewport, sim::DeviceChoice device, float scale)
+    : runner_(runner),
       viewport_(viewport),
       device_(std::move(device)),
       scale_(scale),
-      controls_(session.scene()) {}
+      library_(device_.device) {}
 
-void Panel::show() {
+void Panel::say(const std::string& message) {
+  if (message.empty()) return;
+  fmt::print(stderr, "{}\n", message);
+  message_ = message;
+  said_after_ = runner_.status().messages;
+}
+
+std::vector<Action> Panel::show(bool is_recording, bool is_busy) {
+  const float width = scale_ * layout::panel_width;
+  std::vector<Action> pressed;
   ImGui::SetNextWindowPos({0, 0});
-  ImGui::SetNextWindowSize({scale_ * layout::panel_width, ImGui::GetIO().DisplaySize.y});
-  if (ImGui::Begin("Starling", nullptr,
-                   ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize | ImGuiWindowFlags_NoMove)) {
-    show_buttons();
-    widgets::warning(session_.error());
-    if (widgets::section("State")) show_state();
-    if (widgets::section("Parameters")) controls_.show(session_);
-    if (widgets::section("Milliseconds")) show_timings();
-    if (widgets::section("Machine")) show_machine();
-    if (widgets::section("Camera")) show_help();
+  ImGui::SetNextWindowSize({width, ImGui::GetIO().DisplaySize.y});
+  if (ImGui::Begin(
+          "Starling", nullptr,
+          ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse)) {
+    pressed = show_buttons(is_recording);
+    show_state();
+    show_tabs();
+    show_message();
   }
   ImGui::End();
-}
-
-void Panel::show_buttons() {
-  const auto button = [&](const char* label, const char* help) {
-    const bool pressed =
-        ImGui::Button(label, {scale_ * layout::button_width, scale_ * layout::button_height});
-    widgets::tooltip(help);
-    return pressed;
-  };
-  if (button(session_.playing() ? "Pause###play" : "Play###play", "Play or pause (Space)")) {
-    session_.toggle_playing();
+  if (is_busy || runner_.is_behind() || !pressed.empty()) {
+    ImGui::GetForegroundDrawList()->AddRectFilled({0, 0}, {width, scale_ * layout::busy_light_height},
+                                                  IM_COL32(240, 190, 120, 255));
   }
-  ImGui::SameLine();
-  if (button("Step", "Take one step (S)")) session_.step();
-  ImGui::SameLine();
-  if (button("Reset", "Start again, keeping the parameters (R)")) session_.reset();
-  ImGui::SameLine();
-  if (button("Fit", "Frame the particles (F)")) viewport_.fit();
+  return pressed;
 }
 
-void Panel::show_state() const {
-  const sim::StepReport& report = session_.simulation().report();
-  if (const widgets::Rows rows("state"); rows) {
-    fact("particles", fmt::format("{}", session_.scene().particles.size()));
-    fact("time", fmt::format("{:.5g}", report.time));
-    fact("step", fmt::format("{}", report.step));
-    fact("time step", fmt::format("{:.3g}", report.time_step));
-    fact("energy drift", fmt::format("{:+.1e}", session_.energy_drift()));
-    widgets::tooltip(
-        "The relative change in total energy since the start or the last change of a parameter.");
-    fact("leaves, nodes", fmt::format("{}, {}", report.leaves, report.nodes));
+std::vector<Action> Panel::show_buttons(bool is_recording) {
+  std::vector<Action> pressed;
+  int place = 0;
+  for (const ActionWords& words : actions) {
+    const char* label = words.label;
+    if (words.action == Action::play && runner_.is_playing()) label = "Pause";
+    if (words.action == Action::record && is_recording) label = "Stop";
+    if (words.action == Action::follow && viewport_.followed() != Follow::nothing) label = "Let go";
+    const float height = place < buttons_in_row ? scale_ * layout::button_height : 0;
+    if (place++ % buttons_in_row != 0) ImGui::SameLine();
+    ImGui::BeginDisabled(words.action == Action::rewind && !runner_.status().kept_time);
+    if (ImGui::Button(fmt::format("{}###{}", label, words.key).c_str(),
+                      {scale_ * layout::button_width, height}))
+      pressed.push_back(words.action);
+    ImGui::EndDisabled();
+    widgets::tooltip(fmt::format("{} ({})", words.help, words.key));
   }
+  return pressed;
 }
 
-void Panel::show_timings() const {
-  const sim::StageTimes& times = session_.simulation().report().milliseconds;
-  const auto stage = [&](const char* name, double milliseconds) {
-    if (milliseconds <= 0) return;  // not a stage of this scene or back end
-    widgets::label(name);
-    ImGui::Text("%.2f", milliseconds);
-    ImGui::SameLine(4 * ImGui::GetFontSize());
-    ImGui::ProgressBar(static_cast<float>(milliseconds / times.total()), {-1, ImGui::GetFontSize()}, "");
-  };
-  if (const widgets::Rows rows("timings"); rows) {
-    stage("integrate", times.integrate);
-    stage("sort", times.sort);
-    stage("tree", times.tree);
-    stage("moments", times.moments);
-    stage("far field", times.far_field);
-    stage(times.far_field > 0 ? "near field" : "gravity", times.near_field);
-    stage("gas density", times.gas_density);
-    stage("gas forces", times.gas_forces);
-    fact("whole step", fmt::format("{:.2f}", times.total()));
-    fact("picture", fmt::format("{:.2f}", viewport_.milliseconds()));
+void Panel::show_state() {
+  const Status& status = runner_.status();
+  const widgets::Rows rows("state");
+  if (!rows) return;
+  widgets::fact("particles", fmt::format("{}", std::accumulate(status.counts.begin(), status.counts.end(),
+                                                               std::uint64_t{0})));
+  widgets::fact("time", fmt::format("{:.5g}", status.report.time));
+  widgets::fact("step", fmt::format("{}, of length {:.2g}", status.report.step, status.report.time_step));
+  widgets::fact("energy drift", fmt::format("{:+.1e}", status.history.energy_drift(status.report)));
+  widgets::tooltip("The relative change in total energy since the start or the last change.");
+  const bool scrubs = status.snapshots.size() > 1 && !runner_.is_playing();
+  widgets::label(scrubs ? "snapshot" : "speed", widgets::Beside::frame);
+  ImGui::SetNextItemWidth(-1);
+  if (!scrubs) {
+    ImGui::SliderFloat("##speed", &runner_.speed, 0.05F, 20, "%.2f",
+                       ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
+    widgets::tooltip("Changes how many steps a frame takes, and never their length.");
+    return;
   }
+  if (ImGui::SliderInt("##snapshot", &scrubbed_, 0, static_cast<int>(status.snapshots.size()) - 1, "%d",
+                       ImGuiSliderFlags_AlwaysClamp)) {
+    runner_.scrub_to(static_cast<std::size_t>(scrubbed_));
+  }
+  if (!ImGui::IsItemActive() && !runner_.is_behind()) scrubbed_ = static_cast<int>(status.snapshot);
 }
 
-void Panel::show_machine() const {
-  ImGui::TextWrapped("%s", device_.c_str());
-  ImGui::TextWrapped("Pictures by %s", viewport_.route().c_str());
+void Panel::show_tabs() {
+  constexpr std::array names{"Physics", "Picture", "Instruments", "Scenes"};
+  ImGui::SetCursorPosY((scale_ * layout::tab_top) - ImGui::GetFrameHeightWithSpacing());
+  if (!ImGui::BeginTabBar("tabs")) return;
+  const std::optional<int> chosen = std::exchange(chosen_tab_, std::nullopt);
+  for (int tab = 0; tab < std::ssize(names); ++tab) {
+    if (!ImGui::BeginTabItem(names[tab], nullptr, tab == chosen ? ImGuiTabItemFlags_SetSelected : 0))
+      continue;
+    viewport_.wants_sample = tab == 2;
+    if (ImGui::BeginChild("contents", {0, -4.5F * ImGui::GetFontSize()})) {
+      if (tab == 0) show_physics();
+      if (tab == 1) show_picture();
+      if (tab == 2) show_instruments(runner_, viewport_, device_);
+      if (tab == 3) library_.show(runner_, viewport_.camera());
+    }
+    ImGui::EndChild();
+    ImGui::EndTabItem();
+  }
+  ImGui::EndTabBar();
+}
+
+void Panel::show_physics() {
+  const Status& status = runner_.status();
+  sim::Recipe recipe;
+  recipe.settings = runner_.settings();
+  bool is_changed = false;
+  if (const widgets::Rows rows("physics"); rows) {
+    for (const sim::Parameter& parameter : sim::parameters()) {
+      if (!parameter.live || !matters(parameter.key, status)) continue;
+      // A limit on the step is zero when there is none; the step itself then gives the scale.
+      const double typical = parameter.unit == "time"     ? status.report.time_step
+                             : parameter.unit == "length" ? 1e-3 * viewport_.camera().distance
+                                                          : 1;
+      if (parameter.numbers(recipe).size() == 1) {
+        is_changed |= controls_.show(parameter, 0, in_words(parameter.key), recipe, typical);
+        continue;
+      }
+      const std::string name = in_words(parameter.key.substr(parameter.key.find('.') + 1));
+      for (std::size_t type = 0; type < sim::particle_types; ++type) {
+        if (status.counts[type] > 0)
+          is_changed |= controls_.show(parameter, type, fmt::format("{} {}", sim::type_names[type], name),
+                                       recipe, typical);
+      }
+    }
+  }
+  widgets::warning(controls_.refusal());
+  if (is_changed) runner_.configure(recipe.settings);
+}
+
+void Panel::show_picture() {
+  constexpr std::string_view table = "picture.";
+  constexpr std::array<std::string_view, 3> of_first_view{"tilt", "azimuth", "zoom"};
+  constexpr std::array<std::string_view, 7> of_gas{"gas",         "quantity", "slice", "colours",
+                                                   "logarithmic", "low",      "high"};
+  const std::optional<render::ColourScale> scale = viewport_.colour_scale();
+  sim::Recipe recipe;
+  recipe.picture = viewport_.settings;
+  if (const widgets::Rows rows("picture"); rows) {
+    for (const sim::Parameter& parameter : sim::parameters()) {
+      if (!parameter.key.starts_with(table)) continue;
+      const std::string_view name = parameter.key.substr(table.size());
+      if (std::ranges::count(of_first_view, name) > 0 ||
+          (std::ranges::count(of_gas, name) > 0 && !has_gas(runner_.status())))
+        continue;
+      controls_.show(parameter, 0, in_words(name), recipe,
+                     !scale          ? 1
+                     : name == "low" ? std::max(scale->low, scale->high / 100)
+                                     : scale->high);
+    }
+  }
+  sim::PictureSettings& picture = recipe.picture;
+  const bool is_manual = picture.high > picture.low;
+  if (scale && ImGui::Button(is_manual ? "Make the range automatic" : "Hold this range")) {
+    picture.low = is_manual ? 0 : scale->low;
+    picture.high = is_manual ? 0 : scale->high;
+  }
+  if (picture.shown() != viewport_.settings.shown())
+    picture.low = picture.high = 0;  // they were in other units
+  widgets::warning(controls_.refusal());
+  viewport_.settings = picture;
+}
+
+void Panel::show_message() {
+  const Status& status = runner_.status();
+  if (status.messages == said_after_ && !message_.empty()) {
+    ImGui::TextWrapped("%s", message_.c_str());
+  } else if (status.is_fault) {
+    widgets::warning(status.message);
+  } else {
+    ImGui::TextWrapped("%s", status.message.c_str());
+  }
 }
 
 }  // namespace starling::app

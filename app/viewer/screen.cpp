@@ -2,8 +2,8 @@
 
 namespace starling::app {
 
-Screen::Screen() {
-  glBindTexture(GL_TEXTURE_2D, texture_.name());
+Screen::Texture::Texture() {
+  glBindTexture(GL_TEXTURE_2D, object.name());
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_LINEAR);
   glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
@@ -11,17 +11,11 @@ Screen::Screen() {
   gl::check("set up a texture");
 }
 
-void Screen::load(const render::Pixel* host_pixels, render::Size size) { fill(0, host_pixels, size); }
-
-void Screen::load(const gl::Object& pixel_buffer, render::Size size) {
-  fill(pixel_buffer.name(), nullptr, size);
-}
-
-void Screen::fill(GLuint pixel_buffer, const void* pixels, render::Size size) {
-  glBindTexture(GL_TEXTURE_2D, texture_.name());
-  if (size != size_) {
+void Screen::Texture::fill(GLuint pixel_buffer, const void* pixels, render::Size new_size) {
+  glBindTexture(GL_TEXTURE_2D, object.name());
+  if (new_size != size) {
+    size = new_size;
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, size.width, size.height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
-    size_ = size;
   }
   glBindBuffer(GL_PIXEL_UNPACK_BUFFER, pixel_buffer);
   glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, size.width, size.height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
@@ -32,7 +26,14 @@ void Screen::fill(GLuint pixel_buffer, const void* pixels, render::Size size) {
 void Screen::draw(int left, render::Size area) const {
   glViewport(left, 0, area.width, area.height);
   glUseProgram(program_.name());
-  glBindTexture(GL_TEXTURE_2D, texture_.name());
+  const float caption_height = static_cast<float>(caption_.size.height * area.width) /
+                               static_cast<float>(std::max(1, caption_.size.width) * area.height);
+  glUniform1f(glGetUniformLocation(program_.name(), "caption_height"), caption_height);
+  glUniform1i(glGetUniformLocation(program_.name(), "caption"), 1);
+  glActiveTexture(GL_TEXTURE1);
+  glBindTexture(GL_TEXTURE_2D, caption_.object.name());
+  glActiveTexture(GL_TEXTURE0);
+  glBindTexture(GL_TEXTURE_2D, picture_.object.name());
   glBindVertexArray(no_vertices_.name());
   glDrawArrays(GL_TRIANGLES, 0, 3);
   gl::check("draw the picture");

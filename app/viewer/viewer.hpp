@@ -1,8 +1,6 @@
 // The interactive viewer: a window in which a scene runs and can be steered.
 #pragma once
 
-#include <string>
-
 #include "sim/device.hpp"
 #include "sim/scene/scene.hpp"
 
@@ -13,6 +11,6 @@ bool display_available();
 
 /// Returns when the user closes the window. If none can be opened, or the scene cannot start, it throws
 /// std::runtime_error with one line for the user.
-void run_viewer(const std::string& title, sim::Scene scene, const sim::DeviceChoice& device);
+void run_viewer(sim::Scene scene, const sim::DeviceChoice& device);
 
 }  // namespace starling::app

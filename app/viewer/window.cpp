@@ -15,7 +15,7 @@ namespace {
   const char* cause = nullptr;
   glfwGetError(&cause);
   throw std::runtime_error("the viewer needs " + lack + " (" + (cause != nullptr ? cause : "cause unknown") +
-                           "); `starling run` works without");
+                           "); `starling run` and `starling render` work without");
 }
 
 GLFWwindow* create_window(const std::string& title) {
@@ -57,6 +57,8 @@ void Window::show() {
 }
 
 void Window::close() { glfwSetWindowShouldClose(window_.get(), GLFW_TRUE); }
+
+void Window::set_title(const std::string& title) { glfwSetWindowTitle(window_.get(), title.c_str()); }
 
 Input Window::wait_for_input(double seconds) {
   if (seconds > 0) {
@@ -102,6 +104,9 @@ void Window::listen() {
   });
   glfwSetCursorPosCallback(handle(),
                            [](GLFWwindow* window, double x, double y) { owner_of(window).on_pointer(x, y); });
+  glfwSetDropCallback(handle(), [](GLFWwindow* window, int count, const char** paths) {
+    if (count > 0) owner_of(window).input_.dropped_file = paths[0];
+  });
   glfwSetScrollCallback(handle(), [](GLFWwindow* window, double, double amount) {
     if (Window& self = owner_of(window); self.pointer_over_picture()) self.input_.scroll += amount;
   });
@@ -114,7 +119,13 @@ void Window::on_key(int key, int scancode, int action) {
 }
 
 void Window::on_button(int button, int action, int modifiers) {
+  constexpr double longest_click = 3;
+  if (action == GLFW_RELEASE && drag_ == &input_.orbit && dragged_pixels_ <= longest_click) {
+    const int height = std::max(1, extent().height);
+    input_.click = {(pointer_x_ - (scale_ * layout::panel_width)) / height, pointer_y_ / height};
+  }
   drag_ = nullptr;
+  dragged_pixels_ = 0;
   if (action != GLFW_PRESS || !pointer_over_picture()) return;
   const bool orbits = button == GLFW_MOUSE_BUTTON_LEFT && (modifiers & GLFW_MOD_SHIFT) == 0;
   drag_ = orbits ? &input_.orbit : &input_.pan;
@@ -125,6 +136,7 @@ void Window::on_pointer(double x, double y) {
     const int height = std::max(1, extent().height);
     drag_->right += (x - pointer_x_) / height;
     drag_->down += (y - pointer_y_) / height;
+    dragged_pixels_ += std::hypot(x - pointer_x_, y - pointer_y_);
   }
   pointer_x_ = x;
   pointer_y_ = y;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Input {
   Drag orbit;
   Drag pan;
   double scroll = 0;
+  std::optional<Drag> click;  ///< From the picture's top left corner.
+  std::optional<std::string> dropped_file;
 };
 
 class Window {
@@ -35,6 +38,7 @@ class Window {
 
   void show();
   void close();
+  void set_title(const std::string& title);
 
   /// Returns as soon as something happens, or after `seconds`.
   Input wait_for_input(double seconds);
@@ -69,6 +73,7 @@ class Window {
   float scale_ = 1;
   Input input_;
   Drag* drag_ = nullptr;
+  double dragged_pixels_ = 0;
   double pointer_x_ = 0;
   double pointer_y_ = 0;
 };

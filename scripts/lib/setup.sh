@@ -11,7 +11,7 @@ program_packages=(
   libcli11-dev libfmt-dev libhdf5-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev
   libepoxy-dev libglfw3-dev libglm-dev libimgui-dev libgl1 libgl1-mesa-dri fonts-dejavu-core
 )
-test_packages=(libboost-context-dev libgmock-dev libgtest-dev libx11-dev xdotool xvfb)
+test_packages=(ffmpeg libboost-context-dev libgmock-dev libgtest-dev libx11-dev xdotool xvfb)
 lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev git shellcheck)
 
 say() { echo "starling: $*" >&2; }

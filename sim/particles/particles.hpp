@@ -18,6 +18,7 @@ inline constexpr std::size_t most_particles = std::size_t{1} << 29U;
 /// Each field has one entry per particle, or none where it is absent. Types may come in any order.
 struct Particles {
   double time = 0;
+  std::uint64_t step = 0;  ///< From which a simulation counts on. Files do not hold it.
 
   std::vector<ParticleType> type;
   std::vector<std::uint64_t> id;

@@ -7,6 +7,7 @@ namespace starling::sim {
 SnapshotLabels snapshot_labels(const Scene& scene) {
   Recipe recipe;
   recipe.settings = scene.settings;
+  recipe.picture = scene.picture;
   recipe.end_time = scene.end_time.value_or(0);
   recipe.output_interval = scene.output_interval;
 
@@ -16,6 +17,7 @@ SnapshotLabels snapshot_labels(const Scene& scene) {
       keys[std::string(parameter.key)] = parameter.numbers(recipe);
     }
   }
+  keys.erase("time.steps");
   if (!scene.end_time) {
     keys.erase("time.end");
   }

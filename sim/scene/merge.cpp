@@ -30,6 +30,8 @@ void number_components(std::vector<Component>& components, Scene& scene) {
   scene.notes.push_back("of the IDs, " + ranges);
 }
 
+}  // namespace
+
 void append_particles(Particles more, Particles& all) {
   if (!all.internal_energy.empty() || !more.internal_energy.empty()) {
     all.internal_energy.resize(all.size());
@@ -45,8 +47,6 @@ void append_particles(Particles more, Particles& all) {
   append(&Particles::velocity);
   append(&Particles::internal_energy);
 }
-
-}  // namespace
 
 void merge_components(std::vector<Component> components, Scene& scene) {
   if (components.size() > 1) {

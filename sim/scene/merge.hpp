@@ -11,4 +11,7 @@ namespace starling::sim::detail {
 /// The first component keeps its IDs, unless they repeat or leave no room. The others are numbered after it.
 void merge_components(std::vector<Component> components, Scene& scene);
 
+/// The fields that a simulation starts from.
+void append_particles(Particles more, Particles& all);
+
 }  // namespace starling::sim::detail

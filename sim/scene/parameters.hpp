@@ -26,8 +26,8 @@ struct Range {
 
 /// Where a key's value lives, and so its type.
 using Field = std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*, bool*,
-                           GravityMethod*, EquationOfState*, GasKernel*, Layout*, ParticleType*, OrbitCentre*,
-                           std::string*>;
+                           GravityMethod*, EquationOfState*, GasKernel*, Layout*, GasQuantity*, ColourMap*,
+                           ParticleType*, OrbitCentre*, std::string*>;
 
 /// Every value but text is held as numbers here: false is 0, and a choice is its place among the names.
 struct Parameter {

@@ -6,6 +6,7 @@
 
 #include "sim/generate/models.hpp"
 #include "sim/generate/orbit.hpp"
+#include "sim/scene/picture_settings.hpp"
 #include "sim/settings.hpp"
 
 namespace starling::sim {
@@ -29,6 +30,8 @@ struct Recipe {
 
   Settings settings;
   double end_time = 0;         ///< Meant only when its key is given.
+  std::uint64_t end_step = 0;  ///< Likewise.
+  PictureSettings picture;
   double output_interval = 0;  ///< Zero asks for the first and last state only.
 };
 

@@ -13,6 +13,7 @@
 
 #include "sim/io/file_error.hpp"
 #include "sim/io/particle_file.hpp"
+#include "sim/io/run_folder.hpp"
 #include "sim/particles/allocate.hpp"
 #include "sim/scene/assignment.hpp"
 #include "sim/scene/built_in.hpp"
@@ -109,6 +110,10 @@ void decide_settings(const std::vector<Component>& components, const Assignments
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
   }
   scene.output_interval = recipe.output_interval;
+  scene.picture = recipe.picture;
+  if (find_assignment(all, "time.steps") != nullptr) {
+    scene.end_step = recipe.end_step;
+  }
   if (find_assignment(all, "time.end") != nullptr) {
     scene.end_time = recipe.end_time;
   }
@@ -139,11 +144,29 @@ std::vector<std::string> built_in_scene_names() {
   return names;
 }
 
+std::string describe_built_in_scene(const std::string& name) {
+  const std::string_view text = detail::built_in_scenes().at(name + ".toml");
+  return std::string(text.substr(2, text.find('\n') - 2));
+}
+
+std::vector<fs::path> snapshots_named_by(const std::string& input) {
+  return detail::built_in_scenes().contains(lower_case(input) + ".toml") ? std::vector<fs::path>{}
+                                                                         : snapshots_in(input);
+}
+
 Scene load_scene(const std::string& input, const std::vector<std::string>& overrides) {
+  Assignments more;
+  std::ranges::transform(overrides, std::back_inserter(more), detail::parse_override);
+  return detail::load_scene_with(input, more);
+}
+
+Scene detail::load_scene_with(const std::string& input, const Assignments& overrides) {
   Scene scene;
   scene.name = fs::path(input).stem().string();
   Assignments users = read_input(input, scene);
-  std::ranges::transform(overrides, std::back_inserter(users), detail::parse_override);
+  std::ranges::copy(overrides, std::back_inserter(users));
+  scene.changes = detail::take_changes(users);
+  scene.keys = users;
 
   // Finds mistakes before time is spent on particles.
   Recipe scratch;

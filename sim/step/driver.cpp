@@ -187,6 +187,7 @@ void Driver::throw_if_broken(const StepState& state) const {
 Particles Driver::snapshot(WithForces forces) const {
   Particles particles = backend_->particles().download();
   particles.time = report_.time;
+  particles.step = report_.step;
   if (forces == WithForces::yes) add_forces(particles);
   if (settings_.sinks.radius > 0) remove_swallowed(particles);
   return particles;

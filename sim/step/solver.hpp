@@ -151,6 +151,7 @@ class Solver final : public Backend {
                                                      const InternalUnits& units) {
     StepState state{};
     state.time = particles.time / units.time();
+    state.step = particles.step;
     state.bounds = Box<double>::empty();
     for (const Vector3d& position : particles.position) {
       state.bounds = Enclose{}(state.bounds, Box<double>::around(1 / units.length * position));

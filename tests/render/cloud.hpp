@@ -46,14 +46,14 @@ struct Cloud {
 
   [[nodiscard]] std::vector<render::Pixel> picture(const render::Camera& camera, render::Size size) const {
     const auto renderer = render::make_renderer(view());
-    renderer->draw(view(), camera, size);
+    renderer->draw(view(), camera, size, {});
     return renderer->download();
   }
 
   [[nodiscard]] std::vector<double> mass_image(render::Layer layer, const render::Camera& camera,
                                                render::Size size) const {
     const auto renderer = render::make_renderer(view());
-    renderer->draw(view(), camera, size);
+    renderer->draw(view(), camera, size, {});
     return renderer->download_mass(layer);
   }
 

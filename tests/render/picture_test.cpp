@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "render/colour_map.hpp"
 #include "tests/render/cloud.hpp"
 
 namespace starling::tests {
@@ -14,7 +15,8 @@ namespace {
 TEST(Picture, FileHoldsWhatTheRendererDraws) {
   const std::filesystem::path path = testing::TempDir() + "starling-" + std::to_string(getpid()) + ".png";
   const Cloud cloud = mixed_cloud();
-  render::write_picture(cloud.view(), path);
+  render::Photographer photographer({.caption = false}, {}, {640, 360});
+  render::write_png(photographer.take(cloud.view(), 0), photographer.size(), path);
 
   render::Size size;
   int channels = 0;
@@ -24,6 +26,33 @@ TEST(Picture, FileHoldsWhatTheRendererDraws) {
   ASSERT_NE(read, nullptr);
   const std::vector<render::Pixel> drawn = cloud.picture(cloud.opening_camera(size), size);
   EXPECT_EQ(std::memcmp(read.get(), drawn.data(), drawn.size() * sizeof(render::Pixel)), 0);
+}
+
+TEST(Caption, SaysTimesInUnitsThatPeopleUse) {
+  EXPECT_EQ(render::time_in_words(0.25, {}), "244.4 Myr");
+  EXPECT_EQ(render::time_in_words(5.5e11, {1, 1, 1}), "17.43 kyr");
+  EXPECT_EQ(render::time_in_words(0.25, sim::Units::with_gravitational_constant(1)), "0.25");
+}
+
+TEST(Caption, TheScaleBarIsAsLongAsARoundLength) {
+  // 0.013 kpc to a pixel and room for 192 pixels give 2 kpc.
+  const render::Strip strip = render::make_caption({0, {}, 0.013, std::nullopt, {}}, {1920, 1080});
+  const std::span row = std::span(strip.pixels).subspan(std::size_t{91} * 1920 + 960, 960);
+  EXPECT_EQ(std::ranges::count(row, 255, &render::Pixel::alpha), 154);
+}
+
+TEST(Palette, GrowsLighterAtEveryStep) {
+  for (const auto map :
+       {sim::ColourMap::embers, sim::ColourMap::ocean, sim::ColourMap::dusk, sim::ColourMap::grey}) {
+    double last = -1;
+    for (const render::Colour colour : render::Palette::of(map).colours) {
+      const double luminance = 0.2126 * std::pow(colour.x, 2.2) + 0.7152 * std::pow(colour.y, 2.2) +
+                               0.0722 * std::pow(colour.z, 2.2);
+      ASSERT_GT(luminance, last);
+      last = luminance;
+    }
+    EXPECT_GT(last, 0.85);
+  }
 }
 
 TEST(Picture, FailureToWriteNamesTheFile) {

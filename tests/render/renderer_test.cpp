@@ -139,9 +139,9 @@ TEST(Renderer, PictureDoesNotDependOnEarlierOnes) {
   const Cloud cloud = mixed_cloud();
   const auto renderer = render::make_renderer(cloud.view());
   for (const render::Size earlier : {render::Size{1, 1}, {700, 3}, size}) {
-    renderer->draw(cloud.view(), {.distance = 3}, earlier);
+    renderer->draw(cloud.view(), {.distance = 3}, earlier, {});
   }
-  renderer->draw(cloud.view(), above, size);
+  renderer->draw(cloud.view(), above, size, {});
   EXPECT_EQ(renderer->download(), cloud.picture(above, size));
 }
 
@@ -192,10 +192,10 @@ TEST(Renderer, GpuDrawsWhatTheCpuDraws) {
   const auto renderer = render::make_renderer(view);
   const Camera camera = render::opening_camera(renderer->subject(view), size);
   EXPECT_EQ(camera, cloud.opening_camera(size));
-  renderer->draw(view, camera, size);
+  renderer->draw(view, camera, size, {});
   const std::vector<Pixel> first = renderer->download();
   EXPECT_LE(largest_difference(first, cloud.picture(camera, size)), 1);
-  renderer->draw(view, camera, size);
+  renderer->draw(view, camera, size, {});
   EXPECT_EQ(renderer->download(), first);
 #endif
 }

@@ -3,5 +3,5 @@ find_package(X11 REQUIRED)
 
 starling_test(viewer_tests
   SOURCES desktop.cpp pace_test.cpp process.cpp session_test.cpp user.cpp window_test.cpp
-  LIBRARIES starling_viewer X11::X11 fmt::fmt ${CMAKE_DL_LIBS})
+  LIBRARIES starling_render starling_viewer X11::X11 fmt::fmt ${CMAKE_DL_LIBS})
 add_dependencies(viewer_tests starling)

@@ -50,6 +50,21 @@ void User::drag(int mouse_button, int right, int down) {
       fmt::format("mousedown {0} mousemove_relative -- {1} {2} mouseup {0}", mouse_button, right, down));
 }
 
+void User::click_at(int x, int y) {
+  point_at(static_cast<int>(scale_ * x), static_cast<int>(scale_ * y));
+  // Dear ImGui must see the pointer arrive, the button go down and come up, each in a frame of its own.
+  desktop_.xdotool("sleep 0.3 mousedown 1 sleep 0.3 mouseup 1 sleep 0.3");
+}
+
+void User::type(const std::string& word) {
+  desktop_.xdotool("type " + word);
+  desktop_.xdotool("sleep 0.3 key --delay 300 Return");
+}
+
+void User::wait_to_read(const std::string& words) {
+  wait_for(words, [&] { return viewer_.errors().find(words) != std::string::npos; });
+}
+
 void User::scroll_in(int notches) {
   point_at_picture();
   desktop_.xdotool(fmt::format("click --repeat {} --delay 1 4", notches));
@@ -65,6 +80,8 @@ Photograph User::look() {
   wait_for("the buttons to rest", [&] { return colour_of(Button::fit) == resting_colour_; });
   hover(Button::fit);
   leave(Button::fit);
+  wait_for("the busy light to go out",
+           [&] { return desktop_.photograph(window_, {1, 1, 1, 1}).front() >> 16U < 100; });
   return desktop_.photograph(window_, picture_area());
 }
 

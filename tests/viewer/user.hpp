@@ -1,7 +1,7 @@
 // Uses the real `starling view` as a person would: by keys, pointer and eye alone.
 //
-// No wait is timed. A button lights up under the pointer, so seeing it do so proves that the viewer has dealt
-// with all earlier input and has put the result on the screen.
+// A button lights up under the pointer, so seeing it do so proves that the viewer has taken all earlier
+// input. Once the busy light is out, the result is on the screen.
 #pragma once
 
 #include <cstdint>
@@ -29,6 +29,12 @@ class User {
   void click(Button button);
   /// From the centre of the picture, with mouse button 1, 2 or 3.
   void drag(int mouse_button, int right, int down);
+  /// In the layout's pixels.
+  void click_at(int x, int y);
+  /// And presses Enter.
+  void type(const std::string& word);
+  /// On the viewer's stderr.
+  void wait_to_read(const std::string& words);
   void scroll_in(int notches);
   void resize(int width, int height);
 

@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/viewer/layout.hpp"
+#include "sim/io/particle_file.hpp"
 #include "tests/support/gpu.hpp"
+#include "tests/support/scratch.hpp"
 #include "tests/viewer/user.hpp"
 
 namespace starling::tests {
@@ -23,7 +26,7 @@ Glow look_at_glow(User& user) {
   const Photograph picture = user.look();
   const Rectangle area = user.picture_area();
   Glow sum;
-  for (int y = 0; y < area.height; ++y) {
+  for (int y = 0; y < area.height * 88 / 100; ++y) {  // above the caption
     for (int x = 0; x < area.width; ++x) {
       if (!is_lit(picture[y * area.width + x])) continue;
       sum = {sum.share + 1, sum.right + x - 0.5 * area.width, sum.down + y - 0.5 * area.height};
@@ -148,6 +151,94 @@ TEST_P(Viewer, PictureFollowsTheWindowsSize) {
   EXPECT_TRUE(user.look() == start);
 }
 
+/// The viewer saves into the folder that it starts in.
+class InScratch {
+ public:
+  InScratch() { std::filesystem::current_path(scratch.folder()); }
+  InScratch(const InScratch&) = delete;
+  InScratch& operator=(const InScratch&) = delete;
+  ~InScratch() { std::filesystem::current_path(before_); }
+
+  Scratch scratch;
+
+ private:
+  std::filesystem::path before_ = std::filesystem::current_path();
+};
+
+TEST_P(Viewer, ASliderChangesThePhysicsAndTheSavedRunRepeatsIt) {
+  const InScratch here;
+  User user = open("plummer");
+  go_to_start(user);
+  user.press("s");
+  const Photograph usual = user.look();
+  user.press("r");
+  user.click_at(app::layout::panel_width - 25, app::layout::tab_top + 12);  // the softening's right end
+  user.press("s");
+  EXPECT_TRUE(user.look() != usual);
+
+  user.press("space");
+  user.look();
+  user.press("space");
+  user.press("w");
+  user.wait_to_read("Saved starling-output/plummer-1/scene.toml");
+  EXPECT_TRUE(
+      mentions(content_of("starling-output/plummer-1/scene.toml"), {"[change.1]", "gravity.softening"}));
+  Process batch({starling_program(), "run", "starling-output/plummer-1/scene.toml", "--out", "again",
+                 "--device", GetParam()},
+                {});
+  ASSERT_EQ(batch.exit_code(), 0) << batch.errors();
+  const sim::Particles live = sim::read_particle_file("starling-output/plummer-1/final.hdf5").particles;
+  const sim::Particles again = sim::read_particle_file("again/snapshot_0001.hdf5").particles;
+  EXPECT_GT(live.time, 0);
+  EXPECT_TRUE(live.time == again.time && live.position == again.position && live.velocity == again.velocity);
+}
+
+TEST_P(Viewer, ABadFileIsRefusedAndAGoodOneOpens) {
+  const InScratch here;
+  here.scratch.write("bad.dat", "no particles");
+  User user = open("plummer");
+  go_to_start(user);
+  const Photograph start = user.look();
+  user.press("4");
+  user.click_at(150, app::layout::tab_top + 10);
+  user.type("bad.dat");
+  user.wait_to_read("bad.dat: ");
+  EXPECT_TRUE(user.look() == start);
+
+  user.press("w");
+  user.wait_to_read("Saved");
+  user.click_at(150, app::layout::tab_top + 10);
+  user.press("ctrl+a");
+  user.type("starling-output/plummer-1/final.hdf5");
+  user.look();
+  EXPECT_TRUE(user.look() != start);
+}
+
+TEST_P(Viewer, KeysKeepRewindInspectAndSavePictures) {
+  const InScratch here;
+  User user = open("evrard");
+  go_to_start(user);
+  user.press("s");
+  user.press("k");
+  const Photograph kept = user.look();
+  user.press("v");
+  user.press("s");
+  EXPECT_TRUE(user.look() != kept);
+  user.press("v");
+  user.wait_to_read("Saved 1 frames");
+  user.press("b");
+  user.press("p");
+  user.wait_to_read("Saved starling-output/evrard-1.png");
+
+  const Photograph plain = user.look();
+  user.click_at(800, 400);
+  EXPECT_TRUE(user.look() != plain);
+  user.click_at(340, 10);
+  EXPECT_TRUE(user.look() == plain);
+  user.press("h");
+  EXPECT_TRUE(user.look() != plain);
+}
+
 TEST(Display, GpuPicturesArriveByUploadWhereOpenGlIsAnotherMakers) {
   SKIP_WITHOUT_GPU();
   if (!has_opengl_by("mesa")) GTEST_SKIP() << "Mesa's OpenGL is not installed";
@@ -163,7 +254,7 @@ void expect_advice(const std::vector<std::string>& environment, const std::strin
   EXPECT_GT(viewer.exit_code().value_or(0), 0);
   const std::string errors = viewer.errors();
   const std::string last_line = errors.substr(errors.rfind('\n', errors.size() - 2) + 1);
-  EXPECT_TRUE(mentions(last_line, {lack, "starling run"}));
+  EXPECT_TRUE(mentions(last_line, {lack, "starling run", "starling render"}));
 }
 
 TEST(Display, LackOfOneGetsALineThatPointsToRun) {

@@ -1,0 +1,45 @@
+// The frames of a run, taken at even times.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <stdexcept>
+
+#include "app/cli/commands.hpp"
+#include "render/movie.hpp"
+#include "render/picture.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace starling::app {
+
+/// Throws if a movie at `path` would replace one.
+inline void require_free_for_movie(const std::filesystem::path& path, bool overwrite) {
+  if (!overwrite && render::Movie::exists(path)) {
+    throw std::runtime_error(path.string() +
+                             ": holds an earlier movie; choose another name, or add --overwrite");
+  }
+}
+
+class Film {
+ public:
+  Film(const sim::Scene& scene, const std::filesystem::path& path, render::Size size)
+      : photographer_(scene.picture, scene.units, size), movie_(path, size) {}
+
+  void add(const sim::Simulation& simulation) {
+    movie_.add(photographer_.take(simulation.view(), simulation.report().time));
+  }
+
+  /// Says what was written.
+  std::string finish() {
+    movie_.finish();
+    return fmt::format("{} frame{} in {}", movie_.frames(), movie_.frames() == 1 ? "" : "s",
+                       movie_.path().string());
+  }
+
+ private:
+  render::Photographer photographer_;
+  render::Movie movie_;
+};
+
+}  // namespace starling::app

@@ -1,0 +1,130 @@
+#include "render/movie.hpp"
+
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "render/picture.hpp"
+#include "sim/io/file_error.hpp"
+
+namespace starling::render {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> frames_in(const fs::path& folder) {
+  std::vector<fs::path> frames;
+  std::error_code absent;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
+    const std::string stem = entry.path().stem().string();
+    if (entry.path().extension() == ".png" && stem.size() > 10 && stem.starts_with("frame_") &&
+        stem.find_first_not_of("0123456789", 6) == std::string::npos)
+      frames.push_back(entry.path());
+  }
+  return frames;
+}
+
+}  // namespace
+
+bool names_a_video(const fs::path& path) { return strcasecmp(path.extension().c_str(), ".mp4") == 0; }
+
+bool Movie::exists(const fs::path& path) {
+  return names_a_video(path) ? fs::exists(path) : !frames_in(path).empty();
+}
+
+Movie::Movie(fs::path path, Size size) : path_(std::move(path)), size_(size) {
+  sim::naming_file(path_, [&] {
+    fs::create_directories(names_a_video(path_) ? fs::absolute(path_).parent_path() : path_);
+    for (const fs::path& frame : frames_in(path_)) fs::remove(frame);
+    if (names_a_video(path_)) start_encoder();
+  });
+}
+
+Movie::~Movie() { stop_encoder(); }
+
+void Movie::start_encoder() {
+  // With "file:", no name can be taken for an option or a protocol. The common pixel format needs even sides.
+  std::vector<std::string> words{"ffmpeg",
+                                 "-loglevel",
+                                 "error",
+                                 "-y",
+                                 "-f",
+                                 "rawvideo",
+                                 "-pixel_format",
+                                 "rgba",
+                                 "-video_size",
+                                 fmt::format("{}x{}", size_.width, size_.height),
+                                 "-framerate",
+                                 "30",
+                                 "-i",
+                                 "pipe:0",
+                                 "-vf",
+                                 "pad=ceil(iw/2)*2:ceil(ih/2)*2",
+                                 "-pix_fmt",
+                                 "yuv420p",
+                                 "-crf",
+                                 "18",
+                                 "-f",
+                                 "mp4",
+                                 "file:" + fs::absolute(path_).string()};
+  std::vector<char*> arguments(words.size() + 1);
+  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+
+  // Unlike a pipe, a socket can be written to with no signal if the encoder has died.
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw std::runtime_error(std::strerror(errno));
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+  // In a group of its own, it outlives a Ctrl-C for long enough to finish the file.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  const int fault = posix_spawnp(&encoder_, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[0]);
+  if (fault != 0) {
+    close(ends[1]);
+    throw std::runtime_error(fmt::format(
+        "cannot start ffmpeg ({}); install it, or name a folder to get PNG frames", std::strerror(fault)));
+  }
+  socket_ = ends[1];
+}
+
+bool Movie::stop_encoder() {
+  if (socket_ < 0) return true;
+  close(std::exchange(socket_, -1));
+  int status = 0;
+  while (waitpid(encoder_, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status == 0;
+}
+
+void Movie::add(std::span<const Pixel> frame) {
+  if (!names_a_video(path_)) write_png(frame, size_, path_ / fmt::format("frame_{:05}.png", frames_));
+  for (std::span<const std::byte> rest = std::as_bytes(frame); socket_ >= 0 && !rest.empty();) {
+    const ssize_t sent = send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR)
+      throw std::runtime_error(path_.string() + ": ffmpeg stopped taking frames");
+    rest = rest.subspan(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+  }
+  ++frames_;
+}
+
+void Movie::finish() {
+  if (!stop_encoder()) throw std::runtime_error(path_.string() + ": ffmpeg could not write it");
+}
+
+}  // namespace starling::render

@@ -1,0 +1,47 @@
+// Frames on their way to an MP4 file, through ffmpeg, or to a folder of PNG files.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <span>
+
+#include "render/image.hpp"
+
+namespace starling::render {
+
+bool names_a_video(const std::filesystem::path& path);
+
+/// Faults throw one line that names the path.
+class Movie {
+ public:
+  /// A path that does not end in .mp4 is a folder, whose earlier frames are removed.
+  Movie(std::filesystem::path path, Size size);
+  Movie(const Movie&) = delete;
+  Movie& operator=(const Movie&) = delete;
+  /// Keeps the frames so far.
+  ~Movie();
+
+  /// Whether starting one there would replace anything.
+  static bool exists(const std::filesystem::path& path);
+
+  void add(std::span<const Pixel> frame);
+  /// Waits until the file is whole.
+  void finish();
+
+  [[nodiscard]] Size size() const { return size_; }
+  [[nodiscard]] int frames() const { return frames_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  void start_encoder();
+  bool stop_encoder();
+
+  std::filesystem::path path_;
+  Size size_;
+  int frames_ = 0;
+  pid_t encoder_ = 0;
+  int socket_ = -1;
+};
+
+}  // namespace starling::render

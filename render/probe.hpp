@@ -1,0 +1,110 @@
+// Fetches single particles, or an even sample of them, from the back end.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "render/gas_splat.hpp"
+#include "render/renderer.hpp"
+
+namespace starling::render {
+
+STARLING_INLINE ParticleFacts facts_of(const sim::ParticleView& particles, Index i) {
+  ParticleFacts facts{particles.origin[i],
+                      particles.type[i],
+                      particles.level[i],
+                      particles.mass_unit * particles.mass[i],
+                      particles.length_unit * particles.position[i],
+                      particles.velocity_unit * particles.velocity[i],
+                      0,
+                      0,
+                      0};
+  if (!is_gas(particles, i)) return facts;
+  facts.density = particles.mass_unit / particles.length_unit / particles.length_unit /
+                  particles.length_unit * particles.density[i];
+  facts.internal_energy =
+      particles.velocity_unit * particles.velocity_unit * sim::maximum(particles.internal_energy[i], 0.0);
+  facts.smoothing_length = particles.length_unit * particles.smoothing_length[i];
+  return facts;
+}
+
+template <class Executor>
+class Probe {
+ public:
+  explicit Probe(Executor& executor) : executor_(executor) {}
+
+  std::optional<ParticleFacts> pick(const sim::ParticleView& particles, const Projection& projection, float x,
+                                    float y, PerLayer<bool> is_shown) {
+    return best(particles, Nearness{particles, projection, x, y, is_shown});
+  }
+
+  std::optional<ParticleFacts> find(const sim::ParticleView& particles, Index origin) {
+    return best(particles, IsOrigin{particles.origin, origin});
+  }
+
+  /// The particles are in the order of their keys, so even strides sample all of space.
+  std::vector<ParticleFacts> sample(const sim::ParticleView& particles) {
+    constexpr Index most = 8192;
+    const Index size = std::min(particles.count, most);
+    if (sample_.size() != size) sample_ = {executor_, size};
+    ParticleFacts* const facts = sample_.data();
+    executor_.for_each(size, [=] STARLING_HOST_DEVICE(Index place) {
+      facts[place] = facts_of(particles, static_cast<Index>(std::uint64_t{particles.count} * place / size));
+    });
+    return sample_.download();
+  }
+
+  struct Nearness {
+    sim::ParticleView particles;
+    Projection projection;
+    float x, y;
+    PerLayer<bool> is_shown;
+
+    STARLING_INLINE float operator()(Index i) const {
+      constexpr float reach = 20;
+      const Layer layer = layer_of(particles.type[i]);
+      const ScreenPoint point = projection(particles.position[i]);
+      const float distance = std::hypot(point.x - x, point.y - y);
+      if (!is_shown[index_of(layer)] || point.magnification == 0 || !(distance < reach)) return sim::infinity;
+      // What the eye sees wins: sinks over stars and gas, and those over dark matter.
+      return distance + (particles.type[i] == sim::ParticleType::sink ? 0
+                         : layer == Layer::dark_matter                ? 2 * reach
+                                                                      : reach);
+    }
+  };
+
+  struct IsOrigin {
+    const Index* origins;
+    Index origin;
+
+    STARLING_INLINE float operator()(Index i) const { return origins[i] == origin ? 0 : sim::infinity; }
+  };
+
+  /// The particle of the least finite cost, unless a sink has swallowed it.
+  template <class Cost>
+  std::optional<ParticleFacts> best(const sim::ParticleView& particles, const Cost& cost) {
+    std::uint64_t* const least = least_.data();
+    executor_.for_each(1, [=] STARLING_HOST_DEVICE(Index) { *least = none; });
+    executor_.for_each(particles.count, [=] STARLING_HOST_DEVICE(Index i) {
+      const float own = cost(i);
+      const bool is_gone = particles.type[i] == sim::ParticleType::gas && particles.mass[i] == 0;
+      if (own < sim::infinity && !is_gone)
+        simt::atomic_min(least, std::uint64_t{sim::bits_of(own)} << 32U | i);
+    });
+    if (least_.download().front() == none) return std::nullopt;
+    ParticleFacts* const facts = found_.data();
+    executor_.for_each(
+        1, [=] STARLING_HOST_DEVICE(Index) { *facts = facts_of(particles, static_cast<Index>(*least)); });
+    return found_.download().front();
+  }
+
+ private:
+  static constexpr std::uint64_t none = ~std::uint64_t{0};
+
+  Executor& executor_;
+  primitives::Buffer<std::uint64_t> least_{executor_, 1};
+  primitives::Buffer<ParticleFacts> found_{executor_, 1};
+  primitives::Buffer<ParticleFacts> sample_;
+};
+
+}  // namespace starling::render

@@ -1,0 +1,41 @@
+// How a scene would like to be shown. Nothing here affects the simulation.
+#pragma once
+
+#include <cstdint>
+
+namespace starling::sim {
+
+enum class GasQuantity : std::uint8_t { column, density, temperature, pressure, speed, smoothing_length };
+enum class ColourMap : std::uint8_t { embers, ocean, dusk, grey };
+
+struct PictureSettings {
+  bool stars = true;
+  bool dark_matter = true;
+  bool gas = true;
+  double brightness = 1;
+
+  GasQuantity quantity = GasQuantity::column;
+  bool slice = false;
+  ColourMap colours = ColourMap::embers;
+  bool logarithmic = true;
+  double low = 0;  ///< In the user's units. Both ends are automatic unless `high` is above it.
+  double high = 0;
+
+  std::uint64_t tree = 0;  ///< The level drawn. Zero for none.
+  bool caption = true;
+
+  bool perspective = true;
+  // Of the first view.
+  double tilt = 30;  ///< Degrees
+  double azimuth = 17;
+  double zoom = 1;
+
+  bool operator==(const PictureSettings&) const = default;
+
+  /// A slice has no column.
+  [[nodiscard]] GasQuantity shown() const {
+    return slice && quantity == GasQuantity::column ? GasQuantity::density : quantity;
+  }
+};
+
+}  // namespace starling::sim
