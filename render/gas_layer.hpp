@@ -83,7 +83,7 @@ class GasLayer {
     float value;
   };
 
-  /// From every `stride`-th row and column.
+  /// Means over squares of `stride` pixels.
   std::vector<Sample> take_samples(int stride) {
     const Size size{simt::divide_up(lit_.weight.size.width, stride),
                     simt::divide_up(lit_.weight.size.height, stride)};
@@ -91,7 +91,15 @@ class GasLayer {
     const LitGas lit = lit_;
     const Image<Sample> samples{samples_.data(), size};
     for_each_cell(executor_, size, [=] STARLING_HOST_DEVICE(int x, int y) {
-      samples(x, y) = {lit.weight(x * stride, y * stride), lit.value(x * stride, y * stride)};
+      Sample sum{0, 0};
+      for (int cell = 0; cell < stride * stride; ++cell) {
+        const int column = x * stride + cell % stride;
+        const int row = y * stride + cell / stride;
+        sum.weight += lit.weight.nearest(column, row);
+        if (lit.weighted.cells != nullptr) sum.value += lit.weighted.nearest(column, row);
+      }
+      const float weight = sum.weight / static_cast<float>(stride * stride);
+      samples(x, y) = {weight, lit.weighted.cells != nullptr && weight > 0 ? sum.value / sum.weight : weight};
     });
     return samples_.download();
   }
@@ -136,22 +144,32 @@ class GasLayer {
     const bool is_mean = lit_.weighted.cells != nullptr;
     std::vector<Sample> samples = take_samples(std::max(1, lit_.weight.size.height / samples_down));
     std::erase_if(samples, [](const Sample& sample) { return !(sample.weight > 0); });
-    const auto quantile = [&](double share, float Sample::* part) {
-      if (samples.empty()) return 1.0F;
-      const auto place = samples.begin() + std::lround(share * static_cast<double>(samples.size() - 1));
-      std::ranges::nth_element(samples, place, {}, part);
-      return (*place).*part;
+    // The geometric mean between two quantiles, which unlike either moves smoothly as the camera does.
+    const auto band = [&](double from, double to, float Sample::* part) {
+      if (samples.empty()) return 1.0;
+      const auto first = samples.begin() + std::lround(from * static_cast<double>(samples.size() - 1));
+      const auto last = samples.begin() + std::lround(to * static_cast<double>(samples.size() - 1));
+      std::ranges::nth_element(samples, last, {}, part);
+      std::ranges::nth_element(samples.begin(), first, last, {}, part);
+      double sum = 0;
+      for (auto sample = first; sample <= last; ++sample) sum += std::log(std::max((*sample).*part, 1e-20F));
+      return std::exp(sum / static_cast<double>(last - first + 1));
     };
-    lit_.faint = (settings.slice ? 0.3F : is_mean ? 0.02F : 1e-6F) * quantile(0.9, &Sample::weight);
+    lit_.faint = (settings.slice ? 0.3F
+                  : is_mean      ? 0.02F
+                                 : 1e-6F) *
+                 static_cast<float>(band(0.85, 0.95, &Sample::weight));
     std::erase_if(samples, [&](const Sample& sample) { return sample.weight < lit_.faint; });
 
     double low = settings.low / unit_;
     double high = settings.high / unit_;
     if (!(high > low)) {
-      high = (leaves_room ? 4 : 1) * std::max(quantile(0.9995, &Sample::value), 1e-20F);
+      high = (leaves_room ? 4 : 1) * band(0.996, 1, &Sample::value);
       // A column fades into the sky, but a box that is full has none; and an even medium must not show its
       // noise.
-      low = std::min<double>(quantile(0.01, &Sample::value), 0.9 * high);
+      low = std::min(band(0.005, 0.03, &Sample::value), 0.9 * high);
+      high = settings.logarithmic ? high * std::min(std::pow(high / low, 0.1), 1.5)
+                                  : high + (0.03 * (high - low));
       low = settings.logarithmic ? std::max(low * std::pow(low / high, 0.1), high / widest_ratio)
                                  : std::max(low - (0.1 * (high - low)), 0.0);
     }

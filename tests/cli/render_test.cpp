@@ -27,7 +27,7 @@ TEST_F(RenderCommand, AVideosNameStaysAName) {
   ASSERT_TRUE(
       succeeds("render evrard --out './-a b:$(c);.mp4' --until 0.1 --frames 4 --size 401x321 --set "
                "generate.count=300"));
-  EXPECT_EQ(shell("ffprobe -v error -show_entries stream=nb_frames -of csv=p=0 file:-a*.mp4").out, "4\n");
+  EXPECT_EQ(shell("ffprobe -v error -show_entries stream=nb_frames -of csv=p=0 ./-a*.mp4").out, "4\n");
 }
 
 TEST_F(RenderCommand, FaultsAreNamed) {

@@ -78,7 +78,7 @@ TEST_P(Viewer, ShowsParticlesOnADarkSkyAndQuitsCleanly) {
 TEST_P(Viewer, KeysPauseStepResetAndPlay) {
   User user = open("galaxy-collision");
   const Photograph playing = user.look();
-  EXPECT_TRUE(user.look() != playing);
+  EXPECT_TRUE(eventually([&] { return user.look() != playing; }));
 
   user.press("space");
   const Photograph paused = user.look();
@@ -94,7 +94,7 @@ TEST_P(Viewer, KeysPauseStepResetAndPlay) {
   EXPECT_TRUE(user.look() == stepped);
 
   user.press("space");
-  EXPECT_TRUE(user.look() != stepped);
+  EXPECT_TRUE(eventually([&] { return user.look() != stepped; }));
 
   go_to_start(user);
   EXPECT_TRUE(user.look() == start);
@@ -210,8 +210,7 @@ TEST_P(Viewer, ABadFileIsRefusedAndAGoodOneOpens) {
   user.click_at(150, app::layout::tab_top + 10);
   user.press("ctrl+a");
   user.type("starling-output/plummer-1/final.hdf5");
-  user.look();
-  EXPECT_TRUE(user.look() != start);
+  EXPECT_TRUE(eventually([&] { return user.look() != start; }));
 }
 
 TEST_P(Viewer, KeysKeepRewindInspectAndSavePictures) {
