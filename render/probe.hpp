@@ -31,7 +31,8 @@ STARLING_INLINE ParticleFacts facts_of(const sim::ParticleView& particles, Index
 template <class Executor>
 class Probe {
  public:
-  explicit Probe(Executor& executor) : executor_(executor) {}
+  /// The facts have padding, which is downloaded but never written.
+  explicit Probe(Executor& executor) : executor_(executor) { found_.clear(); }
 
   std::optional<ParticleFacts> pick(const sim::ParticleView& particles, const Projection& projection, float x,
                                     float y, PerLayer<bool> is_shown) {
@@ -46,7 +47,10 @@ class Probe {
   std::vector<ParticleFacts> sample(const sim::ParticleView& particles) {
     constexpr Index most = 8192;
     const Index size = std::min(particles.count, most);
-    if (sample_.size() != size) sample_ = {executor_, size};
+    if (sample_.size() != size) {
+      sample_ = {executor_, size};
+      sample_.clear();
+    }
     ParticleFacts* const facts = sample_.data();
     executor_.for_each(size, [=] STARLING_HOST_DEVICE(Index place) {
       facts[place] = facts_of(particles, static_cast<Index>(std::uint64_t{particles.count} * place / size));

@@ -24,12 +24,12 @@ void plot(const std::string& title, const std::vector<float>& values) {
   ImGui::PopID();
 }
 
-double particles_in(const Status& status) {
+double particles_in(const SessionStatus& status) {
   return std::accumulate(status.counts.begin(), status.counts.end(), 0.0);
 }
 
 void show_drifts(Runner& runner) {
-  const Status& status = runner.status();
+  const SessionStatus& status = runner.status();
   for (const auto& [name, values] :
        {std::pair{"energy", &status.history.energy()}, std::pair{"momentum", &status.history.momentum()}}) {
     const auto [low, high] = std::ranges::minmax(*values);
@@ -43,7 +43,7 @@ void show_drifts(Runner& runner) {
   ImGui::Text("99%% below %.1e", status.force_error->p99);
 }
 
-void show_profiles(const Status& status, const Viewport& viewport) {
+void show_profiles(const SessionStatus& status, const Viewport& viewport) {
   const std::vector<Shell> shells =
       radial_profile(viewport.sample(), viewport.camera().target,
                      particles_in(status) / static_cast<double>(viewport.sample().size()));
@@ -63,7 +63,7 @@ void show_profiles(const Status& status, const Viewport& viewport) {
        dispersion);
 }
 
-void show_work(const Status& status, const Viewport& viewport) {
+void show_work(const SessionStatus& status, const Viewport& viewport) {
   const sim::StepReport& report = status.report;
   if (const widgets::Rows rows("work"); rows) {
     fact("leaves, nodes", fmt::format("{}, {}", report.leaves, report.nodes));
@@ -110,7 +110,7 @@ void show_timings(const sim::StageTimes& times, const Viewport& viewport) {
 }  // namespace
 
 void show_instruments(Runner& runner, const Viewport& viewport, const sim::DeviceChoice& device) {
-  const Status& status = runner.status();
+  const SessionStatus& status = runner.status();
   if (widgets::section("Conservation")) show_drifts(runner);
   if (widgets::section("Profiles")) show_profiles(status, viewport);
   if (widgets::section("Work")) show_work(status, viewport);

@@ -42,7 +42,8 @@ Library::Library(sim::Device device) : size_choice_(device == sim::Device::cpu ?
 void Library::show(Runner& runner, const render::Camera& camera) {
   ImGui::SetNextItemWidth(-1);
   if (ImGui::InputTextWithHint("##path", "Type a path, or drop a file on the window", typed_path_.data(),
-                               typed_path_.size(), ImGuiInputTextFlags_EnterReturnsTrue)) {
+                               typed_path_.size(),
+                               ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll)) {
     open_in(runner, typed_path_.data());
   }
   if (widgets::section("Gallery")) show_gallery(runner);

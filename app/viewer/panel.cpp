@@ -15,9 +15,9 @@ namespace {
 
 constexpr int buttons_in_row = 4;
 
-bool has_gas(const Status& status) { return status.counts[index_of(sim::ParticleType::gas)] > 0; }
+bool has_gas(const SessionStatus& status) { return status.counts[index_of(sim::ParticleType::gas)] > 0; }
 
-bool matters(std::string_view key, const Status& status) {
+bool matters(std::string_view key, const SessionStatus& status) {
   if (key.starts_with("gas.")) return has_gas(status);
   return key == "gravity.method" || !key.starts_with("gravity.") || status.settings.gravity.is_mutual();
 }
@@ -80,7 +80,7 @@ std::vector<Action> Panel::show_buttons(bool is_recording) {
 }
 
 void Panel::show_state() {
-  const Status& status = runner_.status();
+  const SessionStatus& status = runner_.status();
   const widgets::Rows rows("state");
   if (!rows) return;
   widgets::fact("particles", fmt::format("{}", std::accumulate(status.counts.begin(), status.counts.end(),
@@ -127,7 +127,7 @@ void Panel::show_tabs() {
 }
 
 void Panel::show_physics() {
-  const Status& status = runner_.status();
+  const SessionStatus& status = runner_.status();
   sim::Recipe recipe;
   recipe.settings = runner_.settings();
   bool is_changed = false;
@@ -188,7 +188,7 @@ void Panel::show_picture() {
 }
 
 void Panel::show_message() {
-  const Status& status = runner_.status();
+  const SessionStatus& status = runner_.status();
   if (status.messages == said_after_ && !message_.empty()) {
     ImGui::TextWrapped("%s", message_.c_str());
   } else if (status.is_fault) {

@@ -37,7 +37,7 @@ bool Runner::collect() {
   if (job_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) return false;
   job_.get();
   is_granting_ = false;
-  const Status before = std::exchange(status_, session_.status());
+  const SessionStatus before = std::exchange(status_, session_.status());
   if (wishes_.empty()) promised_settings_ = status_.settings;
   if (status_.scenes != before.scenes) is_playing_ = status_.snapshots.size() < 2;
   if (status_.messages != before.messages && !status_.message.empty()) {
@@ -59,7 +59,7 @@ void Runner::resume(double drawing_seconds) {
   if (!plays && !is_granting_) return;
   job_ = std::async(std::launch::async,
                     [this, wishes = std::exchange(wishes_, {}), plays, drawing_seconds, pace = speed] {
-                      const Status& status = session_.status();
+                      const SessionStatus& status = session_.status();
                       const std::pair before{status.messages, status.scenes};
                       for (const Wish& wish : wishes) wish(session_);
                       // A message or a new scene must be seen before it plays on.

@@ -32,7 +32,7 @@ class Runner {
   [[nodiscard]] sim::ParticleView particles() const { return session_.simulation().view(); }
   void resume(double drawing_seconds);
 
-  [[nodiscard]] const Status& status() const { return status_; }
+  [[nodiscard]] const SessionStatus& status() const { return status_; }
   /// With the changes that are on their way.
   [[nodiscard]] const sim::Settings& settings() const {
     return wanted_settings_ ? *wanted_settings_ : promised_settings_;
@@ -45,7 +45,7 @@ class Runner {
 
  private:
   Session session_;
-  Status status_;
+  SessionStatus status_;
   sim::Settings promised_settings_;
   std::vector<Wish> wishes_;
   std::optional<sim::Settings> wanted_settings_;

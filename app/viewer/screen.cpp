@@ -23,13 +23,15 @@ void Screen::Texture::fill(GLuint pixel_buffer, const void* pixels, render::Size
   gl::check("load the picture");
 }
 
-void Screen::draw(int left, render::Size area) const {
+void Screen::draw(int left, render::Size area, const Placement& placement) const {
   glViewport(left, 0, area.width, area.height);
   glUseProgram(program_.name());
   const float caption_height = static_cast<float>(caption_.size.height * area.width) /
                                static_cast<float>(std::max(1, caption_.size.width) * area.height);
   glUniform1f(glGetUniformLocation(program_.name(), "caption_height"), caption_height);
   glUniform1i(glGetUniformLocation(program_.name(), "caption"), 1);
+  glUniform3f(glGetUniformLocation(program_.name(), "placement"), placement.right, placement.down,
+              placement.scale);
   glActiveTexture(GL_TEXTURE1);
   glBindTexture(GL_TEXTURE_2D, caption_.object.name());
   glActiveTexture(GL_TEXTURE0);

@@ -6,6 +6,13 @@
 
 namespace starling::app {
 
+/// How a picture is moved and magnified about its centre, in its own widths and heights.
+struct Placement {
+  float right = 0;
+  float down = 0;
+  float scale = 1;
+};
+
 class Screen {
  public:
   void load(const render::Pixel* host_pixels, render::Size size) { picture_.fill(0, host_pixels, size); }
@@ -18,7 +25,7 @@ class Screen {
   }
 
   /// Stretches the picture over the part of the window from `left` rightwards.
-  void draw(int left, render::Size area) const;
+  void draw(int left, render::Size area, const Placement& placement) const;
 
  private:
   struct Texture {

@@ -18,7 +18,7 @@
 namespace starling::app {
 
 /// All that the panel shows of a session, so that it need not touch one that is busy.
-struct Status {
+struct SessionStatus {
   std::string name;
   sim::Units units;
   sim::PictureSettings picture;                  ///< The scene's own.
@@ -70,14 +70,14 @@ class Session {
 
   /// A scene, a particle file or a run's folder. If it fails, the present scene stays.
   void open(const std::string& input, const std::vector<std::string>& overrides);
-  /// Another of `Status::snapshots`, in the same view.
+  /// Another of `SessionStatus::snapshots`, in the same view.
   void scrub_to(std::size_t snapshot);
 
   void measure_force_error();
   /// Writes scene.toml, from which `starling run` repeats all so far, and the present state as final.hdf5.
   void save(const std::filesystem::path& folder, const sim::PictureSettings& picture);
 
-  [[nodiscard]] const Status& status() const { return status_; }
+  [[nodiscard]] const SessionStatus& status() const { return status_; }
   [[nodiscard]] const sim::Simulation& simulation() const { return playback_->simulation(); }
 
  private:
@@ -110,7 +110,7 @@ class Session {
   std::optional<Mark> kept_;
   std::vector<sim::Change> before_playback_;
   std::unique_ptr<sim::Playback> playback_;
-  Status status_;
+  SessionStatus status_;
   std::size_t changes_seen_ = 0;
   double mass_ = 0;
   double step_seconds_ = 0;

@@ -7,7 +7,7 @@
 
 namespace starling::app {
 
-Viewport::Viewport(const Window& window, const Status& status, const sim::ParticleView& particles)
+Viewport::Viewport(const Window& window, const SessionStatus& status, const sim::ParticleView& particles)
     : window_(window), renderer_(render::make_renderer(particles)) {
   take(status, particles);
 #if STARLING_HAS_CUDA
@@ -36,7 +36,7 @@ void Viewport::follow(Follow what) {
   anchor_.reset();
 }
 
-void Viewport::take(const Status& status, const sim::ParticleView& particles) {
+void Viewport::take(const SessionStatus& status, const sim::ParticleView& particles) {
   if (status.revision == revision_) return;
   held_ = renderer_->hold(particles);
   revision_ = status.revision;
@@ -99,7 +99,9 @@ void Viewport::paint(bool needs_every_pixel) {
 }
 
 bool Viewport::finish_painting() {
-  if (!is_painting() || painting_.wait_for(std::chrono::milliseconds(12)) != std::future_status::ready)
+  constexpr int patience = 12;  // milliseconds
+  if (!is_painting() || painting_.wait_for(std::chrono::milliseconds(
+                            milliseconds_ < patience ? patience : 0)) != std::future_status::ready)
     return false;
   Painted painted = painting_.get();
   shown_ = begun_;
@@ -121,7 +123,18 @@ void Viewport::put_up(const render::Image<const render::Pixel>& picture) {
   screen_.load(held_.device == sim::Device::cpu ? picture.cells : renderer_->download().data(), picture.size);
 }
 
-void Viewport::draw() { screen_.draw(window_.panel_pixels(), area()); }
+/// A long step can hold up the GPU's next picture, so the last one follows pans and zooms meanwhile.
+void Viewport::draw() {
+  const render::Size size = area();
+  const render::ScreenPoint centre = camera_.projection(size, 1)(shown_.camera.target);
+  Placement placement;
+  if (shown_.size.cells() > 0 && centre.magnification > 0 && shown_.camera != camera_) {
+    placement = {(centre.x / static_cast<float>(size.width)) - 0.5F,
+                 (centre.y / static_cast<float>(size.height)) - 0.5F,
+                 static_cast<float>(shown_.camera.distance / camera_.distance)};
+  }
+  screen_.draw(window_.panel_pixels(), size, placement);
+}
 
 std::vector<render::Pixel> Viewport::download() {
   std::vector<render::Pixel> picture = renderer_->download();

@@ -24,7 +24,7 @@ enum class Follow : std::uint8_t { nothing, centre_of_mass, particle };
 class Viewport {
  public:
   /// The window must outlive it.
-  Viewport(const Window& window, const Status& status, const sim::ParticleView& particles);
+  Viewport(const Window& window, const SessionStatus& status, const sim::ParticleView& particles);
 
   void steer(const Input& input);
   void fit() { wants_fit_ = true; }
@@ -33,14 +33,14 @@ class Viewport {
   /// While it is, none of the next three may be called.
   [[nodiscard]] bool is_painting() const { return painting_.valid(); }
   /// Copies the particles, if they have changed.
-  void take(const Status& status, const sim::ParticleView& particles);
+  void take(const SessionStatus& status, const sim::ParticleView& particles);
   /// Begins a new picture if anything has changed. Unless `needs_every_pixel`, a slow one is coarser while
   /// the camera moves.
   void paint(bool needs_every_pixel);
   /// What is up, with its caption.
   [[nodiscard]] std::vector<render::Pixel> download();
 
-  /// Waits a little for the picture, and returns whether a new one went up.
+  /// Waits for a picture that should be quick, and returns whether a new one went up.
   bool finish_painting();
   void draw();
 

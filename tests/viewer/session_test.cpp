@@ -52,7 +52,7 @@ void play_with_everything(sim::Device device) {
   soften(session, 0.2);
   session.step();
   session.keep();
-  const Status kept = session.status();
+  const SessionStatus kept = session.status();
   session.add({false, 0.1, {0, 3, 0}, {}});
   session.step();
   EXPECT_EQ(session.status().counts, (sim::PerType<std::uint64_t>{100, 500, 0, 0, 100, 0}));

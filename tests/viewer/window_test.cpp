@@ -208,7 +208,7 @@ TEST_P(Viewer, ABadFileIsRefusedAndAGoodOneOpens) {
   user.press("w");
   user.wait_to_read("Saved");
   user.click_at(150, app::layout::tab_top + 10);
-  user.press("ctrl+a");
+
   user.type("starling-output/plummer-1/final.hdf5");
   EXPECT_TRUE(eventually([&] { return user.look() != start; }));
 }
