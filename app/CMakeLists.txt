@@ -1,4 +1,5 @@
 add_subdirectory(validate)
+add_subdirectory(batch)
 add_subdirectory(viewer)
 add_subdirectory(cli)
 

@@ -2,6 +2,7 @@ find_package(fmt REQUIRED)
 
 add_library(starling_sim STATIC
   device.cpp
+  memory_needs.cpp
   simulation.cpp
   gravity/cpu_walk.cpp
   lanes/dispatch.cpp
@@ -11,7 +12,8 @@ add_library(starling_sim STATIC
   step/check_input.cpp
   step/cpu_backend.cpp
   step/driver.cpp
-  step/force_error.cpp)
+  step/force_error.cpp
+  step/saving.cpp)
 add_library(starling::sim ALIAS starling_sim)
 target_link_libraries(starling_sim PUBLIC starling_options starling_primitives PRIVATE fmt::fmt)
 

@@ -15,6 +15,22 @@
 #endif
 
 namespace starling::sim {
+namespace {
+
+struct GpuMemory {
+  std::size_t free = 0;
+  std::size_t total = 0;
+};
+
+GpuMemory gpu_memory() {
+  GpuMemory memory;
+#if STARLING_HAS_CUDA
+  simt::check_cuda(cudaMemGetInfo(&memory.free, &memory.total), "measure its memory");
+#endif
+  return memory;
+}
+
+}  // namespace
 
 DeviceChoice choose_device(std::optional<Device> wish) {
   const int threads = omp_get_max_threads();
@@ -30,15 +46,13 @@ DeviceChoice choose_device(std::optional<Device> wish) {
   return {Device::cpu, fmt::format("{} ({})", cpu, gpu.description)};
 }
 
-double bytes_in_use([[maybe_unused]] Device device) {
-#if STARLING_HAS_CUDA
+double free_gpu_bytes() { return static_cast<double>(gpu_memory().free); }
+
+double bytes_in_use(Device device) {
   if (device == Device::gpu) {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    simt::check_cuda(cudaMemGetInfo(&free, &total), "measure its memory");
-    return static_cast<double>(total - free);
+    const GpuMemory memory = gpu_memory();
+    return static_cast<double>(memory.total - memory.free);
   }
-#endif
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   return 1024.0 * static_cast<double>(usage.ru_maxrss);

@@ -20,4 +20,6 @@ DeviceChoice choose_device(std::optional<Device> wish);
 /// On a GPU by every program, and on the CPU the most by this one.
 double bytes_in_use(Device device);
 
+double free_gpu_bytes();
+
 }  // namespace starling::sim

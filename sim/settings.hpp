@@ -1,6 +1,7 @@
 // The physical and numerical choices of a simulation, in the user's units.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -70,6 +71,11 @@ struct BoxSettings {
   std::array<bool, 3> periodic{};
 
   [[nodiscard]] bool is_open() const { return periodic == std::array<bool, 3>{}; }
+
+  /// Zero in open space.
+  [[nodiscard]] double longest_periodic_side() const {
+    return std::max({periodic[0] ? size.x : 0, periodic[1] ? size.y : 0, periodic[2] ? size.z : 0});
+  }
 };
 
 /// Fixed potentials, which add up. One with no mass is absent.

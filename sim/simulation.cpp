@@ -5,25 +5,31 @@
 
 namespace starling::sim {
 
+namespace {
+
+template <class Start>
+detail::Driver start_driver(const Start& start, const Settings& settings, Device device) {
+  choose_device(device);  // throws if it cannot be had
+  const auto room = detail::Capacities::usual_for(start.size());
+#if STARLING_HAS_CUDA
+  constexpr unsigned steps_in_flight = 3;  // enough that the GPU never waits for the host
+  if (device == Device::gpu) return {start, settings, detail::make_gpu_backend, room, steps_in_flight};
+#endif
+  return {start, settings, detail::make_cpu_backend, room, 1};
+}
+
+}  // namespace
+
 struct Simulation::State {
   Device device;
   detail::Driver driver;
 };
 
-Simulation::Simulation(const Particles& particles, const Settings& settings, Device device) {
-  choose_device(device);  // throws if it cannot be had
-  detail::MakeBackend make_backend = detail::make_cpu_backend;
-  unsigned steps_in_flight = 1;
-#if STARLING_HAS_CUDA
-  if (device == Device::gpu) {
-    make_backend = detail::make_gpu_backend;
-    steps_in_flight = 3;  // enough that the GPU never waits for the host
-  }
-#endif
-  state_ = std::make_unique<State>(
-      State{device, detail::Driver(particles, settings, make_backend,
-                                   detail::Capacities::usual_for(particles.size()), steps_in_flight)});
-}
+Simulation::Simulation(const Particles& particles, const Settings& settings, Device device)
+    : state_(std::make_unique<State>(State{device, start_driver(particles, settings, device)})) {}
+
+Simulation::Simulation(const SavedState& saved, const Settings& settings, Device device)
+    : state_(std::make_unique<State>(State{device, start_driver(saved, settings, device)})) {}
 
 Simulation::Simulation(Simulation&& other) noexcept = default;
 Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
@@ -35,6 +41,7 @@ void Simulation::advance(const Limit& limit, const StepListener& listener) {
 void Simulation::configure(const Settings& settings) { state_->driver.configure(settings); }
 void Simulation::refresh_forces() { state_->driver.refresh_forces(); }
 Particles Simulation::snapshot(WithForces forces) const { return state_->driver.snapshot(forces); }
+SavedState Simulation::save() const { return state_->driver.save(); }
 const Settings& Simulation::settings() const { return state_->driver.settings(); }
 const StepReport& Simulation::report() const { return state_->driver.report(); }
 

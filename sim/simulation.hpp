@@ -13,6 +13,7 @@
 #include "sim/math/box.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/report.hpp"
+#include "sim/saved_state.hpp"
 #include "sim/settings.hpp"
 
 namespace starling::sim {
@@ -67,6 +68,9 @@ class Simulation {
  public:
   /// Needs finite types, IDs, masses, positions and velocities, and internal energies if there is gas.
   Simulation(const Particles& particles, const Settings& settings, Device device);
+  /// Needs the settings that it had. On the same kind of device it goes on with the same bits. Its view has
+  /// no tree before the next step.
+  Simulation(const SavedState& saved, const Settings& settings, Device device);
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
@@ -84,6 +88,9 @@ class Simulation {
 
   /// The current state, in the order of the input, without the gas that sinks have swallowed.
   [[nodiscard]] Particles snapshot(WithForces forces = WithForces::no) const;
+
+  /// Takes only the time to copy. The memory is used again once the copy is dropped.
+  [[nodiscard]] SavedState save() const;
 
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] const StepReport& report() const;

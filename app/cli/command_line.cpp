@@ -1,10 +1,14 @@
 #include "app/cli/command_line.hpp"
 
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdlib>
 #include <limits>
 
 #include "app/cli/commands.hpp"
+#include "sim/io/export.hpp"
+#include "sim/scene/reference.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace starling::app {
@@ -33,7 +37,7 @@ void add_overrides(CLI::App& command, SceneOptions& options) {
 
 /// Returns the INPUT option.
 CLI::Option* add_scene(CLI::App& command, SceneOptions& options) {
-  std::string help = "A TOML scene, a GADGET file, or one of:";
+  std::string help = "A TOML scene, a particle file, or one of:";
   for (const std::string& name : sim::built_in_scene_names()) {
     help += " " + name;
   }
@@ -60,8 +64,16 @@ void add_validate_options(CLI::App& command, ValidateOptions& options) {
 
 void add_end_options(CLI::App& command, EndOptions& options) {
   const auto set_steps = [&options](std::int64_t steps) { options.steps = steps; };
+  const auto set_until = [&options](const std::string& text) {
+    options.until = sim::parse_quantity(text);
+    if (!options.until || !options.until->can_be(sim::dimension::time)) {
+      throw CLI::ValidationError("--until", "expected a time such as 2.5 or \"2 Gyr\", not " + text);
+    }
+  };
   CLI::Option* until =
-      command.add_option("--until", options.until, "Stops at this time, in place of time.end");
+      command
+          .add_option_function<std::string>("--until", set_until, "Stops at this time, in place of time.end")
+          ->type_name("TIME");
   command.add_option_function<std::int64_t>("--steps", set_steps, "Stops after this many steps")
       ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
       ->excludes(until);
@@ -77,15 +89,45 @@ CLI::Option* add_picture_size(CLI::App& command, render::Size& size) {
       ->check(CLI::Range(1, 8192).description(""));
 }
 
+/// Returns the --resume flag.
+CLI::Option* add_job_options(CLI::App& command, RunOptions& options) {
+  const auto set_wall_time = [&options](const std::string& text) {
+    const std::optional<double> seconds = parse_wall_seconds(text);
+    if (!seconds)
+      throw CLI::ValidationError("--max-wall-time",
+                                 "expected a time such as 3600, 12h or 1:30:00, not " + text);
+    options.most_wall_seconds = *seconds;
+  };
+  command
+      .add_option_function<std::string>("--max-wall-time", set_wall_time,
+                                        "Writes a checkpoint and exits with 75 after this long")
+      ->type_name("TIME");
+  CLI::Option* overwrite = command.add_flag_callback(
+      "--overwrite", [&options] { options.earlier = EarlierRun::overwrite; },
+      "Replaces an earlier run in the folder");
+  return command
+      .add_flag_callback(
+          "--resume", [&options] { options.earlier = EarlierRun::resume; },
+          "Goes on from the folder's checkpoint, or starts if there is none")
+      ->excludes(overwrite);
+}
+
 void add_run_options(CLI::App& command, RunOptions& options) {
-  command.add_option("--out", options.folder, "The folder for snapshots and diagnostics.csv")
-      ->type_name("DIR")
-      ->required();
+  CLI::Option* out =
+      command.add_option("--out", options.folder, "The folder for snapshots, checkpoints and diagnostics")
+          ->type_name("DIR");
+  CLI::Option* dry =
+      command.add_flag("--dry-run")
+          ->description("Prints the whole scene and the memory that it needs, and writes nothing");
+  command.callback([out, dry] {
+    if (out->empty() && dry->empty()) throw CLI::RequiredError("--out");
+  });
   add_end_options(command, options.end);
-  command.add_flag("--overwrite", options.overwrite, "Replaces an earlier run in the folder");
+  CLI::Option* resume = add_job_options(command, options);
   CLI::Option* movie =
       command.add_option("--movie", options.movie, "An .mp4 file, or a folder, for frames taken on the way")
-          ->type_name("PATH");
+          ->type_name("PATH")
+          ->excludes(resume);
   command
       .add_option("--frame-interval", options.frame_interval,
                   "The time between frames; by default there is one for each snapshot")
@@ -106,12 +148,23 @@ void add_render_options(CLI::App& command, RenderOptions& options) {
   command.add_flag("--overwrite", options.overwrite, "Replaces earlier pictures");
 }
 
+void add_convert_options(CLI::App& command, ConvertOptions& options) {
+  std::vector<std::string> names;
+  for (const sim::ExportFormat& format : sim::export_formats()) names.emplace_back(format.name);
+  command.add_option("OUTPUT", options.path, "The file to write")->required();
+  command.add_option("--format", options.format, "By default the output's extension tells")
+      ->transform(CLI::IsMember(names, CLI::ignore_case));
+  command.add_flag("--double", options.in_double, "Writes a GADGET binary file in double precision");
+  command.add_flag("--overwrite", options.overwrite, "Replaces an earlier file");
+}
+
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
   SceneOptions scene;
   RunOptions run_options;
   RenderOptions render_options;
+  ConvertOptions convert_options;
   ValidateOptions validate_options;
   std::filesystem::path file;
   bool json = false;
@@ -138,8 +191,17 @@ int run_command_line(int argc, const char* const* argv) {
   add_render_options(render_command, render_options);
 
   CLI::App& info_command = *program.add_subcommand("info", "Prints the counts and totals of a particle file");
-  info_command.add_option("FILE", file, "A GADGET file, binary or HDF5")->required();
+  info_command.add_option("FILE", scene.input, "A GADGET, HDF5, Tipsy or text file")->required();
+  add_overrides(info_command, scene);
   info_command.add_flag("--json", json, "Prints JSON");
+
+  CLI::App& convert_command = *program.add_subcommand("convert", "Writes particles in another format");
+  add_scene(convert_command, scene)->required();
+  add_convert_options(convert_command, convert_options);
+
+  CLI::App& scenes_command = *program.add_subcommand("scenes", "Lists the built-in scenes, or prints one");
+  CLI::Option* scene_name = scenes_command.add_option("NAME", scene.input, "The scene to print");
+  scenes_command.add_flag("--keys")->description("Prints the table of all scene keys")->excludes(scene_name);
 
   CLI::App& forces_command = *program.add_subcommand("forces", "Measures the error and the cost of gravity");
   add_scene(forces_command, scene)->required();
@@ -161,7 +223,7 @@ int run_command_line(int argc, const char* const* argv) {
   }
 
   const Output output = json ? Output::json : Output::text;
-  if (run_command.parsed()) {
+  if (run_command.parsed() && run_command.count("--dry-run") == 0) {
     return run(scene, run_options);
   }
   if (render_command.parsed()) {
@@ -170,8 +232,16 @@ int run_command_line(int argc, const char* const* argv) {
   if (validate_command.parsed()) {
     return validate(scene, validate_options, output);
   }
-  if (info_command.parsed()) {
-    info(file, output);
+  if (run_command.parsed()) {
+    dry_run(scene, run_options);
+  } else if (convert_command.parsed()) {
+    convert(scene, convert_options);
+  } else if (scenes_command.count("--keys") > 0) {
+    fmt::print("{}", sim::key_reference());
+  } else if (scenes_command.parsed()) {
+    print_scenes(scene.input);
+  } else if (info_command.parsed()) {
+    info(scene, output);
   } else if (forces_command.parsed()) {
     forces(scene, file, output);
   } else if (view_command.parsed()) {

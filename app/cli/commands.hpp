@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "app/batch/output_folder.hpp"
 #include "app/cli/schedule.hpp"
 #include "app/validate/problems.hpp"
 #include "render/image.hpp"
@@ -27,7 +29,8 @@ inline constexpr render::Size usual_picture{1920, 1080};
 struct RunOptions {
   std::filesystem::path folder;
   EndOptions end;
-  bool overwrite = false;
+  EarlierRun earlier = EarlierRun::refuse;
+  double most_wall_seconds = std::numeric_limits<double>::infinity();
   std::filesystem::path movie;  ///< Empty for none.
   double frame_interval = 0;    ///< Zero takes a frame with each snapshot.
   render::Size size = usual_picture;
@@ -41,6 +44,13 @@ struct RenderOptions {
   render::Size size = usual_picture;
 };
 
+struct ConvertOptions {
+  std::filesystem::path path;
+  std::string format;  ///< Empty to go by the path's extension.
+  bool in_double = false;
+  bool overwrite = false;
+};
+
 struct ValidateOptions {
   std::vector<std::string> names;  ///< Empty for all.
   std::optional<ProblemSize> size;
@@ -49,13 +59,23 @@ struct ValidateOptions {
 
 enum class Output : bool { text, json };
 
+/// EX_TEMPFAIL of sysexits.h: try again.
+inline constexpr int out_of_wall_time = 75;
+
 /// Returns the exit status, which is 128 plus the signal's number if one stopped the run.
 int run(const SceneOptions& scene_options, const RunOptions& options);
 
 /// Likewise.
 int render_pictures(const SceneOptions& scene_options, const RenderOptions& options);
 
-void info(const std::filesystem::path& path, Output output);
+void dry_run(const SceneOptions& scene_options, const RunOptions& options);
+
+void info(const SceneOptions& options, Output output);
+
+void convert(const SceneOptions& scene_options, const ConvertOptions& options);
+
+/// Lists the built-in scenes, or prints the one that is named.
+void print_scenes(const std::string& name);
 
 /// Writes no snapshot if its path is empty.
 void forces(const SceneOptions& options, const std::filesystem::path& snapshot, Output output);

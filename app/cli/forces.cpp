@@ -7,7 +7,7 @@
 #include "app/cli/announce.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
-#include "app/cli/output_folder.hpp"
+#include "app/cli/loading.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/simulation.hpp"
 
@@ -41,7 +41,7 @@ void require_place_for(const std::filesystem::path& snapshot, const sim::Scene& 
 
 void forces(const SceneOptions& options, const std::filesystem::path& snapshot, Output output) {
   const sim::DeviceChoice device = sim::choose_device(options.device);
-  const sim::Scene scene = sim::load_scene(options.input, options.overrides);
+  const sim::Scene scene = load_scene_for(device.device, options);
   if (!snapshot.empty()) {
     require_place_for(snapshot, scene);
   }

@@ -4,6 +4,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
 #include "sim/io/totals.hpp"
+#include "sim/particles/words.hpp"
 
 namespace starling::app {
 namespace {
@@ -32,15 +33,32 @@ void print_table(const sim::ParticleFile& file, const sim::FileTotals& totals) {
   print_row("thermal", as_text(totals.thermal));
 }
 
+sim::ReadOptions read_options_from(const std::vector<std::string>& overrides) {
+  const std::vector<sim::detail::Assignment> keys = sim::detail::parse_overrides(overrides);
+  sim::Recipe recipe;
+  assign(keys, recipe);
+  for (const sim::detail::Assignment& key : keys) {
+    if (sim::detail::lower_case(key.key) != "input.columns") {
+      throw std::runtime_error(key.origin +
+                               ": info shows the numbers as stored, and takes only input.columns");
+    }
+  }
+  return {.columns = recipe.input_columns};
+}
+
 }  // namespace
 
-void info(const std::filesystem::path& path, Output output) {
-  sim::ParticleFile file = sim::read_particle_file(path);
+void info(const SceneOptions& options, Output output) {
+  sim::ParticleFile file = sim::read_particle_file(options.input, read_options_from(options.overrides));
   if (file.comoving) {
     file.notes.emplace_back("the coordinates are comoving, and the totals are of the numbers as stored");
   }
   if (file.holds_entropy) {
     file.notes.emplace_back("the gas holds entropy, so `thermal` is not an energy");
+  }
+  if (file.holds_temperature) {
+    file.notes.emplace_back(
+        "`thermal` sums the temperature field, so it is an energy only if that holds one");
   }
   print_notes(file.notes);
 

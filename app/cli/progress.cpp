@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <string>
+
+#include "app/batch/conservation.hpp"
 
 namespace starling::app {
 namespace {
@@ -25,11 +28,6 @@ Progress::Progress(const sim::StepReport& start, const sim::Limit& limit)
 Progress::~Progress() { clear(); }
 
 void Progress::update(const sim::StepReport& report) {
-  // A system that starts with no total energy has nothing to be relative to.
-  const double initial = start_.total_energy();
-  drift_ = (report.total_energy() - initial) / (initial == 0 ? 1 : std::abs(initial));
-  largest_drift_ = std::max(largest_drift_, std::abs(drift_));
-
   if (const double now = seconds(); now >= next_draw_) {
     draw(report);
     // The lines of a log grow sparser as the run goes on.
@@ -37,13 +35,16 @@ void Progress::update(const sim::StepReport& report) {
   }
 }
 
+double Progress::share_done(const sim::StepReport& report) const {
+  return std::max((report.time - start_.time) / (limit_.time - start_.time),
+                  static_cast<double>(report.step - start_.step) / static_cast<double>(limit_.steps));
+}
+
 void Progress::draw(const sim::StepReport& report) {
-  const double done =
-      std::max((report.time - start_.time) / (limit_.time - start_.time),
-               static_cast<double>(report.step - start_.step) / static_cast<double>(limit_.steps));
-  const std::string line =
-      fmt::format("{:3.0f}%  t = {:.4g}  step {}  dE/E {:+.1e}  {} left", std::floor(100 * done), report.time,
-                  report.step, drift_, as_clock(seconds() * (1 - done) / done));
+  const double done = share_done(report);
+  const std::string line = fmt::format(
+      "{:3.0f}%  t = {:.4g}  step {}  dE/E {:+.1e}  {} left", std::floor(100 * done), report.time,
+      report.step, energy_drift(start_, report), as_clock(seconds() * (1 - done) / (done - done_before_)));
   if (on_terminal_) {
     constexpr int width = 16;
     const std::string filled(static_cast<std::size_t>(done * width), '#');
@@ -63,10 +64,6 @@ void Progress::clear() {
 
 double Progress::seconds() const {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count();
-}
-
-std::string Progress::energy_summary() const {
-  return fmt::format("energy drift {:+.2e} (largest {:.2e})", drift_, largest_drift_);
 }
 
 }  // namespace starling::app

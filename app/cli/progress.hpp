@@ -2,7 +2,6 @@
 #pragma once
 
 #include <chrono>
-#include <string>
 
 #include "sim/report.hpp"
 #include "sim/simulation.hpp"
@@ -16,6 +15,9 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress();
 
+  /// Where a resumed run takes up, from which the time left is judged.
+  void skip_to(const sim::StepReport& report) { done_before_ = share_done(report); }
+
   void update(const sim::StepReport& report);
 
   /// Takes the bar off the terminal, so that the next line starts clean.
@@ -23,10 +25,8 @@ class Progress {
 
   [[nodiscard]] double seconds() const;
 
-  /// Such as "energy drift 1.2e-04 (largest 3.0e-04)".
-  [[nodiscard]] std::string energy_summary() const;
-
  private:
+  [[nodiscard]] double share_done(const sim::StepReport& report) const;
   void draw(const sim::StepReport& report);
 
   sim::StepReport start_;
@@ -35,8 +35,7 @@ class Progress {
   bool bar_is_shown_ = false;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   double next_draw_ = 0;  ///< In seconds from the start.
-  double drift_ = 0;
-  double largest_drift_ = 0;
+  double done_before_ = 0;
 };
 
 }  // namespace starling::app

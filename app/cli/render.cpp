@@ -6,7 +6,7 @@
 
 #include "app/cli/announce.hpp"
 #include "app/cli/film.hpp"
-#include "app/cli/output_folder.hpp"
+#include "app/cli/loading.hpp"
 #include "app/cli/progress.hpp"
 #include "app/cli/schedule.hpp"
 #include "app/cli/stop_signal.hpp"
@@ -18,13 +18,6 @@ namespace {
 
 bool names_a_picture(const std::filesystem::path& path) {
   return strcasecmp(path.extension().c_str(), ".png") == 0;
-}
-
-/// Pictures need densities but no gravity.
-sim::Simulation at_rest(sim::Scene scene, sim::Device device) {
-  scene.settings.gravity.method = sim::GravityMethod::none;
-  scene.settings.sinks = {};
-  return {scene.particles, scene.settings, device};
 }
 
 void take_picture(const sim::Scene& scene, const RenderOptions& options, sim::Device device) {
@@ -82,9 +75,12 @@ int render_pictures(const SceneOptions& scene_options, const RenderOptions& opti
   if (!snapshots.empty() && (options.end.until || options.end.steps)) {
     throw std::runtime_error(scene_options.input + " is a finished run, so --until and --steps do not apply");
   }
-  const sim::Scene scene = sim::load_scene(
-      snapshots.empty() ? scene_options.input : (is_picture ? snapshots.back() : snapshots.front()).string(),
-      scene_options.overrides);
+  const sim::Scene scene = load_scene_for(
+      device.device,
+      {.input = snapshots.empty() ? scene_options.input
+                                  : (is_picture ? snapshots.back() : snapshots.front()).string(),
+       .overrides = scene_options.overrides,
+       .device = {}});
   require_not_an_input(options.path, scene.sources);
   if (is_picture) {
     if (!options.overwrite && std::filesystem::exists(options.path))

@@ -4,13 +4,10 @@
 #include <stdexcept>
 
 #include "app/cli/announce.hpp"
-#include "app/cli/film.hpp"
-#include "app/cli/output_folder.hpp"
-#include "app/cli/progress.hpp"
-#include "app/cli/schedule.hpp"
+#include "app/cli/job.hpp"
+#include "app/cli/loading.hpp"
 #include "app/cli/stop_signal.hpp"
 #include "sim/scene/labels.hpp"
-#include "sim/scene/playback.hpp"
 
 namespace starling::app {
 namespace {
@@ -20,7 +17,7 @@ void require_bearable_output(const sim::Scene& scene, const sim::Limit& limit, c
   constexpr double most_snapshots = 1e6;
   const double duration = limit.time - scene.particles.time;
   for (const auto& [interval, name, what] :
-       {std::tuple{scene.output_interval, "output.interval", "snapshots"},
+       {std::tuple{scene.output.interval, "output.interval", "snapshots"},
         std::tuple{options.frame_interval, "--frame-interval", "frames"}}) {
     if (interval > 0 && std::isfinite(duration) && duration > most_snapshots * interval) {
       throw std::runtime_error(fmt::format("{} = {} would give more than a million {} by t = {}", name,
@@ -50,80 +47,119 @@ void note_strained_gas(const sim::StepReport& report) {
   }
 }
 
-/// Every stretch between snapshots has at least one step, so no state is written twice.
-void advance_and_record(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit,
-                        OutputFolder& folder, Progress& progress, Film* film, double frame_interval) {
-  const auto record_step = [&](const sim::StepReport& report) {
-    progress.update(report);
-    return folder.add_diagnostics(report) && stop_signal() == 0;
-  };
+/// A run before its first step of this job.
+struct Outset {
+  sim::Scene scene;
+  sim::Limit limit;
+  Tally tally;
+  sim::Playback playback;
+};
 
-  folder.add_diagnostics(playback.simulation().report());
-  double snapshot_time = playback.simulation().report().time;
-  double frame_time = snapshot_time;
-  while (true) {
-    const sim::Simulation& simulation = playback.simulation();
-    const sim::StepReport now = simulation.report();
-    if (!std::isfinite(now.time)) {  // No limit would ever be reached.
-      throw std::runtime_error(scene.name +
-                               ": its masses and lengths are too extreme to give a unit of time");
-    }
-    const bool is_last = now.time >= limit.time || now.step >= limit.steps || stop_signal() != 0;
-    if (is_last || now.time >= snapshot_time) {
-      scene.settings = simulation.settings();
-      folder.add_snapshot(simulation.snapshot(), sim::snapshot_labels(scene));
-      snapshot_time = next_output_time(now.time, scene.output_interval, limit.time);
-    }
-    folder.check();
-    if (is_last || now.time >= frame_time) {
-      if (film != nullptr) film->add(simulation);
-      frame_time =
-          frame_interval > 0 ? next_output_time(now.time, frame_interval, limit.time) : snapshot_time;
-    }
-    if (is_last) {
-      return;
-    }
-    playback.advance({.time = std::min(snapshot_time, frame_time), .steps = limit.steps - now.step},
-                     record_step);
+Outset start_anew(const SceneOptions& scene_options, const RunOptions& options,
+                  const sim::DeviceChoice& device, const OutputFolder& folder) {
+  sim::Scene scene = load_scene_for(device.device, scene_options);
+  const sim::Limit limit = limit_of(scene, options.end);
+  require_bearable_output(scene, limit, options);
+  if (!options.movie.empty()) require_free_for_movie(options.movie, options.earlier == EarlierRun::overwrite);
+  folder.require_free(scene.sources);
+  note_units_for_yt(scene);
+  announce(scene, device);
+
+  sim::Playback playback(scene.particles, scene.settings, scene.changes, device.device);
+  const double time = playback.simulation().report().time;
+  if (!std::isfinite(time)) {  // No limit would ever be reached.
+    throw std::runtime_error(scene.name + ": its masses and lengths are too extreme to give a unit of time");
   }
+  scene.particles = {};  // Leaves room for the snapshots' copy.
+  return {.scene = std::move(scene),
+          .limit = limit,
+          .tally = {.start_time = time},
+          .playback = std::move(playback)};
+}
+
+Outset resume(const sim::Checkpoint& checkpoint, sim::Scene scene, const RunOptions& options,
+              const sim::DeviceChoice& device) {
+  const Tally tally = Tally::from(checkpoint.tally);
+  scene.particles.time = tally.start_time;
+  const sim::Limit limit = limit_of(scene, options.end);
+  require_bearable_output(scene, limit, options);
+  sim::MemoryNeeds({checkpoint.state.size(), checkpoint.state.arrays.contains("gas_energy")}, scene.settings,
+                   device.device)
+      .require();
+
+  sim::Playback playback(checkpoint.state, scene.settings, scene.changes, device.device);
+  const sim::StepReport& now = playback.simulation().report();
+  fmt::print(stderr, "{}: {} particles, resuming at t = {:.6g} after step {}\ndevice: {}\n", scene.name,
+             checkpoint.state.size(), now.time, now.step, device.explanation);
+  return {.scene = std::move(scene), .limit = limit, .tally = tally, .playback = std::move(playback)};
+}
+
+int report_ending(Ending ending, const sim::StepReport& last, const Archive& archive,
+                  const RunOptions& options) {
+  constexpr std::array words{"Reached", "Interrupted at", "Out of wall time at"};
+  const Tally& tally = archive.tally();
+  fmt::print(
+      "{} t = {:.6g} after {} steps in {:.1f} s; energy drift {:+.2e} (largest {:.2e}); {} snapshot{} in "
+      "{}{}\n",
+      words[static_cast<std::size_t>(ending)], last.time, last.step, tally.seconds,
+      archive.conservation().latest().energy, archive.conservation().largest().energy, tally.snapshots,
+      tally.snapshots == 1 ? "" : "s", options.folder.string(),
+      ending == Ending::finished ? "" : "; go on with --resume");
+  if (ending == Ending::signal) return 128 + stop_signal();
+  return ending == Ending::wall_time ? out_of_wall_time : 0;
 }
 
 }  // namespace
 
 int run(const SceneOptions& scene_options, const RunOptions& options) {
+  const Job::Clock::time_point started = Job::Clock::now();
   const sim::DeviceChoice device = sim::choose_device(scene_options.device);
-  sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides);
-  const sim::Limit limit = limit_of(scene, options.end);
-  require_bearable_output(scene, limit, options);
-  if (!options.movie.empty()) {
-    require_free_for_movie(options.movie, options.overwrite);
-  }
-  OutputFolder folder(options.folder, options.overwrite, scene.sources);
-  note_units_for_yt(scene);
-  announce(scene, device);
-
-  sim::Playback playback(scene.particles, scene.settings, scene.changes, device.device);
-  scene.particles = {};  // Leaves room for the snapshots' copy.
+  const sim::RunIdentity identity(scene_options.input, scene_options.overrides);
+  OutputFolder folder(options.folder, options.earlier, identity);
+  std::vector<std::string> notes;
+  std::optional<sim::Checkpoint> checkpoint = folder.find_checkpoint(notes);
+  auto [scene, limit, tally, playback] =
+      checkpoint ? resume(*checkpoint, identity.scene_after(*checkpoint), options, device)
+                 : start_anew(scene_options, options, device, folder);
+  print_notes(notes);
 
   catch_stop_signals();
   const auto film =
       options.movie.empty() ? nullptr : std::make_unique<Film>(scene, options.movie, options.size);
-  folder.create();
-  Progress progress(playback.simulation().report(), limit);
-  advance_and_record(playback, scene, limit, folder, progress, film.get(), options.frame_interval);
-  progress.clear();
-  const sim::Simulation& simulation = playback.simulation();
-  note_strained_gas(simulation.report());
-  if (film) {
-    fmt::print("{}\n", film->finish());
+  checkpoint ? folder.go_back_to(tally.snapshots) : folder.start();
+  checkpoint.reset();
+  Archive archive(folder, identity, tally, playback.simulation().report());
+  if (archive.conservation().rows() <= playback.simulation().report().step) {
+    print_notes({folder.diagnostics().string() + " has lost rows from before the checkpoint"});
   }
 
-  const int signal = stop_signal();
-  fmt::print("{} t = {:.6g} after {} steps in {:.1f} s; {}; {} snapshot{} in {}\n",
-             signal == 0 ? "Reached" : "Interrupted at", simulation.report().time, simulation.report().step,
-             progress.seconds(), progress.energy_summary(), folder.snapshots(),
-             folder.snapshots() == 1 ? "" : "s", options.folder.string());
-  return signal == 0 ? 0 : 128 + signal;
+  const Ending ending = Job(playback, scene, limit, options, archive, started).run(film.get());
+  note_strained_gas(playback.simulation().report());
+  if (film) fmt::print("{}\n", film->finish());
+  return report_ending(ending, playback.simulation().report(), archive, options);
+}
+
+void dry_run(const SceneOptions& scene_options, const RunOptions& options) {
+  const sim::DeviceChoice device = sim::choose_device(scene_options.device);
+  std::string needs;
+  const auto check_size = [&](sim::RunSize size, const sim::Scene& so_far) {
+    const sim::MemoryNeeds memory(size, so_far.settings, device.device);
+    memory.require();
+    needs = fmt::format("# {} particles, for which the memory needed is about {}\n# device: {}\n",
+                        size.particles, memory.describe(), device.explanation);
+  };
+  sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides,
+                                     {.check_size = check_size, .only_samples = true});
+  if (options.end.until || options.end.steps || scene.end_time || scene.end_step) {
+    const sim::Limit limit = limit_of(scene, options.end);
+    require_bearable_output(scene, limit, options);
+    scene.end_time = std::isfinite(limit.time) ? std::optional(limit.time) : std::nullopt;
+    scene.end_step = scene.end_time ? std::nullopt : std::optional(limit.steps);
+  } else {
+    scene.notes.emplace_back("the scene has no time.end, so a run needs --until or --steps");
+  }
+  print_notes(scene.notes);
+  fmt::print("{}{}", needs, sim::resolved_scene_text(scene));
 }
 
 }  // namespace starling::app

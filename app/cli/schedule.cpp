@@ -15,11 +15,12 @@ sim::Limit limit_of(const sim::Scene& scene, const EndOptions& options) {
   }
   const double start = scene.particles.time;
   if (options.until) {
-    if (!std::isfinite(*options.until) || *options.until < start) {
+    const double until = options.until->in(scene.units);
+    if (!std::isfinite(until) || until < start) {
       throw std::runtime_error(fmt::format("--until must be a finite time from {}, where {} starts, not {}",
-                                           start, scene.name, *options.until));
+                                           start, scene.name, until));
     }
-    return {.time = *options.until};
+    return {.time = until};
   }
   if (scene.end_step) {
     return {.steps = *scene.end_step};
@@ -33,6 +34,22 @@ sim::Limit limit_of(const sim::Scene& scene, const EndOptions& options) {
                     start, *scene.end_time));
   }
   return {.time = *scene.end_time};
+}
+
+std::optional<double> parse_wall_seconds(const std::string& text) {
+  const auto seconds_in = [](std::string_view part) {
+    const std::optional<sim::Quantity> quantity = sim::parse_quantity(part);
+    return quantity && quantity->can_be(sim::dimension::time) ? quantity->in(sim::cgs_units) : NAN;
+  };
+  double seconds = seconds_in(text);
+  if (const std::size_t last = text.rfind(':'), first = text.find(':'); first != last) {
+    const std::string_view all = text;
+    const std::size_t hours = all.find('-') + 1;  // Zero where there are no days.
+    seconds = (hours > 0 ? 86400 * seconds_in(all.substr(0, hours - 1)) : 0) +
+              3600 * seconds_in(all.substr(hours, first - hours)) +
+              60 * seconds_in(all.substr(first + 1, last - first - 1)) + seconds_in(all.substr(last + 1));
+  }
+  return seconds > 0 ? std::optional(seconds) : std::nullopt;
 }
 
 double next_output_time(double time, double interval, double end) {

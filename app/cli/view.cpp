@@ -5,6 +5,7 @@
 
 #include "app/cli/announce.hpp"
 #include "app/cli/commands.hpp"
+#include "app/cli/loading.hpp"
 #include "app/cli/progress.hpp"
 #include "app/viewer/viewer.hpp"
 #include "render/picture.hpp"
@@ -30,7 +31,7 @@ sim::Scene load_for_watching(SceneOptions options, const sim::DeviceChoice& devi
   if (const auto snapshots = sim::snapshots_named_by(options.input); !snapshots.empty()) {
     options.input = snapshots.front().string();
   }
-  sim::Scene scene = sim::load_scene(options.input, options.overrides);
+  sim::Scene scene = load_scene_for(device.device, options);
   announce(scene, device);
   return scene;
 }

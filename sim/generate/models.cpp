@@ -61,6 +61,12 @@ Particles Model::make(const ModelRequest& request) const {
   return particles;
 }
 
+std::uint64_t Model::count(const ModelRequest& request) const {
+  if (box == nullptr || request.grid.across == 0) return request.count;
+  const auto [x, y, z] = box(request);
+  return static_cast<std::uint64_t>(std::round(x * y * z * std::pow(request.grid.across, 3)));
+}
+
 PerType<double> Model::softening(const ModelRequest& request) const {
   PerType<double> lengths = reference_softening(request);
   for (double& softening : lengths) {

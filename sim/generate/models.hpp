@@ -66,6 +66,12 @@ struct Model {
   /// With the mass, radius and type asked for. An equilibrium stays one.
   [[nodiscard]] Particles make(const ModelRequest& request) const;
 
+  /// About how many particles `make` gives.
+  [[nodiscard]] std::uint64_t count(const ModelRequest& request) const;
+  [[nodiscard]] bool makes_gas(const ModelRequest& request) const {
+    return reference_softening(request)[index_of(ParticleType::gas)] > 0;
+  }
+
   /// Follows the distance between particles.
   [[nodiscard]] PerType<double> softening(const ModelRequest& request) const;
 };

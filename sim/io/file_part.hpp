@@ -29,10 +29,19 @@ inline std::span<double> components(std::span<Vector3d> vectors) {
 }
 
 bool is_gadget_binary(const std::filesystem::path& path);
-FilePart read_gadget_binary(const std::filesystem::path& path);
+FilePart read_gadget_binary(const std::filesystem::path& path, const ReadOptions& options);
 
 bool is_hdf5(const std::filesystem::path& path);
-FilePart read_gadget_hdf5(const std::filesystem::path& path);
+FilePart read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& options);
+
+bool is_tipsy(const std::filesystem::path& path);
+FilePart read_tipsy(const std::filesystem::path& path, const ReadOptions& options);
+
+bool is_text(const std::filesystem::path& path);
+FilePart read_text_table(const std::filesystem::path& path, const ReadOptions& options);
+
+inline constexpr std::string_view unknown_format =
+    "not a GADGET file (binary or HDF5), a Tipsy file, or a table of numbers in UTF-8 or ASCII text";
 
 /// Throws at the first number that no particle can have.
 void check_values(const ParticleFile& file);

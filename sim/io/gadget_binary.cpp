@@ -1,6 +1,7 @@
 // GADGET's binary snapshots (Springel 2005). In format 1 the blocks come in a fixed order; in format 2 a
 // small record with a four-letter label goes before each.
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -8,6 +9,7 @@
 
 #include "sim/io/file_part.hpp"
 #include "sim/io/records.hpp"
+#include "sim/particles/words.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -95,15 +97,32 @@ Blocks blocks_by_label(RecordFile& file, std::span<const Record> records) {
 }
 
 Blocks blocks_by_order(const Header& header, std::span<const Record> records) {
-  std::vector<std::string> labels{"HEAD", "POS", "VEL", "ID", "MASS", "U"};
+  std::vector<std::string> labels{"HEAD", "POS", "VEL", "ID", "MASS"};
   if (header.listed_masses() == 0) {
-    std::erase(labels, "MASS");
+    labels.pop_back();
+  }
+  if (header.gas() > 0) {
+    labels.insert(labels.end(), {"U", "RHO", "HSML"});
   }
   Blocks blocks;
-  for (std::size_t i = 0; i < std::min(labels.size(), records.size()); ++i) {
-    blocks.emplace(labels[i], records[i]);
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    blocks.emplace(i < labels.size() ? labels[i] : fmt::format("number {}", i + 1), records[i]);
   }
   return blocks;
+}
+
+/// Densities and smoothing lengths are found anew, so leaving them out loses nothing.
+void note_unread_blocks(Blocks blocks, ParticleFile& content) {
+  for (const char* label : {"HEAD", "POS", "VEL", "ID", "MASS", "U", "RHO", "HSML"}) {
+    blocks.erase(label);
+  }
+  std::vector<std::string> labels;
+  for (const auto& [label, record] : blocks) {
+    labels.push_back(excerpt(label));
+  }
+  if (!labels.empty()) {
+    content.notes.push_back(fmt::format("unknown blocks are skipped: {}", fmt::join(labels, ", ")));
+  }
 }
 
 /// A block whose size fits the header. The size tells single precision from double.
@@ -187,7 +206,7 @@ bool is_gadget_binary(const std::filesystem::path& path) {
   return std::filesystem::file_size(path) >= sizeof(std::uint32_t) && layout_of(path).has_value();
 }
 
-FilePart read_gadget_binary(const std::filesystem::path& path) {
+FilePart read_gadget_binary(const std::filesystem::path& path, const ReadOptions& /*options*/) {
   const Layout layout = layout_of(path).value_or(Layout{});
   RecordFile file(path, layout.order);
   const std::vector<Record> records = file.records();
@@ -202,6 +221,7 @@ FilePart read_gadget_binary(const std::filesystem::path& path) {
   const Header header = read_header(file, records[header_index].offset, part);
   const Blocks blocks = layout.labelled ? blocks_by_label(file, records) : blocks_by_order(header, records);
   read_particles(file, header, blocks, part.content);
+  note_unread_blocks(blocks, part.content);
   return part;
 }
 

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <stdexcept>
 
 #include "sim/io/file_part.hpp"
 #include "sim/io/hdf5.hpp"
 #include "sim/io/hdf5_description.hpp"
+#include "sim/particles/words.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -113,14 +115,36 @@ void read_particles(const Object& file, const Object& header, ParticleFile& cont
   }
 }
 
+/// Leaves out what a simulation finds anew.
+void note_unread_datasets(const Object& file, ParticleFile& content) {
+  std::set<std::string> names;
+  for (std::size_t type = 0; type < particle_types; ++type) {
+    if (const std::optional<Object> group = file.child(fmt::format("PartType{}", type))) {
+      for (const std::string& name : group->child_names()) names.insert(excerpt(name));
+    }
+  }
+  for (const char* known :
+       {"Coordinates", "Velocities", "Velocity", "ParticleIDs", "Masses", "Mass", "DynamicalMasses",
+        "InternalEnergy", "InternalEnergies", "Density", "Densities", "SmoothingLength", "SmoothingLengths",
+        "Acceleration", "Potential", "Potentials"}) {
+    names.erase(known);
+  }
+  if (!names.empty()) {
+    content.notes.push_back(fmt::format("unknown datasets are skipped: {}", fmt::join(names, ", ")));
+  }
+}
+
 }  // namespace
 
 bool is_hdf5(const std::filesystem::path& path) { return Object::is_file(path); }
 
-FilePart read_gadget_hdf5(const std::filesystem::path& path) {
+FilePart read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& /*options*/) {
   const Object file = Object::open_file(path);
   const std::optional<Object> header = file.child("Header");
   if (!header || !header->has_attribute("NumPart_ThisFile")) {
+    if (file.child("Checkpoint")) {
+      throw std::runtime_error("this is a checkpoint: go on from it with the first command and --resume");
+    }
     throw std::runtime_error("an HDF5 file, but not a GADGET file: it has no Header/NumPart_ThisFile");
   }
   require_known_snapshot_version(file);
@@ -133,6 +157,7 @@ FilePart read_gadget_hdf5(const std::filesystem::path& path) {
   part.content.format = "GADGET-style HDF5";
   read_particles(file, *header, part.content);
   read_description(file, part.content);
+  note_unread_datasets(file, part.content);
   return part;
 }
 

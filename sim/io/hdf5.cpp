@@ -54,13 +54,15 @@ Object Object::open_file(const std::filesystem::path& path) {
   return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "open it as HDF5"};
 }
 
-Object Object::create_file(const std::filesystem::path& path) {
+Object Object::create_file(const std::filesystem::path& path, hsize_t own_bytes) {
   prepare_library();
   const std::string action = "create it";
   // The format of HDF5 1.8 has checksums on its metadata. Without them, damage can crash the library.
   const Object access(H5Pcreate(H5P_FILE_ACCESS), action);
   checked(H5Pset_libver_bounds(access.id_, H5F_LIBVER_V18, H5F_LIBVER_V18), action);
-  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, timeless(H5P_FILE_CREATE).id_, access.id_), action};
+  const Object creation = timeless(H5P_FILE_CREATE);
+  checked(H5Pset_userblock(creation.id_, own_bytes), action);
+  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id_, access.id_), action};
 }
 
 Object Object::timeless(hid_t kind) {
@@ -93,14 +95,36 @@ std::optional<Object> Object::child(const std::string& name) const {
   return Object(H5Oopen(id_, name.c_str(), H5P_DEFAULT), "open " + name);
 }
 
-std::vector<std::string> Object::attribute_names() const {
+std::vector<std::string> Object::child_names() const {
+  std::vector<std::string> names;
+  const auto collect = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  checked(H5Literate(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names), "list " + path());
+  return names;
+}
+
+Object::NamedNumbers Object::all_numbers() const {
   std::vector<std::string> names;
   const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* list) -> herr_t {
     static_cast<std::vector<std::string>*>(list)->emplace_back(name);
     return 0;
   };
   checked(H5Aiterate2(id_, H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names), "list attributes");
-  return names;
+  NamedNumbers attributes;
+  for (const std::string& name : names) attributes[name] = numbers(name);
+  return attributes;
+}
+
+void Object::set_all(const NamedNumbers& attributes) const {
+  for (const auto& [name, values] : attributes) {
+    if (values.size() == 1) {
+      set(name, values.front());
+    } else {
+      set(name, values);
+    }
+  }
 }
 
 bool Object::has_attribute(const std::string& name) const {
@@ -166,7 +190,10 @@ Object Object::write_dataset(const std::string& name, hid_t type, const void* va
                              hsize_t columns) const {
   const std::string action = "write " + name;
   const std::array extents{rows, columns};
-  const Object space(H5Screate_simple(columns == 1 ? 1 : 2, extents.data(), nullptr), action);
+  const Object space(rows == 1 && H5Tget_class(type) == H5T_STRING
+                         ? H5Screate(H5S_SCALAR)
+                         : H5Screate_simple(columns == 1 ? 1 : 2, extents.data(), nullptr),
+                     action);
   const Object layout = timeless(H5P_DATASET_CREATE);
   Object dataset(H5Dcreate2(id_, name.c_str(), type, space.id_, H5P_DEFAULT, layout.id_, H5P_DEFAULT),
                  action);
@@ -184,10 +211,29 @@ void Object::write_attribute(const std::string& name, hid_t type, const void* va
   checked(H5Awrite(attribute.id_, type, values), action);
 }
 
+Object Object::type_of(const std::string& text) {
+  const std::string action = "write text";
+  Object type(H5Tcopy(H5T_C_S1), action);
+  checked(H5Tset_size(type.id_, text.size() + 1), action);
+  return type;
+}
+
 void Object::set_text(const std::string& name, const std::string& text) const {
-  const Object type(H5Tcopy(H5T_C_S1), "write " + name);
-  checked(H5Tset_size(type.id_, text.size() + 1), "write " + name);
-  write_attribute(name, type.id_, text.c_str(), std::nullopt);
+  write_attribute(name, type_of(text).id_, text.c_str(), std::nullopt);
+}
+
+void Object::write_text(const std::string& name, const std::string& text) const {
+  write_dataset(name, type_of(text).id_, text.c_str(), 1, 1);
+}
+
+std::string Object::read_text() const {
+  const Object type(H5Dget_type(id_), "read " + path());
+  if (H5Tget_class(type.id_) != H5T_STRING || !shape().empty() || !is_stored()) {
+    throw std::runtime_error("damaged: " + path() + " is not text");
+  }
+  std::string text(H5Tget_size(type.id_), '\0');
+  read_dataset(type.id_, text.data());
+  return text.substr(0, text.find('\0'));
 }
 
 }  // namespace starling::sim::hdf5

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,6 +22,8 @@ hid_t native_type() {
     return H5T_NATIVE_DOUBLE;
   } else if constexpr (std::is_same_v<T, float>) {
     return H5T_NATIVE_FLOAT;
+  } else if constexpr (std::is_same_v<T, std::byte>) {
+    return H5T_NATIVE_UINT8;
   } else if constexpr (std::is_same_v<T, std::int32_t>) {
     return H5T_NATIVE_INT32;
   } else if constexpr (std::is_same_v<T, std::uint32_t>) {
@@ -36,7 +39,8 @@ class Object {
  public:
   static bool is_file(const std::filesystem::path& path);
   static Object open_file(const std::filesystem::path& path);
-  static Object create_file(const std::filesystem::path& path);
+  /// HDF5 leaves the first `own_bytes` to the caller: none, or a power of two from 512.
+  static Object create_file(const std::filesystem::path& path, hsize_t own_bytes = 0);
 
   /// Takes over the result of an HDF5 call, or throws "cannot `action`" if that failed.
   Object(hid_t id, const std::string& action);
@@ -50,7 +54,7 @@ class Object {
   void close();
 
   [[nodiscard]] std::optional<Object> child(const std::string& name) const;
-  [[nodiscard]] std::vector<std::string> attribute_names() const;
+  [[nodiscard]] std::vector<std::string> child_names() const;
   [[nodiscard]] bool has_attribute(const std::string& name) const;
 
   /// An attribute's numbers, whatever their stored type and shape. None if it is absent or text.
@@ -85,11 +89,20 @@ class Object {
     }
   }
 
+  using NamedNumbers = std::map<std::string, std::vector<double>>;
+  void set_all(const NamedNumbers& attributes) const;
+  [[nodiscard]] NamedNumbers all_numbers() const;
+
+  /// A dataset, since an attribute holds at most 64 kB.
+  void write_text(const std::string& name, const std::string& text) const;
+  [[nodiscard]] std::string read_text() const;
+
   void set_text(const std::string& name, const std::string& text) const;
 
  private:
   /// Creation properties that record no clock time, so that the same content gives the same bytes.
   static Object timeless(hid_t kind);
+  static Object type_of(const std::string& text);
 
   [[nodiscard]] std::string path() const;
   void read_dataset(hid_t type, void* values) const;

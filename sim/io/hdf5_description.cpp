@@ -88,9 +88,7 @@ SceneKeys read_keys(const Object& file) {
   SceneKeys keys;
   if (const std::optional<Object> own = file.child("Starling")) {
     if (const std::optional<Object> scene = own->child("Scene")) {
-      for (const std::string& key : scene->attribute_names()) {
-        keys[key] = scene->numbers(key);
-      }
+      keys = scene->all_numbers();
       // Format 1 was written by a scheme with neither a viscosity switch nor conduction.
       if (keys.contains("gas.viscosity") && keys.try_emplace("gas.conduction", std::vector{0.0}).second) {
         keys.try_emplace("gas.viscosity_floor", keys["gas.viscosity"]);

@@ -21,11 +21,13 @@ using detail::FilePart;
 
 struct Format {
   bool (*matches)(const fs::path&);
-  FilePart (*read)(const fs::path&);
+  FilePart (*read)(const fs::path&, const ReadOptions&);
 };
 
 constexpr std::array formats{Format{.matches = detail::is_gadget_binary, .read = detail::read_gadget_binary},
-                             Format{.matches = detail::is_hdf5, .read = detail::read_gadget_hdf5}};
+                             Format{.matches = detail::is_hdf5, .read = detail::read_gadget_hdf5},
+                             Format{.matches = detail::is_tipsy, .read = detail::read_tipsy},
+                             Format{.matches = detail::is_text, .read = detail::read_text_table}};
 
 const Format* format_of(const fs::path& path) {
   const auto* found =
@@ -33,7 +35,7 @@ const Format* format_of(const fs::path& path) {
   return found == formats.end() ? nullptr : found;
 }
 
-FilePart read_part(const fs::path& path) {
+FilePart read_part(const fs::path& path, const ReadOptions& options = {}) {
   return naming_file(path, [&] {
     if (fs::file_size(path) == 0) {  // Throws for a missing file or a directory.
       throw std::runtime_error("the file is empty");
@@ -43,9 +45,12 @@ FilePart read_part(const fs::path& path) {
     }
     const Format* format = format_of(path);
     if (format == nullptr) {
-      throw std::runtime_error("not a GADGET file, either binary or HDF5");
+      throw std::runtime_error(std::string(detail::unknown_format));
     }
-    FilePart part = format->read(path);
+    if (!options.columns.empty() && format->read != detail::read_text_table) {
+      throw std::runtime_error("input.columns is for text tables, and this is none");
+    }
+    FilePart part = format->read(path, options);
     detail::check_values(part.content);
     part.content.paths = {path};
     return part;
@@ -104,6 +109,9 @@ void append(ParticleFile& whole, const ParticleFile& part) {
   whole.lacking.velocity |= part.lacking.velocity;
   whole.lacking.internal_energy |= part.lacking.internal_energy;
   whole.holds_entropy |= part.holds_entropy;
+  for (const std::string& note : part.notes) {
+    if (std::ranges::count(whole.notes, note) == 0) whole.notes.push_back(note);
+  }
 }
 
 ParticleFile read_set(const std::vector<fs::path>& paths) {
@@ -118,13 +126,13 @@ ParticleFile read_set(const std::vector<fs::path>& paths) {
 
 }  // namespace
 
-bool is_particle_file(const fs::path& path) {
+bool is_binary_particle_file(const fs::path& path) {
   std::error_code ignored;
-  return fs::is_regular_file(path, ignored) && format_of(path) != nullptr;
+  return fs::is_regular_file(path, ignored) && format_of(path) != nullptr && !detail::is_text(path);
 }
 
-ParticleFile read_particle_file(const fs::path& path) {
-  FilePart part = read_part(path);
+ParticleFile read_particle_file(const fs::path& path, const ReadOptions& options) {
+  FilePart part = read_part(path, options);
   if (part.files_in_set > 1) {
     part.content = read_set(naming_file(path, [&] { return files_of_set(path, part.files_in_set); }));
   }

@@ -2,22 +2,19 @@
 // Nothing is converted. Whether Starling can run such a file is for the scene to judge.
 #pragma once
 
-#include <bitset>
 #include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "sim/particles/particles.hpp"
+#include "sim/particles/types.hpp"
 #include "sim/particles/units.hpp"
 
 namespace starling::sim {
 
 /// Scene keys and their numbers, such as {"units.G", {1}}.
 using SceneKeys = std::map<std::string, std::vector<double>>;
-
-using TypeSet = std::bitset<particle_types>;
 
 /// The types that have particles but not this field. Its entries for them are zero.
 struct Lacking {
@@ -34,17 +31,23 @@ struct ParticleFile {
   Lacking lacking;
 
   bool comoving = false;
-  bool holds_entropy = false;  ///< In place of the internal energy.
+  bool holds_entropy = false;      ///< In place of the internal energy.
+  bool holds_temperature = false;  ///< Likewise, though many codes put the energy in that field.
   Vector3d box_size{};
   std::optional<Units> units;
-  SceneKeys keys;                  ///< The settings that the file states.
-  std::vector<std::string> notes;  ///< Oddities that do not stop it being read.
+  std::optional<double> customary_constant;  ///< The G that files of its format mean, without saying so.
+  SceneKeys keys;                            ///< The settings that the file states.
+  std::vector<std::string> notes;            ///< Oddities that do not stop it being read.
 };
 
-/// Whether the content opens as a supported format does.
-bool is_particle_file(const std::filesystem::path& path);
+struct ReadOptions {
+  std::string columns = {};  ///< The names of a text table's columns, in place of its header.
+};
+
+/// Whether the content opens as a supported format other than text does.
+bool is_binary_particle_file(const std::filesystem::path& path);
 
 /// Any one file of a set stands for the whole set. A fault throws one line with the file and the cause.
-ParticleFile read_particle_file(const std::filesystem::path& path);
+ParticleFile read_particle_file(const std::filesystem::path& path, const ReadOptions& options = {});
 
 }  // namespace starling::sim

@@ -1,30 +1,21 @@
 #include "sim/io/snapshot.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <tuple>
 
-#include "sim/io/file_error.hpp"
-#include "sim/io/file_part.hpp"
 #include "sim/io/hdf5.hpp"
+#include "sim/io/whole_file.hpp"
 
 namespace starling::sim {
 namespace {
 
 using hdf5::Object;
 
-/// yt needs one number, so a box that is no cube is given as the cube around it. Open space is zero.
-double longest_periodic_side(const BoxSettings& box) {
-  return std::max(
-      {box.periodic[0] ? box.size.x : 0, box.periodic[1] ? box.size.y : 0, box.periodic[2] ? box.size.z : 0});
-}
-
 /// pynbody looks for these in /Parameters once that group exists, and yt in /Header.
 void write_static_space(const Object& group, const BoxSettings& box) {
-  group.set("BoxSize", longest_periodic_side(box));
+  group.set("BoxSize", box.longest_periodic_side());  // yt needs one number.
   group.set("Omega0", 0.0);
   group.set("OmegaLambda", 0.0);
   group.set("HubbleParam", 1.0);
@@ -75,62 +66,53 @@ void write_own_group(const Object& group, const SnapshotLabels& labels) {
   group.set("SnapshotFormat", snapshot_format);
   group.set_text("Kernel", fmt::format("{}; SmoothingLength is the full support radius",
                                        kernels[static_cast<std::size_t>(labels.kernel)]));
-  const Object scene = group.create_group("Scene");
-  for (const auto& [key, numbers] : labels.keys) {
-    if (numbers.size() == 1) {
-      scene.set(key, numbers.front());
-    } else {
-      scene.set(key, numbers);
-    }
-  }
+  group.write_text("SceneFile", labels.scene);
+  group.create_group("Scene").set_all(labels.keys);
 }
 
-/// The powers of the three base units in a quantity's unit.
-struct Dimension {
-  double length = 0;
-  double mass = 0;
-  double velocity = 0;
-};
-
 void write_dimension(const Object& dataset, const Dimension& powers, const Units& units) {
-  dataset.set("length_scaling", powers.length);
-  dataset.set("mass_scaling", powers.mass);
-  dataset.set("velocity_scaling", powers.velocity);
+  dataset.set("length_scaling", static_cast<double>(powers.length));
+  dataset.set("mass_scaling", static_cast<double>(powers.mass));
+  dataset.set("velocity_scaling", static_cast<double>(powers.velocity));
   dataset.set("a_scaling", 0.0);
   dataset.set("h_scaling", 0.0);
-  dataset.set("to_cgs", std::pow(units.length, powers.length) * std::pow(units.mass, powers.mass) *
-                            std::pow(units.velocity, powers.velocity));
+  dataset.set("to_cgs", units.of(powers));
 }
 
 void write_type(const Object& group, const Particles& particles, ParticleType type, std::uint64_t count,
                 const Units& units) {
+  const auto first =
+      static_cast<std::size_t>(std::ranges::find(particles.type, type) - particles.type.begin());
+  const bool are_together = std::ranges::all_of(std::span(particles.type).subspan(first, count),
+                                                [&](ParticleType other) { return other == type; });
   const auto write = [&]<class T>(const char* name, const std::vector<T>& field, const Dimension& powers) {
     if (field.empty()) {
       return;
     }
-    std::vector<T> values;
-    values.reserve(count);
-    for (std::size_t i = 0; i < field.size(); ++i) {
+    std::vector<T> gathered;
+    gathered.reserve(are_together ? 0 : count);
+    for (std::size_t i = first; i < field.size() && !are_together; ++i) {
       if (particles.type[i] == type) {
-        values.push_back(field[i]);
+        gathered.push_back(field[i]);
       }
     }
+    const std::span<const T> values(are_together ? &field[first] : gathered.data(), count);
     if constexpr (std::is_same_v<T, Vector3d>) {
-      write_dimension(group.write<double>(name, detail::components(values), 3), powers, units);
+      write_dimension(group.write<double>(name, {&values.front().x, 3 * count}, 3), powers, units);
     } else {
       write_dimension(group.write<T>(name, values), powers, units);
     }
   };
-  write("Coordinates", particles.position, {.length = 1});
-  write("Velocities", particles.velocity, {.velocity = 1});
-  write("Masses", particles.mass, {.mass = 1});
+  write("Coordinates", particles.position, dimension::length);
+  write("Velocities", particles.velocity, dimension::velocity);
+  write("Masses", particles.mass, dimension::mass);
   write("ParticleIDs", particles.id, {});
-  write("Acceleration", particles.acceleration, {.length = -1, .velocity = 2});
-  write("Potential", particles.potential, {.velocity = 2});
+  write("Acceleration", particles.acceleration, dimension::acceleration);
+  write("Potential", particles.potential, dimension::specific_energy);
   if (type == ParticleType::gas) {
-    write("InternalEnergy", particles.internal_energy, {.velocity = 2});
-    write("Density", particles.density, {.length = -3, .mass = 1});
-    write("SmoothingLength", particles.smoothing_length, {.length = 1});
+    write("InternalEnergy", particles.internal_energy, dimension::specific_energy);
+    write("Density", particles.density, dimension::density);
+    write("SmoothingLength", particles.smoothing_length, dimension::length);
   }
 }
 
@@ -155,23 +137,8 @@ void write_file(const std::filesystem::path& path, const Particles& particles, c
 
 void write_snapshot(const std::filesystem::path& path, const Particles& particles,
                     const SnapshotLabels& labels) {
-  namespace fs = std::filesystem;
-  const fs::path unfinished =
-      path.parent_path() / fmt::format(".{}.{}.part", path.filename().string(), getpid());
-  naming_file(path, [&] {
-    // Renaming would replace a device or a pipe, where the user expects to write into it.
-    if (fs::exists(path) && !fs::is_regular_file(path)) {
-      throw std::runtime_error("exists, and is not an ordinary file");
-    }
-    try {
-      write_file(unfinished, particles, labels);
-      fs::rename(unfinished, path);
-    } catch (...) {
-      std::error_code ignored;
-      fs::remove(unfinished, ignored);
-      throw;
-    }
-  });
+  write_whole_file(
+      path, [&](const std::filesystem::path& unfinished) { write_file(unfinished, particles, labels); });
 }
 
 }  // namespace starling::sim

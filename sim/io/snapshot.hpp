@@ -20,6 +20,7 @@ struct SnapshotLabels {
   SceneKeys keys;           ///< For Starling, to go on with the same physics.
   BoxSettings box = {};
   GasKernel kernel = GasKernel::cubic;
+  std::string scene = {};  ///< For people: the TOML scene that gives this run.
 };
 
 /// Writes every field that is present. Either the whole file appears under `path`, or this throws and `path`

@@ -1,20 +1,19 @@
 #include "sim/particles/allocate.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include <array>
 #include <future>
 #include <stdexcept>
+
+#include "sim/particles/host_memory.hpp"
+#include "sim/particles/huge_pages.hpp"
 
 namespace starling::sim {
 namespace {
 
-// The input, one snapshot and the solver's own arrays.
-constexpr double bytes_per_particle = 256;
-
-double physical_memory() {
-  return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-}
+// The least that any run takes: the input, and the copies from which a snapshot is written.
+constexpr double bytes_per_particle = 180;
 
 }  // namespace
 
@@ -23,12 +22,11 @@ void require_room_for(std::uint64_t count) {
     throw std::runtime_error(
         fmt::format("{} particles are more than the limit of {}", count, most_particles));
   }
-  // Linux grants any allocation and kills the process later, so a failed one cannot be relied on.
   const double needed = static_cast<double>(count) * bytes_per_particle;
-  const double memory = physical_memory();
+  const double memory = host_memory_limit();
   if (needed > memory) {
     throw std::runtime_error(fmt::format(
-        "{} particles need about {:.0f} GB of memory; this machine has {:.0f} GB, enough for {:.2g}", count,
+        "{} particles need about {:.3g} GB of memory; this machine has {:.3g} GB, enough for {:.2g}", count,
         needed / 1e9, memory / 1e9, memory / bytes_per_particle));
   }
 }
@@ -37,14 +35,17 @@ Particles allocate_particles(std::uint64_t count, WithGas gas) {
   require_room_for(count);
   Particles particles;
   // Touching fresh pages takes longer than generating what goes in them, so the large fields go side by side.
-  auto positions = std::async(std::launch::async, [&] { particles.position.resize(count); });
-  auto velocities = std::async(std::launch::async, [&] { particles.velocity.resize(count); });
-  particles.type.resize(count);
-  particles.id.resize(count);
-  particles.mass.resize(count);
-  particles.internal_energy.resize(gas == WithGas::yes ? count : 0);
-  positions.get();
-  velocities.get();
+  const auto fill = [count](auto& field) {
+    constexpr std::uint64_t worth_a_thread = 1U << 16U;
+    return std::async(count < worth_a_thread ? std::launch::deferred : std::launch::async, [count, &field] {
+      reserve_huge_pages(field, count);
+      field.resize(count);
+    });
+  };
+  std::array fields{fill(particles.position), fill(particles.velocity), fill(particles.id),
+                    fill(particles.mass), fill(particles.type)};
+  if (gas == WithGas::yes) fill(particles.internal_energy).get();
+  for (std::future<void>& field : fields) field.get();
   return particles;
 }
 

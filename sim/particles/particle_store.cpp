@@ -1,7 +1,6 @@
 #include "sim/particles/particle_store.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <memory>
 
 namespace starling::sim::detail {
@@ -33,32 +32,16 @@ T* ParticleStore::filled(Make make) {
   return stored;
 }
 
-template <class T, class Convert>
-auto ParticleStore::in_input_order(const T* array, Convert convert) const {
-  std::vector<T> stored(arrays_.size);
-  std::vector<Index> origin(arrays_.size);
-  std::vector<std::decay_t<decltype(convert(T{}))>> result(arrays_.size);
-  if (arrays_.size == 0) return result;
-  memory_->download(stored.data(), array, sizeof(T) * stored.size());
-  memory_->download(origin.data(), arrays_.origin, sizeof(Index) * origin.size());
-#pragma omp parallel for
-  for (Index particle = 0; particle < arrays_.size; ++particle) {
-    result[origin[particle]] = convert(stored[particle]);
-  }
-  return result;
-}
-
 ParticleStore::ParticleStore(primitives::Memory& memory, const Particles& particles,
                              const InternalUnits& units, Gate* gate)
     : memory_(&memory),
-      units_(units),
       storage_(memory),
       carried_(
           room_for<Vector3d, Vector3d, float, ParticleType, Level, Index, float>(storage_, particles.size())),
       within_carried_(memory, carried_) {
-  constants_.type = particles.type;
-  constants_.id = particles.id;
-  constants_.mass = particles.mass;
+  constants_->type = particles.type;
+  constants_->id = particles.id;
+  constants_->mass = particles.mass;
 
   arrays_.size = static_cast<Index>(particles.size());
   arrays_.gate = gate;
@@ -83,43 +66,30 @@ ParticleStore::ParticleStore(primitives::Memory& memory, const Particles& partic
 
 std::array<bool, particle_types> ParticleStore::types_present() const {
   std::array<bool, particle_types> is_present{};
-  for (const ParticleType type : constants_.type) is_present[static_cast<std::size_t>(type)] = true;
+  for (const ParticleType type : constants_->type) is_present[static_cast<std::size_t>(type)] = true;
   return is_present;
 }
 
-Particles ParticleStore::download() const {
-  Particles particles = constants_;
-  particles.position = in_input_order(arrays_.position, [&](Vector3d x) { return units_.length * x; });
-  particles.velocity = in_input_order(arrays_.velocity, [&](Vector3d v) { return units_.velocity * v; });
-  if (arrays_.gas.is_present()) download_gas(particles);
-  return particles;
-}
-
-void ParticleStore::download_gas(Particles& into) const {
-  into.type = in_input_order(arrays_.type, std::identity{});
-  into.internal_energy = in_input_order(arrays_.gas.energy, std::identity{});
-  into.smoothing_length =
-      in_input_order(arrays_.gas.smoothing_length, [&](float h) { return units_.length * h; });
-  into.density = in_input_order(arrays_.gas.density, [&](float rho) { return units_.density() * rho; });
-  const std::vector<float> mass = in_input_order(arrays_.mass, std::identity{});
-  for (std::size_t i = 0; i < into.size(); ++i) {
-    if (into.type[i] == ParticleType::gas) {
-      into.internal_energy[i] = units_.specific_energy() * std::max(into.internal_energy[i], 0.0);
-      if (mass[i] == 0) into.mass[i] = 0;
-      continue;
-    }
-    if (into.type[i] == ParticleType::sink) into.mass[i] = units_.mass * into.internal_energy[i];
-    into.internal_energy[i] = into.smoothing_length[i] = into.density[i] = 0;
-  }
-}
-
-void ParticleStore::download_gravity(double constant, Particles& into) const {
-  const double potential = constant * units_.mass / units_.length;
-  into.potential =
-      in_input_order(arrays_.gravity, [&](StoredField field) { return potential * field.potential; });
-  into.acceleration = in_input_order(arrays_.gravity, [&](StoredField field) {
-    return potential / units_.length * vector_cast<double>(field.acceleration);
-  });
+CarriedArrays ParticleStore::carried_arrays() const {
+  const auto bytes = [&](auto* array) {
+    return std::as_writable_bytes(std::span(array, array != nullptr ? arrays_.size : 0));
+  };
+  const GasFields& gas = arrays_.gas;
+  return {{"position", bytes(arrays_.position)},
+          {"velocity", bytes(arrays_.velocity)},
+          {"mass", bytes(arrays_.mass)},
+          {"type", bytes(arrays_.type)},
+          {"level", bytes(arrays_.level)},
+          {"origin", bytes(arrays_.origin)},
+          {"last_acceleration", bytes(arrays_.last_acceleration)},
+          {"gravity", bytes(arrays_.gravity)},
+          {"gas_energy", bytes(gas.energy)},
+          {"gas_smoothing_length", bytes(gas.smoothing_length)},
+          {"gas_density", bytes(gas.density)},
+          {"gas_rates", bytes(gas.rates)},
+          {"gas_flow", bytes(gas.flow)},
+          {"gas_tension", bytes(gas.tension)},
+          {"gas_step", bytes(gas.step)}};
 }
 
 }  // namespace starling::sim::detail

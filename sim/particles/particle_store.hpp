@@ -1,13 +1,19 @@
-// Owns the particle arrays in a back end's memory, and converts between them and the host's particles.
+// Owns the particle arrays in a back end's memory, and fills them from the host's particles.
 #pragma once
 
 #include <array>
+#include <map>
+#include <memory>
+#include <string>
 
 #include "sim/execution/borrowed.hpp"
 #include "sim/particles/internal_units.hpp"
 #include "sim/particles/particle_arrays.hpp"
 
 namespace starling::sim::detail {
+
+/// The arrays that last from one step to the next, by name. One that this run lacks is empty.
+using CarriedArrays = std::map<std::string, std::span<std::byte>>;
 
 class ParticleStore {
  public:
@@ -24,22 +30,18 @@ class ParticleStore {
     return std::as_writable_bytes(std::span(arrays_.gravity, arrays_.size));
   }
 
-  /// The present state in the order and units of the input, with swallowed gas massless. Waits for the queue.
-  [[nodiscard]] Particles download() const;
-  void download_gravity(double constant, Particles& into) const;
+  [[nodiscard]] CarriedArrays carried_arrays() const;
+  /// The types, IDs and exact masses of the input, which only sinks change.
+  [[nodiscard]] std::shared_ptr<const Particles> constants() const { return constants_; }
 
  private:
-  void download_gas(Particles& into) const;
   template <class T, class Make>
   void upload(T* array, Make make);
   template <class T, class Make>
   T* filled(Make make);
-  template <class T, class Convert>
-  auto in_input_order(const T* array, Convert convert) const;
 
   primitives::Memory* memory_;
-  InternalUnits units_;
-  Particles constants_;  ///< Types, IDs and exact masses, which only sinks change.
+  std::shared_ptr<Particles> constants_ = std::make_shared<Particles>();
   simt::Arena storage_;
   std::span<std::byte> carried_;
   BorrowedArena within_carried_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -23,6 +24,14 @@ inline PerType<std::uint64_t> count_by_type(const Particles& particles) {
     ++counts[index_of(type)];
   }
   return counts;
+}
+
+using TypeSet = std::bitset<particle_types>;
+
+inline TypeSet types_in(const Particles& particles) {
+  TypeSet present;
+  for (const ParticleType type : particles.type) present[index_of(type)] = true;
+  return present;
 }
 
 }  // namespace starling::sim

@@ -1,5 +1,7 @@
 #include "sim/particles/units.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <cmath>
 
@@ -12,7 +14,6 @@ constexpr double newton_constant_cgs = 6.6743e-8;  // CODATA 2018
 constexpr double galactic_constant = 43007.1;
 
 constexpr Units galactic{};
-constexpr Units cgs{.length = 1, .mass = 1, .velocity = 1};
 constexpr Units si{.length = 100, .mass = 1000, .velocity = 100};
 
 bool close(double a, double b) { return std::abs(a - b) <= 1e-3 * b; }
@@ -22,6 +23,14 @@ double constant_from_cgs(const Units& units) {
 }
 
 }  // namespace
+
+double Units::of(const Dimension& powers) const {
+  return std::pow(length, powers.length) * std::pow(mass, powers.mass) * std::pow(velocity, powers.velocity);
+}
+
+std::string Units::describe() const {
+  return fmt::format("{:g} cm, {:g} g, {:g} cm/s", length, mass, velocity);
+}
 
 bool Units::is_galactic() const {
   return close(length, galactic.length) && close(mass, galactic.mass) && close(velocity, galactic.velocity);
@@ -35,7 +44,7 @@ Units Units::with_gravitational_constant(double constant) {
   if (constant == 0) {
     return galactic;
   }
-  for (const Units& known : std::array{galactic, cgs, si}) {
+  for (const Units& known : std::array{galactic, cgs_units, si}) {
     if (close(constant, known.gravitational_constant())) {
       return known;
     }

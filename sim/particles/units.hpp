@@ -1,7 +1,30 @@
-// What the user's numbers mean. Units label results and suggest G; no value is ever converted.
+// What the user's numbers mean. Units label results and suggest G; no particle is ever converted.
 #pragma once
 
+#include <string>
+
 namespace starling::sim {
+
+/// The powers of the three base units in a quantity's unit.
+struct Dimension {
+  int length = 0;
+  int mass = 0;
+  int velocity = 0;
+
+  bool operator==(const Dimension&) const = default;
+};
+
+namespace dimension {
+inline constexpr Dimension length{.length = 1};
+inline constexpr Dimension mass{.mass = 1};
+inline constexpr Dimension velocity{.velocity = 1};
+inline constexpr Dimension time{.length = 1, .velocity = -1};
+inline constexpr Dimension density{.length = -3, .mass = 1};
+inline constexpr Dimension acceleration{.length = -1, .velocity = 2};
+inline constexpr Dimension specific_energy{.velocity = 2};
+}  // namespace dimension
+
+inline constexpr double seconds_per_year = 3.15576e7;
 
 /// In cgs, as GADGET states them. The default is galactic: kpc, 1e10 solar masses and km/s.
 struct Units {
@@ -12,7 +35,13 @@ struct Units {
   bool operator==(const Units&) const = default;
 
   [[nodiscard]] double time() const { return length / velocity; }
-  [[nodiscard]] double time_in_gigayears() const { return time() / 3.15576e16; }
+  [[nodiscard]] double time_in_gigayears() const { return time() / (1e9 * seconds_per_year); }
+
+  /// The unit of such a quantity, in cgs.
+  [[nodiscard]] double of(const Dimension& powers) const;
+
+  /// Such as "3.08568e+21 cm, 1.989e+43 g, 100000 cm/s".
+  [[nodiscard]] std::string describe() const;
 
   /// Allows for the few digits by which codes differ on the parsec and the solar mass.
   [[nodiscard]] bool is_galactic() const;
@@ -24,5 +53,7 @@ struct Units {
   /// mass that fits.
   static Units with_gravitational_constant(double constant);
 };
+
+inline constexpr Units cgs_units{.length = 1, .mass = 1, .velocity = 1};
 
 }  // namespace starling::sim

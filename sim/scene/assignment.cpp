@@ -4,34 +4,16 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <stdexcept>
 
 #include "sim/io/file_error.hpp"
+#include "sim/particles/quantity.hpp"
 #include "sim/scene/nearest_name.hpp"
 #include "sim/scene/parameters.hpp"
 
 namespace starling::sim::detail {
 namespace {
-
-std::string_view trim(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
-
-std::string_view without_enclosing(std::string_view text, char open, char close) {
-  const bool enclosed = text.size() >= 2 && text.front() == open && text.back() == close;
-  return enclosed ? text.substr(1, text.size() - 2) : text;
-}
-
-std::optional<double> parse_number(std::string word) {
-  std::erase(word, '_');
-  const char* const last = word.data() + word.size();
-  double number = 0;
-  const auto [stop, error] = std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), last, number);
-  return error == std::errc() && stop == last ? std::optional(number) : std::nullopt;
-}
 
 std::optional<double> parse_choice(std::string_view word, const Parameter& parameter) {
   const auto found = std::ranges::find(parameter.names, lower_case(word));
@@ -39,21 +21,35 @@ std::optional<double> parse_choice(std::string_view word, const Parameter& param
   return parameter.range.contains(place) ? std::optional(place) : std::nullopt;
 }
 
-/// Reads "1e6", "100_000", "0,1,0.4", "[0, 1, 0.4]" or the same with names. None if any part is unreadable.
-std::vector<double> parse_list(std::string_view text, const Parameter& parameter) {
-  text = without_enclosing(trim(text), '[', ']');
-  std::vector<double> numbers;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    const std::string word(trim(text.substr(start, end - start)));
-    const auto number = parameter.names.empty() ? parse_number(word) : parse_choice(word, parameter);
-    if (!number) {
+std::optional<Quantity> parse_entry(std::string_view word, const Parameter& parameter) {
+  if (parameter.names.empty()) return parse_quantity(word);
+  const std::optional<double> choice = parse_choice(word, parameter);
+  return choice ? std::optional(Quantity{*choice}) : std::nullopt;
+}
+
+/// Reads "1e6", "100_000", "0,1,0.4", "[0, 1, 0.4] kpc" or the same with names. A unit after the last number
+/// alone is that of all. None if any part is unreadable.
+std::vector<Quantity> parse_list(std::string_view text, const Parameter& parameter) {
+  std::string plain(trim(text));
+  if (const std::size_t close = plain.rfind(']'); plain.starts_with('[') && close != std::string::npos) {
+    plain.front() = plain[close] = ' ';
+  }
+  std::vector<Quantity> entries;
+  for (std::size_t start = 0; start <= plain.size();) {
+    const std::size_t end = std::min(plain.find(',', start), plain.size());
+    const auto entry =
+        parse_entry(unquoted(trim(std::string_view(plain).substr(start, end - start))), parameter);
+    if (!entry) {
       return {};
     }
-    numbers.push_back(*number);
+    entries.push_back(*entry);
     start = end + 1;
   }
-  return numbers;
+  if (std::none_of(entries.begin(), entries.end() - 1,
+                   [](const Quantity& entry) { return entry.unit.has_value(); })) {
+    for (Quantity& entry : entries) entry.unit = entries.back().unit;
+  }
+  return entries;
 }
 
 /// A key as it may be written: a parameter's own, or that with a particle type's name after it.
@@ -106,6 +102,9 @@ std::string expected_by(const Target& target) {
   }
   std::string one =
       parameter.names.empty() ? fmt::format("one number ({})", parameter.allowed()) : parameter.allowed();
+  if (parameter.measure()) {
+    one += ", with or without a known unit";
+  }
   if (target.count == 1) {
     return one;
   }
@@ -113,11 +112,27 @@ std::string expected_by(const Target& target) {
                                                : " or three, one for each axis");
 }
 
-std::vector<double> numbers_for(const Assignment& assignment, const Target& target) {
+std::vector<double> numbers_in(const std::string& text, const Target& target, const Units& units) {
+  const std::optional<Measure> measure = target.parameter->measure();
+  std::vector<double> numbers;
+  for (const Quantity& entry : parse_list(text, *target.parameter)) {
+    if (entry.unit && !(measure && entry.can_be(measure->dimension))) {
+      throw std::runtime_error(
+          fmt::format("{} takes {}, not \"{}\"", target.key,
+                      measure ? fmt::format("a unit of the same kind as {}", target.parameter->unit)
+                              : "a number with no unit",
+                      text));
+    }
+    numbers.push_back(entry.in(measure && measure->is_cgs ? cgs_units : units));
+  }
+  return numbers;
+}
+
+std::vector<double> numbers_for(const Assignment& assignment, const Target& target, const Units& units = {}) {
   const Parameter& parameter = *target.parameter;
   const auto* text = std::get_if<std::string>(&assignment.value);
   std::vector<double> numbers =
-      text != nullptr ? parse_list(*text, parameter) : std::get<0>(assignment.value);
+      text != nullptr ? numbers_in(*text, target, units) : std::get<0>(assignment.value);
   const bool fits = numbers.size() == target.count || (numbers.size() == 1 && parameter.one_for_all);
   if (!fits || (text == nullptr && !parameter.names.empty())) {
     const std::string given =
@@ -154,8 +169,7 @@ Assignment parse_override(std::string_view text) {
   if (equals == std::string_view::npos) {
     throw std::runtime_error(origin + ": expected key=value, such as gravity.accuracy=1e-4");
   }
-  const std::string_view value =
-      without_enclosing(without_enclosing(trim(text.substr(equals + 1)), '"', '"'), '\'', '\'');
+  const std::string_view value = unquoted(unquoted(trim(text.substr(equals + 1))));
   return {.key = std::string(trim(text.substr(0, equals))), .value = std::string(value), .origin = origin};
 }
 
@@ -179,6 +193,8 @@ std::string component_name_in(std::string_view key) {
   return is_named ? lower_case(key.substr(table.size(), end - table.size())) : "";
 }
 
+bool is_of_component(const std::string& key) { return find_target(key).parameter->is_of_component(); }
+
 std::string key_in_component(std::string_view key, std::string_view name) {
   return name.empty() ? std::string(key) : fmt::format("component.{}{}", name, key.substr(key.find('.')));
 }
@@ -187,6 +203,28 @@ void assign(const std::vector<Assignment>& assignments, Recipe& recipe) {
   for (const Assignment& assignment : assignments) {
     naming_file(assignment.origin, [&] { apply_one(assignment, recipe); });
   }
+}
+
+bool convert_quantities(std::vector<Assignment>& assignments, const Units& units) {
+  bool has_converted = false;
+  for (Assignment& assignment : assignments) {
+    const auto* text = std::get_if<std::string>(&assignment.value);
+    const Target target = find_target(assignment.key);
+    const std::optional<Measure> measure = target.parameter->measure();
+    if (text != nullptr && measure && !measure->is_cgs &&
+        std::ranges::any_of(parse_list(*text, *target.parameter),
+                            [](const Quantity& entry) { return entry.unit.has_value(); })) {
+      assignment.value = numbers_for(assignment, target, units);
+      has_converted = true;
+    }
+  }
+  return has_converted;
+}
+
+std::string plain_value(const Assignment& assignment) {
+  const Target target = find_target(assignment.key);
+  if (target.parameter->holds<std::string>()) return std::get<std::string>(assignment.value);
+  return fmt::format("{}", fmt::join(numbers_for(assignment, target), ", "));
 }
 
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key) {

@@ -30,12 +30,22 @@ Assignment stored_assignment(const std::string& key, const std::vector<double>& 
 /// The NAME of "component.NAME.KEY", in lower case. Empty for any other key.
 std::string component_name_in(std::string_view key);
 
+/// Whether a valid key is about one component's particles.
+bool is_of_component(const std::string& key);
+
 /// How a component writes a key of the table: "generate.mass" is "component.NAME.mass", unless it has no
 /// name.
 std::string key_in_component(std::string_view key, std::string_view name);
 
 /// Later ones win. An unknown key or a bad value throws one line that starts with its origin.
 void assign(const std::vector<Assignment>& assignments, Recipe& recipe);
+
+/// Turns the values that have units into numbers, and tells whether there were any. Until then, `assign`
+/// reads them in galactic units. The assignments must be valid.
+bool convert_quantities(std::vector<Assignment>& assignments, const Units& units);
+
+/// The same for the usual ways to write one valid value, such as 1e3 and "1000".
+std::string plain_value(const Assignment& assignment);
 
 /// The last assignment to this key, in any letter case, or null.
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key);

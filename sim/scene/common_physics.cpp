@@ -18,10 +18,6 @@ bool agree(const Units& a, const Units& b) {
   return agree(a.length, b.length) && agree(a.mass, b.mass) && agree(a.velocity, b.velocity);
 }
 
-std::string describe_units(const Units& units) {
-  return fmt::format("{:g} cm, {:g} g, {:g} cm/s", units.length, units.mass, units.velocity);
-}
-
 std::optional<Units> units_of_files(const std::vector<Component>& components) {
   const Component* first = nullptr;
   for (const Component& component : components) {
@@ -30,10 +26,10 @@ std::optional<Units> units_of_files(const std::vector<Component>& components) {
     }
     first = first != nullptr ? first : &component;
     if (!agree(*component.content.units, *first->content.units)) {
-      component.refuse("input.file",
-                       fmt::format("has other units ({}) than {} ({}), and Starling converts nothing",
-                                   describe_units(*component.content.units), first->label(),
-                                   describe_units(*first->content.units)));
+      component.refuse(
+          "input.file",
+          fmt::format("has other units ({}) than {} ({}), and Starling converts nothing",
+                      component.content.units->describe(), first->label(), first->content.units->describe()));
     }
   }
   return first != nullptr ? first->content.units : std::nullopt;
@@ -72,7 +68,7 @@ std::optional<double> constant_of_file(const Component& component) {
     return settings->gravity.constant;
   }
   const std::optional<Units>& units = component.content.units;
-  return units ? std::optional(units->gravitational_constant()) : std::nullopt;
+  return units ? std::optional(units->gravitational_constant()) : component.content.customary_constant;
 }
 
 /// Why a component has the scene's G, or nothing if that goes without saying.
@@ -88,8 +84,25 @@ std::string_view reason_for_constant(const Component& component, double constant
   if (component.content.units) {
     return "the file's units give";
   }
+  if (component.content.customary_constant) {
+    return "the file states no units: assumed its format's usual";
+  }
   return is_from_files ? "the file states no units: assumed those of the other files, so"
                        : "the file states no units: assumed kpc, 1e10 Msun and km/s, so";
+}
+
+void require_galactic_where_needed(const std::vector<Component>& components, double constant) {
+  for (const Component& component : components) {
+    if (component.model != nullptr && component.model->is_galactic &&
+        !agree(constant, Units{}.gravitational_constant())) {
+      component.refuse(
+          "generate.model",
+          fmt::format(
+              "is in kpc, 1e10 Msun and km/s, but the scene has G = {0:g}; give the galaxy's masses and "
+              "lengths in the scene's units, and set units.G = {0:g}",
+              constant));
+    }
+  }
 }
 
 double constant_of_components(const std::vector<Component>& components, Scene& scene) {
@@ -100,14 +113,8 @@ double constant_of_components(const std::vector<Component>& components, Scene& s
   const double galactic = Units{}.gravitational_constant();
   const double constant = of_files.value_or(all_suit_any_units ? 1 : galactic);
 
+  require_galactic_where_needed(components, constant);
   for (const Component& component : components) {
-    if (component.model != nullptr && component.model->is_galactic && !agree(constant, galactic)) {
-      component.refuse(
-          "generate.model",
-          fmt::format("is in kpc, 1e10 Msun and km/s, but a file has G = {0:g}; give the galaxy's masses and "
-                      "lengths in the file's units, and set units.G = {0:g}",
-                      constant));
-    }
     if (const std::string_view reason = reason_for_constant(component, constant, of_files.has_value());
         !reason.empty()) {
       scene.notes.push_back(
@@ -121,12 +128,22 @@ double constant_of_components(const std::vector<Component>& components, Scene& s
 
 double decide_units(const std::vector<Component>& components, const std::vector<Assignment>& users,
                     Scene& scene) {
-  const std::optional<Units> units = units_of_files(components);
+  const auto gives = [&](const char* key) { return find_assignment(users, key) != nullptr; };
+  std::optional<Units> units = units_of_files(components);
   Recipe recipe;
+  recipe.units = units.value_or(Units{});
   assign(users, recipe);
-  const double constant = find_assignment(users, "units.G") != nullptr
-                              ? recipe.settings.gravity.constant
-                              : constant_of_components(components, scene);
+  const bool gives_units = gives("units.length") || gives("units.mass") || gives("units.velocity");
+  if (gives_units) units = recipe.units;
+
+  double constant = recipe.settings.gravity.constant;
+  if (!gives("units.G") && gives_units) {
+    constant = recipe.units.gravitational_constant();
+    require_galactic_where_needed(components, constant);
+    scene.notes.push_back(fmt::format("the units {} give G = {:g}", recipe.units.describe(), constant));
+  } else if (!gives("units.G")) {
+    constant = constant_of_components(components, scene);
+  }
   scene.units = units.value_or(Units::with_gravitational_constant(constant));
   return constant;
 }

@@ -91,6 +91,7 @@ std::vector<Component> find_components(const std::vector<Assignment>& users, con
       refuse_table(component, "generate.", has_named && component.name.empty() ? "generate.seed" : "",
                    "cannot be used, as the particles come from the file " + component.recipe.input_file);
     } else {
+      refuse_table(component, "input.", "", "cannot be used, as the particles come from a model");
       choose_model(component);
     }
     // Two like components should not be the same sample.

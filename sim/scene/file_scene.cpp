@@ -24,15 +24,6 @@ std::string names_of(const TypeSet& types) {
   return names;
 }
 
-TypeSet types_in(const Particles& particles) {
-  const PerType<std::uint64_t> counts = count_by_type(particles);
-  TypeSet present;
-  for (std::size_t type = 0; type < particle_types; ++type) {
-    present[type] = counts[type] > 0;
-  }
-  return present;
-}
-
 void refuse_what_cannot_run(const ParticleFile& file, const TypeSet& present) {
   if (file.comoving) {
     throw std::runtime_error("its coordinates are comoving, and Starling cannot run an expanding universe");
@@ -95,7 +86,15 @@ void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
 
 void read_component(Component& component, const std::vector<Assignment>& users, Scene& scene) {
   ParticleFile& file = component.content;
-  file = read_particle_file(component.recipe.input_file);
+  file = read_particle_file(component.recipe.input_file, {.columns = component.recipe.input_columns});
+  if (component.gives("input.molecular_weight") && !file.holds_temperature) {
+    component.refuse("input.molecular_weight", "is for the gas of a Tipsy file, and here is none");
+  }
+  if (file.holds_temperature && !component.gives("input.molecular_weight")) {
+    file.notes.emplace_back(
+        "the gas's temperature field is taken as its internal energy; if it is in kelvin, set "
+        "input.molecular_weight and the units");
+  }
   naming_file(component.recipe.input_file, [&] { refuse_what_cannot_run(file, types_in(file.particles)); });
   if (component.name.empty()) {
     decide_box(file, users);
@@ -116,6 +115,15 @@ std::vector<Assignment> stated_by_file(const Component& component, const std::ve
     }
   }
   return stated;
+}
+
+void convert_temperatures(Component& component, const Scene& scene) {
+  if (!component.gives("input.molecular_weight")) return;
+  constexpr double boltzmann_over_proton_mass = 8.254400e7;  // erg / (g K), CODATA 2018
+  const double per_kelvin = boltzmann_over_proton_mass /
+                            (component.recipe.molecular_weight * (scene.settings.gas.gamma - 1)) /
+                            scene.units.of(dimension::specific_energy);
+  for (double& energy : component.content.particles.internal_energy) energy *= per_kelvin;
 }
 
 void decide_file_softening(Component& component, const std::vector<Assignment>& users, Scene& scene) {

@@ -16,6 +16,9 @@ void read_component(Component& component, const std::vector<Assignment>& users, 
 std::vector<Assignment> stated_by_file(const Component& component, const std::vector<Assignment>& users,
                                        std::string_view prefix = {});
 
+/// From kelvin, if the user has given a molecular weight. The scene needs its units and adiabatic index.
+void convert_temperatures(Component& component, const Scene& scene);
+
 /// Gives the component the file's softening, or one that suits its particles.
 void decide_file_softening(Component& component, const std::vector<Assignment>& users, Scene& scene);
 

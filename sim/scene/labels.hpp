@@ -1,11 +1,19 @@
-// What a snapshot must record about a scene for a run from it to go on in the same way.
+// A scene's settings as files record them and as users read them.
 #pragma once
+
+#include <string>
 
 #include "sim/io/snapshot.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace starling::sim {
 
+/// What a run that starts from this scene's output should take up.
+SceneKeys lasting_keys(const Scene& scene);
+
 SnapshotLabels snapshot_labels(const Scene& scene);
+
+/// TOML for the same run, with every setting spelt out.
+std::string resolved_scene_text(const Scene& scene);
 
 }  // namespace starling::sim

@@ -69,7 +69,7 @@ std::vector<Assignment> box_of_model(const Component& component) {
           {.key = "box.periodic", .value = "true", .origin = component.label()}};
 }
 
-void generate_component(Component& component, const Settings& settings) {
+void generate_component(Component& component, const Settings& settings, bool only_a_sample) {
   const Model& model = *component.model;
   if (model.generate == generate_uniform && !settings.box.is_open() && component.gives("generate.radius")) {
     component.refuse("generate.radius", "cannot be used, as the uniform model fills the periodic box");
@@ -78,8 +78,12 @@ void generate_component(Component& component, const Settings& settings) {
   request.gravitational_constant = settings.gravity.constant;
   request.box = settings.box;
   request.gas = settings.gas;
-  component.content.particles = naming_file(component.label(), [&] { return model.make(request); });
   component.softening = model.softening(request);
+  if (constexpr std::uint64_t sample = 20'000; only_a_sample && model.count(request) > sample) {
+    request.count = sample;
+    request.grid.across = 0;
+  }
+  component.content.particles = naming_file(component.label(), [&] { return model.make(request); });
 }
 
 }  // namespace starling::sim::detail

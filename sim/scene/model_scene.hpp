@@ -12,6 +12,6 @@ void choose_model(Component& component);
 std::vector<Assignment> box_of_model(const Component& component);
 
 /// Gives the component its particles and softening, to suit the scene's G and box.
-void generate_component(Component& component, const Settings& settings);
+void generate_component(Component& component, const Settings& settings, bool only_a_sample);
 
 }  // namespace starling::sim::detail

@@ -1,7 +1,6 @@
 #include "sim/scene/nearest_name.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -26,12 +25,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::string_view last_word(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 }  // namespace
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return lower;
-}
 
 std::string nearest_name(std::string_view wrong, std::span<const std::string> names) {
   // The last word weighs extra, so that a key under the wrong heading, or under none, is still found.

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-namespace starling::sim::detail {
+#include "sim/particles/words.hpp"
 
-std::string lower_case(std::string_view text);
+namespace starling::sim::detail {
 
 /// `names` must not be empty.
 std::string nearest_name(std::string_view wrong, std::span<const std::string> names);

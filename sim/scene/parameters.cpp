@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "sim/particles/quantity.hpp"
+
 namespace starling::sim {
 namespace {
 
@@ -28,6 +30,17 @@ constexpr std::array table{
               .field = [](Recipe& r) -> Field { return &r.input_file; },
               .chosen_default = "none",
               .help = "The particle file to start from, relative to the scene file."},
+    Parameter{.key = "input.columns",
+              .field = [](Recipe& r) -> Field { return &r.input_columns; },
+              .chosen_default = "from the header",
+              .help = "The names of a text table's columns, such as id,mass,x,y,z,vx,vy,vz. One called skip "
+                      "is not read."},
+    Parameter{.key = "input.molecular_weight",
+              .field = [](Recipe& r) -> Field { return &r.molecular_weight; },
+              .unit = "proton masses",
+              .range = {.lowest = 0.1, .highest = 100},
+              .chosen_default = "none",
+              .help = "Turns a Tipsy file's temperatures, in kelvin, into internal energies."},
     Parameter{.key = "generate.model",
               .field = [](Recipe& r) -> Field { return &r.model; },
               .chosen_default = "none",
@@ -189,6 +202,24 @@ constexpr std::array table{
               .range = not_negative,
               .chosen_default = "from the input",
               .help = "The gravitational constant. Zero turns gravity off."},
+    Parameter{.key = "units.length",
+              .field = [](Recipe& r) -> Field { return &r.units.length; },
+              .unit = "cm",
+              .range = {.lowest = 1e-30, .highest = 1e60},
+              .chosen_default = "from the input",
+              .help = "What a length of 1 means. These three give G, unless that is set too."},
+    Parameter{.key = "units.mass",
+              .field = [](Recipe& r) -> Field { return &r.units.mass; },
+              .unit = "g",
+              .range = {.lowest = 1e-30, .highest = 1e60},
+              .chosen_default = "from the input",
+              .help = "What a mass of 1 means."},
+    Parameter{.key = "units.velocity",
+              .field = [](Recipe& r) -> Field { return &r.units.velocity; },
+              .unit = "cm/s",
+              .range = {.lowest = 1e-30, .highest = 1e60},
+              .chosen_default = "from the input",
+              .help = "What a velocity of 1 means. The unit of time is that of length over this."},
     Parameter{
         .key = "gravity.softening",
         .field = [](Recipe& r) -> Field { return &r.settings.gravity.softening; },
@@ -313,10 +344,20 @@ constexpr std::array table{
               .help = "The step at which it stops, in place of time.end."},
     Parameter{
         .key = "output.interval",
-        .field = [](Recipe& r) -> Field { return &r.output_interval; },
+        .field = [](Recipe& r) -> Field { return &r.output.interval; },
         .unit = "time",
         .range = not_negative,
         .help = "Snapshots fall on the multiples of this time. Zero writes only the first and last state."},
+    Parameter{
+        .key = "output.energy_tolerance",
+        .field = [](Recipe& r) -> Field { return &r.output.energy_tolerance; },
+        .range = not_negative,
+        .help = "A run that should keep its energy warns when that drifts by this share. Zero for never."},
+    Parameter{.key = "checkpoint.interval",
+              .field = [](Recipe& r) -> Field { return &r.output.checkpoint_seconds; },
+              .unit = "s",
+              .range = not_negative,
+              .help = "The wall-clock time between checkpoints. Zero writes one only when the run stops."},
     Parameter{.key = "picture.stars",
               .field = [](Recipe& r) -> Field { return &r.picture.stars; },
               .range = {.lowest = 0, .highest = 1},
@@ -501,6 +542,21 @@ std::string Range::describe() const {
 
 bool Parameter::is_of_component() const {
   return key.starts_with("input.") || key.starts_with("generate.") || key.starts_with("place.");
+}
+
+std::optional<Measure> Parameter::measure() const {
+  constexpr std::array<std::pair<std::string_view, Dimension>, 6> of_scenes{
+      {{"length", dimension::length},
+       {"mass", dimension::mass},
+       {"time", dimension::time},
+       {"velocity", dimension::velocity},
+       {"mass / length^3", dimension::density},
+       {"velocity^2 / length", dimension::acceleration}}};
+  for (const auto& [name, powers] : of_scenes) {
+    if (name == unit) return Measure{.dimension = powers, .is_cgs = false};
+  }
+  const std::optional<Unit> fixed = parse_unit(unit);
+  return fixed ? std::optional(Measure{.dimension = fixed->dimension, .is_cgs = true}) : std::nullopt;
 }
 
 std::string Parameter::allowed() const {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,6 +23,12 @@ struct Range {
 
   [[nodiscard]] bool contains(double value) const;
   [[nodiscard]] std::string describe() const;  ///< Such as "from 16 to 512" or "0 or more".
+};
+
+/// What a number that is written with a unit must be, and is converted to.
+struct Measure {
+  Dimension dimension;
+  bool is_cgs;  ///< Otherwise in the scene's units.
 };
 
 /// Where a key's value lives, and so its type.
@@ -49,6 +56,9 @@ struct Parameter {
 
   /// Whether it is about one component's particles, and not about the whole simulation.
   [[nodiscard]] bool is_of_component() const;
+
+  /// None if its numbers take no unit.
+  [[nodiscard]] std::optional<Measure> measure() const;
 
   /// The values that are allowed, such as "from 16 to 512" or "tree, direct or none".
   [[nodiscard]] std::string allowed() const;

@@ -37,6 +37,14 @@ Playback::Playback(const Particles& particles, const Settings& settings, std::sp
   apply_due_changes();
 }
 
+Playback::Playback(const SavedState& saved, const Settings& settings, std::span<const Change> changes,
+                   Device device)
+    : device_(device), simulation_(std::make_unique<Simulation>(saved, settings, device)) {
+  const auto first = std::ranges::upper_bound(changes, simulation_->report().step, {}, &Change::step);
+  applied_.assign(changes.begin(), first);
+  pending_.assign(first, changes.end());
+}
+
 void Playback::advance(const Limit& limit, const StepListener& listener) {
   const auto step = [&] { return simulation_->report().step; };
   const std::uint64_t last_step = step() + std::min(limit.steps, ~step());

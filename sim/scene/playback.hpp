@@ -15,6 +15,8 @@ class Playback {
   /// Applies the changes that are due at once.
   Playback(const Particles& particles, const Settings& settings, std::span<const Change> changes,
            Device device);
+  /// The changes up to the saved step have been applied.
+  Playback(const SavedState& saved, const Settings& settings, std::span<const Change> changes, Device device);
 
   void advance(const Limit& limit, const StepListener& listener = {});
 

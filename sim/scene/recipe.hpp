@@ -6,6 +6,7 @@
 
 #include "sim/generate/models.hpp"
 #include "sim/generate/orbit.hpp"
+#include "sim/particles/units.hpp"
 #include "sim/scene/picture_settings.hpp"
 #include "sim/settings.hpp"
 
@@ -21,9 +22,18 @@ struct Place {
   OrbitCentre around = OrbitCentre::components;
 };
 
+/// What a batch run writes, and when.
+struct OutputSettings {
+  double interval = 0;  ///< Zero asks for the first and last state only.
+  double energy_tolerance = 0.01;
+  double checkpoint_seconds = 600;
+};
+
 struct Recipe {
   // Each component of a scene has its own of these.
   std::string input_file;
+  std::string input_columns;
+  double molecular_weight = 0;
   std::string model;
   ModelRequest request;
   Place place;
@@ -32,7 +42,8 @@ struct Recipe {
   double end_time = 0;         ///< Meant only when its key is given.
   std::uint64_t end_step = 0;  ///< Likewise.
   PictureSettings picture;
-  double output_interval = 0;  ///< Zero asks for the first and last state only.
+  OutputSettings output;
+  Units units;  ///< Each is meant only when its key is given.
 };
 
 }  // namespace starling::sim

@@ -64,12 +64,11 @@ Assignments read_scene_file(const fs::path& path) {
 
 /// Every kind of input amounts to some assignments: a particle file is a scene of one line.
 Assignments read_input(const std::string& input, Scene& scene) {
-  if (const auto found = detail::built_in_scenes().find(lower_case(input) + ".toml");
-      found != detail::built_in_scenes().end()) {
-    return detail::parse_toml_scene(found->second, input);
+  if (const std::string_view text = built_in_scene_text(input); !text.empty()) {
+    return detail::parse_toml_scene(text, input);
   }
   const fs::path path = input;
-  if (lower_case(path.extension().string()) == ".toml" && !is_particle_file(path)) {
+  if (lower_case(path.extension().string()) == ".toml" && !is_binary_particle_file(path)) {
     scene.sources.push_back(path);
     return read_scene_file(path);
   }
@@ -82,17 +81,25 @@ Assignments read_input(const std::string& input, Scene& scene) {
 }
 
 void read_files(std::vector<Component>& components, const Assignments& users, Scene& scene) {
-  std::uint64_t count = 0;
   for (Component& component : components) {
     if (component.model == nullptr) {
       detail::read_component(component, users, scene);
     }
-    count += component.model != nullptr ? component.recipe.request.count : component.content.particles.size();
   }
-  naming_file(scene.name, [&] { require_room_for(count); });
 }
 
-/// All but the softening, which needs the particles. Only `input.file` brings the settings of its own run.
+void convert_to_scene_units(std::vector<Component>& components, Assignments& users, Scene& scene) {
+  if (detail::convert_quantities(users, scene.units) && !scene.units.is_galactic()) {
+    scene.notes.push_back("values with units are converted to the scene's: " + scene.units.describe());
+  }
+  for (Component& component : components) {
+    if (detail::convert_quantities(component.assignments, scene.units))
+      assign(component.assignments, component.recipe);
+  }
+  for (Change& change : scene.changes) detail::convert_quantities(change.keys, scene.units);
+}
+
+/// All but G and the softening. Only `input.file` brings the settings of its own run.
 void decide_settings(const std::vector<Component>& components, const Assignments& users, Scene& scene) {
   Assignments all;
   if (components.front().name.empty()) {
@@ -102,24 +109,25 @@ void decide_settings(const std::vector<Component>& components, const Assignments
   std::ranges::copy(detail::stated_gamma(components, users), std::back_inserter(all));
   std::ranges::copy(users, std::back_inserter(all));
 
-  Recipe recipe;
-  assign(all, recipe);
-  scene.settings = recipe.settings;
-  scene.settings.gravity.constant = detail::decide_units(components, users, scene);
+  scene.settings = detail::take_run_keys(all, scene);
   if (find_assignment(all, "gas.neighbours") == nullptr) {
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
-  }
-  scene.output_interval = recipe.output_interval;
-  scene.picture = recipe.picture;
-  if (find_assignment(all, "time.steps") != nullptr) {
-    scene.end_step = recipe.end_step;
-  }
-  if (find_assignment(all, "time.end") != nullptr) {
-    scene.end_time = recipe.end_time;
   }
   if (const Assignment* periodic = find_assignment(all, "box.periodic")) {
     detail::require_size_if_periodic(scene.settings.box, periodic->origin);
   }
+}
+
+RunSize size_of(const std::vector<Component>& components) {
+  RunSize size;
+  for (const Component& component : components) {
+    const Particles& read = component.content.particles;
+    const Model* model = component.model;
+    size.particles += model != nullptr ? model->count(component.recipe.request) : read.size();
+    size.has_gas |=
+        model != nullptr ? model->makes_gas(component.recipe.request) : !read.internal_energy.empty();
+  }
+  return size;
 }
 
 void decide_softening(std::vector<Component>& components, const Assignments& users, Scene& scene) {
@@ -144,47 +152,80 @@ std::vector<std::string> built_in_scene_names() {
   return names;
 }
 
+std::string_view built_in_scene_text(const std::string& name) {
+  const auto found = detail::built_in_scenes().find(lower_case(name) + ".toml");
+  return found != detail::built_in_scenes().end() ? found->second : std::string_view();
+}
+
 std::string describe_built_in_scene(const std::string& name) {
-  const std::string_view text = detail::built_in_scenes().at(name + ".toml");
+  const std::string_view text = built_in_scene_text(name);
   return std::string(text.substr(2, text.find('\n') - 2));
 }
 
 std::vector<fs::path> snapshots_named_by(const std::string& input) {
-  return detail::built_in_scenes().contains(lower_case(input) + ".toml") ? std::vector<fs::path>{}
-                                                                         : snapshots_in(input);
+  return built_in_scene_text(input).empty() ? snapshots_in(input) : std::vector<fs::path>{};
 }
 
-Scene load_scene(const std::string& input, const std::vector<std::string>& overrides) {
-  Assignments more;
-  std::ranges::transform(overrides, std::back_inserter(more), detail::parse_override);
-  return detail::load_scene_with(input, more);
+Scene load_scene(const std::string& input, const std::vector<std::string>& overrides,
+                 const LoadOptions& options) {
+  return detail::load_scene_with(input, detail::parse_overrides(overrides), options);
 }
 
-Scene detail::load_scene_with(const std::string& input, const Assignments& overrides) {
+Assignments detail::parse_overrides(const std::vector<std::string>& overrides) {
+  Assignments assignments;
+  std::ranges::transform(overrides, std::back_inserter(assignments), parse_override);
+  return assignments;
+}
+
+Scene detail::read_keys(const std::string& input, const Assignments& overrides) {
   Scene scene;
   scene.name = fs::path(input).stem().string();
-  Assignments users = read_input(input, scene);
-  std::ranges::copy(overrides, std::back_inserter(users));
-  scene.changes = detail::take_changes(users);
-  scene.keys = users;
-
-  // Finds mistakes before time is spent on particles.
+  scene.keys = read_input(input, scene);
+  std::ranges::copy(overrides, std::back_inserter(scene.keys));
+  scene.changes = take_changes(scene.keys);
   Recipe scratch;
-  assign(users, scratch);
-  std::vector<Component> components = detail::find_components(users, input);
-  std::ranges::for_each(components, detail::check_placement);
+  assign(scene.keys, scratch);
+  return scene;
+}
 
+Settings detail::take_run_keys(const Assignments& assignments, Scene& scene) {
+  Recipe recipe;
+  assign(assignments, recipe);
+  scene.output = recipe.output;
+  scene.picture = recipe.picture;
+  if (find_assignment(assignments, "time.steps") != nullptr) scene.end_step = recipe.end_step;
+  if (find_assignment(assignments, "time.end") != nullptr) scene.end_time = recipe.end_time;
+  return recipe.settings;
+}
+
+Scene detail::load_scene_with(const std::string& input, const Assignments& overrides,
+                              const LoadOptions& options) {
+  Scene scene = read_keys(input, overrides);
+  Assignments users = scene.keys;
+  std::vector<Component> components = find_components(users, input);
+  std::ranges::for_each(components, check_placement);
   read_files(components, users, scene);
+
+  const double constant = decide_units(components, users, scene);
+  convert_to_scene_units(components, users, scene);
   decide_settings(components, users, scene);
+  scene.settings.gravity.constant = constant;
+  naming_file(scene.name, [&] {
+    if (options.check_size) options.check_size(size_of(components), scene);
+    require_room_for(size_of(components).particles);
+  });
+
   for (Component& component : components) {
     if (component.model != nullptr) {
-      detail::generate_component(component, scene.settings);
+      generate_component(component, scene.settings, options.only_samples);
+    } else {
+      convert_temperatures(component, scene);
     }
   }
   decide_softening(components, users, scene);
-  detail::place_components(components, scene.settings);
-  detail::merge_components(std::move(components), scene);
-  detail::note_particles_outside_box(scene);
+  place_components(components, scene.settings);
+  merge_components(std::move(components), scene);
+  if (!options.only_samples) note_particles_outside_box(scene);
   return scene;
 }
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/memory_needs.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/particles/units.hpp"
 #include "sim/scene/changes.hpp"
@@ -21,7 +23,7 @@ struct Scene {
   PictureSettings picture;
   std::optional<std::uint64_t> end_step;
   std::optional<double> end_time;
-  double output_interval = 0;  ///< Zero asks for the first and last state only.
+  OutputSettings output;
 
   std::vector<detail::Assignment> keys;  ///< What the user gave, from which the same scene can be made again.
   std::vector<Change> changes;           ///< In order.
@@ -30,11 +32,22 @@ struct Scene {
   std::vector<std::string> notes;              ///< What was assumed or chosen, one line each, for the user.
 };
 
+struct LoadOptions {
+  /// Hears of the size before any particle is made, so that it can throw. The scene has its settings but for
+  /// the softening.
+  std::function<void(RunSize, const Scene&)> check_size = {};
+  bool only_samples = false;  ///< Models make few particles, but all else is decided as for the full number.
+};
+
 /// `input` is a built-in scene's name, a TOML scene or a particle file. Each override is "key=value", and
 /// later ones win. Faults throw std::runtime_error with one line that names the file or key and the cause.
-Scene load_scene(const std::string& input, const std::vector<std::string>& overrides = {});
+Scene load_scene(const std::string& input, const std::vector<std::string>& overrides = {},
+                 const LoadOptions& options = {});
 
 std::vector<std::string> built_in_scene_names();
+
+/// Its file, or nothing if there is no such scene. Any letter case will do.
+std::string_view built_in_scene_text(const std::string& name);
 
 /// The first line of its file.
 std::string describe_built_in_scene(const std::string& name);
@@ -43,7 +56,18 @@ std::string describe_built_in_scene(const std::string& name);
 std::vector<std::filesystem::path> snapshots_named_by(const std::string& input);
 
 namespace detail {
-Scene load_scene_with(const std::string& input, const std::vector<Assignment>& overrides);
-}
+
+Scene load_scene_with(const std::string& input, const std::vector<Assignment>& overrides,
+                      const LoadOptions& options = {});
+
+/// Only the name, the checked keys and the changes, and the scene file as a source. Reads no particles.
+Scene read_keys(const std::string& input, const std::vector<Assignment>& overrides);
+
+std::vector<Assignment> parse_overrides(const std::vector<std::string>& overrides);
+
+/// Gives the scene what `assignments` say of its end, its output and its pictures. Returns their settings.
+Settings take_run_keys(const std::vector<Assignment>& assignments, Scene& scene);
+
+}  // namespace detail
 
 }  // namespace starling::sim

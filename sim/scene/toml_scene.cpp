@@ -41,9 +41,27 @@ Value value_of(const toml::node& node) {
   return text;
 }
 
+/// The parser recurses for each part of a dotted key, and limits only the nesting of brackets itself.
+void require_shallow_keys(std::string_view text, const std::string& name) {
+  constexpr int most_dots = 256;
+  int line = 1;
+  int dots = 0;
+  char before = '\n';
+  for (const char c : text) {
+    line += c == '\n' ? 1 : 0;
+    dots = c == '\n' ? 0 : dots + (c == '.' && before != '.' ? 1 : 0);  // A row of dots is no key.
+    before = c;
+    if (dots > most_dots) {
+      throw std::runtime_error(
+          fmt::format("{}:{}: nested too deeply: a line may have at most {} dots", name, line, most_dots));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Assignment> parse_toml_scene(std::string_view text, const std::string& name) {
+  require_shallow_keys(text, name);
   toml::table root;
   try {
     root = toml::parse(text);

@@ -38,7 +38,9 @@ class Backend {
   [[nodiscard]] virtual std::vector<Field<double>> exact_gravity(std::span<const Index> particles) = 0;
 
   [[nodiscard]] virtual primitives::Memory& memory() = 0;
-  [[nodiscard]] virtual const StepState* state() const = 0;
+  [[nodiscard]] virtual StepState* state() const = 0;
+  /// Valid until the next `configure`.
+  [[nodiscard]] virtual CarriedArrays carried_arrays() const = 0;
   [[nodiscard]] virtual const ParticleStore& particles() const = 0;
   [[nodiscard]] virtual const TreeArrays& tree() const = 0;
 };

@@ -10,6 +10,7 @@
 
 #include "primitives/memory/readback.hpp"
 #include "sim/step/check_input.hpp"
+#include "sim/step/saving.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -29,23 +30,6 @@ int rough_passes(const Settings& before, const Settings& after) {
       before.gravity.is_mutual() && PeriodicBox::from(before.box) == PeriodicBox::from(after.box);
   if (is_known || !after.gravity.is_mutual() || after.gravity.method == GravityMethod::direct) return 0;
   return after.box.is_open() ? 1 : 2;
-}
-
-void remove_swallowed(Particles& particles) {
-  std::vector<bool> is_kept(particles.size());
-  for (std::size_t i = 0; i < particles.size(); ++i)
-    is_kept[i] = particles.type[i] != ParticleType::gas || particles.mass[i] > 0;
-  const auto compact = [&](auto& field) {
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < field.size(); ++i) {
-      if (is_kept[i]) field[kept++] = field[i];
-    }
-    field.resize(kept);
-  };
-  [&](auto&... fields) { (compact(fields), ...); }(
-      particles.type, particles.id, particles.mass, particles.position, particles.velocity,
-      particles.internal_energy, particles.density, particles.smoothing_length, particles.acceleration,
-      particles.potential);
 }
 
 /// Whether to go on. A fault must wait until the queued steps are read, or the report would not match the
@@ -73,6 +57,16 @@ Driver::Driver(const Particles& particles, const Settings& settings, const MakeB
   configure(settings);
 }
 
+Driver::Driver(const SavedState& saved, const Settings& settings, const MakeBackend& make_backend,
+               Capacities room, unsigned steps_in_flight)
+    : units_(units_of(saved)), settings_(settings), steps_in_flight_(steps_in_flight) {
+  check_input(settings);
+  backend_ = make_backend(input_like(saved), units_, room);
+  // Finding the forces again would start from other guesses, and so give other bits.
+  backend_->configure(units_.convert(settings));
+  take_report(restore_state(saved, *backend_));
+}
+
 void Driver::configure(const Settings& settings) {
   check_input(settings);
   const Settings before = std::exchange(settings_, settings);
@@ -90,7 +84,7 @@ StepState Driver::run_alone(StepKind kind) {
   for (;; kind = StepKind::resume) {
     backend_->give_order({kind, 0, 0});
     backend_->queue_step();
-    const StepState state = primitives::Readback(backend_->memory(), backend_->state()).wait();
+    const StepState state = primitives::Readback<StepState>(backend_->memory(), backend_->state()).wait();
     if (state.gate.shortage == Shortage::none) return state;
     backend_->make_room(state.gate);
   }
@@ -160,7 +154,7 @@ void Driver::take_report(const StepState& state) {
 
 void Driver::throw_if_broken(const StepState& state) const {
   if (!state.is_stalled && state.totals.all_finite()) return;
-  const Particles particles = backend_->particles().download();
+  const Particles particles = unpack_particles(save());
   if (state.is_stalled) {
     const Index slowest = state.totals.slowest;
     throw std::runtime_error(fmt::format(
@@ -184,17 +178,18 @@ void Driver::throw_if_broken(const StepState& state) const {
                   report_.time, particles.id[first]));
 }
 
+SavedState Driver::save() const { return save_state(*backend_, latest_, units_, settings_); }
+
 Particles Driver::snapshot(WithForces forces) const {
-  Particles particles = backend_->particles().download();
-  particles.time = report_.time;
-  particles.step = report_.step;
-  if (forces == WithForces::yes) add_forces(particles);
-  if (settings_.sinks.radius > 0) remove_swallowed(particles);
+  const SavedState saved = save();
+  Particles particles = unpack_particles(saved);
+  if (forces == WithForces::yes) add_forces(saved, particles);
+  remove_swallowed(saved, particles);
   return particles;
 }
 
-void Driver::add_forces(Particles& particles) const {
-  backend_->particles().download_gravity(settings_.gravity.constant, particles);
+void Driver::add_forces(const SavedState& saved, Particles& particles) const {
+  unpack_gravity(saved, settings_.gravity.constant, particles);
   const ExternalPotential external{settings_.external, settings_.gravity.constant};
   for (std::size_t i = 0; i < particles.size() && settings_.external.is_present(); ++i) {
     const ExternalField<double> field = external.at(particles.position[i]);

@@ -14,10 +14,13 @@ class Driver {
  public:
   Driver(const Particles& particles, const Settings& settings, const MakeBackend& make_backend,
          Capacities room, unsigned steps_in_flight);
+  Driver(const SavedState& saved, const Settings& settings, const MakeBackend& make_backend, Capacities room,
+         unsigned steps_in_flight);
 
   void advance(const Limit& limit, const StepListener& listener = {});
   void configure(const Settings& settings);
   void refresh_forces();
+  [[nodiscard]] SavedState save() const;
   [[nodiscard]] Particles snapshot(WithForces forces) const;
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
@@ -30,7 +33,7 @@ class Driver {
   StepState run_alone(StepKind kind);
   void take_report(const StepState& state);
   void throw_if_broken(const StepState& state) const;
-  void add_forces(Particles& particles) const;
+  void add_forces(const SavedState& saved, Particles& particles) const;
 
   InternalUnits units_;
   Settings settings_;

@@ -49,6 +49,13 @@ class Integrator {
   [[nodiscard]] const ExternalField<float>* external_field() const { return external_.data(); }
   [[nodiscard]] NeighbourLimits neighbour_limits() const { return {neighbour_limits_.data()}; }
 
+  [[nodiscard]] CarriedArrays carried_arrays() const {
+    const auto bytes = [](const auto& buffer) {
+      return std::as_writable_bytes(std::span(buffer.data(), buffer.size()));
+    };
+    return {{"external", bytes(external_)}, {"neighbour_limits", bytes(neighbour_limits_)}};
+  }
+
   /// From now on each sort also finds these.
   [[nodiscard]] const Key* begin_fine_keys() {
     return fine_keys_.emplace(env_.executor().memory(), particles_.size).keys();

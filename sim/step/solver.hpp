@@ -141,8 +141,14 @@ class Solver final : public Backend {
     return DirectSum(executor_, store_.arrays(), settings_).sample(particles, executor_);
   }
 
+  [[nodiscard]] CarriedArrays carried_arrays() const override {
+    CarriedArrays arrays = store_.carried_arrays();
+    arrays.merge(integrator_.carried_arrays());
+    return arrays;
+  }
+
   [[nodiscard]] Executor& memory() override { return executor_; }
-  [[nodiscard]] const StepState* state() const override { return state_.data(); }
+  [[nodiscard]] StepState* state() const override { return state_.data(); }
   [[nodiscard]] const ParticleStore& particles() const override { return store_; }
   [[nodiscard]] const TreeArrays& tree() const override { return tree_.arrays(); }
 

@@ -1,0 +1,55 @@
+// Puts a run on the disk. Snapshots and checkpoints are written by another thread while the solver goes on,
+// one after another, so a checkpoint never counts a snapshot or a row that is not there.
+#pragma once
+
+#include <chrono>
+#include <future>
+
+#include "app/batch/conservation.hpp"
+#include "app/batch/diagnostics_file.hpp"
+#include "app/batch/output_folder.hpp"
+#include "app/batch/summary.hpp"
+#include "app/batch/tally.hpp"
+#include "sim/simulation.hpp"
+
+namespace starling::app {
+
+struct Due {
+  bool snapshot = false;
+  bool checkpoint = false;
+  /// A snapshot of an interrupted run's last state. The checkpoint does not count it, so resuming removes it.
+  bool parting_snapshot = false;
+};
+
+class Archive {
+ public:
+  /// The folder must be as it was at the state of `now`.
+  Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const Tally& tally,
+          const sim::StepReport& now);
+
+  /// Throws if this row or an earlier file could not be written.
+  void add_step(const sim::StepReport& report);
+
+  /// Waits for the earlier files, and for a copy of the state. `scene` has the settings in force.
+  void record(const sim::Simulation& simulation, const sim::Scene& scene, Due due);
+
+  /// Waits for all files, and adds the plot and the summary.
+  void finish(const sim::Simulation& simulation, const sim::Scene& scene, Ending ending);
+
+  [[nodiscard]] const Tally& tally() const { return tally_; }
+  [[nodiscard]] const Conservation& conservation() const { return conservation_; }
+
+ private:
+  void wait_for_files();
+  void count_seconds();
+
+  const OutputFolder& folder_;
+  const sim::RunIdentity& identity_;
+  Tally tally_;
+  std::chrono::steady_clock::time_point counted_until_ = std::chrono::steady_clock::now();
+  Conservation conservation_;
+  DiagnosticsFile diagnostics_;
+  std::future<void> writing_;  ///< Last, so that its destructor waits while the rest is alive.
+};
+
+}  // namespace starling::app

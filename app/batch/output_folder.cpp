@@ -1,0 +1,152 @@
+#include "app/batch/output_folder.hpp"
+
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <fstream>
+#include <sstream>
+#include <stdexcept>
+
+#include "sim/io/file_error.hpp"
+#include "sim/io/run_folder.hpp"
+#include "sim/io/whole_file.hpp"
+
+namespace starling::app {
+
+namespace fs = std::filesystem;
+
+void require_not_an_input(const fs::path& path, std::span<const fs::path> inputs) {
+  for (const fs::path& input : inputs) {
+    if (std::error_code absent; fs::equivalent(path, input, absent)) {
+      throw std::runtime_error(
+          path.string() +
+          ": this is the input, so it cannot be replaced; choose another name for the output");
+    }
+  }
+}
+
+OutputFolder::OutputFolder(fs::path folder, EarlierRun earlier, const sim::RunIdentity& identity)
+    : folder_(std::move(folder)), earlier_(earlier), identity_(identity) {
+  if (folder_.empty()) throw std::runtime_error("--out needs the name of a folder");
+  if (!files_of_run().empty() && fs::exists(claim_file())) claim();
+}
+
+void OutputFolder::claim() {
+  if (claim_) return;
+  sim::naming_file(folder_, [&] {
+    // Any other failure means a file system without locks, which is no reason not to run.
+    if (flock(claim_.emplace(claim_file(), O_RDWR | O_CREAT).number(), LOCK_EX | LOCK_NB) != 0 &&
+        errno == EWOULDBLOCK) {
+      throw std::runtime_error("another run is writing to this folder; wait for it, or choose another --out");
+    }
+  });
+}
+
+fs::path OutputFolder::snapshot(std::uint64_t number) const {
+  return folder_ / fmt::format("{}{:04}.hdf5", sim::snapshot_prefix, number);
+}
+
+bool OutputFolder::belongs_to_a_run(const fs::path& file) const {
+  const std::array others{checkpoint(), previous_checkpoint(), diagnostics(), summary(), plot()};
+  return sim::names_a_snapshot(file) || std::ranges::count(others, folder_ / file.filename()) > 0;
+}
+
+std::vector<fs::path> OutputFolder::files_of_run() const {
+  return sim::naming_file(folder_, [&] {
+    std::vector<fs::path> files;
+    if (!fs::exists(folder_)) return files;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+      if (belongs_to_a_run(entry.path())) files.push_back(entry.path());
+    }
+    std::ranges::sort(files);  // Checkpoints go first, so that none outlives the snapshots that it counts.
+    return files;
+  });
+}
+
+void OutputFolder::require_same_run(const std::string& identity, std::uint64_t step) const {
+  if (const std::string difference = identity_.difference_from(identity, step); !difference.empty()) {
+    throw std::runtime_error(fmt::format(
+        "{}: holds another run, which {}; resume with the same input and --set, or choose another --out",
+        folder_.string(), difference));
+  }
+}
+
+std::optional<sim::Checkpoint> OutputFolder::find_checkpoint(std::vector<std::string>& notes) {
+  std::string damage;
+  for (const fs::path& path : {checkpoint(), previous_checkpoint()}) {
+    if (earlier_ != EarlierRun::resume || !fs::exists(path)) continue;
+    claim();
+    try {
+      sim::Checkpoint found = sim::read_checkpoint(path);
+      require_same_run(found.identity, static_cast<std::uint64_t>(found.state.number("step")));
+      if (newest_is_damaged_) notes.push_back(damage + "; using the previous checkpoint");
+      return found;
+    } catch (const sim::DamagedCheckpoint& error) {
+      newest_is_damaged_ = true;
+      damage = error.what();
+    }
+  }
+  if (damage.empty()) return std::nullopt;
+  throw std::runtime_error(damage +
+                           ", and there is no whole checkpoint; start a new run from the last snapshot");
+}
+
+bool OutputFolder::was_cut_short_before_a_checkpoint() const {
+  if (!fs::exists(claim_file()) || fs::exists(summary()) || fs::exists(checkpoint()) ||
+      fs::exists(previous_checkpoint()))
+    return false;
+  std::ostringstream identity;
+  identity << std::ifstream(claim_file()).rdbuf();
+  require_same_run(identity.str(), 0);
+  return true;
+}
+
+void OutputFolder::require_free(std::span<const fs::path> inputs) const {
+  const std::vector<fs::path> files = files_of_run();
+  for (const fs::path& file : files) require_not_an_input(file, inputs);
+  if (files.empty() || earlier_ == EarlierRun::overwrite) return;
+  if (earlier_ == EarlierRun::refuse) {
+    throw std::runtime_error(folder_.string() +
+                             ": holds an earlier run; choose another --out, or add --resume or --overwrite");
+  }
+  if (!was_cut_short_before_a_checkpoint()) {
+    throw std::runtime_error(
+        folder_.string() +
+        ": holds an earlier run with no checkpoint; choose another --out, or use --overwrite");
+  }
+}
+
+void OutputFolder::remove_unfinished_files() const {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    if (belongs_to_a_run(sim::final_name_of(entry.path()))) fs::remove(entry.path());
+  }
+}
+
+void OutputFolder::start() {
+  sim::naming_file(folder_, [&] { fs::create_directories(folder_); });
+  claim();
+  require_free({});  // Another run may have come and gone since the first look.
+  const std::vector<fs::path> earlier = files_of_run();
+  sim::naming_file(folder_, [&] {
+    for (const fs::path& file : earlier) fs::remove(file);
+    remove_unfinished_files();
+    if (!claim_) return;
+    claim_->truncate(0);
+    claim_->write_at(0, identity_.text(0));
+    claim_->flush_to_disk();
+  });
+}
+
+void OutputFolder::go_back_to(std::uint64_t snapshots) {
+  sim::naming_file(folder_, [&] {
+    // Or it would push the good one out when the next is written.
+    if (newest_is_damaged_) fs::remove(checkpoint());
+    fs::remove(summary());
+    remove_unfinished_files();
+    std::uint64_t end = snapshots;
+    while (fs::exists(snapshot(end))) ++end;
+    while (end > snapshots) fs::remove(snapshot(--end));
+  });
+}
+
+}  // namespace starling::app

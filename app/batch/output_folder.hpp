@@ -1,0 +1,65 @@
+// The folder of one run: which files are the run's, who may write them, and what a new start may remove.
+// Nothing else in the folder is touched.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/io/checkpoint.hpp"
+#include "sim/io/descriptor.hpp"
+#include "sim/scene/resuming.hpp"
+
+namespace starling::app {
+
+/// Throws if `path` is one of `inputs`, under whatever name.
+void require_not_an_input(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
+
+enum class EarlierRun : std::uint8_t { refuse, overwrite, resume };
+
+class OutputFolder {
+ public:
+  /// Changes nothing. Throws if another run is at work there.
+  OutputFolder(std::filesystem::path folder, EarlierRun earlier, const sim::RunIdentity& identity);
+
+  /// The newest that is whole, if the run is to resume. Throws if all are damaged, or it is another run's.
+  std::optional<sim::Checkpoint> find_checkpoint(std::vector<std::string>& notes);
+
+  /// Throws if an earlier run is there and must stay: always, if the new one reads from it.
+  void require_free(std::span<const std::filesystem::path> inputs) const;
+
+  /// Makes the folder, claims it and removes the earlier run.
+  void start();
+
+  /// Removes what was written after the checkpoint that counts this many snapshots.
+  void go_back_to(std::uint64_t snapshots);
+
+  [[nodiscard]] std::filesystem::path snapshot(std::uint64_t number) const;
+  [[nodiscard]] std::filesystem::path checkpoint() const { return folder_ / "checkpoint.hdf5"; }
+  [[nodiscard]] std::filesystem::path previous_checkpoint() const {
+    return folder_ / "checkpoint.previous.hdf5";
+  }
+  [[nodiscard]] std::filesystem::path diagnostics() const { return folder_ / "diagnostics.csv"; }
+  [[nodiscard]] std::filesystem::path summary() const { return folder_ / "summary.json"; }
+  [[nodiscard]] std::filesystem::path plot() const { return folder_ / "conservation.svg"; }
+
+ private:
+  [[nodiscard]] std::filesystem::path claim_file() const { return folder_ / ".starling-run"; }
+  [[nodiscard]] bool belongs_to_a_run(const std::filesystem::path& file) const;
+  [[nodiscard]] std::vector<std::filesystem::path> files_of_run() const;
+  [[nodiscard]] bool was_cut_short_before_a_checkpoint() const;
+  void require_same_run(const std::string& identity, std::uint64_t step) const;
+  void claim();
+  void remove_unfinished_files() const;
+
+  std::filesystem::path folder_;
+  EarlierRun earlier_;
+  const sim::RunIdentity& identity_;
+  std::optional<sim::Descriptor> claim_;  ///< Locked for as long as this process lives.
+  bool newest_is_damaged_ = false;
+};
+
+}  // namespace starling::app

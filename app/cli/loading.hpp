@@ -1,0 +1,25 @@
+// How the commands get their scene.
+#pragma once
+
+#include "app/cli/commands.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace starling::app {
+
+/// Refuses one that the device cannot hold, before its particles are made.
+inline sim::Scene load_scene_for(sim::Device device, const SceneOptions& options) {
+  return sim::load_scene(options.input, options.overrides,
+                         {.check_size = [device](sim::RunSize size, const sim::Scene& scene) {
+                           sim::MemoryNeeds(size, scene.settings, device).require();
+                         }});
+}
+
+/// For what needs densities but no gravity.
+inline sim::Simulation at_rest(const sim::Scene& scene, sim::Device device) {
+  sim::Settings settings = scene.settings;
+  settings.gravity.method = sim::GravityMethod::none;
+  settings.sinks = {};
+  return {scene.particles, settings, device};
+}
+
+}  // namespace starling::app

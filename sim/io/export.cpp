@@ -1,0 +1,212 @@
+#include "sim/io/export.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <stdexcept>
+
+#include "sim/io/tipsy.hpp"
+#include "sim/io/whole_file.hpp"
+
+namespace starling::sim {
+namespace {
+
+using Notes = std::vector<std::string>;
+
+class BinaryOutput {
+ public:
+  BinaryOutput(std::ostream& stream, std::endian order, bool in_double)
+      : stream_(*stream.rdbuf()), whole_(stream), order_(order), in_double_(in_double) {}
+
+  template <class T>
+  void put(T value) {
+    auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
+    if (order_ != std::endian::native) std::ranges::reverse(bytes);
+    if (stream_.sputn(bytes.data(), sizeof(T)) != sizeof(T)) whole_.setstate(std::ios::badbit);
+  }
+
+  void put_real(double value) {
+    if (in_double_) return put(value);
+    if (std::abs(value) > std::numeric_limits<float>::max()) {
+      throw std::runtime_error(
+          fmt::format("{:g} is too large for single precision; use --double or another format", value));
+    }
+    put(static_cast<float>(value));
+  }
+
+  void put_real(const Vector3d& vector) {
+    for (const double value : {vector.x, vector.y, vector.z}) put_real(value);
+  }
+
+  void put_zeros(std::size_t bytes) {
+    while (bytes-- > 0) put('\0');
+  }
+
+ private:
+  std::streambuf& stream_;
+  std::ostream& whole_;
+  std::endian order_;
+  bool in_double_;
+};
+
+/// The particles' places, ordered by `rank` of their type and otherwise as they are.
+template <class Rank>
+std::vector<std::uint32_t> places_by(const Particles& particles, Rank rank) {
+  std::vector<std::uint32_t> places;
+  places.reserve(particles.size());
+  for (std::size_t wanted = 0; wanted < particle_types; ++wanted) {
+    for (std::uint32_t i = 0; i < particles.size(); ++i) {
+      if (rank(particles.type[i]) == wanted) places.push_back(i);
+    }
+  }
+  return places;
+}
+
+std::string note_on_constant(const Export& job, std::string_view what_is_lost) {
+  return fmt::format("this format holds no {}; to run the file, add --set units.G={}", what_is_lost,
+                     job.labels.gravity.constant);
+}
+
+void put_gadget_header(BinaryOutput& out, const Export& job, const PerType<std::uint64_t>& counts) {
+  const auto put_counts = [&] {
+    for (const std::uint64_t count : counts) out.put(static_cast<std::uint32_t>(count));
+  };
+  put_counts();
+  out.put_zeros(particle_types * sizeof(double));  // The mass table.
+  out.put(job.particles.time);
+  out.put_zeros(16);  // The redshift and two flags.
+  put_counts();
+  out.put(0);
+  out.put(1);  // Files in the set.
+  out.put(job.labels.box.longest_periodic_side());
+  out.put_zeros(16);  // The densities of matter and dark energy.
+  out.put(1.0);       // The Hubble parameter.
+  out.put_zeros(96);
+}
+
+template <bool labelled>
+Notes export_gadget(const Export& job) {
+  const Particles& particles = job.particles;
+  const PerType<std::uint64_t> counts = count_by_type(particles);
+  const std::vector<std::uint32_t> all = places_by(particles, index_of);
+  const std::span<const std::uint32_t> gas = std::span(all).first(counts[index_of(ParticleType::gas)]);
+  const bool has_long_ids = std::ranges::max(particles.id) > std::numeric_limits<std::uint32_t>::max();
+
+  write_whole_stream(job.path, [&](std::ostream& stream) {
+    BinaryOutput out(stream, std::endian::little, job.in_double);
+    const auto block = [&](std::string_view label, std::uint64_t bytes, const auto& put_content) {
+      if (bytes + 8 > std::numeric_limits<std::int32_t>::max()) {
+        throw std::runtime_error("too many particles for a GADGET block, which holds 2 GB; use HDF5");
+      }
+      if (labelled) {
+        out.put(8);
+        for (const char letter : label) out.put(letter);
+        out.put(static_cast<std::uint32_t>(bytes + 8));
+        out.put(8);
+      }
+      out.put(static_cast<std::uint32_t>(bytes));
+      put_content();
+      out.put(static_cast<std::uint32_t>(bytes));
+    };
+    const auto reals = [&]<class T>(std::string_view label, const std::vector<T>& field,
+                                    std::span<const std::uint32_t> places) {
+      if (places.empty()) return;
+      block(label, places.size() * sizeof(T) / (job.in_double ? 1 : 2), [&] {
+        for (const std::uint32_t i : places) out.put_real(field[i]);
+      });
+    };
+    block("HEAD", 256, [&] { put_gadget_header(out, job, counts); });
+    reals("POS ", particles.position, all);
+    reals("VEL ", particles.velocity, all);
+    block("ID  ", all.size() * (has_long_ids ? 8 : 4), [&] {
+      for (const std::uint32_t i : all)
+        has_long_ids ? out.put(particles.id[i]) : out.put(static_cast<std::uint32_t>(particles.id[i]));
+    });
+    reals("MASS", particles.mass, all);
+    reals("U   ", particles.internal_energy, gas);
+    reals("RHO ", particles.density, gas);
+    reals("HSML", particles.smoothing_length, gas);
+  });
+  return {note_on_constant(job, "units, softening or settings")};
+}
+
+std::size_t tipsy_family_of(ParticleType type) { return std::min<std::size_t>(index_of(type), 2); }
+
+Notes export_tipsy(const Export& job) {
+  namespace tipsy = detail::tipsy;
+  if (job.in_double) throw std::runtime_error("Tipsy files have no double precision");
+  const Particles& particles = job.particles;
+  write_whole_stream(job.path, [&](std::ostream& stream) {
+    BinaryOutput out(stream, std::endian::big, false);
+    std::array<std::uint32_t, tipsy::families.size()> counts{};
+    for (const ParticleType type : particles.type) ++counts[tipsy_family_of(type)];
+    out.put(particles.time);
+    out.put(static_cast<std::uint32_t>(particles.size()));
+    out.put(3);
+    for (const std::uint32_t count : counts) out.put(count);
+    out.put_zeros(tipsy::padded_header_bytes - tipsy::header_bytes);
+
+    for (const std::uint32_t i : places_by(particles, tipsy_family_of)) {
+      const tipsy::Family& family = tipsy::families[tipsy_family_of(particles.type[i])];
+      const auto [x, y, z] = particles.position[i];
+      const auto [vx, vy, vz] = particles.velocity[i];
+      std::array<double, tipsy::families[0].floats> row{particles.mass[i], x, y, z, vx, vy, vz};
+      row[family.softening] =
+          job.labels.gravity.softening[index_of(particles.type[i])] / tipsy::softening_in_starlings;
+      if (family.type == ParticleType::gas) {
+        row[tipsy::gas_density] = particles.density[i];
+        row[tipsy::gas_temperature] = particles.internal_energy[i];
+      }
+      for (const double value : std::span(row).first(family.floats)) out.put_real(value);
+    }
+  });
+
+  Notes notes{note_on_constant(job, "IDs, units or settings")};
+  TypeSet types = types_in(particles);
+  if (types[index_of(ParticleType::gas)])
+    notes.emplace_back("the temperature field holds the internal energy");
+  for (const tipsy::Family& family : tipsy::families) types.reset(index_of(family.type));
+  if (types.any()) notes.emplace_back("disc, bulge and sink particles become stars");
+  return notes;
+}
+
+Notes export_text(const Export& job) {
+  const Particles& particles = job.particles;
+  const bool has_gas = !particles.internal_energy.empty();
+  write_whole_stream(job.path, [&](std::ostream& stream) {
+    stream << "id,type,mass,x,y,z,vx,vy,vz" << (has_gas ? ",u\n" : "\n");
+    for (std::size_t i = 0; i < particles.size() && stream; ++i) {
+      const auto [x, y, z] = particles.position[i];
+      const auto [vx, vy, vz] = particles.velocity[i];
+      // fmt writes the shortest text that reads back as the same double.
+      stream << fmt::format("{},{},{},{},{},{},{},{},{}", particles.id[i], index_of(particles.type[i]),
+                            particles.mass[i], x, y, z, vx, vy, vz)
+             << (has_gas ? fmt::format(",{}\n", particles.internal_energy[i]) : "\n");
+    }
+  });
+  return {note_on_constant(job, "time, units, softening or settings")};
+}
+
+Notes export_hdf5(const Export& job) {
+  write_snapshot(job.path, job.particles, job.labels);
+  return {};
+}
+
+}  // namespace
+
+std::span<const ExportFormat> export_formats() {
+  static constexpr std::array formats{
+      ExportFormat{.name = "hdf5", .extensions = " .hdf5 .h5 .hdf ", .write = export_hdf5},
+      ExportFormat{
+          .name = "gadget1", .extensions = " .dat .gadget .gadget1 .g1 ", .write = export_gadget<false>},
+      ExportFormat{.name = "gadget2", .extensions = " .gadget2 .g2 ", .write = export_gadget<true>},
+      ExportFormat{.name = "tipsy", .extensions = " .tipsy .std ", .write = export_tipsy},
+      ExportFormat{.name = "text", .extensions = " .csv .txt ", .write = export_text}};
+  return formats;
+}
+
+}  // namespace starling::sim

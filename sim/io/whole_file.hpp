@@ -1,0 +1,21 @@
+// Writes a file so that its name never stands for a part of it, whenever the program or the machine stops.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <ostream>
+
+namespace starling::sim {
+
+/// `write` fills a hidden file, which then takes the name `path`. A file of that name is replaced, or renamed
+/// to `backup` if that is given. After a fault, which names `path`, all is as it was.
+void write_whole_file(const std::filesystem::path& path,
+                      const std::function<void(const std::filesystem::path&)>& write,
+                      const std::filesystem::path& backup = {});
+
+void write_whole_stream(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
+/// The name that a hidden file was to get, or nothing if it is no such file. Only a kill leaves one behind.
+std::filesystem::path final_name_of(const std::filesystem::path& unfinished);
+
+}  // namespace starling::sim

@@ -1,0 +1,33 @@
+// How much memory a run takes, known before any particle is made.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sim/device.hpp"
+#include "sim/settings.hpp"
+
+namespace starling::sim {
+
+struct RunSize {
+  std::uint64_t particles = 0;
+  bool has_gas = false;
+};
+
+class MemoryNeeds {
+ public:
+  MemoryNeeds(RunSize size, const Settings& settings, Device device);
+
+  /// Such as "2.6 GB on the GPU and 3 GB on the host".
+  [[nodiscard]] std::string describe() const;
+
+  /// Throws, with the number of particles that would fit, unless that memory is there.
+  void require() const;
+
+ private:
+  double particles_;
+  double on_host_;  ///< Bytes for each particle.
+  double on_gpu_ = 0;
+};
+
+}  // namespace starling::sim

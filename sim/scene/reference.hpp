@@ -1,0 +1,11 @@
+// The reference of scene keys, made from the parameter table.
+#pragma once
+
+#include <string>
+
+namespace starling::sim {
+
+/// A Markdown table, as docs/scenes.md has it.
+std::string key_reference();
+
+}  // namespace starling::sim
