@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-foreach(name energy_bench picture_bench step_bench)
+foreach(name energy_bench picture_bench read_bench step_bench)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE starling_render starling_scene CLI11::CLI11 fmt::fmt)
 endforeach()
@@ -10,5 +10,5 @@ if(STARLING_HAS_CUDA)
   add_executable(primitives_bench
     primitives/main.cu primitives/octree_levels.cu primitives/sorts.cu primitives/spare_capacity.cu
     primitives/streaming.cu)
-  target_link_libraries(primitives_bench PRIVATE starling_options starling::primitives CLI11::CLI11)
+  target_link_libraries(primitives_bench PRIVATE starling::primitives CLI11::CLI11)
 endif()

@@ -1,4 +1,4 @@
-# Languages, warnings and the `starling_options` target that every other target links.
+# Languages and warnings, for Starling's own targets and not for those that link them.
 # Sets STARLING_HAS_CUDA, which the sources see as a macro that is 0 or 1.
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -7,6 +7,9 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # for the Python module, and other people's shared libraries
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # libraries from modules or conda are found with nothing loaded
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
@@ -20,14 +23,10 @@ if(STARLING_CUDA)
   endif()
 endif()
 
-add_library(starling_options INTERFACE)
-target_include_directories(starling_options INTERFACE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(starling_options INTERFACE STARLING_HAS_CUDA=$<BOOL:${STARLING_HAS_CUDA}>)
-target_compile_options(starling_options INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-fno-math-errno>")
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-fno-math-errno;-fno-semantic-interposition>")
 if(STARLING_WERROR)
-  target_compile_options(starling_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
 endif()
 
 if(STARLING_HAS_CUDA)
@@ -47,6 +46,5 @@ if(STARLING_HAS_CUDA)
     set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
   endif()
   set(CMAKE_CUDA_STANDARD 20)
-  target_compile_options(starling_options INTERFACE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--ftz=true;-Xcompiler=-Wall,-Wextra>")
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;--ftz=true;-Xcompiler=-Wall,-Wextra>")
 endif()

@@ -2,10 +2,11 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_library(starling_primitives STATIC memory/host_memory.cpp)
 add_library(starling::primitives ALIAS starling_primitives)
-target_include_directories(starling_primitives PUBLIC ${PROJECT_SOURCE_DIR} include)
+target_include_directories(starling_primitives PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(starling_primitives PUBLIC cxx_std_20)
 target_compile_definitions(starling_primitives PUBLIC STARLING_HAS_CUDA=$<BOOL:${STARLING_HAS_CUDA}>)
-target_link_libraries(starling_primitives PUBLIC OpenMP::OpenMP_CXX PRIVATE starling_options)
+target_link_libraries(starling_primitives PUBLIC OpenMP::OpenMP_CXX)
 
 if(STARLING_HAS_CUDA)
   target_sources(starling_primitives PRIVATE

@@ -1,12 +1,9 @@
 #include "render/font.hpp"
 
-#include <stb_truetype.h>
+#include <ft2build.h>
+#include FT_FREETYPE_H
 
-#include <cmath>
 #include <filesystem>
-#include <fstream>
-#include <iterator>
-#include <vector>
 
 namespace starling::render {
 namespace {
@@ -14,49 +11,50 @@ namespace {
 class Face {
  public:
   Face() {
-    std::ifstream file(font_file(), std::ios::binary);
-    bytes_.assign(std::istreambuf_iterator<char>(file), {});
-    is_loaded_ = !bytes_.empty() && stbtt_InitFont(&info_, bytes_.data(), 0) != 0;
+    if (FT_Init_FreeType(&library_) != 0 || FT_New_Face(library_, font_file().c_str(), 0, &face_) != 0)
+      face_ = nullptr;
+  }
+  Face(const Face&) = delete;
+  Face& operator=(const Face&) = delete;
+  ~Face() { FT_Done_FreeType(library_); }
+
+  /// `height` is from the descenders to the ascenders. Null if there is no font.
+  [[nodiscard]] FT_Face at_height(int height) const {
+    FT_Size_RequestRec size{FT_SIZE_REQUEST_TYPE_REAL_DIM, 0, 64L * height, 0, 0};
+    return face_ != nullptr && FT_Request_Size(face_, &size) == 0 ? face_ : nullptr;
   }
 
-  [[nodiscard]] const stbtt_fontinfo* info() const { return is_loaded_ ? &info_ : nullptr; }
-
  private:
-  std::vector<unsigned char> bytes_;
-  stbtt_fontinfo info_{};
-  bool is_loaded_ = false;
+  FT_Library library_ = nullptr;
+  FT_Face face_ = nullptr;
 };
 
 }  // namespace
 
 std::string font_file() {
-  for (const char* path :
-       {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
-        "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf", "/usr/share/fonts/TTF/DejaVuSans.ttf"}) {
+  for (const char* path : {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
+                           "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf",
+                           "/usr/share/fonts/dejavu/DejaVuSans.ttf", "/usr/share/fonts/TTF/DejaVuSans.ttf"}) {
     if (std::error_code unreadable; std::filesystem::is_regular_file(path, unreadable)) return path;
   }
   return "";
 }
 
 int set_text(std::string_view text, int height, const std::function<void(int, int, float)>& ink) {
-  static const Face face;
-  if (face.info() == nullptr) return 0;
-  const float scale = stbtt_ScaleForPixelHeight(face.info(), static_cast<float>(height));
+  thread_local const Face loaded;  // FreeType's objects serve one thread at a time.
+  FT_Face face = loaded.at_height(height);
+  if (face == nullptr) return 0;
   int pen = 0;
   for (const char32_t letter : std::filesystem::path(std::u8string(text.begin(), text.end())).u32string()) {
-    const auto code = static_cast<int>(letter);
-    int width = 0;
-    int rows = 0;
-    int left = 0;
-    int top = 0;
-    unsigned char* const glyph =
-        ink ? stbtt_GetCodepointBitmap(face.info(), scale, scale, code, &width, &rows, &left, &top) : nullptr;
-    for (int cell = 0; glyph != nullptr && cell < width * rows; ++cell)
-      ink(pen + left + (cell % width), top + (cell / width), static_cast<float>(glyph[cell]) / 255);
-    stbtt_FreeBitmap(glyph, nullptr);
-    int advance = 0;
-    stbtt_GetCodepointHMetrics(face.info(), code, &advance, nullptr);
-    pen += static_cast<int>(std::lround(scale * static_cast<float>(advance)));
+    if (FT_Load_Char(face, letter, FT_LOAD_NO_HINTING | (ink ? FT_LOAD_RENDER : 0)) != 0) continue;
+    const FT_GlyphSlotRec& glyph = *face->glyph;
+    for (int row = 0; ink && row < static_cast<int>(glyph.bitmap.rows); ++row) {
+      for (int column = 0; column < static_cast<int>(glyph.bitmap.width); ++column) {
+        ink(pen + glyph.bitmap_left + column, row - glyph.bitmap_top,
+            static_cast<float>(glyph.bitmap.buffer[row * glyph.bitmap.pitch + column]) / 255);
+      }
+    }
+    pen += static_cast<int>((glyph.advance.x + 32) / 64);
   }
   return pen;
 }

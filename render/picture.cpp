@@ -1,24 +1,26 @@
 #include "render/picture.hpp"
 
-#include <stb_image_write.h>
+#include <png.h>
 
 #include <cerrno>
-#include <cstring>
-#include <fstream>
-#include <stdexcept>
+#include <cstdio>
+#include <memory>
+#include <system_error>
 
 namespace starling::render {
 
 void write_png(std::span<const Pixel> pixels, Size size, const std::filesystem::path& path) {
-  // stb's own file output would not notice a full disk.
-  std::ofstream file(path, std::ios::binary);
-  const auto append = [](void* stream, void* bytes, int count) {
-    static_cast<std::ofstream*>(stream)->write(static_cast<const char*>(bytes), count);
-  };
-  const bool encoded = file && stbi_write_png_to_func(append, &file, size.width, size.height, sizeof(Pixel),
-                                                      pixels.data(), 0) != 0;
-  if (!encoded || !file.flush()) {
-    throw std::runtime_error(path.string() + ": cannot write the picture: " + std::strerror(errno));
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  image.width = static_cast<png_uint_32>(size.width);
+  image.height = static_cast<png_uint_32>(size.height);
+  image.format = PNG_FORMAT_RGBA;
+  image.flags = PNG_IMAGE_FLAG_FAST;
+  // libpng's own file output removes the path after a fault, even if that is a device.
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "wb"), std::fclose);
+  if (!file || png_image_write_to_stdio(&image, file.get(), 0, pixels.data(), 0, nullptr) == 0 ||
+      std::fflush(file.get()) != 0) {
+    throw std::system_error(errno, std::generic_category(), path.string() + ": cannot write the picture");
   }
 }
 

@@ -96,8 +96,21 @@ struct ExternalSettings {
   Sphere nfw{};           ///< -G mass ln(1 + r / radius) / r, so the mass is 4 pi rho_0 radius³.
   Disc miyamoto_nagai{};  ///< -G mass / sqrt(R² + (radius + sqrt(z² + height²))²). The radius may be zero.
   Vector3d uniform{};     ///< An acceleration.
+  Sphere isochrone{};     ///< -G mass / (radius + sqrt(r² + radius²))
 
-  [[nodiscard]] double mass() const { return point.mass + hernquist.mass + nfw.mass + miyamoto_nagai.mass; }
+  /// Calls visit(name, sphere) for those that need a radius.
+  template <class Self, class Visit>
+  static void for_each_halo(Self& external, const Visit& visit) {
+    visit("hernquist", external.hernquist);
+    visit("nfw", external.nfw);
+    visit("isochrone", external.isochrone);
+  }
+
+  [[nodiscard]] double mass() const {
+    double sum = point.mass;
+    for_each_halo(*this, [&](const char* /*name*/, const Sphere& halo) { sum += halo.mass; });
+    return sum + miyamoto_nagai.mass;
+  }
   [[nodiscard]] bool is_present() const { return mass() > 0 || uniform != Vector3d{}; }
 };
 

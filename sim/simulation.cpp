@@ -10,12 +10,10 @@ namespace {
 template <class Start>
 detail::Driver start_driver(const Start& start, const Settings& settings, Device device) {
   choose_device(device);  // throws if it cannot be had
-  const auto room = detail::Capacities::usual_for(start.size());
-#if STARLING_HAS_CUDA
-  constexpr unsigned steps_in_flight = 3;  // enough that the GPU never waits for the host
-  if (device == Device::gpu) return {start, settings, detail::make_gpu_backend, room, steps_in_flight};
-#endif
-  return {start, settings, detail::make_cpu_backend, room, 1};
+  const unsigned steps_in_flight =
+      device == Device::gpu ? 3 : 1;  // enough that the GPU never waits for the host
+  return {start, settings, detail::backend_maker(device), detail::Capacities::usual_for(start.size()),
+          steps_in_flight};
 }
 
 }  // namespace

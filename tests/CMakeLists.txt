@@ -6,7 +6,7 @@ include(GoogleTest)
 function(starling_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
-  target_link_libraries(${name} PRIVATE starling_options GTest::gtest_main ${arg_LIBRARIES})
+  target_link_libraries(${name} PRIVATE starling_primitives GTest::gtest_main ${arg_LIBRARIES})
   # Tests take far longer to compile than to run.
   target_compile_options(${name} PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
   target_compile_definitions(${name} PRIVATE STARLING_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -15,16 +15,6 @@ namespace starling::app {
 
 namespace fs = std::filesystem;
 
-void require_not_an_input(const fs::path& path, std::span<const fs::path> inputs) {
-  for (const fs::path& input : inputs) {
-    if (std::error_code absent; fs::equivalent(path, input, absent)) {
-      throw std::runtime_error(
-          path.string() +
-          ": this is the input, so it cannot be replaced; choose another name for the output");
-    }
-  }
-}
-
 OutputFolder::OutputFolder(fs::path folder, EarlierRun earlier, const sim::RunIdentity& identity)
     : folder_(std::move(folder)), earlier_(earlier), identity_(identity) {
   if (folder_.empty()) throw std::runtime_error("--out needs the name of a folder");
@@ -103,7 +93,7 @@ bool OutputFolder::was_cut_short_before_a_checkpoint() const {
 
 void OutputFolder::require_free(std::span<const fs::path> inputs) const {
   const std::vector<fs::path> files = files_of_run();
-  for (const fs::path& file : files) require_not_an_input(file, inputs);
+  for (const fs::path& file : files) sim::require_not_an_input(file, inputs);
   if (files.empty() || earlier_ == EarlierRun::overwrite) return;
   if (earlier_ == EarlierRun::refuse) {
     throw std::runtime_error(folder_.string() +

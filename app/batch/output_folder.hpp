@@ -15,9 +15,6 @@
 
 namespace starling::app {
 
-/// Throws if `path` is one of `inputs`, under whatever name.
-void require_not_an_input(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
-
 enum class EarlierRun : std::uint8_t { refuse, overwrite, resume };
 
 class OutputFolder {
@@ -38,9 +35,10 @@ class OutputFolder {
   void go_back_to(std::uint64_t snapshots);
 
   [[nodiscard]] std::filesystem::path snapshot(std::uint64_t number) const;
-  [[nodiscard]] std::filesystem::path checkpoint() const { return folder_ / "checkpoint.hdf5"; }
+  /// Not ".hdf5", so that `*.hdf5` finds the snapshots alone.
+  [[nodiscard]] std::filesystem::path checkpoint() const { return folder_ / "checkpoint.ckpt"; }
   [[nodiscard]] std::filesystem::path previous_checkpoint() const {
-    return folder_ / "checkpoint.previous.hdf5";
+    return folder_ / "checkpoint.previous.ckpt";
   }
   [[nodiscard]] std::filesystem::path diagnostics() const { return folder_ / "diagnostics.csv"; }
   [[nodiscard]] std::filesystem::path summary() const { return folder_ / "summary.json"; }

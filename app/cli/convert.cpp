@@ -1,30 +1,15 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <stdexcept>
 
-#include "app/batch/output_folder.hpp"
 #include "app/cli/announce.hpp"
 #include "app/cli/loading.hpp"
 #include "sim/io/export.hpp"
-#include "sim/particles/words.hpp"
+#include "sim/io/whole_file.hpp"
 #include "sim/scene/labels.hpp"
 
 namespace starling::app {
 namespace {
-
-const sim::ExportFormat& format_for(const ConvertOptions& options) {
-  const std::string extension = sim::detail::lower_case(options.path.extension().string());
-  std::string names;
-  for (const sim::ExportFormat& format : sim::export_formats()) {
-    if (options.format.empty() ? sim::detail::is_listed(extension, format.extensions)
-                               : format.name == options.format)
-      return format;
-    names += fmt::format(" {}", format.name);
-  }
-  throw std::runtime_error(fmt::format("{}: its name does not tell the format; add --format with one of:{}",
-                                       options.path.string(), names));
-}
 
 /// yt and SPLASH show no gas without them.
 void find_densities(sim::Scene& scene, std::optional<sim::Device> device) {
@@ -36,9 +21,9 @@ void find_densities(sim::Scene& scene, std::optional<sim::Device> device) {
 }  // namespace
 
 void convert(const SceneOptions& scene_options, const ConvertOptions& options) {
-  const sim::ExportFormat& format = format_for(options);
+  const sim::ExportFormat& format = sim::export_format_for(options.path, options.format);
   sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides);
-  require_not_an_input(options.path, scene.sources);
+  sim::require_not_an_input(options.path, scene.sources);
   if (!options.overwrite && std::filesystem::exists(options.path)) {
     throw std::runtime_error(options.path.string() + ": exists; choose another name, or add --overwrite");
   }

@@ -8,6 +8,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/loading.hpp"
+#include "sim/io/whole_file.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/simulation.hpp"
 
@@ -31,7 +32,7 @@ void time_forces(sim::Simulation& simulation, ForceMeasurement& measurement) {
 }
 
 void require_place_for(const std::filesystem::path& snapshot, const sim::Scene& scene) {
-  require_not_an_input(snapshot, scene.sources);
+  sim::require_not_an_input(snapshot, scene.sources);
   if (snapshot.has_parent_path() && !std::filesystem::is_directory(snapshot.parent_path())) {
     throw std::runtime_error(snapshot.string() + ": its folder does not exist");
   }

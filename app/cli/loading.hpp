@@ -6,12 +6,8 @@
 
 namespace starling::app {
 
-/// Refuses one that the device cannot hold, before its particles are made.
 inline sim::Scene load_scene_for(sim::Device device, const SceneOptions& options) {
-  return sim::load_scene(options.input, options.overrides,
-                         {.check_size = [device](sim::RunSize size, const sim::Scene& scene) {
-                           sim::MemoryNeeds(size, scene.settings, device).require();
-                         }});
+  return sim::load_scene(options.input, options.overrides, sim::LoadOptions::fitting(device));
 }
 
 /// For what needs densities but no gravity.

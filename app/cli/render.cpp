@@ -11,6 +11,7 @@
 #include "app/cli/schedule.hpp"
 #include "app/cli/stop_signal.hpp"
 
+#include "sim/io/whole_file.hpp"
 #include "sim/scene/playback.hpp"
 
 namespace starling::app {
@@ -81,7 +82,7 @@ int render_pictures(const SceneOptions& scene_options, const RenderOptions& opti
                                   : (is_picture ? snapshots.back() : snapshots.front()).string(),
        .overrides = scene_options.overrides,
        .device = {}});
-  require_not_an_input(options.path, scene.sources);
+  sim::require_not_an_input(options.path, scene.sources);
   if (is_picture) {
     if (!options.overwrite && std::filesystem::exists(options.path))
       throw std::runtime_error(options.path.string() + ": exists; choose another name, or add --overwrite");

@@ -30,8 +30,8 @@ void note_units_for_yt(sim::Scene& scene) {
   if (const sim::Units& units = scene.units; !units.is_galactic()) {
     scene.notes.push_back(fmt::format(
         R"(to open the snapshots in yt, pass unit_base={{"length": ({:.7g}, "cm"), "mass": ({:.7g}, "g"), )"
-        R"("velocity": ({:.7g}, "cm/s")}})",
-        units.length, units.mass, units.velocity));
+        R"("velocity": ({:.7g}, "cm/s"), "specific_energy": ({:.7g}, "erg/g")}})",
+        units.length, units.mass, units.velocity, units.of(sim::dimension::specific_energy)));
   }
 }
 

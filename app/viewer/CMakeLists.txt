@@ -1,3 +1,10 @@
+if(NOT STARLING_VIEWER)
+  add_library(starling_no_viewer STATIC absent.cpp)
+  add_library(starling_viewer ALIAS starling_no_viewer)
+  target_link_libraries(starling_no_viewer PUBLIC starling_sim)
+  return()
+endif()
+
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 find_package(fmt REQUIRED)
@@ -13,7 +20,7 @@ add_library(starling_viewer STATIC
 target_compile_definitions(starling_viewer PRIVATE GLFW_INCLUDE_NONE)
 target_include_directories(starling_viewer SYSTEM PRIVATE ${IMGUI_BACKENDS})
 target_link_libraries(starling_viewer
-  PUBLIC starling_scene starling_sim
+  PUBLIC starling_sim
   PRIVATE starling_render fmt::fmt PkgConfig::imgui PkgConfig::epoxy glfw ${CMAKE_DL_LIBS})
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)

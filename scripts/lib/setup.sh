@@ -8,11 +8,11 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 program_packages=(
   g++ cmake ninja-build pkg-config
-  libcli11-dev libfmt-dev libhdf5-dev libstb-dev libtomlplusplus-dev nlohmann-json3-dev
+  libcli11-dev libfmt-dev libfreetype-dev libhdf5-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
   libepoxy-dev libglfw3-dev libglm-dev libimgui-dev libgl1 libgl1-mesa-dri fonts-dejavu-core
 )
-test_packages=(ffmpeg libboost-context-dev libgmock-dev libgtest-dev libx11-dev xdotool xvfb)
-lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev git shellcheck)
+test_packages=(ffmpeg git libboost-context-dev libgmock-dev libgtest-dev libx11-dev python3-dev python3-venv xdotool xvfb)
+lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
 
 say() { echo "starling: $*" >&2; }
 
@@ -63,6 +63,20 @@ configure() {
   [[ -e $build/CMakeCache.txt ]] || options+=(-G Ninja)
   [[ -z ${STARLING_UNITY:-} ]] || options+=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
   cmake -S "$root" -B "$build" "${options[@]}" "$@" >&2
+}
+
+# Python's packages go into an environment in the build folder. Where none may be installed, the system's serve.
+configure_tests() {
+  local python=$build/python-env/bin/python wanted=$root/tests/python/requirements.txt has_python=ON
+  if [[ -n ${STARLING_SKIP_PACKAGES:-} ]]; then
+    python=$(command -v python3) && "$python" -c 'import nanobind, numpy, pytest' 2>/dev/null || has_python=OFF
+  elif ! cmp --silent "$wanted" "$build/python-env/requirements.txt"; then
+    say "installing with pip, into $build/python-env: $(paste -sd' ' "$wanted")"
+    python3 -m venv "$build/python-env"
+    "$python" -m pip install --quiet --disable-pip-version-check --no-compile --requirement "$wanted" >&2
+    cp "$wanted" "$build/python-env"
+  fi
+  configure -DSTARLING_TESTS=ON -DSTARLING_PYTHON="$has_python" -DPython_EXECUTABLE="$python" "$@"
 }
 
 is_configured() { [[ -e $build/build.ninja || -e $build/Makefile ]]; }

@@ -46,13 +46,4 @@ PhasePoint start_of_orbit(const Orbit& orbit, const std::function<double(double)
   return {.position = oriented({r, 0, 0}), .velocity = oriented({-inwards, across, 0})};
 }
 
-double external_depth(const ExternalSettings& external, double radius) {
-  const ExternalSettings::Sphere& nfw = external.nfw;
-  const ExternalSettings::Disc& disc = external.miyamoto_nagai;
-  return (external.point.mass / std::hypot(radius, external.point.radius)) +
-         (external.hernquist.mass / (radius + external.hernquist.radius)) +
-         (nfw.mass > 0 ? nfw.mass * std::log1p(radius / nfw.radius) / radius : 0) +
-         (disc.mass / std::hypot(radius, disc.radius + disc.height));
-}
-
 }  // namespace starling::sim

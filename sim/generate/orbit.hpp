@@ -5,7 +5,6 @@
 #include <functional>
 
 #include "sim/generate/populate.hpp"
-#include "sim/settings.hpp"
 
 namespace starling::sim {
 
@@ -26,8 +25,5 @@ struct Orbit {
 /// On the way in, about the origin. `depth` is minus the potential at a distance. A bound orbit turns exactly
 /// at its pericentre and apocentre in any round potential; about a point mass it is Kepler's.
 PhasePoint start_of_orbit(const Orbit& orbit, const std::function<double(double)>& depth);
-
-/// Minus the external potential in the plane of its disc, for G = 1 and without the uniform field.
-double external_depth(const ExternalSettings& external, double radius);
 
 }  // namespace starling::sim

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "sim/execution/interruption.hpp"
 #include "sim/gravity/opening.hpp"
 #include "sim/lanes/lane_loops.hpp"
 
@@ -59,7 +60,8 @@ NodeList as_list(const std::vector<SourceNode>& nodes) {
 }
 
 void descend(const GravityArrays& gravity, Index index, const std::vector<SourceNode>& inherited,
-             Local<float> local) {
+             Local<float> local, Interruption* interruption) {
+  if (interruption != nullptr && interruption->has_come()) return;
   const Node& node = gravity.tree.node[index];
   const Lists lists = sort_out(gravity, Target(gravity, index), inherited);
   lane_loops().translate(gravity, index, as_list(lists.accepted), local);
@@ -74,7 +76,7 @@ void descend(const GravityArrays& gravity, Index index, const std::vector<Source
     const Local<float> handed =
         recentred<expansion_order>(local, node.radius, below.seen_from(node), below.radius);
 #pragma omp task shared(gravity, lists) if (gravity.tree.particles[child].count >= smallest_task)
-    descend(gravity, child, lists.remaining, handed);
+    descend(gravity, child, lists.remaining, handed, interruption);
   }
 #pragma omp taskwait
 }
@@ -85,9 +87,11 @@ void find_field_on_cpu(const GravityArrays& gravity) {
   if (gravity.tree.nodes().value() == 0 || !gravity.is_active_node(0)) return;
   std::vector<SourceNode> roots(gravity.images.count);
   for (Index image = 0; image < gravity.images.count; ++image) roots[image] = {0, image};
+  Interruption* const interruption = Interruption::current();
 #pragma omp parallel
 #pragma omp single
-  descend(gravity, 0, roots, {});
+  descend(gravity, 0, roots, {}, interruption);
+  if (interruption != nullptr) interruption->throw_if_come();
 }
 
 }  // namespace starling::sim::detail

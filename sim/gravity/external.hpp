@@ -1,5 +1,5 @@
-// Fixed potentials: a point mass, and those of Hernquist (1990), Navarro, Frenk & White (1996) and Miyamoto &
-// Nagai (1975), and a uniform field.
+// Fixed potentials: a point mass, those of Hernquist (1990), Navarro, Frenk & White (1996), Henon (1959) and
+// Miyamoto & Nagai (1975), and a uniform field.
 #pragma once
 
 #include <cmath>
@@ -35,6 +35,11 @@ struct ExternalPotential {
       const double depth = is_central ? 1 - x / 2 : std::log1p(x) / x;
       add_sphere(field, offset, settings.nfw, depth,
                  is_central ? 0.5 - 2 * x / 3 : (depth - 1 / (1 + x)) / x);
+    }
+    if (const auto [mass, radius] = settings.isochrone; mass > 0) {
+      const double x = length(offset) / radius;
+      const double a = std::sqrt(1 + x * x);
+      add_sphere(field, offset, settings.isochrone, 1 / (1 + a), x / (a * (1 + a) * (1 + a)));
     }
     return field;
   }

@@ -1,6 +1,5 @@
 find_package(fmt REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -10,6 +9,6 @@ add_library(starling_io STATIC
   check_values.cpp checkpoint.cpp export.cpp file_part.cpp gadget_binary.cpp gadget_hdf5.cpp hdf5.cpp hdf5_description.cpp
   particle_file.cpp records.cpp snapshot.cpp tipsy.cpp totals.cpp whole_file.cpp)
 target_link_libraries(starling_io
-  PUBLIC starling_options fmt::fmt HDF5::HDF5 Threads::Threads
-  PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB)
+  PUBLIC starling_primitives fmt::fmt HDF5::HDF5 Threads::Threads
+  PRIVATE ZLIB::ZLIB)
 target_compile_definitions(starling_io PRIVATE STARLING_VERSION="${PROJECT_VERSION}")

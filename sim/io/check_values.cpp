@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <string_view>
@@ -45,11 +46,15 @@ void check_values(const ParticleFile& file) {
   if (!std::isfinite(particles.time)) {
     throw std::runtime_error("the header has a non-finite time");
   }
+  std::size_t first = particles.size();
+#pragma omp parallel for reduction(min : first) if (particles.size() > 100'000)
   for (std::size_t i = 0; i < particles.size(); ++i) {
-    if (const std::string_view fault = fault_of(file, i); !fault.empty()) {
-      throw std::runtime_error(fmt::format("particle {} ({}, ID {}) has {}", i,
-                                           type_names[index_of(particles.type[i])], particles.id[i], fault));
-    }
+    if (!fault_of(file, i).empty()) first = std::min(first, i);
+  }
+  if (first < particles.size()) {
+    throw std::runtime_error(fmt::format("particle {} ({}, ID {}) has {}", first,
+                                         type_names[index_of(particles.type[first])], particles.id[first],
+                                         fault_of(file, first)));
   }
 }
 

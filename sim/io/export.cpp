@@ -11,6 +11,7 @@
 
 #include "sim/io/tipsy.hpp"
 #include "sim/io/whole_file.hpp"
+#include "sim/particles/words.hpp"
 
 namespace starling::sim {
 namespace {
@@ -207,6 +208,17 @@ std::span<const ExportFormat> export_formats() {
       ExportFormat{.name = "tipsy", .extensions = " .tipsy .std ", .write = export_tipsy},
       ExportFormat{.name = "text", .extensions = " .csv .txt ", .write = export_text}};
   return formats;
+}
+
+const ExportFormat& export_format_for(const std::filesystem::path& path, std::string_view name) {
+  const std::string extension = detail::lower_case(path.extension().string());
+  std::string names;
+  for (const ExportFormat& format : export_formats()) {
+    if (name.empty() ? detail::is_listed(extension, format.extensions) : format.name == name) return format;
+    names += fmt::format(" {}", format.name);
+  }
+  throw std::runtime_error(
+      fmt::format("{}: cannot tell the format; name one of these with --format:{}", path.string(), names));
 }
 
 }  // namespace starling::sim

@@ -27,4 +27,7 @@ struct ExportFormat {
 
 std::span<const ExportFormat> export_formats();
 
+/// The one that is named, or else that which the extension asks for. Throws if there is none.
+const ExportFormat& export_format_for(const std::filesystem::path& path, std::string_view name);
+
 }  // namespace starling::sim

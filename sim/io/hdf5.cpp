@@ -1,7 +1,9 @@
 #include "sim/io/hdf5.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
+#include <exception>
 #include <stdexcept>
 #include <system_error>
 
@@ -180,6 +182,52 @@ void Object::read_dataset(hid_t type, void* values) const {
   const std::string action = "read " + path();
   checked(H5Dread(id_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), action);
 }
+
+bool Object::is_plain(hid_t type) const {
+  const std::string action = "measure " + path();
+  const Object stored(H5Dget_type(id_), action);
+  const Object creation(H5Dget_create_plist(id_), action);
+  return H5Tequal(stored.id_, type) > 0 && H5Pget_layout(creation.id_) == H5D_CONTIGUOUS && !shape().empty();
+}
+
+void Object::read_rows(hid_t type, hsize_t first, hsize_t count, void* values) const {
+  prepare_library();  // Each thread has its own error stack.
+  const std::string action = "read " + path();
+  std::vector<hsize_t> extents = shape();
+  std::vector<hsize_t> start(extents.size());
+  start.front() = first;
+  extents.front() = count;
+  const Object in_file(H5Dget_space(id_), action);
+  const Object in_memory(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr), action);
+  checked(H5Sselect_hyperslab(in_file.id_, H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr),
+          action);
+  checked(H5Dread(id_, type, in_memory.id_, in_file.id_, H5P_DEFAULT, values), action);
+}
+
+template <class T>
+void Object::widen(std::span<T> values) const {
+  constexpr hsize_t batch = 1U << 16U;  // Stays in the cache.
+  const hsize_t rows = shape().front();
+  const hsize_t columns = values.size() / std::max<hsize_t>(rows, 1);
+  const hid_t type = native_type<Narrow<T>>();
+  std::exception_ptr fault;
+  std::vector<Narrow<T>> stored(std::min(batch, rows) * columns);
+#pragma omp parallel for schedule(dynamic) firstprivate(stored) if (rows > batch)
+  for (hsize_t first = 0; first < rows; first += batch) {
+    const hsize_t count = std::min(batch, rows - first);
+#pragma omp critical(hdf5)
+    try {
+      read_rows(type, first, count, stored.data());
+    } catch (...) {
+      fault = std::current_exception();
+    }
+    std::copy_n(stored.begin(), count * columns, &values[first * columns]);
+  }
+  if (fault) std::rethrow_exception(fault);
+}
+
+template void Object::widen(std::span<double>) const;
+template void Object::widen(std::span<std::uint64_t>) const;
 
 Object Object::create_group(const std::string& name) const {
   return {H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, timeless(H5P_GROUP_CREATE).id_, H5P_DEFAULT),

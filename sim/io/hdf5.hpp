@@ -68,6 +68,9 @@ class Object {
   /// `values` must have one entry for each number in the dataset.
   template <class T>
   void read(std::span<T> values) const {
+    if constexpr (sizeof(T) == 8) {
+      if (is_plain(native_type<Narrow<T>>())) return widen(values);
+    }
     read_dataset(native_type<T>(), values.data());
   }
 
@@ -104,7 +107,16 @@ class Object {
   static Object timeless(hid_t kind);
   static Object type_of(const std::string& text);
 
+  template <class T>
+  using Narrow = std::conditional_t<std::is_same_v<T, double>, float, std::uint32_t>;
+
   [[nodiscard]] std::string path() const;
+  /// Whether the dataset is one block of this type.
+  [[nodiscard]] bool is_plain(hid_t type) const;
+  /// HDF5's own conversion takes longer than its reading, and has one thread.
+  template <class T>
+  void widen(std::span<T> values) const;
+  void read_rows(hid_t type, hsize_t first, hsize_t count, void* values) const;
   void read_dataset(hid_t type, void* values) const;
   Object write_dataset(const std::string& name, hid_t type, const void* values, hsize_t rows,
                        hsize_t columns) const;

@@ -11,6 +11,16 @@ namespace starling::sim {
 
 namespace fs = std::filesystem;
 
+void require_not_an_input(const fs::path& path, std::span<const fs::path> inputs) {
+  for (const fs::path& input : inputs) {
+    if (std::error_code absent; fs::equivalent(path, input, absent)) {
+      throw std::runtime_error(
+          path.string() +
+          ": this is the input, so it cannot be replaced; choose another name for the output");
+    }
+  }
+}
+
 void write_whole_file(const fs::path& path, const std::function<void(const fs::path&)>& write,
                       const fs::path& backup) {
   const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";

@@ -4,8 +4,12 @@
 #include <filesystem>
 #include <functional>
 #include <ostream>
+#include <span>
 
 namespace starling::sim {
+
+/// Throws if `path` is one of `inputs`, under whatever name.
+void require_not_an_input(const std::filesystem::path& path, std::span<const std::filesystem::path> inputs);
 
 /// `write` fills a hidden file, which then takes the name `path`. A file of that name is replaced, or renamed
 /// to `backup` if that is given. After a fault, which names `path`, all is as it was.

@@ -85,9 +85,11 @@ Settings InternalUnits::convert(Settings settings) const {
 
   ExternalSettings& external = settings.external;
   external.centre = 1 / length * external.centre;
-  for (ExternalSettings::Sphere* sphere : {&external.point, &external.hernquist, &external.nfw}) {
-    *sphere = {sphere->mass / mass, sphere->radius / length};
-  }
+  const auto convert_sphere = [&](const char* /*name*/, ExternalSettings::Sphere& sphere) {
+    sphere = {sphere.mass / mass, sphere.radius / length};
+  };
+  convert_sphere("point", external.point);
+  ExternalSettings::for_each_halo(external, convert_sphere);
   ExternalSettings::Disc& disc = external.miyamoto_nagai;
   disc = {disc.mass / mass, disc.radius / length, disc.height / length};
   external.uniform = length / specific_energy() * external.uniform;

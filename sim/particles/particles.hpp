@@ -20,20 +20,20 @@ struct Particles {
   double time = 0;
   std::uint64_t step = 0;  ///< From which a simulation counts on. Files do not hold it.
 
-  std::vector<ParticleType> type;
-  std::vector<std::uint64_t> id;
-  std::vector<double> mass;
-  std::vector<Vector3d> position;
-  std::vector<Vector3d> velocity;
+  std::vector<ParticleType> type = {};
+  std::vector<std::uint64_t> id = {};
+  std::vector<double> mass = {};
+  std::vector<Vector3d> position = {};
+  std::vector<Vector3d> velocity = {};
 
   // Present when there is gas, and zero for the other types.
-  std::vector<double> internal_energy;   ///< Per unit mass.
-  std::vector<double> density;           ///< A result: a simulation does not read it.
-  std::vector<double> smoothing_length;  ///< The kernel's full support radius. A result, too.
+  std::vector<double> internal_energy = {};   ///< Per unit mass.
+  std::vector<double> density = {};           ///< A result: a simulation does not read it.
+  std::vector<double> smoothing_length = {};  ///< The kernel's full support radius. A result, too.
 
   // Present when asked for.
-  std::vector<Vector3d> acceleration;  ///< From gravity alone.
-  std::vector<double> potential;       ///< Per unit mass, without the particle's own.
+  std::vector<Vector3d> acceleration = {};  ///< From gravity alone.
+  std::vector<double> potential = {};       ///< Per unit mass, without the particle's own.
 
   [[nodiscard]] std::size_t size() const { return type.size(); }
 };

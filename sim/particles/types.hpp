@@ -1,6 +1,7 @@
 // The names of the particle types, and counting by type.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bitset>
 #include <cstddef>
@@ -20,8 +21,11 @@ constexpr std::size_t index_of(ParticleType type) { return static_cast<std::size
 
 inline PerType<std::uint64_t> count_by_type(const Particles& particles) {
   PerType<std::uint64_t> counts{};
-  for (const ParticleType type : particles.type) {
-    ++counts[index_of(type)];
+  // In runs, since adding one to the same count again and again waits for memory.
+  for (auto run = particles.type.begin(); run != particles.type.end();) {
+    const auto end = std::find_if(run, particles.type.end(), [&](ParticleType type) { return type != *run; });
+    counts[index_of(*run)] += static_cast<std::uint64_t>(end - run);
+    run = end;
   }
   return counts;
 }

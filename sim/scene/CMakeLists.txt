@@ -1,4 +1,3 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(tomlplusplus REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
@@ -12,7 +11,7 @@ add_library(starling_scene STATIC
   nearest_name.cpp parameters.cpp periodic_box.cpp placement.cpp reference.cpp resuming.cpp scene.cpp
   softening.cpp toml_scene.cpp)
 target_link_libraries(starling_scene
-  PUBLIC starling_io starling_sim OpenMP::OpenMP_CXX
+  PUBLIC starling_io starling_solver
   PRIVATE tomlplusplus::tomlplusplus)
 
 file(GLOB scenes CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/scenes/*.toml)

@@ -86,7 +86,8 @@ void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
 
 void read_component(Component& component, const std::vector<Assignment>& users, Scene& scene) {
   ParticleFile& file = component.content;
-  file = read_particle_file(component.recipe.input_file, {.columns = component.recipe.input_columns});
+  if (file.format.empty())
+    file = read_particle_file(component.recipe.input_file, {.columns = component.recipe.input_columns});
   if (component.gives("input.molecular_weight") && !file.holds_temperature) {
     component.refuse("input.molecular_weight", "is for the gas of a Tipsy file, and here is none");
   }

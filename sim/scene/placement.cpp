@@ -7,7 +7,9 @@
 #include <span>
 
 #include "sim/generate/rotation.hpp"
+#include "sim/gravity/external.hpp"
 #include "sim/scene/parameters.hpp"
+#include "sim/step/check_input.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -67,15 +69,17 @@ bool gives_any(const Component& component, std::string_view table) {
 
 PhasePoint orbit_external_field(const Component& component, const Settings& settings) {
   const ExternalSettings& external = settings.external;
-  if (settings.gravity.constant * external.mass() == 0 ||
-      (external.nfw.mass > 0 && external.nfw.radius == 0)) {
+  if (settings.gravity.constant * external.mass() == 0) {
     component.refuse("place.orbit.pericentre",
                      "needs something to orbit: an earlier component, or an external potential with its mass "
                      "and radius, and G above 0");
   }
+  check_input(external);
+  ExternalPotential round{external, settings.gravity.constant};
+  round.settings.centre = round.settings.uniform = {};
   return PhasePoint{.position = external.centre} +
          start_of_orbit(component.recipe.place.orbit,
-                        [&](double r) { return settings.gravity.constant * external_depth(external, r); });
+                        [&](double r) { return -round.at({r, 0, 0}).potential; });
 }
 
 PhasePoint orbit_components(const Component& component, double own_mass, std::span<Component> earlier,

@@ -142,6 +142,42 @@ void decide_softening(std::vector<Component>& components, const Assignments& use
   scene.settings.gravity.softening = recipe.settings.gravity.softening;
 }
 
+void add_overrides(const Assignments& overrides, Scene& scene) {
+  std::ranges::copy(overrides, std::back_inserter(scene.keys));
+  scene.changes = take_changes(scene.keys);
+  Recipe scratch;
+  assign(scene.keys, scratch);
+}
+
+/// From a scene that has only its keys.
+Scene complete(Scene scene, std::vector<Component> components, const LoadOptions& options) {
+  Assignments users = scene.keys;
+  std::ranges::for_each(components, detail::check_placement);
+  read_files(components, users, scene);
+
+  const double constant = decide_units(components, users, scene);
+  convert_to_scene_units(components, users, scene);
+  decide_settings(components, users, scene);
+  scene.settings.gravity.constant = constant;
+  naming_file(scene.name, [&] {
+    if (options.check_size) options.check_size(size_of(components), scene);
+    require_room_for(size_of(components).particles);
+  });
+
+  for (Component& component : components) {
+    if (component.model != nullptr) {
+      generate_component(component, scene.settings, options.only_samples);
+    } else {
+      convert_temperatures(component, scene);
+    }
+  }
+  decide_softening(components, users, scene);
+  place_components(components, scene.settings);
+  merge_components(std::move(components), scene);
+  if (!options.only_samples) detail::note_particles_outside_box(scene);
+  return scene;
+}
+
 }  // namespace
 
 std::vector<std::string> built_in_scene_names() {
@@ -181,10 +217,7 @@ Scene detail::read_keys(const std::string& input, const Assignments& overrides) 
   Scene scene;
   scene.name = fs::path(input).stem().string();
   scene.keys = read_input(input, scene);
-  std::ranges::copy(overrides, std::back_inserter(scene.keys));
-  scene.changes = take_changes(scene.keys);
-  Recipe scratch;
-  assign(scene.keys, scratch);
+  add_overrides(overrides, scene);
   return scene;
 }
 
@@ -201,32 +234,18 @@ Settings detail::take_run_keys(const Assignments& assignments, Scene& scene) {
 Scene detail::load_scene_with(const std::string& input, const Assignments& overrides,
                               const LoadOptions& options) {
   Scene scene = read_keys(input, overrides);
-  Assignments users = scene.keys;
-  std::vector<Component> components = find_components(users, input);
-  std::ranges::for_each(components, check_placement);
-  read_files(components, users, scene);
+  std::vector<Component> components = find_components(scene.keys, input);
+  return complete(std::move(scene), std::move(components), options);
+}
 
-  const double constant = decide_units(components, users, scene);
-  convert_to_scene_units(components, users, scene);
-  decide_settings(components, users, scene);
-  scene.settings.gravity.constant = constant;
-  naming_file(scene.name, [&] {
-    if (options.check_size) options.check_size(size_of(components), scene);
-    require_room_for(size_of(components).particles);
-  });
-
-  for (Component& component : components) {
-    if (component.model != nullptr) {
-      generate_component(component, scene.settings, options.only_samples);
-    } else {
-      convert_temperatures(component, scene);
-    }
-  }
-  decide_softening(components, users, scene);
-  place_components(components, scene.settings);
-  merge_components(std::move(components), scene);
-  if (!options.only_samples) note_particles_outside_box(scene);
-  return scene;
+Scene detail::load_scene_with(ParticleFile given, const Assignments& overrides, const LoadOptions& options) {
+  Scene scene;
+  scene.name = given.format;
+  scene.keys = {{.key = "input.file", .value = given.format, .origin = given.format}};
+  add_overrides(overrides, scene);
+  std::vector<Component> components = find_components(scene.keys, scene.name);
+  components.front().content = std::move(given);
+  return complete(std::move(scene), std::move(components), options);
 }
 
 }  // namespace starling::sim

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/io/particle_file.hpp"
 #include "sim/memory_needs.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/particles/units.hpp"
@@ -37,6 +38,13 @@ struct LoadOptions {
   /// the softening.
   std::function<void(RunSize, const Scene&)> check_size = {};
   bool only_samples = false;  ///< Models make few particles, but all else is decided as for the full number.
+
+  /// Refuses a scene that the device cannot hold.
+  static LoadOptions fitting(Device device) {
+    return {.check_size = [device](RunSize size, const Scene& scene) {
+      MemoryNeeds(size, scene.settings, device).require();
+    }};
+  }
 };
 
 /// `input` is a built-in scene's name, a TOML scene or a particle file. Each override is "key=value", and
@@ -58,6 +66,10 @@ std::vector<std::filesystem::path> snapshots_named_by(const std::string& input);
 namespace detail {
 
 Scene load_scene_with(const std::string& input, const std::vector<Assignment>& overrides,
+                      const LoadOptions& options = {});
+
+/// With particles that are in memory, in place of an input. Their `format` names them.
+Scene load_scene_with(ParticleFile given, const std::vector<Assignment>& overrides,
                       const LoadOptions& options = {});
 
 /// Only the name, the checked keys and the changes, and the scene file as a source. Reads no particles.

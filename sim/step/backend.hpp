@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "primitives/memory/readback.hpp"
+#include "sim/device.hpp"
 #include "sim/particles/particle_store.hpp"
 #include "sim/step/step_state.hpp"
 
@@ -51,5 +53,23 @@ std::unique_ptr<Backend> make_cpu_backend(const Particles& particles, const Inte
                                           Capacities room);
 std::unique_ptr<Backend> make_gpu_backend(const Particles& particles, const InternalUnits& units,
                                           Capacities room);
+
+inline MakeBackend backend_maker([[maybe_unused]] Device device) {
+#if STARLING_HAS_CUDA
+  if (device == Device::gpu) return make_gpu_backend;
+#endif
+  return make_cpu_backend;
+}
+
+/// Runs one step with nothing else queued, making room until it fits.
+inline StepState run_alone(Backend& backend, StepKind kind) {
+  for (;; kind = StepKind::resume) {
+    backend.give_order({kind, 0, 0});
+    backend.queue_step();
+    const StepState state = primitives::Readback<StepState>(backend.memory(), backend.state()).wait();
+    if (state.gate.shortage == Shortage::none) return state;
+    backend.make_room(state.gate);
+  }
+}
 
 }  // namespace starling::sim::detail

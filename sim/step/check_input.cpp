@@ -47,23 +47,6 @@ void check_box(const Settings& settings) {
           "2.8 times gravity.softening must be less than half the shortest side of a periodic box");
 }
 
-void check_external(const ExternalSettings& external) {
-  const ExternalSettings::Disc& disc = external.miyamoto_nagai;
-  require(
-      is_finite(external.centre) && is_finite(external.uniform) &&
-          std::ranges::all_of(std::array{external.point.mass, external.point.radius, external.hernquist.mass,
-                                         external.hernquist.radius, external.nfw.mass, external.nfw.radius,
-                                         disc.mass, disc.radius, disc.height},
-                              is_amount),
-      "the external field must be finite, and its masses and lengths not negative");
-  require(external.hernquist.mass == 0 || external.hernquist.radius > 0,
-          "external.hernquist.mass needs an external.hernquist.radius above zero");
-  require(external.nfw.mass == 0 || external.nfw.radius > 0,
-          "external.nfw.mass needs an external.nfw.radius above zero");
-  require(disc.mass == 0 || disc.height > 0,
-          "external.miyamoto_nagai.mass needs an external.miyamoto_nagai.height above zero");
-}
-
 void check_gas(const Settings& settings) {
   const GasSettings& gas = settings.gas;
   require(gas.gamma > 1 && gas.neighbours >= 16, "gas needs a gamma above 1 and at least 16 neighbours");
@@ -91,6 +74,23 @@ void check_gas(const Settings& settings) {
 
 }  // namespace
 
+void check_input(const ExternalSettings& external) {
+  constexpr const char* rule = "the external field must be finite, and its masses and lengths not negative";
+  const ExternalSettings::Disc& disc = external.miyamoto_nagai;
+  require(is_finite(external.centre) && is_finite(external.uniform) &&
+              std::ranges::all_of(
+                  std::array{external.point.mass, external.point.radius, disc.mass, disc.radius, disc.height},
+                  is_amount),
+          rule);
+  require(disc.mass == 0 || disc.height > 0,
+          "external.miyamoto_nagai.mass needs an external.miyamoto_nagai.height above zero");
+  ExternalSettings::for_each_halo(external, [&](const char* name, const ExternalSettings::Sphere& halo) {
+    require(is_amount(halo.mass) && is_amount(halo.radius), rule);
+    require(halo.mass == 0 || halo.radius > 0,
+            fmt::format("external.{0}.mass needs an external.{0}.radius above zero", name).c_str());
+  });
+}
+
 void check_input(const Particles& particles) {
   const std::size_t size = particles.size();
   require(size <= most_particles, "a simulation holds at most 2^29 particles");
@@ -117,7 +117,7 @@ void check_input(const Settings& settings) {
           "time.levels must be from 1 to 24");
   check_box(settings);
   check_gas(settings);
-  check_external(settings.external);
+  check_input(settings.external);
 }
 
 }  // namespace starling::sim::detail

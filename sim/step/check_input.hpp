@@ -8,5 +8,6 @@ namespace starling::sim::detail {
 
 void check_input(const Particles& particles);
 void check_input(const Settings& settings);
+void check_input(const ExternalSettings& external);
 
 }  // namespace starling::sim::detail

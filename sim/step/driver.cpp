@@ -71,23 +71,13 @@ void Driver::configure(const Settings& settings) {
   check_input(settings);
   const Settings before = std::exchange(settings_, settings);
   backend_->configure(units_.convert(settings));
-  for (int pass = rough_passes(before, settings); pass > 0; --pass) run_alone(StepKind::refresh);
+  for (int pass = rough_passes(before, settings); pass > 0; --pass) run_alone(*backend_, StepKind::refresh);
   refresh_forces();
 }
 
 void Driver::refresh_forces() {
-  take_report(run_alone(StepKind::refresh));
+  take_report(run_alone(*backend_, StepKind::refresh));
   throw_if_broken(latest_);
-}
-
-StepState Driver::run_alone(StepKind kind) {
-  for (;; kind = StepKind::resume) {
-    backend_->give_order({kind, 0, 0});
-    backend_->queue_step();
-    const StepState state = primitives::Readback<StepState>(backend_->memory(), backend_->state()).wait();
-    if (state.gate.shortage == Shortage::none) return state;
-    backend_->make_room(state.gate);
-  }
 }
 
 void Driver::advance(const Limit& limit, const StepListener& listener) {
@@ -116,7 +106,7 @@ void Driver::advance(const Limit& limit, const StepListener& listener) {
       backend_->memory().wait();  // the steps behind it did nothing
       queued.clear();
       backend_->make_room(state.gate);
-      state = run_alone(StepKind::resume);
+      state = run_alone(*backend_, StepKind::resume);
       backend_->give_order(order);
     }
     take_report(state);

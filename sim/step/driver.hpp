@@ -29,8 +29,6 @@ class Driver {
   [[nodiscard]] Backend& backend() const { return *backend_; }
 
  private:
-  /// Runs one step with nothing else queued, making room until it fits.
-  StepState run_alone(StepKind kind);
   void take_report(const StepState& state);
   void throw_if_broken(const StepState& state) const;
   void add_forces(const SavedState& saved, Particles& particles) const;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <csignal>
+#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "sim/io/totals.hpp"
@@ -120,7 +121,9 @@ TEST_F(RunCommand, AFailedWriteIsReportedAndLeavesNoHalfSnapshot) {
   const Outcome early = shell("ulimit -f 20; \"$starling\" " + cluster + "--steps 1 --out early");
   EXPECT_EQ(early.status, 1);
   EXPECT_TRUE(mentions(early.error, {"snapshot_0000.hdf5", "File too large"}));
-  EXPECT_EQ(std::distance(fs::directory_iterator(scratch / "early"), {}), 1);
+  for (const fs::directory_entry& file : fs::directory_iterator(scratch / "early")) {
+    EXPECT_FALSE(mentions(file.path().filename(), {"snapshot"}));
+  }
 
   const Outcome late =
       shell("ulimit -f 100; \"$starling\" " + cluster + "--steps 9999 --set output.interval=0 --out late");
@@ -141,6 +144,26 @@ TEST_F(RunCommand, ASignalStopsItWithTheLastStateWritten) {
     EXPECT_EQ(outcome.status, 128 + number) << outcome.error;
     EXPECT_EQ(snapshot_times(name), (std::vector{0.0, diagnostics(name).back().time}));
   }
+}
+
+TEST_F(RunCommand, SumsItselfUpAndWarnsOnceOfADriftingEnergy) {
+  const Outcome outcome = starling(cluster + "--until 2 --set output.energy_tolerance=1e-9 --out out");
+  const std::size_t warning = outcome.error.find("warning: ");
+  ASSERT_NE(warning, std::string::npos) << outcome.error;
+  EXPECT_EQ(outcome.error.rfind("warning: "), warning);
+  EXPECT_FALSE(mentions(starling(cluster + "--until 2 --out quiet").error, {"warning"}));
+
+  const std::vector<Row> rows = diagnostics("out");
+  const auto summary = nlohmann::json::parse(content_of(scratch / "out/summary.json"));
+  EXPECT_EQ(summary["status"], "finished");
+  EXPECT_EQ(summary["steps"], rows.size() - 1);
+  EXPECT_NEAR(summary["energy_error"]["final"], 1 - rows.back().total / rows.front().total, 1e-12);
+  EXPECT_GT(summary["stage_seconds"]["near_field"], 0);
+  const std::string plot = content_of(scratch / "out/conservation.svg");
+  EXPECT_TRUE(mentions(plot, {"<svg", "angular momentum"}));
+
+  ASSERT_TRUE(succeeds(cluster + "--steps 0 --out still"));
+  EXPECT_FALSE(mentions(plot + content_of(scratch / "still/conservation.svg"), {"nan"}));
 }
 
 TEST_F(RunCommand, OnTheGpuEndsWhereTheCpuDoes) {

@@ -29,5 +29,13 @@ TEST(Schedule, AnIntervalLostInTheTimesRoundingIsRefused) {
   EXPECT_TRUE(is_refused([] { app::next_output_time(1, 1e-20, 2); }, {"output.interval"}));
 }
 
+TEST(WallTime, IsReadAsSecondsWithAUnitOrAsSlurmWritesIt) {
+  for (const char* text : {"5400", "1.5h", "90 min", "1:30:00", "0-01:30:00"})
+    EXPECT_EQ(app::parse_wall_seconds(text), 5400) << text;
+  EXPECT_EQ(app::parse_wall_seconds("2-00:00:00"), 172'800);
+  for (const char* text : {"", "0", "-5", "soon", "5 kpc", "1:30"})
+    EXPECT_FALSE(app::parse_wall_seconds(text)) << text;
+}
+
 }  // namespace
 }  // namespace starling::tests

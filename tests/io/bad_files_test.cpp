@@ -15,7 +15,8 @@ TEST(BadFiles, WhatIsNoParticleFileIsNamedWithItsCause) {
   EXPECT_TRUE(file_is_refused(scratch / "absent.dat", "No such file"));
   EXPECT_TRUE(file_is_refused(scratch.folder(), "directory"));
   EXPECT_TRUE(file_is_refused(scratch.write("empty.dat", ""), "empty"));
-  EXPECT_TRUE(file_is_refused(scratch.write("table.txt", "1 0.5 0 0 0 1 0 0\n"), "not a GADGET file"));
+  EXPECT_TRUE(file_is_refused(scratch.write("table.txt", "1 0.5 0 0 0 1 0 0\n"), "input.columns"));
+  EXPECT_TRUE(file_is_refused(scratch.write("letter.txt", "Dear colleague,\n"), "not a"));
   EXPECT_TRUE(file_is_refused(scratch.write("none.dat", gadget_binary({})), "no particles"));
 }
 

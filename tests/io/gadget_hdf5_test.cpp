@@ -1,4 +1,5 @@
 #include <functional>
+#include <numeric>
 #include <vector>
 
 #include "sim/io/hdf5.hpp"
@@ -131,6 +132,16 @@ TEST_F(GadgetHdf5, ASnapshotInALaterFormatIsRefused) {
     root.create_group("Starling").set("SnapshotFormat", 3);
   };
   EXPECT_TRUE(file_is_refused(write(later), "snapshot format is 3"));
+}
+
+TEST(Hdf5, LongArraysOfThirtyTwoBitsAreWidenedInOrder) {
+  const Scratch scratch;
+  std::vector<float> stored(3 * 150'001);
+  std::iota(stored.begin(), stored.end(), 0.5F);
+  sim::hdf5::Object::create_file(scratch / "file").write<float>("numbers", stored, 3);
+  std::vector<double> found(stored.size());
+  sim::hdf5::Object::open_file(scratch / "file").child("numbers")->read(std::span(found));
+  EXPECT_TRUE(std::ranges::equal(found, stored));
 }
 
 }  // namespace

@@ -13,7 +13,10 @@ using nlohmann::json;
 
 json reference_totals() { return json::parse(content_of(reference_data() / "totals.json")); }
 
-bool is_gadget(const std::string& name) { return !name.starts_with("text/") && !name.starts_with("tipsy/"); }
+sim::ParticleFile read_reference(const std::string& name) {
+  return sim::read_particle_file(reference_data() / name,
+                                 {.columns = name.starts_with("text/") ? "id,mass,x,y,z,vx,vy,vz" : ""});
+}
 
 void expect_close(const std::optional<double>& found, const json& expected, double floor = 0) {
   ASSERT_EQ(found.has_value(), !expected.is_null());
@@ -28,15 +31,11 @@ TEST(RealFiles, TotalsMatchThoseComputedIndependently) {
   ASSERT_FALSE(all.empty());
   for (const auto& [name, expected] : all.items()) {
     SCOPED_TRACE(name);
-    if (!is_gadget(name)) {
-      EXPECT_TRUE(file_is_refused(reference_data() / name, "not a GADGET file"));
-      continue;
-    }
-    const sim::ParticleFile file = sim::read_particle_file(reference_data() / name);
+    const sim::ParticleFile file = read_reference(name);
     const sim::FileTotals totals = sim::totals_of(file);
     EXPECT_EQ(json(totals.counts), expected["counts_by_type"]);
     EXPECT_EQ(file.particles.time, expected["time"].get<double>());
-    EXPECT_TRUE(file.notes.empty());
+    for (const std::string& note : file.notes) EXPECT_FALSE(mentions(note, {"totals"}));
     expect_close(totals.mass, expected["mass"]);
     expect_close(totals.kinetic, expected["kinetic"]);
     expect_close(totals.thermal, expected["thermal"]);
@@ -59,11 +58,9 @@ TEST(RealFiles, ComovingCoordinatesAndEntropyAreRecognised) {
       "hdf5/monofonic_2lpt_z50.hdf5"};
   const json all = reference_totals();
   for (const auto& [name, expected] : all.items()) {
-    if (is_gadget(name)) {
-      const sim::ParticleFile file = sim::read_particle_file(reference_data() / name);
-      EXPECT_EQ(file.comoving, comoving.contains(name)) << name;
-      EXPECT_EQ(file.holds_entropy, name == "gadget1/planet1.dat") << name;
-    }
+    const sim::ParticleFile file = read_reference(name);
+    EXPECT_EQ(file.comoving, comoving.contains(name)) << name;
+    EXPECT_EQ(file.holds_entropy, name == "gadget1/planet1.dat") << name;
   }
 }
 

@@ -134,4 +134,19 @@ inline std::string gadget_binary(const sim::Particles& particles, const BinaryOp
   return BinaryWriter(particles, options).bytes();
 }
 
+/// One gas, one dark and one star particle, whose n-th stored number is n.
+inline std::string tipsy_file(std::endian order, bool is_padded = true) {
+  std::string bytes;
+  const auto put = [&]<class T>(T value) {
+    auto raw = std::bit_cast<std::array<char, sizeof(T)>>(value);
+    if (order != std::endian::native) std::ranges::reverse(raw);
+    bytes.append(raw.data(), raw.size());
+  };
+  put(1.5);
+  for (const int count : {3, 3, 1, 1, 1}) put(count);
+  if (is_padded) put(0x5a5a5a5a);
+  for (int n = 1; n <= 12 + 9 + 11; ++n) put(static_cast<float>(n));
+  return bytes;
+}
+
 }  // namespace starling::tests

@@ -156,4 +156,15 @@ TYPED_TEST(Sort, SegmentsAreSortedAndGapsLeftAloneWithAnyGuarantee) {
   }
 }
 
+TYPED_TEST(Sort, SegmentsOfKeysAloneAreSorted) {
+  std::vector<Index> keys = this->template draw<Index>(200);
+  const int* offsets = this->keep(std::vector{0, 7, 7, 200});
+  const Index* input = this->keep(keys);
+  const auto sorted = this->upload(keys);
+  segmented_sort_keys(input, 200U, offsets, offsets + 1, 3, sorted.data(), this->env());
+  std::sort(keys.begin(), keys.begin() + 7);
+  std::sort(keys.begin() + 7, keys.begin() + 200);
+  EXPECT_TRUE(sorted.download() == keys);
+}
+
 }  // namespace starling::tests

@@ -1,7 +1,7 @@
 #include "render/picture.hpp"
 
 #include <gtest/gtest.h>
-#include <stb_image.h>
+#include <png.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -18,14 +18,16 @@ TEST(Picture, FileHoldsWhatTheRendererDraws) {
   render::Photographer photographer({.caption = false}, {}, {640, 360});
   render::write_png(photographer.take(cloud.view(), 0), photographer.size(), path);
 
-  render::Size size;
-  int channels = 0;
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> read(
-      stbi_load(path.c_str(), &size.width, &size.height, &channels, 4), stbi_image_free);
+  png_image image{};
+  image.version = PNG_IMAGE_VERSION;
+  ASSERT_NE(png_image_begin_read_from_file(&image, path.c_str()), 0);
   std::filesystem::remove(path);
-  ASSERT_NE(read, nullptr);
+  const render::Size size{static_cast<int>(image.width), static_cast<int>(image.height)};
+  image.format = PNG_FORMAT_RGBA;
+  std::vector<png_byte> read(PNG_IMAGE_SIZE(image));
+  ASSERT_NE(png_image_finish_read(&image, nullptr, read.data(), 0, nullptr), 0);
   const std::vector<render::Pixel> drawn = cloud.picture(cloud.opening_camera(size), size);
-  EXPECT_EQ(std::memcmp(read.get(), drawn.data(), drawn.size() * sizeof(render::Pixel)), 0);
+  EXPECT_EQ(std::memcmp(read.data(), drawn.data(), drawn.size() * sizeof(render::Pixel)), 0);
 }
 
 TEST(Caption, SaysTimesInUnitsThatPeopleUse) {

@@ -142,7 +142,7 @@ TEST(OlderSnapshot, OfFormatOneOpensWithAllItsSettings) {
   EXPECT_EQ(gravity.softening, (sim::PerType<double>{1, 2, 3, 4, 5, 6}));
   EXPECT_EQ((std::vector{scene.particles.time, gravity.constant, gravity.accuracy, gas.gamma, gas.neighbours,
                          gas.viscosity, gas.courant, time.accuracy, time.max_step, scene.end_time.value(),
-                         scene.output_interval}),
+                         scene.output.interval}),
             (std::vector<double>{0.25, 2, 1e-4, 1.4, 32, 1, 0.1, 0.01, 0.02, 3, 0.5}));
   EXPECT_TRUE(gravity.method == sim::GravityMethod::tree && time.levels == 1);
   EXPECT_TRUE(box.is_open() && !external.is_present() && sinks.radius == 0);

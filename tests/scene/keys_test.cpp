@@ -53,7 +53,7 @@ TEST(SceneKeys, EachReachesItsOwnSetting) {
   EXPECT_EQ(gravity.softening, (Softening{0.5, 0.5, 0.5, 0.5, 0.5, 0.5}));
   EXPECT_EQ(
       (std::vector{gravity.constant, gravity.accuracy, gas.gamma, gas.neighbours, gas.viscosity, gas.courant,
-                   time.accuracy, time.max_step, scene.end_time.value(), scene.output_interval}),
+                   time.accuracy, time.max_step, scene.end_time.value(), scene.output.interval}),
       (std::vector<double>{2, 1e-4, 1.4, 64, 1, 0.1, 0.01, 0.125, 7, 0.25}));
   EXPECT_NEAR(scene.units.gravitational_constant(), 2, 1e-12);
 }
@@ -160,7 +160,7 @@ TEST(SceneKeys, ABadValueNamesWhatIsAllowed) {
   EXPECT_TRUE(override_is_refused("gravity.accuracy=nan", "from 1e-05 to 0.01"));
   EXPECT_TRUE(override_is_refused("gravity.accuracy=", "one number"));
   EXPECT_TRUE(override_is_refused("gravity.accuracy", "key=value"));
-  EXPECT_TRUE(override_is_refused("time.end=2Gyr", "\"2Gyr\""));
+  EXPECT_TRUE(override_is_refused("time.end=2aeons", "\"2aeons\""));
   EXPECT_TRUE(override_is_refused("generate.count=2.5", "whole number"));
   EXPECT_TRUE(override_is_refused("generate.count=0", "from 1 to 536870912"));
   EXPECT_TRUE(override_is_refused("generate.count=1e12", "from 1 to 536870912"));

@@ -7,10 +7,12 @@ starling_test(sim_tests
     gadget_examples_test.cpp
     gas_physics_test.cpp
     gas_test.cpp
+    gravity_solver_test.cpp
     gravity_test.cpp
     long_run_test.cpp
     periodic_test.cpp
     real_files_test.cpp
+    resume_test.cpp
     step_test.cpp
     tree_test.cpp
-  LIBRARIES starling_sim starling_scene starling_emulator)
+  LIBRARIES starling_sim starling_emulator)

@@ -10,18 +10,29 @@ inline constexpr starling::Index starling::sim::detail::few_particles<starling::
 
 namespace starling::tests {
 
-Driver start_on(Engine engine, const Particles& particles, const Settings& settings, Capacities room) {
+namespace {
+
+template <class Start>
+Driver driver_on(Engine engine, const Start& start, const Settings& settings, Capacities room) {
   constexpr unsigned steps_in_flight = 3;
-  if (engine == Engine::cpu) return {particles, settings, sim::detail::make_cpu_backend, room, 1};
-#if STARLING_HAS_CUDA
+  if (engine == Engine::cpu) return {start, settings, sim::detail::make_cpu_backend, room, 1};
   if (engine == Engine::gpu)
-    return {particles, settings, sim::detail::make_gpu_backend, room, steps_in_flight};
-#endif
+    return {start, settings, sim::detail::backend_maker(sim::Device::gpu), room, steps_in_flight};
   const auto make_emulated = [](const Particles& input, const sim::detail::InternalUnits& units,
                                 Capacities size) {
     return std::make_unique<sim::detail::Solver<EmulatedExecutor>>(input, units, size);
   };
-  return {particles, settings, make_emulated, room, steps_in_flight};
+  return {start, settings, make_emulated, room, steps_in_flight};
+}
+
+}  // namespace
+
+Driver start_on(Engine engine, const Particles& particles, const Settings& settings, Capacities room) {
+  return driver_on(engine, particles, settings, room);
+}
+
+Driver resume_on(Engine engine, const sim::SavedState& saved, const Settings& settings) {
+  return driver_on(engine, saved, settings, Capacities::usual_for(saved.size()));
 }
 
 }  // namespace starling::tests

@@ -25,12 +25,24 @@ inline void PrintTo(Engine engine, std::ostream* out) {
 
 Driver start_on(Engine engine, const Particles& particles, const Settings& settings, Capacities room);
 
+Driver resume_on(Engine engine, const sim::SavedState& saved, const Settings& settings);
+
 inline Driver start_on(Engine engine, const Particles& particles, const Settings& settings) {
   return start_on(engine, particles, settings, Capacities::usual_for(particles.size()));
 }
 
 inline sim::ForceError force_error(Driver& driver, Index samples = 2000) {
   return sim::detail::measure_force_error(driver.backend(), samples);
+}
+
+inline void expect_same_bits(const Particles& a, const Particles& b) {
+  EXPECT_EQ(a.time, b.time);
+  EXPECT_TRUE(a.position == b.position);
+  EXPECT_TRUE(a.velocity == b.velocity);
+  EXPECT_TRUE(a.mass == b.mass);
+  EXPECT_TRUE(a.internal_energy == b.internal_energy);
+  EXPECT_TRUE(a.density == b.density);
+  EXPECT_TRUE(a.potential == b.potential);
 }
 
 class OnEngine : public ::testing::TestWithParam<Engine> {

@@ -50,6 +50,10 @@ TEST(ExternalPotential, IsTheFieldOfItsPublishedDensity) {
     return 0.25 * 2 / (4 * pi) * (1.5 * planar + (1.5 + 3 * zeta) * lifted) /
            (std::pow(planar + lifted, 2.5) * std::pow(zeta, 3));
   });
+  expect_field_of({.isochrone = {2, 0.5}}, [](Vector3d x) {  // Binney & Tremaine (2008), eq. 2.49
+    const double a = std::sqrt(dot(x, x) + 0.25);
+    return 2 * (3 * (0.5 + a) * a * a - dot(x, x) * (0.5 + 3 * a)) / (4 * pi * std::pow((0.5 + a) * a, 3));
+  });
   expect_field_of({.uniform = {1, -2, 3}}, [](Vector3d /*x*/) { return 0; });
 }
 

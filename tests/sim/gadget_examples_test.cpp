@@ -1,4 +1,4 @@
-// GADGET-2's two example runs (Springel 2005), from its own files and with its own softening, to t = 3.
+// GADGET-2's (Springel 2005) and PKDGRAV's (Stadel 2001) example runs, from their own files and softenings.
 #include <algorithm>
 #include <cmath>
 #include <fstream>
@@ -38,7 +38,7 @@ class GadgetExample : public OnEngine {
  protected:
   static Comparison run(const char* file, const std::vector<std::string>& keys, const char* curve_name,
                         double end = 3) {
-    const sim::Scene scene = sim::load_scene(reference_data() / "gadget1" / file, keys);
+    const sim::Scene scene = sim::load_scene(reference_data() / file, keys);
     Driver driver = start(scene.particles, scene.settings);
     const sim::StepReport first = driver.report();
     Comparison result{.first_potential = first.potential};
@@ -48,7 +48,7 @@ class GadgetExample : public OnEngine {
       return true;
     };
     const std::vector<Energies> curve = reference_curve(curve_name);
-    EXPECT_GT(curve.size(), 50U);
+    EXPECT_GT(curve.size(), 10U);
     for (const Energies& row : curve) {
       if (row.time > end) break;
       driver.advance({.time = row.time}, watch);
@@ -68,7 +68,7 @@ ON_REAL_ENGINES(GadgetExample);
 
 TEST_P(GadgetExample, GasSphereFollowsGadgetAndKeepsItsEnergy) {
   SKIP_WITHOUT_REFERENCE_DATA();
-  const Comparison result = run("gassphere_littleendian.dat",
+  const Comparison result = run("gadget1/gassphere_littleendian.dat",
                                 {"units.G=1", "gravity.softening=0.004", "gas.viscosity=0.8",
                                  "gas.viscosity_floor=0.8", "gas.conduction=0"},
                                 "gadget2_gassphere_energy.csv");
@@ -82,11 +82,29 @@ TEST_P(GadgetExample, GalaxyCollisionFollowsGadgetAndKeepsItsEnergy) {
   SKIP_WITHOUT_REFERENCE_DATA();
   const double end = GetParam() == Engine::cpu ? 1.2 : 3;  // the whole run takes minutes on two cores
   const Comparison result =
-      run("galaxy_littleendian.dat", {"units.G=43007.1", "gravity.softening=0,1,0.4,0,0,0"},
+      run("gadget1/galaxy_littleendian.dat", {"units.G=43007.1", "gravity.softening=0,1,0.4,0,0,0"},
           "gadget2_galaxy_energy.csv", end);
   EXPECT_NEAR(result.first_potential / -737032, 1, 1e-4);
   EXPECT_LT(result.drift, 0.005);
   EXPECT_LT(result.largest_gap, 0.05);
+}
+
+TEST_P(GadgetExample, ATipsyGasSphereFollowsGadgetWithNoOptions) {
+  SKIP_WITHOUT_REFERENCE_DATA();
+  const Comparison result = run("tipsy/adiabtophat_glass_28721.bin", {}, "gadget2_evrard28k_energy.csv", 0.6);
+  EXPECT_NEAR(result.first_potential / -0.665825, 1, 1e-4);  // a direct sum; GADGET's tree is 0.07% off
+  EXPECT_LT(result.drift, 0.005);
+  EXPECT_LT(result.largest_gap, 0.02);
+}
+
+TEST_P(GadgetExample, ATipsyKingModelFollowsPkdgravWithNoOptions) {
+  SKIP_WITHOUT_REFERENCE_DATA();
+  const sim::Scene scene = sim::load_scene(reference_data() / "tipsy/king_soft.bin", {"time.max_step=0.02"});
+  Driver driver = start(scene.particles, scene.settings);
+  EXPECT_NEAR(driver.report().potential / -64.84776, 1, 1e-4);
+  driver.advance({.time = 1});
+  EXPECT_NEAR(driver.report().potential / -64.49566, 1, 3e-4);
+  EXPECT_NEAR(driver.report().kinetic / 32.30355, 1, 3e-4);
 }
 
 }  // namespace

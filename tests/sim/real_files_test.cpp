@@ -9,7 +9,8 @@ namespace {
 class RealFiles : public OnEngine {
  protected:
   static void expect_accurate(const char* file, double softening, double accuracy, double period = 0) {
-    Particles particles = sim::read_particle_file(reference_data() / file).particles;
+    const char* columns = std::string_view(file).starts_with("text/") ? "id,m,x,y,z,vx,vy,vz" : "";
+    Particles particles = sim::read_particle_file(reference_data() / file, {.columns = columns}).particles;
     std::ranges::fill(particles.type, ParticleType::halo);
     Settings settings = softened(softening);
     settings.gravity.accuracy = accuracy;
@@ -33,6 +34,10 @@ TEST_P(RealFiles, MeetTheAccuracyAskedFor) {
     expect_accurate("hdf5/gadget4_gassphere.hdf5", 0.004, accuracy);
     expect_accurate("hdf5/gadget4_lcdm_gas_z0.hdf5", 50, accuracy);
     expect_accurate("hdf5/monofonic_2lpt_z50.hdf5", 0.1, accuracy);
+    expect_accurate("tipsy/king_soft.bin", 0.146, accuracy);
+    expect_accurate("tipsy/adiabtophat_glass_28721.bin", 0.007, accuracy);
+    expect_accurate("tipsy/model3_child_compact.tipsy", 0.146, accuracy);
+    expect_accurate("text/input1k", 0, accuracy);
   }
 }
 

@@ -21,14 +21,6 @@ Particles after_steps(Driver driver, std::uint64_t steps) {
   return driver.snapshot(WithForces::yes);
 }
 
-void expect_same_bits(const Particles& a, const Particles& b) {
-  EXPECT_EQ(a.time, b.time);
-  EXPECT_TRUE(a.position == b.position);
-  EXPECT_TRUE(a.velocity == b.velocity);
-  EXPECT_TRUE(a.internal_energy == b.internal_energy);
-  EXPECT_TRUE(a.potential == b.potential);
-}
-
 void expect_close(const Particles& a, const Particles& b) {
   EXPECT_NEAR(a.time / b.time, 1, 1e-3);
   for (std::size_t i = 0; i < a.size(); ++i) {

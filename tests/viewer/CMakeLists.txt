@@ -1,3 +1,7 @@
+if(NOT STARLING_VIEWER)
+  return()
+endif()
+
 find_package(fmt REQUIRED)
 find_package(X11 REQUIRED)
 

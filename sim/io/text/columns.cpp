@@ -121,7 +121,9 @@ bool TableColumns::take_units(std::string_view line) {
     cells.resize(columns_.size());
     const auto x = static_cast<std::size_t>(std::ranges::find(columns_, Holds::x, &TableColumn::holds) -
                                             columns_.begin());
-    if (!parse_unit(without_brackets(cells[x]))) continue;
+    if (const auto unit = parse_unit(without_brackets(cells[x]));
+        !unit || unit->dimension != dimension::length)
+      continue;
     for (std::size_t i = 0; i < cells.size(); ++i) columns_[i].unit = without_brackets(cells[i]);
     return true;
   }

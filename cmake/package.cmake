@@ -1,0 +1,48 @@
+# What `cmake --install` and CPack deliver: the program, the libraries with their headers, and the manual.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/starling)
+set(inner_headers ${CMAKE_INSTALL_INCLUDEDIR}/starling/detail)
+
+# starling_install(COMPONENT TARGET...): the targets and headers of one source folder.
+function(starling_install component)
+  foreach(target ${ARGN})
+    string(REPLACE starling_ "" name ${target})
+    set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  endforeach()
+  install(TARGETS ${ARGN} EXPORT starling-${component} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${inner_headers})
+  install(EXPORT starling-${component} NAMESPACE starling:: DESTINATION ${package_folder})
+  install(DIRECTORY ${component}/include/ TYPE INCLUDE)
+  install(DIRECTORY ${component} DESTINATION ${inner_headers}
+    FILES_MATCHING PATTERN *.hpp PATTERN *.cuh PATTERN include EXCLUDE)
+endfunction()
+
+starling_install(primitives starling_primitives)
+if(TARGET starling_sim)
+  starling_install(sim starling_io starling_scene starling_sim starling_solver)
+endif()
+configure_file(cmake/starling-config.cmake.in starling-config.cmake @ONLY)
+write_basic_package_version_file(starling-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${PROJECT_BINARY_DIR}/starling-config.cmake ${PROJECT_BINARY_DIR}/starling-config-version.cmake
+  DESTINATION ${package_folder})
+
+if(TARGET starling)
+  install(TARGETS starling)
+endif()
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "Starling")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core")
+if(STARLING_VIEWER)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libgl1") # loaded at run time
+endif()
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libhdf5-dev, libtomlplusplus-dev, zlib1g-dev")
+include(CPack)

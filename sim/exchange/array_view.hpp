@@ -1,0 +1,67 @@
+// Other programs' arrays, where they are and as they are laid out.
+#pragma once
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/device.hpp"
+#include "sim/math/vector.hpp"
+
+namespace starling::sim::detail {
+
+enum class Element : std::uint8_t { float16, bfloat16, float32, float64 };
+
+constexpr std::size_t bytes_of(Element element) {
+  return element == Element::float64 ? 8 : element == Element::float32 ? 4 : 2;
+}
+
+/// A sign, an exponent and then `fraction_bits`, as in IEEE 754.
+STARLING_INLINE double from_sixteen_bits(unsigned bits, int fraction_bits) {
+  const int top_exponent = (1 << (15 - fraction_bits)) - 1;
+  const int exponent = static_cast<int>(bits >> fraction_bits) & top_exponent;
+  const unsigned one = 1U << fraction_bits;
+  const double digits = (bits & (one - 1)) + (exponent > 0 ? one : 0);
+  if (exponent == top_exponent) return infinity;
+  return std::ldexp(bits >> 15U != 0 ? -digits : digits,
+                    maximum(exponent, 1) - top_exponent / 2 - fraction_bits);
+}
+
+/// Strides count elements. On the host they must not be negative.
+struct ArrayView {
+  const void* data = nullptr;
+  Element element = Element::float64;
+  Device device = Device::cpu;
+  std::size_t rows = 0;
+  std::ptrdiff_t row_stride = 1;
+  std::ptrdiff_t column_stride = 0;
+
+  [[nodiscard]] STARLING_INLINE double at(Index row, int column = 0) const {
+    const std::ptrdiff_t place = row * row_stride + column * column_stride;
+    if (element == Element::float64) return static_cast<const double*>(data)[place];
+    if (element == Element::float32) return static_cast<const float*>(data)[place];
+    return from_sixteen_bits(static_cast<const std::uint16_t*>(data)[place],
+                             element == Element::float16 ? 10 : 7);
+  }
+
+  [[nodiscard]] STARLING_INLINE Vector3d vector_at(Index row) const {
+    return {at(row, 0), at(row, 1), at(row, 2)};
+  }
+};
+
+/// Without gaps, in single or double precision.
+struct OutputArray {
+  void* data = nullptr;
+  Element element = Element::float64;
+  Device device = Device::cpu;
+
+  STARLING_INLINE void put(std::size_t place, double value) const {
+    if (element == Element::float64) {
+      static_cast<double*>(data)[place] = value;
+    } else {
+      static_cast<float*>(data)[place] = static_cast<float>(value);
+    }
+  }
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,18 @@
+// Memory that is handed to other programs, and so may outlive every solver.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "sim/device.hpp"
+
+namespace starling::sim::detail {
+
+/// On a GPU this first waits for the work of every stream, which may still be writing the inputs or reading
+/// an earlier block.
+std::shared_ptr<void> allocate_block(Device device, std::size_t bytes);
+
+/// CUDA's number for the GPU that this thread uses.
+int current_gpu();
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,114 @@
+// The exchange, written once for every executor.
+#pragma once
+
+#include <cstring>
+
+#include "primitives/memory/buffer.hpp"
+#include "primitives/memory/readback.hpp"
+#include "primitives/reduce/reduce.hpp"
+#include "sim/exchange/exchange.hpp"
+
+namespace starling::sim::detail {
+
+STARLING_INLINE PointSums operator+(const PointSums& a, const PointSums& b) {
+  return {Enclose{}(a.bounds, b.bounds), a.mass + b.mass, a.fingerprint + b.fingerprint,
+          minimum(a.first_bad_position, b.first_bad_position), minimum(a.first_bad_mass, b.first_bad_mass)};
+}
+
+struct SumsOfPoint {
+  PointSet points;
+
+  STARLING_INLINE static std::uint64_t mixed(std::uint64_t hash, double value) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    hash = (hash ^ bits) * 0x9e3779b97f4a7c15;
+    return hash ^ (hash >> 32U);
+  }
+
+  STARLING_INLINE PointSums operator[](Index i) const {
+    const Vector3d x = points.position(i);
+    const double mass = points.mass(i);
+    return {Box<double>::around(x), mass, mixed(mixed(mixed(mixed(i, x.x), x.y), x.z), mass),
+            std::isfinite(dot(x, x)) ? PointSums::none : i,
+            std::isfinite(mass) && mass >= 0 ? PointSums::none : i};
+  }
+};
+
+struct IsOverrated {
+  const float* expected;
+  const float* found;
+
+  /// The fitted tolerances have about this much to spare.
+  STARLING_INLINE Index operator[](Index i) const {
+    return expected == nullptr || expected[i] > 1.2F * found[i] ? 1 : 0;
+  }
+};
+
+template <class Executor>
+class ExchangeOn final : public Exchange {
+ public:
+  [[nodiscard]] primitives::Memory& memory() override { return executor_; }
+
+  [[nodiscard]] PointSurvey survey(const PointSet& points) override {
+    PointSurvey* const survey = survey_.data();
+    executor_.for_each(PointSurvey::samples, [=] STARLING_DEVICE(Index i) {
+      survey->sample[i] = points.position(static_cast<Index>(i * points.size() / PointSurvey::samples));
+    });
+    primitives::reduce(SumsOfPoint{points}, static_cast<Index>(points.size()), &survey->sums,
+                       PointSums{Box<double>::empty(), 0, 0, PointSums::none, PointSums::none},
+                       primitives::Sum{}, env_);
+    return primitives::Readback<PointSurvey>(executor_, survey).wait();
+  }
+
+  void load(const PointSet& points, const InternalUnits& units, const float* expected,
+            const ParticleArrays& particles, StepState* state) override {
+    const double per_length = 1 / units.length;
+    const double per_mass = 1 / units.mass;
+    const Box<double>* const bounds = &survey_.data()->sums.bounds;
+    executor_.for_each(particles.size, [=] STARLING_DEVICE(Index i) {
+      if (i == 0) state->bounds = {per_length * bounds->low, per_length * bounds->high};
+      particles.position[i] = per_length * points.position(i);
+      particles.mass[i] = static_cast<float>(per_mass * points.mass(i));
+      particles.origin[i] = i;
+      particles.last_acceleration[i] = infinity;
+      if (expected != nullptr) particles.last_acceleration[i] = expected[i];
+    });
+    executor_.wait();
+  }
+
+  Index store(const ParticleArrays& particles, const FieldOutput& output, const float* expected,
+              float* found) override {
+    executor_.for_each(particles.size, [=] STARLING_DEVICE(Index i) {
+      const Index origin = particles.origin[i];
+      found[origin] = particles.last_acceleration[i];
+      if (origin < output.first) return;
+      const std::size_t row = origin - output.first;
+      const StoredField field = particles.gravity[i];
+      output.accelerations.put(3 * row, output.acceleration_unit * field.acceleration.x);
+      output.accelerations.put(3 * row + 1, output.acceleration_unit * field.acceleration.y);
+      output.accelerations.put(3 * row + 2, output.acceleration_unit * field.acceleration.z);
+      output.potentials.put(row, output.potential_unit * field.potential);
+    });
+    primitives::sum(IsOverrated{expected, found}, particles.size, overrated_.data(), env_);
+    return primitives::Readback<Index>(executor_, overrated_.data()).wait();
+  }
+
+  void put_in_input_order(const SortedField& field, const OutputArray& output) override {
+    executor_.for_each(static_cast<Index>(field.values.rows), [=] STARLING_DEVICE(Index i) {
+      const bool has_it = field.gas_only == nullptr || field.gas_only[i] == ParticleType::gas;
+      for (int column = 0; column < field.columns; ++column) {
+        output.put(std::size_t{field.origin[i]} * field.columns + column,
+                   has_it ? field.unit * field.values.at(i, column) : 0);
+      }
+    });
+    executor_.wait();
+  }
+
+ private:
+  Executor executor_;
+  primitives::Environment<Executor> env_{executor_};
+  primitives::Buffer<PointSurvey> survey_{executor_, 1};
+  primitives::Buffer<Index> overrated_{executor_, 1};
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "sim/io/totals.hpp"
+#include "tests/cli/batch.hpp"
+#include "tests/io/sample_files.hpp"
+#include "tests/support/gpu.hpp"
+
+namespace starling::tests {
+namespace {
+
+class ResumedRun : public Batch {
+ protected:
+  /// Each job takes one step and runs out of time.
+  void expect_seamless(const std::string& run) const {
+    ASSERT_TRUE(succeeds(run + " --out whole --overwrite"));
+    std::filesystem::remove_all(scratch / "parts");
+    int jobs = 1;
+    Outcome outcome;
+    while ((outcome = starling(run + " --out parts --resume --max-wall-time 1e-9")).status == 75) ++jobs;
+    EXPECT_EQ(outcome.status, 0) << outcome.error;
+    EXPECT_GT(jobs, 2);
+    expect_same_run("parts", "whole");
+  }
+
+  [[nodiscard]] sim::Particles particles_in(const std::string& file) const {
+    return sim::read_particle_file(scratch / file).particles;
+  }
+
+  const std::string collapse = "run evrard --set generate.count=300 --set output.interval=0.05 ";
+};
+
+TEST_F(ResumedRun, EndsWithTheBytesOfAnUnbrokenOne) {
+  expect_seamless(collapse + "--until 0.2");
+  expect_seamless("run sedov --set generate.count=512 --steps 4");
+  expect_seamless("run planet-disc --set generate.count=500 --steps 4");
+}
+
+TEST_F(ResumedRun, SoDoesOneWithChanges) {
+  scratch.write("changing.toml", R"(
+    generate = {model = "plummer", count = 200}
+    change.1 = {step = 2, gravity.softening = 0.3}
+    change.2 = {step = 4, add = "evrard", generate.count = 100})");
+  expect_seamless("run changing.toml --steps 7");
+}
+
+TEST_F(ResumedRun, SoDoesOneOnTheGpuWhichCanAlsoGoOnWithTheCpu) {
+  SKIP_WITHOUT_GPU();
+  expect_seamless("run evrard --set generate.count=20000 --device gpu --steps 9");
+  ASSERT_TRUE(succeeds(collapse + "--until 0.1 --device gpu --out mixed"));
+  ASSERT_TRUE(succeeds(collapse + "--until 0.2 --device cpu --out mixed --resume"));
+  ASSERT_TRUE(succeeds(collapse + "--until 0.3 --device gpu --out mixed --resume"));
+  ASSERT_TRUE(succeeds(collapse + "--until 0.3 --device cpu --out cpu"));
+  const auto kinetic = [&](const std::string& folder) {
+    return sim::totals_of(sim::read_particle_file(scratch / folder / "snapshot_0006.hdf5"))
+        .kinetic.value_or(0);
+  };
+  EXPECT_NEAR(kinetic("mixed") / kinetic("cpu"), 1, 2e-3);
+}
+
+TEST_F(ResumedRun, TenOutputsAndTenMoreAreTwentyAndAFinishedOneIsLeftAlone) {
+  ASSERT_TRUE(succeeds(collapse + "--until 1 --out whole"));
+  ASSERT_TRUE(succeeds(collapse + "--until 0.5 --out parts"));
+  ASSERT_TRUE(succeeds(collapse + "--until 1 --out parts --resume"));
+  expect_same_run("parts", "whole");
+  ASSERT_TRUE(succeeds(collapse + "--until 1 --out parts --resume"));
+  expect_same_run("parts", "whole");
+}
+
+TEST_F(ResumedRun, AfterASignalItDropsThePartingSnapshot) {
+  const std::string run = "run plummer --set generate.count=300 --set output.interval=50 ";
+  const Outcome outcome = shell("\"$starling\" " + run +
+                                "--until 1e7 --out parts & while kill -0 $! && ! grep -qs '^2,' "
+                                "parts/diagnostics.csv; do sleep 0.01; done; kill $!; wait $!");
+  ASSERT_EQ(outcome.status, 128 + SIGTERM) << outcome.error;
+  const auto summary = nlohmann::json::parse(content_of(scratch / "parts/summary.json"));
+  EXPECT_EQ(summary["status"], "signal");
+
+  const std::string rest = fmt::format("--steps {} ", summary["steps"].get<int>() + 5);
+  ASSERT_TRUE(succeeds(run + rest + "--out parts --resume"));
+  ASSERT_TRUE(succeeds(run + rest + "--out whole"));
+  expect_same_run("parts", "whole");
+}
+
+TEST_F(ResumedRun, NeedsNoInputFileButRefusesOtherPhysics) {
+  scratch.write("ics.dat", gadget_binary(sample_particles()));
+  ASSERT_TRUE(succeeds("run ics.dat --steps 2 --out out"));
+  std::filesystem::remove(scratch / "ics.dat");
+  EXPECT_TRUE(
+      refuses("run ics.dat --steps 4 --out out --resume --set gas.gamma=2", {"another run", "gas.gamma"}));
+  EXPECT_TRUE(refuses("run plummer --steps 4 --out out --resume", {"another run", "ics.dat"}));
+  EXPECT_TRUE(refuses("run out/checkpoint.ckpt --out other", {"checkpoint", "--resume"}));
+  EXPECT_TRUE(succeeds("run ics.dat --steps 4 --out out --resume --set output.interval=1"));
+  EXPECT_EQ(particles_in("out/snapshot_0002.hdf5").id, sample_particles().id);
+}
+
+TEST_F(ResumedRun, ACheckpointOfFormatOneGoesOnAsItDid) {
+  const std::filesystem::path kept = STARLING_SOURCE_DIR "/tests/cli/data/checkpoint_format_1";
+  std::filesystem::copy(kept, scratch / "old");
+  const Outcome outcome = starling("run old/scene.toml --out old --resume --steps 4");
+  ASSERT_EQ(outcome.status, 0) << outcome.error;
+  EXPECT_TRUE(mentions(outcome.error, {"after step 2"}));
+  const sim::Particles found = particles_in("old/snapshot_0002.hdf5");
+  const sim::Particles expected = particles_in("old/after_step_4.hdf5");
+  ASSERT_EQ(found.id, expected.id);
+  EXPECT_NEAR(found.time / expected.time, 1, 1e-3);
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    ASSERT_LE(length(found.velocity[i] - expected.velocity[i]), 1e-3);
+    ASSERT_NEAR(found.internal_energy[i], expected.internal_energy[i], 1e-4);
+  }
+}
+
+}  // namespace
+}  // namespace starling::tests

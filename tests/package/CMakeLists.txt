@@ -1,0 +1,11 @@
+foreach(way AnInstalledCopyWorksAnywhere:installed FetchContentGivesBothLibraries:fetched)
+  string(REPLACE : ";" way ${way})
+  list(POP_FRONT way fact check)
+  add_test(NAME Package.${fact} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${check} ${PROJECT_BINARY_DIR})
+  set_tests_properties(Package.${fact} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT CXX=${CMAKE_CXX_COMPILER})
+endforeach()
+
+# Never built: it tells the linter how to read them.
+add_library(outside_sources OBJECT EXCLUDE_FROM_ALL outside/cluster.cpp outside/sorting.cpp)
+set_target_properties(outside_sources PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(outside_sources PRIVATE starling::sim)

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# check.sh WAY BUILD: gets Starling as a user would, into a fresh folder, and uses it there.
+# CI runs `installed` and `fetched`. `deb` and `pip` take minutes, and are for before a release.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/../.." && pwd)
+build=$(realpath "${2:-$root/build}")
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+use_libraries() {
+  cp -r "$root/tests/package/outside" .
+  cmake -S outside -B outside/build -G Ninja "$@"
+  cmake --build outside/build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
+  outside/build/sorting
+  outside/build/cluster
+  test -s cluster.hdf5
+}
+
+use_prefix() {
+  if grep -rF "$root" "$1" --include='*.cmake'; then exit 1; fi
+  "$1/bin/starling" run evrard --set generate.count=500 --steps 2 --out run
+  "$1/bin/starling" render run --size 64x64 --out picture.png
+  use_libraries -DCMAKE_PREFIX_PATH="$work/$1"
+}
+
+commit() { git -C "$root" rev-parse HEAD; }
+
+case $1 in
+  installed)
+    cmake --install "$build" --prefix first >/dev/null
+    mv first moved
+    use_prefix moved
+    ;;
+  fetched)
+    commit || exit 77
+    use_libraries -DSTARLING_URL="file://$root" -DSTARLING_TAG="$(commit)" -DSTARLING_CUDA="${STARLING_CUDA:-OFF}" \
+      -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+    ;;
+  deb)
+    cpack --config "$build/CPackConfig.cmake" -B .
+    dpkg-deb --extract starling_*.deb unpacked
+    use_prefix unpacked/usr
+    ;;
+  pip)
+    python3 -m venv env
+    env/bin/pip wheel --no-deps "git+file://$root@$(commit)"
+    env/bin/pip install starling-*.whl pytest
+    env/bin/pytest "$root/tests/python/test_gravity.py" "$root/tests/python/test_simulation.py"
+    ;;
+  *) exit 2 ;;
+esac

@@ -1,0 +1,85 @@
+#include "sim/scene/labels.hpp"
+#include "sim/scene/scene.hpp"
+#include "tests/io/sample_files.hpp"
+
+namespace starling::tests {
+namespace {
+
+TEST(SceneUnits, QuantitiesAreConvertedInFilesAndOverrides) {
+  const Scratch scratch;
+  const auto path = scratch.write("scene.toml", R"(
+    generate = {model = "disc-galaxy", count = 100, disc.mass = "4e10 Msun"}
+    gravity.softening.disc = "500 pc"
+    time.end = "2 Gyr"
+    external.centre = ["1 Mpc", 2, "3 kpc"])");
+  const sim::Scene scene = sim::load_scene(path, {"output.interval=100 Myr"});
+  EXPECT_DOUBLE_EQ(scene.settings.gravity.softening[2], 0.5);
+  EXPECT_NEAR(scene.end_time.value_or(0), 2 / 0.977792, 1e-5);
+  EXPECT_NEAR(scene.output.interval, 0.1 / 0.977792, 1e-6);
+  EXPECT_NEAR(length(scene.settings.external.centre - sim::Vector3d{1000, 2, 3}), 0, 1e-9);
+  EXPECT_NEAR(scene.particles.mass.at(0) /
+                  sim::load_scene("disc-galaxy", {"generate.count=100"}).particles.mass.at(0),
+              1, 1e-12);
+}
+
+TEST(SceneUnits, ChosenOnesGiveG) {
+  const sim::Scene scene = sim::load_scene(
+      "plummer", {"generate.count=10", "units.length=1 pc", "units.mass=1 Msun", "units.velocity=1 km/s",
+                  "generate.mass=1e5 Msun", "gravity.softening=0.001 kpc"});
+  EXPECT_NEAR(scene.settings.gravity.constant / 4.301e-3, 1, 1e-3);
+  EXPECT_DOUBLE_EQ(scene.particles.mass.at(0), 1e4);
+  EXPECT_DOUBLE_EQ(scene.settings.gravity.softening[1], 1);
+}
+
+TEST(SceneUnits, OneOfTheWrongKindOrUnknownIsRefusedByKey) {
+  for (const std::string key : {"gravity.softening=2 Gyr", "time.end=2 furlongs", "gas.gamma=2 kpc"}) {
+    EXPECT_TRUE(is_refused([&] { sim::load_scene("plummer", {key}); }, {key.substr(0, key.find('='))}));
+  }
+}
+
+TEST(SceneUnits, ATipsyTemperatureIsAnEnergyUnlessAMolecularWeightIsGiven) {
+  const Scratch scratch;
+  const auto path = scratch.write("ics", tipsy_file(std::endian::big));
+  const sim::Scene plain = sim::load_scene(path);
+  EXPECT_EQ(plain.settings.gravity.constant, 1);
+  EXPECT_EQ(plain.particles.internal_energy.at(0), 9);
+  EXPECT_TRUE(mentions(plain.notes.at(0), {"temperature", "input.molecular_weight"}));
+
+  const sim::Scene in_kelvin = sim::load_scene(path, {"input.molecular_weight=0.6", "units.length=1 kpc",
+                                                      "units.mass=1e10 Msun", "units.velocity=1 km/s"});
+  const double joules_per_kilogram = 1.5 * 1.380649e-23 * 9 / (0.6 * 1.672622e-27);
+  EXPECT_NEAR(in_kelvin.particles.internal_energy.at(0) / (joules_per_kilogram / 1e6), 1, 1e-6);
+}
+
+TEST(ResolvedScene, OfEveryBuiltInOneGivesTheSameParticlesAndSettingsAndItsSizeIsKnownBeforehand) {
+  const Scratch scratch;
+  for (const std::string& name : sim::built_in_scene_names()) {
+    SCOPED_TRACE(name);
+    sim::RunSize foreseen;
+    const sim::Scene scene =
+        sim::load_scene(name, {"generate.count=2000"},
+                        {.check_size = [&](sim::RunSize size, const sim::Scene&) { foreseen = size; }});
+    EXPECT_NEAR(static_cast<double>(foreseen.particles) / static_cast<double>(scene.particles.size()), 1,
+                0.35);
+    EXPECT_EQ(foreseen.has_gas, !scene.particles.internal_energy.empty());
+
+    const sim::Scene again = sim::load_scene(scratch.write("again.toml", sim::resolved_scene_text(scene)));
+    expect_same_particles(again.particles, scene.particles);
+    EXPECT_EQ(sim::lasting_keys(again), sim::lasting_keys(scene));
+  }
+}
+
+TEST(SceneLimits, AFileThatIsTooLargeOrTooDeepIsRefused) {
+  const Scratch scratch;
+  const auto refused = [&](const std::string& text, const char* cause) {
+    return is_refused([&] { sim::load_scene(scratch.write("scene.toml", text)); }, {"scene.toml", cause});
+  };
+  std::string dotted;
+  for (int level = 0; level < 100'000; ++level) dotted += "a.";
+  EXPECT_TRUE(refused(std::string(1'000'001, '#'), "1 MB"));
+  EXPECT_TRUE(refused("a = " + std::string(100'000, '['), "256"));
+  EXPECT_TRUE(refused(dotted + "a = 1", "256"));
+}
+
+}  // namespace
+}  // namespace starling::tests

@@ -1,0 +1,75 @@
+// A saved state holds all that the next step needs.
+#include "tests/sim/engines.hpp"
+
+namespace starling::tests {
+namespace {
+
+class Resume : public OnEngine {
+ protected:
+  /// One run is saved and made anew after every step, and the other is left alone.
+  static Particles expect_seamless(const Particles& particles, const Settings& settings, int steps = 3) {
+    Driver unbroken = start(particles, settings);
+    sim::SavedState saved = unbroken.save();
+    for (int step = 0; step < steps; ++step) {
+      Driver resumed = resume_on(GetParam(), saved, settings);
+      EXPECT_EQ(resumed.report().total_energy(), unbroken.report().total_energy());
+      resumed.advance({.steps = 1});
+      unbroken.advance({.steps = 1});
+      expect_same_bits(resumed.snapshot(sim::WithForces::yes), unbroken.snapshot(sim::WithForces::yes));
+      EXPECT_EQ(resumed.report().substeps, unbroken.report().substeps);
+      saved = resumed.save();
+    }
+    return saved.particles();
+  }
+};
+ON_EVERY_ENGINE(Resume);
+
+TEST_P(Resume, StarsAndGasGoOnWithTheSameBits) {
+  expect_seamless(generated("plummer", sized(3000, 300)), softened(0.01));
+  expect_seamless(stirred_cloud(sized(2000, 150)), softened(0.01));
+}
+
+TEST_P(Resume, SoDoBlockStepsInAnExternalField) {
+  Settings settings = softened(0.01);
+  settings.time.levels = 3;
+  settings.gravity.adaptive = true;
+  settings.external.hernquist = {2, 0.5};
+  expect_seamless(stirred_cloud(sized(2000, 100)), settings, 2);
+}
+
+TEST_P(Resume, SoDoesAPeriodicBox) {
+  Settings settings = softened(0.01);
+  settings.box = {{1, 1, 1}, {true, true, true}};
+  expect_seamless(stirred_cloud(sized(500, 60)), settings, 2);
+}
+
+TEST_P(Resume, SoDoSinksThatSwallow) {
+  Particles cloud = stirred_cloud(sized(1500, 150));
+  add(cloud, {.type = ParticleType::sink});
+  Settings settings = softened(0.02);
+  settings.sinks.radius = 0.1;
+  EXPECT_LT(expect_seamless(cloud, settings).size(), cloud.size());
+}
+
+TEST_P(Resume, SoDoesASystemThatNeedsFineKeys) {
+  Particles particles = generated("plummer", sized(3000, 300));
+  particles.position[0] = {1e9, 0, 0};
+  expect_seamless(particles, softened(0.01));
+}
+
+TEST_P(Resume, ItsStateSuitsTheCpuAndTheOtherWayRound) {
+  const Settings settings = softened(0.02);
+  Driver unbroken = start(stirred_cloud(sized(2000, 150)), settings);
+  Driver on_cpu = resume_on(Engine::cpu, unbroken.save(), settings);
+  on_cpu.advance({.steps = 1});
+  Driver back = resume_on(GetParam(), on_cpu.save(), settings);
+  back.advance({.steps = 1});
+  unbroken.advance({.time = back.report().time});
+  const Particles found = back.snapshot(sim::WithForces::no);
+  const Particles expected = unbroken.snapshot(sim::WithForces::no);
+  for (std::size_t i = 0; i < found.size(); ++i)
+    ASSERT_LE(length(found.velocity[i] - expected.velocity[i]), 1e-3);
+}
+
+}  // namespace
+}  // namespace starling::tests
