@@ -1,0 +1,23 @@
+// Scenes as Python gives them.
+#pragma once
+
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
+#include <nanobind/stl/vector.h>
+
+#include "python/core/arrays.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace starling::python {
+
+/// Every field, each with the same number of rows and in the type that `Particles` has for it.
+using Fields = std::map<std::string, nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>;
+using SceneSource = std::variant<std::string, Fields>;
+using Overrides = std::vector<std::pair<std::string, std::string>>;
+
+/// Needs no GIL.
+sim::Scene load(const SceneSource& source, const Overrides& overrides, sim::Device device);
+
+}  // namespace starling::python

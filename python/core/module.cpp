@@ -1,0 +1,26 @@
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "python/core/arrays.hpp"
+#include "python/core/bindings.hpp"
+#include "sim/exchange/device_block.hpp"
+#include "sim/scene/parameters.hpp"
+#include "sim/scene/scene.hpp"
+
+NB_MODULE(_core, core) {
+  using namespace starling;
+  core.attr("version") = STARLING_VERSION;
+  nanobind::enum_<sim::Device>(core, "Device").value("cpu", sim::Device::cpu).value("gpu", sim::Device::gpu);
+  core.def(
+      "choose_device", [](std::optional<sim::Device> wish) { return sim::choose_device(wish).device; },
+      nanobind::arg("wish").none());
+  core.def("current_gpu", sim::detail::current_gpu);
+  core.def("scene_keys", [] {
+    std::vector<std::string> keys;
+    for (const sim::Parameter& parameter : sim::parameters()) keys.emplace_back(parameter.key);
+    return keys;
+  });
+  python::bind_gravity(core);
+  python::bind_simulation(core);
+}

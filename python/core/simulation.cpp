@@ -1,0 +1,168 @@
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "python/core/arrays.hpp"
+#include "python/core/bindings.hpp"
+#include "python/core/loading.hpp"
+#include "python/core/without_gil.hpp"
+#include "render/picture.hpp"
+#include "sim/exchange/exchange.hpp"
+#include "sim/execution/interruption.hpp"
+#include "sim/io/export.hpp"
+#include "sim/io/whole_file.hpp"
+#include "sim/particles/quantity.hpp"
+#include "sim/scene/labels.hpp"
+#include "sim/scene/playback.hpp"
+
+namespace starling::python {
+namespace {
+
+template <class T>
+nb::object read_only(const T* data, std::initializer_list<std::size_t> shape, const nb::capsule& owner) {
+  return nb::ndarray<nb::numpy, const T>(data, shape, owner).cast();
+}
+
+class Run {
+ public:
+  Run(sim::Scene scene, sim::Device device)
+      : scene_(std::move(scene)), playback_(scene_.particles, scene_.settings, scene_.changes, device) {
+    scene_.particles = {};
+  }
+
+  static std::unique_ptr<Run> start(const SceneSource& source, const Overrides& overrides,
+                                    sim::Device device) {
+    std::unique_ptr<Run> run;
+    without_gil([&](const auto& is_interrupted) {
+      const sim::detail::Interruption interruption(is_interrupted);
+      try {
+        run = std::make_unique<Run>(load(source, overrides, device), device);
+      } catch (const std::runtime_error& error) {
+        throw std::invalid_argument(error.what());
+      }
+    });
+    return run;
+  }
+
+  [[nodiscard]] const sim::Scene& scene() const { return scene_; }
+  [[nodiscard]] const sim::Simulation& simulation() const { return playback_.simulation(); }
+
+  void step(std::uint64_t steps) { advance({.steps = steps}); }
+
+  void run(const std::optional<std::string>& until) {
+    const sim::StepReport& now = simulation().report();
+    if (!until && scene_.end_step) return step(*scene_.end_step - std::min(*scene_.end_step, now.step));
+    if (!until && !scene_.end_time)
+      throw std::invalid_argument("the scene has no time.end, so run needs `until`");
+    const auto end = until ? sim::parse_quantity(*until) : sim::Quantity{*scene_.end_time};
+    if (!end || !end->can_be(sim::dimension::time) || !std::isfinite(end->number)) {
+      throw std::invalid_argument("until must be a time such as 2.5 or \"2 Gyr\", not " + until.value_or(""));
+    }
+    if (end->in(scene_.units) < now.time)
+      throw std::invalid_argument("the simulation is already past that time");
+    advance({.time = end->in(scene_.units)});
+  }
+
+  [[nodiscard]] nb::dict fields() const {
+    const auto particles = std::make_shared<sim::Particles>();
+    without_gil([&](const auto&) { *particles = simulation().snapshot(sim::WithForces::yes); });
+    const std::size_t size = particles->size();
+    const nb::capsule owner = owner_of(particles);
+    const auto numbers = [&](std::vector<double>& field) {
+      field.resize(size);  // Those of the gas are absent where there is none.
+      return read_only(field.data(), {size}, owner);
+    };
+    const auto vectors = [&](const std::vector<sim::Vector3d>& field) {
+      return read_only(reinterpret_cast<const double*>(field.data()), {size, 3}, owner);
+    };
+    nb::dict all;
+    all["types"] = read_only(reinterpret_cast<const std::uint8_t*>(particles->type.data()), {size}, owner);
+    all["ids"] = read_only(particles->id.data(), {size}, owner);
+    all["masses"] = numbers(particles->mass);
+    all["positions"] = vectors(particles->position);
+    all["velocities"] = vectors(particles->velocity);
+    all["accelerations"] = vectors(particles->acceleration);
+    all["potentials"] = numbers(particles->potential);
+    all["internal_energies"] = numbers(particles->internal_energy);
+    all["densities"] = numbers(particles->density);
+    all["smoothing_lengths"] = numbers(particles->smoothing_length);
+    return all;
+  }
+
+  [[nodiscard]] nb::object on_device(const std::string& name) {
+    const sim::ParticleView view = simulation().view();
+    const sim::detail::SortedField field = sim::detail::sorted_field(view, name);
+    if (!exchange_) exchange_ = sim::detail::make_exchange(view.device);
+    const Result result(view.count, field.columns, sim::detail::Element::float64, view.device);
+    exchange_->put_in_input_order(field, result.output());
+    return result.hand_over();
+  }
+
+  std::vector<std::string> save(const std::filesystem::path& path, const std::string& format) {
+    sim::require_not_an_input(path, scene_.sources);
+    scene_.settings = simulation().settings();
+    return sim::export_format_for(path, format)
+        .write({path, simulation().snapshot(), sim::snapshot_labels(scene_)});
+  }
+
+  [[nodiscard]] nb::object take_picture(int width, int height,
+                                        const std::optional<std::filesystem::path>& path) {
+    const render::Size size{width, height};
+    const auto pixels = std::make_shared<std::vector<render::Pixel>>();
+    without_gil([&](const auto&) {
+      if (!photographer_ || photographer_->size() != size)
+        photographer_.emplace(scene_.picture, scene_.units, size);
+      *pixels = photographer_->take(simulation().view(), simulation().report().time);
+      if (!path) return;
+      sim::require_not_an_input(*path, scene_.sources);
+      render::write_png(*pixels, size, *path);
+    });
+    return read_only(reinterpret_cast<const std::uint8_t*>(pixels->data()),
+                     {static_cast<std::size_t>(height), static_cast<std::size_t>(width), 4},
+                     owner_of(pixels));
+  }
+
+ private:
+  void advance(const sim::Limit& limit) {
+    without_gil([&](const auto& is_interrupted) {
+      playback_.advance(limit, [&](const sim::StepReport&) { return !is_interrupted(); });
+    });
+  }
+
+  sim::Scene scene_;
+  sim::Playback playback_;
+  std::optional<render::Photographer> photographer_;
+  std::unique_ptr<sim::detail::Exchange> exchange_;
+};
+
+nb::tuple diagnostics_of(const Run& run) {
+  const sim::StepReport& now = run.simulation().report();
+  const auto triple = [](const sim::Vector3d& vector) {
+    return nb::make_tuple(vector.x, vector.y, vector.z);
+  };
+  return nb::make_tuple(now.step, now.time, now.kinetic, now.potential, now.thermal, now.total_energy(),
+                        triple(now.momentum), triple(now.angular_momentum));
+}
+
+}  // namespace
+
+void bind_simulation(nb::module_& core) {
+  nb::class_<Run>(core, "Run")
+      .def_static("start", Run::start)
+      .def_prop_ro("notes", [](const Run& run) { return run.scene().notes; })
+      .def_prop_ro("constant", [](const Run& run) { return run.scene().settings.gravity.constant; })
+      .def("diagnostics", diagnostics_of)
+      .def("step", &Run::step)
+      .def("run", &Run::run, nb::arg("until").none())
+      .def("fields", &Run::fields)
+      .def("on_device", &Run::on_device)
+      .def("save", &Run::save, nb::call_guard<nb::gil_scoped_release>())
+      .def("render", &Run::take_picture, nb::arg("width"), nb::arg("height"), nb::arg("path").none());
+}
+
+}  // namespace starling::python

@@ -1,0 +1,65 @@
+"""Gravity alone, for any set of points."""
+
+import atexit
+import threading
+from typing import Any, NamedTuple
+
+from starling import _core
+from starling._arrays import DeviceName, choose_device, is_on_gpu, like, readable
+
+_solvers: dict[int | None, _core.GravitySolver] = {}  # by GPU, or None for the CPU
+_lock = threading.Lock()
+
+
+class Gravity(NamedTuple):
+    accelerations: Any
+    potentials: Any
+
+
+def gravity(
+    positions: Any,
+    masses: Any,
+    *,
+    targets: Any = None,
+    softening: float = 0.0,
+    accuracy: float = 1e-3,
+    G: float = 1.0,
+    device: DeviceName = "auto",
+) -> Gravity:
+    """The acceleration (N, 3) and the potential per unit mass (N,) of each particle, from all the others.
+
+    positions: (N, 3), from NumPy, CuPy, PyTorch or any library that speaks DLPack.
+    masses: (N,), or one number for all.
+    targets: (M, 3) points at which to find the field, in place of the particles.
+    softening: Plummer-equivalent; a pair is Newtonian beyond 2.8 times this.
+    accuracy: the relative error that 99% of the accelerations stay below, from 1e-5 to 0.01.
+
+    The results have the library and the device of `targets` or else `positions`, and are single precision
+    if that array is single or less.
+    """
+    if any(map(is_on_gpu, (positions, masses, targets))):
+        if device == "cpu":
+            raise ValueError('the arrays are on a GPU, so device cannot be "cpu"')
+        device = "gpu" if device == "auto" else device
+    chosen = choose_device(device)
+    sources, count = readable(positions, (None, 3), "positions")
+    weights, _ = readable(masses, (count,), "masses")
+    probes = None if targets is None else readable(targets, (None, 3), "targets")[0]
+    if hasattr(softening, "__len__") and getattr(softening, "ndim", 1) > 0:
+        raise TypeError("softening must be one number")
+
+    place = _core.current_gpu() if chosen is _core.Device.gpu else None
+    with _lock:
+        if place not in _solvers:
+            _solvers[place] = _core.GravitySolver(chosen)
+        results = _solvers[place].solve(sources, weights, probes, float(softening), float(accuracy), float(G))
+    return Gravity(*(like(positions if targets is None else targets, result) for result in results))
+
+
+def release_memory() -> None:
+    """Frees what `gravity` keeps from one call to the next."""
+    with _lock:
+        _solvers.clear()
+
+
+atexit.register(_solvers.clear)  # while CUDA is still there

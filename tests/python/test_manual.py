@@ -1,0 +1,63 @@
+"""Runs the examples of the manual as they are written, at a small size."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def examples(page, language):
+    blocks = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert blocks
+    return [re.sub(r"\d+_000\b", "1000", block) for block in blocks]
+
+
+def run_python(page):
+    names = {}
+    for block in examples(page, "python"):
+        if "cupy" not in block:
+            exec(block, names)
+    return names
+
+
+def test_the_tutorial_ends_with_one_galaxy_a_movie_and_a_plot():
+    pytest.importorskip("matplotlib").use("agg")
+    Path("merger.toml").write_text(examples("docs/tutorial.md", "toml")[0])
+    for block in examples("docs/tutorial.md", "sh"):
+        small = block.replace("1280x720", "160x90")
+        subprocess.run(["sh", "-ec", re.sub("starling view.*", "", small)], check=True)
+    names = run_python("docs/tutorial.md")
+
+    assert abs(json.loads(Path("merger/summary.json").read_text())["energy_error"]["final"]) < 0.01
+    assert Path("merger.mp4").stat().st_size > 1000
+    assert Path("profile.png").exists()
+    assert np.median(names["radii"]) < 15
+
+
+def test_the_python_page_runs():
+    assert run_python("docs/python.md")["simulation"].time == 1
+
+
+def test_the_library_page_shows_what_the_outside_project_builds():
+    built = (ROOT / "tests/package/outside/cluster.cpp").read_text()
+    assert all(line in built for line in examples("docs/library.md", "cpp")[0].splitlines())
+
+
+def test_the_slurm_script_requeues_until_the_run_is_done(tmp_path):
+    script = next(block for block in examples("docs/batch.md", "sh") if "requeue" in block)
+    Path("job.sh").write_text(re.sub(r"--max-wall-time \S+", "--max-wall-time 1e-9", script))
+    Path("merger.toml").write_text("generate = {model = 'plummer', count = 50}\ntime.steps = 3")
+    for name, body in {"srun": 'exec "$@"', "scontrol": "echo $1 >>log; exec bash job.sh"}.items():
+        Path(name).write_text(f"#!/bin/sh\n{body}\n")
+        Path(name).chmod(0o755)
+    subprocess.run(
+        ["bash", "job.sh"], check=True, env=os.environ | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    )
+    assert Path("log").read_text() == "requeue\n" * 2
+    assert json.loads(Path("merger/summary.json").read_text())["status"] == "finished"

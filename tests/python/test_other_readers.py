@@ -1,0 +1,83 @@
+"""Snapshots as yt and pynbody see them, with no options, against values known in cgs."""
+
+import ast
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+yt = pytest.importorskip("yt")
+pynbody = pytest.importorskip("pynbody")
+
+KPC, SUN = 3.0857e21, 1.989e33
+TABLE = """id,type,x [kpc],y [kpc],z [kpc],vx [km/s],vy [km/s],vz [km/s],mass [1e10 Msun],u
+5000000001,star,8,0,-1,0,220,0,2,
+5000000002,halo,-8,3,1,0,-220,0,4,
+"""
+
+
+def run_starling(arguments):
+    return subprocess.run(["starling", *arguments.split()], check=True, capture_output=True, text=True)
+
+
+@pytest.fixture
+def snapshot(tmp_path):
+    gas = np.random.default_rng(1).uniform(-1, 1, (200, 3))
+    rows = (f"{i},gas,{x},{y},{z},0,0,0,1e-4,100\n" for i, (x, y, z) in enumerate(gas))
+    (tmp_path / "ics.csv").write_text(TABLE + "".join(rows))
+    run_starling("run ics.csv --out out --until 0.001 --set gravity.softening=0.1")
+    return "out/snapshot_0000.hdf5"
+
+
+def test_yt_finds_the_ids_and_units(snapshot):
+    data = yt.load(snapshot).all_data()
+    assert data["PartType4", "ParticleIDs"] == [5000000001]
+    np.testing.assert_allclose(
+        data["PartType4", "particle_position"].to_value("cm"), [[8 * KPC, 0, -KPC]], rtol=1e-3
+    )
+    np.testing.assert_allclose(
+        data["PartType4", "particle_velocity"].to_value("cm/s"), [[0, 2.2e7, 0]], rtol=1e-6
+    )
+    np.testing.assert_allclose(data["PartType1", "particle_mass"].to_value("g"), 4e10 * SUN, rtol=1e-3)
+    np.testing.assert_allclose(data["PartType0", "InternalEnergy"].to_value("erg/g"), 1e12, rtol=1e-6)
+    assert np.median(data["gas", "density"].to_value("g/cm**3")) == pytest.approx(
+        2e8 * SUN / (2 * KPC) ** 3, rel=0.3, abs=0
+    )
+    assert yt.load("out/snapshot_0001.hdf5").current_time.to_value("Myr") == pytest.approx(0.9778, rel=1e-3)
+
+
+def test_pynbody_finds_the_ids_and_units(snapshot):
+    found = pynbody.load(snapshot)
+    assert (len(found.gas), len(found.dm), found.star["iord"][0]) == (200, 1, 5000000001)
+    np.testing.assert_allclose(found.star["pos"].in_units("cm"), [[8 * KPC, 0, -KPC]], rtol=1e-3)
+    np.testing.assert_allclose(found.star["vel"].in_units("cm s^-1"), [[0, 2.2e7, 0]], rtol=1e-6)
+    np.testing.assert_allclose(found.dm["mass"].in_units("g"), 4e10 * SUN, rtol=1e-3)
+    np.testing.assert_allclose(found.gas["u"].in_units("cm^2 s^-2"), 1e12, rtol=1e-6)
+    assert pynbody.load("out/snapshot_0001.hdf5").properties["time"].in_units("Myr") == pytest.approx(
+        0.9778, rel=1e-3
+    )
+
+
+def test_other_units_reach_pynbody_and_with_the_printed_option_yt():
+    units = "--set units.length=1pc --set units.mass=1000Msun --set units.velocity=10m/s"
+    notes = run_starling(f"run evrard --set generate.count=100 --steps 0 --out out {units}").stderr
+    unit_base = ast.literal_eval(re.search("unit_base=(.*)", notes)[1])
+    gas = pynbody.load("out/snapshot_0000.hdf5").gas
+    data = yt.load("out/snapshot_0000.hdf5", unit_base=unit_base).all_data()
+    for masses, energies in (
+        (gas["mass"].in_units("g"), gas["u"].in_units("cm^2 s^-2")),
+        (data["gas", "mass"].to_value("g"), data["PartType0", "InternalEnergy"].to_value("erg/g")),
+    ):
+        assert masses.sum() == pytest.approx(1000 * SUN, rel=1e-3)
+        np.testing.assert_allclose(energies, 0.05 * 6.674e-8 * 1e6 * SUN / KPC, rtol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["out.tipsy", "out.dat", "out.gadget2"])
+def test_pynbody_reads_the_other_formats(snapshot, name):
+    run_starling(f"convert {snapshot} {name}")
+    found = pynbody.load(name)
+    assert len(found.gas) == 200
+    np.testing.assert_array_equal(found.star["pos"], [[8, 0, -1]])
+    np.testing.assert_array_equal(found.dm["vel"], [[0, -220, 0]])
+    np.testing.assert_array_equal(found.dm["mass"], [4])

@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+
+import starling
+
+BINARY = {"positions": [[1, 0, 0], [-1, 0, 0]], "velocities": [[0, 0.5, 0], [0, -0.5, 0]], "masses": 1}
+
+
+def test_a_binary_from_arrays_turns_as_kepler_says(device):
+    binary = starling.Simulation(BINARY, softening=0, time_max_step=0.01, device=device)
+    assert binary.diagnostics.total == pytest.approx(-0.25)
+    binary.run(until=np.pi)
+    assert binary.time == np.pi
+    np.testing.assert_allclose(binary.positions, [[0, 1, 0], [0, -1, 0]], atol=1e-4)
+    np.testing.assert_allclose(binary.accelerations, -binary.positions / 4, atol=1e-4)
+    assert binary.diagnostics.angular_momentum[2] == pytest.approx(1)
+
+
+def test_fields_keep_the_order_of_the_input_and_are_copies(device):
+    random = np.random.default_rng(1)
+    given = {
+        "positions": random.random((500, 3)),
+        "masses": random.uniform(1, 2, 500) / 500,
+        "types": random.choice([0, 1, 4], 500),
+        "ids": random.permutation(500),
+        "internal_energies": 0.1,
+    }
+    mixture = starling.Simulation(given, device=device)
+    before = mixture.positions
+    mixture.step(2)
+    assert mixture.diagnostics.step == 2
+    np.testing.assert_array_equal(before, given["positions"])
+    assert 0 < np.abs(mixture.positions - before).max() < 0.05
+    for name in ("masses", "types", "ids"):
+        np.testing.assert_array_equal(getattr(mixture, name), given[name])
+    np.testing.assert_array_equal(mixture.densities > 0, given["types"] == 0)
+    with pytest.raises(ValueError, match="read-only"):
+        mixture.positions[0] = 0
+    with pytest.raises(AttributeError):
+        mixture.positions = before
+
+
+def test_fields_on_the_device_are_those_on_the_host():
+    galaxy = starling.Simulation("disc-galaxy", count=1000, generate_gas=0.5, device="cpu")
+    galaxy.step()
+    for name in ("positions", "velocities", "masses", "internal_energies", "densities", "smoothing_lengths"):
+        np.testing.assert_allclose(np.from_dlpack(galaxy.on_device(name)), getattr(galaxy, name), rtol=1e-7)
+    with pytest.raises(ValueError, match="no colours"):
+        galaxy.on_device("colours")
+
+
+def test_a_key_may_be_written_in_any_of_its_ways():
+    ways = [
+        {"softening": 0.5, "G": 2},
+        {"gravity_softening": "500 pc", "units_G": np.float32(2), "units": {"length": "1 kpc"}},
+        {"gravity": {"softening": {"halo": 0.5}}, "units.G": 2, "box_periodic": False},
+        {"gravity.softening": np.full(6, 0.5), "G": 2, "external_centre": (1, 2, 3)},
+    ]
+    for overrides in ways:
+        assert starling.Simulation(BINARY, **overrides).diagnostics.potential == pytest.approx(-1)
+
+
+def test_a_run_goes_to_the_scenes_end_or_a_time_with_a_unit():
+    galaxy = starling.Simulation("disc-galaxy", count=100, time_end=0.01)
+    galaxy.run()
+    assert galaxy.time == 0.01
+    galaxy.run(until="20 Myr")
+    assert galaxy.time == pytest.approx(0.02 / 0.977792, rel=1e-5)
+    for until in (0, np.nan, "2 kpc"):
+        with pytest.raises(ValueError, match="time"):
+            galaxy.run(until=until)
+
+
+def test_a_saved_file_starts_where_it_was_saved_and_is_not_replaced_by_its_run(tmp_path):
+    sphere = starling.Simulation("evrard", count=500)
+    sphere.run(until=0.1)
+    sphere.save(tmp_path / "sphere.hdf5")
+    again = starling.Simulation(tmp_path / "sphere.hdf5")
+    assert (again.time, again.G) == (0.1, 1)
+    np.testing.assert_array_equal(again.velocities, sphere.velocities)
+    with pytest.raises(RuntimeError, match="input"):
+        again.save("sphere.hdf5")
+    sphere.save("sphere.csv")
+    np.testing.assert_array_equal(
+        np.loadtxt("sphere.csv", delimiter=",", skiprows=1)[:, 3:6], sphere.positions
+    )
+
+
+def test_a_picture_is_bright_where_the_cluster_is(device, tmp_path):
+    cluster = starling.Simulation(
+        "plummer", count=5000, generate_type="star", picture_caption=False, device=device
+    )
+    picture = cluster.render("cluster.png", size=(160, 120))
+    assert picture.shape == (120, 160, 3)
+    assert picture[55:65, 75:85].mean() > 3 * picture[:10, :10].mean()
+    assert (tmp_path / "cluster.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("source", "overrides", "words"),
+    [
+        ("plumer", {}, "no such built-in scene"),
+        ("plummer", {"gas_gama": 2}, "gas.gamma"),
+        ("plummer", {"accuracy": 5}, "from 1e-05 to 0.01"),
+        ("plummer", {"device": "tpu"}, "device"),
+        (BINARY | {"velocities": [[0, 0, 0]]}, {}, r"velocities must have shape \(2, 3\)"),
+        (BINARY | {"masses": [1, np.nan]}, {}, "particle 1 .* non-finite mass"),
+        (BINARY | {"types": 0}, {}, "internal_energies"),
+        (BINARY | {"types": [1, 257]}, {}, "0 to 5"),
+        (BINARY | {"ids": [1, -1]}, {}, "whole numbers"),
+        (BINARY | {"velocity": 0}, {}, "no field 'velocity'"),
+    ],
+)
+def test_a_mistake_is_named(source, overrides, words):
+    with pytest.raises(ValueError, match=words):
+        starling.Simulation(source, **overrides)
+
+
+def test_after_ctrl_c_it_goes_on_as_if_unbroken(device, ctrl_c):
+    broken, whole = (starling.Simulation("plummer", count=2000, device=device) for _ in range(2))
+    with pytest.raises(KeyboardInterrupt):
+        ctrl_c()
+        broken.run(until=1e9)
+    broken.step()
+    whole.step(broken.diagnostics.step)
+    np.testing.assert_array_equal(broken.positions, whole.positions)
