@@ -22,9 +22,9 @@ def main() -> None:
     options = parser.parse_args()
 
     _, header, *lines = sys.stdin.read().splitlines()
-    rows = [dict(zip(header.split(), line.split())) for line in lines]
+    rows = [dict(zip(header.split(), line.split(), strict=False)) for line in lines]
     figure, panels = plt.subplots(1, len(PEERS), figsize=(11, 3), layout="constrained")
-    for panel, ((scene, power), peers) in zip(panels, PEERS.items()):
+    for panel, ((scene, power), peers) in zip(panels, PEERS.items(), strict=True):
         own = [row for row in rows if row["scene"] == scene and int(row["count"]) == 2**power]
         errors, times = ([float(row[column]) for row in own] for column in ("p99", "step"))
         panel.loglog(errors, times, "o-", label="Starling")

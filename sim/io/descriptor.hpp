@@ -19,7 +19,7 @@ class Descriptor {
   }
   Descriptor(const Descriptor&) = delete;
   Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() { close(number_); }
+  ~Descriptor() { ::close(number_); }
 
   [[nodiscard]] int number() const { return number_; }
 
