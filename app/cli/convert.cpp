@@ -6,6 +6,7 @@
 #include "app/cli/loading.hpp"
 #include "sim/io/export.hpp"
 #include "sim/io/whole_file.hpp"
+#include "sim/particles/periodic_box.hpp"
 #include "sim/scene/labels.hpp"
 
 namespace starling::app {
@@ -27,6 +28,8 @@ void convert(const SceneOptions& scene_options, const ConvertOptions& options) {
   if (!options.overwrite && std::filesystem::exists(options.path)) {
     throw std::runtime_error(options.path.string() + ": exists; choose another name, or add --overwrite");
   }
+  const auto box = sim::detail::PeriodicBox::from(scene.settings.box);
+  for (sim::Vector3d& position : scene.particles.position) position = box.wrapped(position);
   if (!scene.particles.internal_energy.empty()) find_densities(scene, scene_options.device);
 
   const std::vector<std::string> losses =

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "sim/execution/borrowed.hpp"
+#include "sim/gas/cpu_loops.hpp"
 #include "sim/gas/neighbour_kernel.hpp"
 #include "sim/gas/sinks.hpp"
-#include "sim/lanes/lane_loops.hpp"
 #include "sim/tree/climb.hpp"
 
 namespace starling::sim::detail {
@@ -115,7 +115,7 @@ class Gas {
                            static_cast<float>(arrays_.box.shortest_period()),
                            {static_cast<float>(gas.viscosity_floor), static_cast<float>(gas.viscosity)}};
     env_.executor().for_each(arrays_.particles.size, PredictGas{arrays_, tickets_});
-    run(pass, leaves, 0, lane_loops().density);
+    run(pass, leaves, 0, gas_loops().density);
   }
 
   /// Must follow gravity and the external field, which it adds to the pressure's acceleration.
@@ -128,7 +128,7 @@ class Gas {
         settings_.gravity.is_mutual() || settings_.external.is_present(), static_cast<float>(courant),
         static_cast<float>(settings_.time.accuracy)};
     climb(arrays_.tree, ReachVisitor{arrays_}, env_.executor());
-    run(pass, leaves, 1, lane_loops().gas_forces);
+    run(pass, leaves, 1, gas_loops().forces);
   }
 
   /// Must follow the closing kick.

@@ -13,11 +13,11 @@
 #pragma once
 
 #include "primitives/core/atomic.hpp"
+#include "sim/execution/timeline.hpp"
 #include "sim/gas/equation_of_state.hpp"
 #include "sim/gas/smoothing_kernel.hpp"
 #include "sim/gravity/external.hpp"
-#include "sim/periodic/periodic_box.hpp"
-#include "sim/step/timeline.hpp"
+#include "sim/particles/periodic_box.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::sim::detail {

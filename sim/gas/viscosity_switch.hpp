@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "sim/gas/gas_fields.hpp"
+#include "sim/particles/gas_fields.hpp"
 
 namespace starling::sim::detail {
 

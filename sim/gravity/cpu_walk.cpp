@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "sim/execution/interruption.hpp"
+#include "sim/gravity/cpu_loops.hpp"
 #include "sim/gravity/opening.hpp"
-#include "sim/lanes/lane_loops.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -64,9 +64,9 @@ void descend(const GravityArrays& gravity, Index index, const std::vector<Source
   if (interruption != nullptr && interruption->has_come()) return;
   const Node& node = gravity.tree.node[index];
   const Lists lists = sort_out(gravity, Target(gravity, index), inherited);
-  lane_loops().translate(gravity, index, as_list(lists.accepted), local);
+  gravity_loops().translate(gravity, index, as_list(lists.accepted), local);
   if (node.is_leaf()) {
-    lane_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.evaluated), local);
+    gravity_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.evaluated), local);
     return;
   }
   const Range children = node.children.range();

@@ -6,9 +6,9 @@
 
 #include "sim/execution/borrowed.hpp"
 #include "sim/gravity/cpu_walk.hpp"
+#include "sim/gravity/lattice.hpp"
 #include "sim/gravity/moments.hpp"
 #include "sim/gravity/near_field_kernel.hpp"
-#include "sim/periodic/lattice.hpp"
 #include "sim/tree/climb.hpp"
 
 namespace starling::sim::detail {

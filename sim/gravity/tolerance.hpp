@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "primitives/core/count.hpp"
-#include "sim/periodic/periodic_box.hpp"
+#include "sim/particles/periodic_box.hpp"
 
 namespace starling::sim::detail {
 

@@ -67,6 +67,20 @@ std::vector<std::uint32_t> places_by(const Particles& particles, Rank rank) {
   return places;
 }
 
+/// Just inside a periodic edge, rounding would put a particle on it.
+Vector3d rounded_position(const Export& job, std::size_t i) {
+  const BoxSettings& box = job.labels.box;
+  const auto inside = [&](double x, double side, bool is_periodic) {
+    return is_periodic && !job.in_double &&
+                   static_cast<float>(x) >= std::min<double>(side, static_cast<float>(side))
+               ? 0
+               : x;
+  };
+  const auto [x, y, z] = job.particles.position[i];
+  return {inside(x, box.size.x, box.periodic[0]), inside(y, box.size.y, box.periodic[1]),
+          inside(z, box.size.z, box.periodic[2])};
+}
+
 std::string note_on_constant(const Export& job, std::string_view what_is_lost) {
   return fmt::format("this format holds no {}; to run the file, add --set units.G={}", what_is_lost,
                      job.labels.gravity.constant);
@@ -121,7 +135,9 @@ Notes export_gadget(const Export& job) {
       });
     };
     block("HEAD", 256, [&] { put_gadget_header(out, job, counts); });
-    reals("POS ", particles.position, all);
+    block("POS ", all.size() * (job.in_double ? 24 : 12), [&] {
+      for (const std::uint32_t i : all) out.put_real(rounded_position(job, i));
+    });
     reals("VEL ", particles.velocity, all);
     block("ID  ", all.size() * (has_long_ids ? 8 : 4), [&] {
       for (const std::uint32_t i : all)
@@ -153,7 +169,7 @@ Notes export_tipsy(const Export& job) {
 
     for (const std::uint32_t i : places_by(particles, tipsy_family_of)) {
       const tipsy::Family& family = tipsy::families[tipsy_family_of(particles.type[i])];
-      const auto [x, y, z] = particles.position[i];
+      const auto [x, y, z] = rounded_position(job, i);
       const auto [vx, vy, vz] = particles.velocity[i];
       std::array<double, tipsy::families[0].floats> row{particles.mass[i], x, y, z, vx, vy, vz};
       row[family.softening] =

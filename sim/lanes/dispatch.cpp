@@ -37,6 +37,9 @@ std::span<const LaneLoops* const> supported_lane_loops() {
 }
 
 const LaneLoops& lane_loops() { return *chosen(); }
+const GravityLoops& gravity_loops() { return lane_loops().gravity; }
+const GasLoops& gas_loops() { return lane_loops().gas; }
+
 void use_lane_loops(const LaneLoops& loops) { chosen() = &loops; }
 
 }  // namespace starling::sim::detail

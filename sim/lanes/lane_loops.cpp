@@ -5,7 +5,7 @@
 namespace starling::sim::detail {
 
 extern const LaneLoops STARLING_LOOPS;
-const LaneLoops STARLING_LOOPS{STARLING_INSTRUCTION_SET, translate, finish_leaf, run_gas_pass<DensityPass>,
-                               run_gas_pass<ForcePass>};
+const LaneLoops STARLING_LOOPS{
+    STARLING_INSTRUCTION_SET, {translate, finish_leaf}, {run_gas_pass<DensityPass>, run_gas_pass<ForcePass>}};
 
 }  // namespace starling::sim::detail

@@ -4,30 +4,15 @@
 
 #include <span>
 
-#include "sim/gas/density_pass.hpp"
-#include "sim/gas/force_pass.hpp"
-#include "sim/gravity/gravity_arrays.hpp"
+#include "sim/gas/cpu_loops.hpp"
+#include "sim/gravity/cpu_loops.hpp"
 
 namespace starling::sim::detail {
 
-/// A node in one image of the box.
-struct SourceNode {
-  Index node;
-  Index image;
-};
-
-struct NodeList {
-  const SourceNode* sources;
-  Index size;
-};
-
 struct LaneLoops {
   const char* instruction_set;
-  void (*translate)(const GravityArrays&, Index target, NodeList sources, Local<float>& local);
-  void (*finish_leaf)(const GravityArrays&, Index leaf, NodeList near, NodeList evaluated,
-                      const Local<float>&);
-  void (*density)(const DensityPass&, Index leaf);
-  void (*gas_forces)(const ForcePass&, Index leaf);
+  GravityLoops gravity;
+  GasLoops gas;
 };
 
 /// Those that this processor can run, the best last.

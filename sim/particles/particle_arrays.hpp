@@ -3,7 +3,7 @@
 
 #include "primitives/core/count.hpp"
 #include "sim/execution/gate.hpp"
-#include "sim/gas/gas_fields.hpp"
+#include "sim/particles/gas_fields.hpp"
 #include "sim/particles/particles.hpp"
 
 namespace starling::sim::detail {

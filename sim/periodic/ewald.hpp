@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sim/particles/particle_arrays.hpp"
-#include "sim/periodic/periodic_box.hpp"
+#include "sim/particles/periodic_box.hpp"
 
 namespace starling::sim::detail {
 

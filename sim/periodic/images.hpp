@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "primitives/memory/buffer.hpp"
-#include "sim/periodic/periodic_box.hpp"
+#include "sim/particles/periodic_box.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::sim::detail {

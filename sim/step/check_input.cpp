@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "sim/gravity/pair_force.hpp"
-#include "sim/periodic/periodic_box.hpp"
+#include "sim/particles/periodic_box.hpp"
 
 namespace starling::sim::detail {
 namespace {

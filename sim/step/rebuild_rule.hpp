@@ -6,7 +6,7 @@
 
 #include <cstdint>
 
-#include "sim/step/timeline.hpp"
+#include "sim/execution/timeline.hpp"
 
 namespace starling::sim::detail {
 

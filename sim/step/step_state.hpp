@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "sim/periodic/periodic_box.hpp"
+#include "sim/particles/periodic_box.hpp"
 #include "sim/step/rebuild_rule.hpp"
 #include "sim/step/stage_clock.hpp"
 #include "sim/step/totals.hpp"

@@ -58,6 +58,14 @@ TEST_F(Planning, ConvertingThroughEveryFormatKeepsTheParticles) {
   expect_same_particles(sim::read_particle_file(scratch / "f.dat").particles, expected);
 }
 
+TEST_F(Planning, APeriodicBoxHoldsItsParticlesInSinglePrecisionToo) {
+  scratch.write("a.csv", "m,x,y,z,vx,vy,vz\n1,-1e-7,100,250,0,0,0\n");
+  for (const std::string name : {"b.dat", "b.tipsy"}) {
+    ASSERT_TRUE(succeeds("convert a.csv --set box.size=100 --set box.periodic=true " + name));
+    EXPECT_EQ(sim::read_particle_file(scratch / name).particles.position.at(0), (sim::Vector3d{0, 0, 50}));
+  }
+}
+
 TEST_F(Planning, ConvertReplacesNothingUnaskedAndNeverItsInput) {
   scratch.write("a.dat", gadget_binary(sample_particles()));
   scratch.write("mine.csv", "mine");

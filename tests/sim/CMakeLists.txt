@@ -9,6 +9,7 @@ starling_test(sim_tests
     gas_test.cpp
     gravity_solver_test.cpp
     gravity_test.cpp
+    hard_starts_test.cpp
     long_run_test.cpp
     periodic_test.cpp
     real_files_test.cpp

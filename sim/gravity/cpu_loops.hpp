@@ -1,0 +1,27 @@
+// The hot loops that gravity needs on the CPU. sim/lanes provides them.
+#pragma once
+
+#include "sim/gravity/gravity_arrays.hpp"
+
+namespace starling::sim::detail {
+
+/// A node in one image of the box.
+struct SourceNode {
+  Index node;
+  Index image;
+};
+
+struct NodeList {
+  const SourceNode* sources;
+  Index size;
+};
+
+struct GravityLoops {
+  void (*translate)(const GravityArrays&, Index target, NodeList sources, Local<float>& local);
+  void (*finish_leaf)(const GravityArrays&, Index leaf, NodeList near, NodeList evaluated,
+                      const Local<float>&);
+};
+
+const GravityLoops& gravity_loops();
+
+}  // namespace starling::sim::detail
