@@ -57,7 +57,7 @@ def with_rebound(position: Array, mass: Array, angle: float) -> tuple[Array, flo
     simulation.opening_angle2 = angle**2
     simulation.softening = SOFTENING
     simulation.dt = 1e-30
-    for label, (m, (x, y, z)) in enumerate(zip(mass, position, strict=True)):
+    for label, (m, (x, y, z)) in enumerate(zip(mass.tolist(), position.tolist(), strict=True)):
         simulation.add(m=m, x=x, y=y, z=z, r=label)
     start = time.perf_counter()
     simulation.steps(1)

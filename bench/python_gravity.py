@@ -18,9 +18,12 @@ def main(program: str) -> None:
     keys = ["--set", f"generate.count={COUNT}", "--set", "gravity.softening=1e-5"]
     alone = json.loads(subprocess.check_output([program, "forces", "plummer", "--json", *keys]))
     solver = alone["build_ms"] + alone["force_ms"]
-    print(f"the solver alone: {solver:.3f} ms")
-
     cluster = starling.Simulation("plummer", count=COUNT, softening=1e-5, device="gpu")
+    cluster.step(5)
+    start = time.perf_counter()
+    cluster.step(100)
+    print(f"a whole step: {10 * (time.perf_counter() - start):.3f} ms; its tree and forces: {solver:.3f} ms")
+
     for library in (cupy, torch):
         positions, velocities, masses = (
             library.from_dlpack(cluster.on_device(name)) for name in ("positions", "velocities", "masses")

@@ -43,7 +43,7 @@ def on_host(array: Any, name: str) -> NDArray[Any]:
         array = array.float() if array.is_floating_point() and array.element_size() < 4 else array
     elif is_on_gpu(array) and hasattr(array, "get"):  # CuPy
         array = array.get()
-    if np.ma.is_masked(array):
+    if isinstance(array, np.ma.MaskedArray) and array.mask.any():
         raise ValueError(f"{name} has masked values")
     array = np.asarray(array)
     if array.dtype.kind in "cSUO":

@@ -12,7 +12,7 @@ program_packages=(
   libepoxy-dev libglfw3-dev libglm-dev libimgui-dev libgl1 libgl1-mesa-dri fonts-dejavu-core
 )
 test_packages=(ffmpeg git libboost-context-dev libgmock-dev libgtest-dev libx11-dev python3-dev python3-venv xdotool xvfb)
-lint_packages=(clang-format-19 clang-tidy-19 libomp-19-dev shellcheck)
+lint_packages=(clang-format-19 clang-tidy-22 libomp-22-dev shellcheck)
 
 say() { echo "starling: $*" >&2; }
 

@@ -23,7 +23,8 @@ struct Tolerance {
   static Tolerance of(double accuracy, const PeriodicBox& box, double total_mass, Index particles) {
     // More sources add up at a fine accuracy, and the estimate of each is poorer at a coarse one.
     double per_source = 0.15 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.2);
-    per_source *= std::pow(minimum(accuracy / 1e-4, 1.0), 0.3);  // on a lattice they add up coherently
+    // On a lattice or glass they add up coherently.
+    per_source *= std::pow(minimum(accuracy / 2e-4, 1.0), 0.23);
 
     double least = 0;
     if (!box.is_open() && particles > 0) {

@@ -19,7 +19,7 @@ constexpr std::uint64_t label_bytes = 8;
 
 struct Layout {
   bool labelled;
-  std::endian order;
+  std::endian order = std::endian::little;
 };
 
 /// The length of the first record tells both the format and the byte order.

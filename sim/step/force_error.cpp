@@ -10,7 +10,7 @@ namespace {
 
 /// Floyd's method: distinct places, each as likely as any other.
 std::vector<bool> draw_sample(Index size, Index samples) {
-  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the sample must repeat
+  std::mt19937_64 random(1);  // the sample must repeat
   std::vector<bool> is_drawn(size);
   for (Index last = size - samples; last < size; ++last) {
     const std::size_t place = random() % (last + 1);

@@ -28,7 +28,7 @@ class Program : public testing::Test {
         "' && unset DISPLAY WAYLAND_DISPLAY && export OMP_NUM_THREADS=1 && starling='" STARLING_PROGRAM
         "' && { " +
         script + "; } >.out 2>.error";
-    const int status = std::system(command.c_str());
+    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
     return {WEXITSTATUS(status), content_of(scratch / ".out"), content_of(scratch / ".error")};
   }
 

@@ -14,6 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 const std::string cluster = "run plummer --set generate.count=300 ";
 
 struct Row {

@@ -24,9 +24,8 @@ TEST(Quantity, IsConvertedHoweverItsUnitIsSpelled) {
 }
 
 TEST(Quantity, IsRefusedWhereItCouldBeMisread) {
-  for (const char* text : {"", "kpc", "1 furlong", "1 500 pc", "1,5 kpc", "1 km/", "1 (km/s", "1 kpc^99",
-                           "1 "
-                           "km^"}) {
+  for (const char* text :
+       {"", "kpc", "1 furlong", "1 500 pc", "1,5 kpc", "1 km/", "1 (km/s", "1 kpc^99", "1 km^"}) {
     EXPECT_FALSE(sim::parse_quantity(text)) << text;
   }
 }
