@@ -1,5 +1,5 @@
-// Moves numbers between other programs' arrays and a back end's, without leaving the device. Each call waits
-// for its own work.
+// Moves numbers between other programs' arrays and a back end's, without leaving the device. Each call but
+// `load` waits for its own work.
 #pragma once
 
 #include <memory>
@@ -9,7 +9,7 @@
 #include "sim/exchange/array_view.hpp"
 #include "sim/particles/internal_units.hpp"
 #include "sim/simulation.hpp"
-#include "sim/step/step_state.hpp"
+#include "sim/step/backend.hpp"
 
 namespace starling::sim::detail {
 
@@ -53,6 +53,11 @@ struct FieldOutput {
   double potential_unit;
 };
 
+struct FieldCheck {
+  Index overrated;     ///< How many pulls were well below the expected one.
+  Index first_broken;  ///< The first point whose field is not finite.
+};
+
 /// One array of a simulation, in the solver's order.
 struct SortedField {
   ArrayView values;
@@ -77,13 +82,14 @@ class Exchange {
   [[nodiscard]] virtual PointSurvey survey(const PointSet& points) = 0;
 
   /// The points of the latest survey become the particles. `expected` pulls scale the errors allowed; null
-  /// asks for a rough pass.
+  /// asks for a rough pass. Particles keep their last order, which speeds the sort, and the work joins the
+  /// back end's queue.
   virtual void load(const PointSet& points, const InternalUnits& units, const float* expected,
-                    const ParticleArrays& particles, StepState* state) = 0;
+                    Backend& backend) = 0;
 
-  /// Also gives each point's pull as `found`, and returns how many were well below the `expected` one.
-  virtual Index store(const ParticleArrays& particles, const FieldOutput& output, const float* expected,
-                      float* found) = 0;
+  /// Also gives each point's pull as `found`. `places` is room for an index for each point.
+  virtual FieldCheck store(const ParticleArrays& particles, const FieldOutput& output, float* found,
+                           Index* places) = 0;
 
   virtual void put_in_input_order(const SortedField& field, const OutputArray& output) = 0;
 };

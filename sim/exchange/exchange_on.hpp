@@ -34,13 +34,19 @@ struct SumsOfPoint {
   }
 };
 
-struct IsOverrated {
-  const float* expected;
-  const float* found;
+STARLING_INLINE FieldCheck operator+(const FieldCheck& a, const FieldCheck& b) {
+  return {a.overrated + b.overrated, minimum(a.first_broken, b.first_broken)};
+}
 
-  /// The fitted tolerances have about this much to spare.
-  STARLING_INLINE Index operator[](Index i) const {
-    return expected == nullptr || expected[i] > 1.2F * found[i] ? 1 : 0;
+struct CheckOfParticle {
+  ParticleArrays particles;
+
+  STARLING_INLINE FieldCheck operator[](Index i) const {
+    constexpr float spare = 1.2F;  // in the fitted tolerances
+    const StoredField field = particles.gravity[i];
+    const float pull = length(field.acceleration);
+    return {particles.last_acceleration[i] > spare * pull ? 1U : 0U,
+            std::isfinite(pull + field.potential) ? PointSums::none : particles.origin[i]};
   }
 };
 
@@ -51,46 +57,48 @@ class ExchangeOn final : public Exchange {
 
   [[nodiscard]] PointSurvey survey(const PointSet& points) override {
     PointSurvey* const survey = survey_.data();
-    executor_.for_each(PointSurvey::samples, [=] STARLING_DEVICE(Index i) {
-      survey->sample[i] = points.position(static_cast<Index>(i * points.size() / PointSurvey::samples));
-    });
     primitives::reduce(SumsOfPoint{points}, static_cast<Index>(points.size()), &survey->sums,
                        PointSums{Box<double>::empty(), 0, 0, PointSums::none, PointSums::none},
                        primitives::Sum{}, env_);
+    executor_.for_each(PointSurvey::samples, [=] STARLING_DEVICE(Index i) {
+      survey->sample[i] = points.position(static_cast<Index>(i * points.size() / PointSurvey::samples));
+    });
     return primitives::Readback<PointSurvey>(executor_, survey).wait();
   }
 
   void load(const PointSet& points, const InternalUnits& units, const float* expected,
-            const ParticleArrays& particles, StepState* state) override {
+            Backend& backend) override {
     const double per_length = 1 / units.length;
     const double per_mass = 1 / units.mass;
     const Box<double>* const bounds = &survey_.data()->sums.bounds;
-    executor_.for_each(particles.size, [=] STARLING_DEVICE(Index i) {
+    const ParticleArrays particles = backend.particles().arrays();
+    StepState* const state = backend.state();
+    dynamic_cast<Executor&>(backend.memory()).for_each(particles.size, [=] STARLING_DEVICE(Index i) {
       if (i == 0) state->bounds = {per_length * bounds->low, per_length * bounds->high};
-      particles.position[i] = per_length * points.position(i);
-      particles.mass[i] = static_cast<float>(per_mass * points.mass(i));
-      particles.origin[i] = i;
-      particles.last_acceleration[i] = infinity;
-      if (expected != nullptr) particles.last_acceleration[i] = expected[i];
+      const Index point = particles.origin[i];
+      particles.position[i] = per_length * points.position(point);
+      particles.mass[i] = static_cast<float>(per_mass * points.mass(point));
+      particles.last_acceleration[i] = expected != nullptr ? expected[point] : float{infinity};
     });
-    executor_.wait();
   }
 
-  Index store(const ParticleArrays& particles, const FieldOutput& output, const float* expected,
-              float* found) override {
-    executor_.for_each(particles.size, [=] STARLING_DEVICE(Index i) {
-      const Index origin = particles.origin[i];
-      found[origin] = particles.last_acceleration[i];
-      if (origin < output.first) return;
-      const std::size_t row = origin - output.first;
-      const StoredField field = particles.gravity[i];
+  /// Scattering only the places and then gathering the fields lets every wide store fill whole sectors.
+  FieldCheck store(const ParticleArrays& particles, const FieldOutput& output, float* found,
+                   Index* places) override {
+    executor_.for_each(particles.size, [=] STARLING_DEVICE(Index i) { places[particles.origin[i]] = i; });
+    executor_.for_each(particles.size, [=] STARLING_DEVICE(Index point) {
+      const StoredField field = particles.gravity[places[point]];
+      found[point] = length(field.acceleration);
+      if (point < output.first) return;
+      const std::size_t row = point - output.first;
       output.accelerations.put(3 * row, output.acceleration_unit * field.acceleration.x);
       output.accelerations.put(3 * row + 1, output.acceleration_unit * field.acceleration.y);
       output.accelerations.put(3 * row + 2, output.acceleration_unit * field.acceleration.z);
       output.potentials.put(row, output.potential_unit * field.potential);
     });
-    primitives::sum(IsOverrated{expected, found}, particles.size, overrated_.data(), env_);
-    return primitives::Readback<Index>(executor_, overrated_.data()).wait();
+    primitives::reduce(CheckOfParticle{particles}, particles.size, check_.data(),
+                       FieldCheck{0, PointSums::none}, primitives::Sum{}, env_);
+    return primitives::Readback<FieldCheck>(executor_, check_.data()).wait();
   }
 
   void put_in_input_order(const SortedField& field, const OutputArray& output) override {
@@ -108,7 +116,7 @@ class ExchangeOn final : public Exchange {
   Executor executor_;
   primitives::Environment<Executor> env_{executor_};
   primitives::Buffer<PointSurvey> survey_{executor_, 1};
-  primitives::Buffer<Index> overrated_{executor_, 1};
+  primitives::Buffer<FieldCheck> check_{executor_, 1};
 };
 
 }  // namespace starling::sim::detail

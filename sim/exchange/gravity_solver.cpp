@@ -98,7 +98,9 @@ void GravitySolver::prepare(const GravityRequest& request, const PointSurvey& su
               settings.gravity,
               backend_maker(device_)(at_origin(size), units, Capacities::usual_for(size)),
               {exchange_->memory(), size},
+              {exchange_->memory(), size},
               {exchange_->memory(), size}});
+    setup_->backend->stop_after_forces();
   }
   if (is_new || setup_->gravity.accuracy != settings.gravity.accuracy ||
       setup_->gravity.softening != settings.gravity.softening) {
@@ -117,16 +119,17 @@ void GravitySolver::evaluate(const PointSet& points, const FieldOutput& output) 
   const ParticleArrays& particles = backend.particles().arrays();
   for (passes_ = 1;; ++passes_) {
     const float* const expected = setup_->knows_pulls ? setup_->expected.data() : nullptr;
-    exchange_->load(points, setup_->units, expected, particles, backend.state());
-    if (const Totals totals = run_alone(backend, StepKind::refresh).totals; !totals.all_finite()) {
+    exchange_->load(points, setup_->units, expected, backend);
+    run_alone(backend, StepKind::refresh);
+    const FieldCheck check = exchange_->store(particles, output, setup_->found.data(), setup_->places.data());
+    if (check.first_broken != PointSums::none) {
       throw std::invalid_argument(
-          name_of_point(points, totals.first_broken) +
+          name_of_point(points, check.first_broken) +
           " is at the same place as another point, which needs a softening above zero");
     }
-    const Index overrated = exchange_->store(particles, output, expected, setup_->found.data());
     setup_->knows_pulls = true;
     // Half of the one point in a hundred that may miss the accuracy.
-    if (overrated <= particles.size / 200 || passes_ == most_passes) return;
+    if (check.overrated <= particles.size / 200 || passes_ == most_passes) return;
     std::swap(setup_->expected, setup_->found);
   }
 }

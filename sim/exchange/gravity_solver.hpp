@@ -44,6 +44,7 @@ class GravitySolver {
     std::unique_ptr<Backend> backend;
     primitives::Buffer<float> expected;
     primitives::Buffer<float> found;
+    primitives::Buffer<Index> places;
     bool knows_pulls = false;
     std::uint64_t fingerprint = 0;
   };

@@ -31,6 +31,8 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual void configure(const Settings& settings) = 0;
+  /// For callers who only ever refresh: saves the closing kick and the sums, whose totals then stay empty.
+  virtual void stop_after_forces() = 0;
   /// Holds for the steps queued after it.
   virtual void give_order(const StepOrder& order) = 0;
   /// With block steps, one substep. Neither waits nor, after the first time, allocates.

@@ -62,9 +62,10 @@ class Solver final : public Backend {
         gas_->find_forces(active_.leaves.subset());
         finish(Stage::gas_forces);
       }
-      integrator_.kick(active_.particles.subset());
-      if (gas_) gas_->feed_sinks(active_.particles.subset());
-      integrator_.sum_up(active_.particles.subset());
+      const Subset kicked = stops_after_forces_ ? Subset{} : active_.particles.subset();
+      integrator_.kick(kicked);
+      if (gas_) gas_->feed_sinks(kicked);
+      integrator_.sum_up(kicked);
     }
     integrator_.conclude(executor_, tree_.arrays());
   }
@@ -112,6 +113,11 @@ class Solver final : public Backend {
       substep();  // allocates the temporaries, which a recording must not
       replay_ = executor_.record([this] { substep(); });
     }
+  }
+
+  void stop_after_forces() override {
+    stops_after_forces_ = true;
+    replay_ = nullptr;
   }
 
   void give_order(const StepOrder& order) override {
@@ -187,6 +193,7 @@ class Solver final : public Backend {
   Env env_{open_};
   Env rebuilding_env_{rebuilding_};
   Settings settings_;
+  bool stops_after_forces_ = false;
   ParticleStore store_;
   BorrowedArena spent_field_{executor_, store_.spent_field()};
   Integrator<Env> integrator_;
