@@ -1,5 +1,5 @@
 // Times the reading of a particle file, with its checks. bench/read_peers.py sets it beside h5py and NumPy.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "sim/memory_needs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "app/batch/diagnostics_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

@@ -1,6 +1,6 @@
 #include "app/batch/output_folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 
 #include <fstream>

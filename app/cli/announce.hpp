@@ -1,7 +1,7 @@
 // What the commands tell the user, on stderr, before they start work.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <string>

@@ -1,7 +1,7 @@
 // The frames of a run, taken at even times.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <stdexcept>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/cli/announce.hpp"
 #include "app/cli/commands.hpp"

@@ -1,6 +1,6 @@
 #include "app/cli/schedule.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdlib>

@@ -1,5 +1,5 @@
 // Gas with gravity: Evrard's sphere, a cloud that forms a binary, a planet's wake and two galaxies.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

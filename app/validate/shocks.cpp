@@ -1,5 +1,5 @@
 // Sod's tube, Sedov's blast and Noh's implosion.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // A sound wave, Gresho's vortex and the Kelvin-Helmholtz instability.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "app/viewer/gl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "app/viewer/library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Where the viewer puts what it saves.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <string>

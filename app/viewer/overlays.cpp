@@ -1,6 +1,6 @@
 #include "app/viewer/overlays.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/viewer/actions.hpp"
 #include "app/viewer/widgets.hpp"

@@ -1,6 +1,6 @@
 #include "app/viewer/panel.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "app/viewer/viewer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

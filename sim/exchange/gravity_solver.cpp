@@ -1,6 +1,6 @@
 #include "sim/exchange/gravity_solver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "sim/io/checkpoint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <bit>

@@ -1,6 +1,6 @@
 #include "sim/io/hdf5_description.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <stdexcept>

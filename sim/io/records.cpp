@@ -1,6 +1,6 @@
 #include "sim/io/records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

@@ -1,6 +1,6 @@
 #include "sim/io/snapshot.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

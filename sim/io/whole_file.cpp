@@ -1,6 +1,6 @@
 #include "sim/io/whole_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

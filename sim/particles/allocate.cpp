@@ -1,6 +1,6 @@
 #include "sim/particles/allocate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <future>

@@ -1,6 +1,6 @@
 #include "sim/particles/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "sim/scene/merge.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "sim/scene/parameters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "sim/scene/reference.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/scene/parameters.hpp"
 

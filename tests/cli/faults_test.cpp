@@ -1,5 +1,5 @@
 // Whatever befalls a run, nothing is lost and nothing half-written has a final name.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <random>

@@ -1,6 +1,6 @@
 #include "tests/viewer/user.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "app/viewer/layout.hpp"
 

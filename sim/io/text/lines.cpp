@@ -1,6 +1,6 @@
 #include "sim/io/text/lines.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

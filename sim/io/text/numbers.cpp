@@ -1,6 +1,6 @@
 #include "sim/io/text/numbers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

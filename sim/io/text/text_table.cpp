@@ -1,6 +1,6 @@
 // Text tables with a row for each particle. A title, comments and empty rows may stand above the header,
 // which is the last line before the numbers that names x, y and z.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
