@@ -46,8 +46,11 @@ class MultipoleMethod {
     box_ = box;
     images_ = {env_.executor().memory(), box, box.longest_period()};
     arrays_.images = images_.images();
-    lattice_.reset();
-    if (!box.is_open()) lattice_.emplace(env_.executor().memory(), particles_, box);
+    if (box.is_open()) {
+      lattice_.reset();
+    } else {
+      lattice_.emplace(env_.executor().memory(), particles_, box);
+    }
   }
 
   /// Must follow `configure`.
