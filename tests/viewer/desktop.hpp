@@ -21,7 +21,8 @@ using Photograph = std::vector<std::uint32_t>;
 
 class Desktop {
  public:
-  Desktop();
+  /// A `density` above 1 is that many pixels to one of a normal display, and always gets a private server.
+  explicit Desktop(int density = 1);
   ~Desktop();
 
   /// The environment entry that puts a program on this display.
@@ -29,6 +30,9 @@ class Desktop {
 
   /// Runs xdotool with these space-separated arguments. Throws if it fails.
   void xdotool(const std::string& arguments) const;
+
+  /// As a file manager does, by the XDND protocol. Throws if the window does not ask for what was dropped.
+  void drop_on(unsigned long window, const std::string& uri) const;
 
   /// The program's visible window, if it has one yet.
   [[nodiscard]] std::optional<unsigned long> window_of(const Process& program) const;

@@ -16,8 +16,10 @@ std::vector<std::string> joined(std::vector<std::string> first, const std::vecto
 
 }  // namespace
 
-User::User(const std::vector<std::string>& arguments, const std::vector<std::string>& environment)
-    : viewer_(joined({starling_program(), "view"}, arguments),
+User::User(const std::vector<std::string>& arguments, const std::vector<std::string>& environment,
+           int density)
+    : desktop_(density),
+      viewer_(joined({starling_program(), "view"}, arguments),
               joined({desktop_.variable(), "WAYLAND_DISPLAY", "XDG_SESSION_TYPE=x11"}, environment)) {
   desktop_.xdotool("mousemove 900 600");  // not on a button
   wait_for("a window", [&] { return (window_ = desktop_.window_of(viewer_).value_or(0)) != 0; });

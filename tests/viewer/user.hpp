@@ -23,7 +23,8 @@ enum class Button : std::uint8_t { play, step, reset, fit };
 class User {
  public:
   /// Returns once the window shows its panel.
-  User(const std::vector<std::string>& arguments, const std::vector<std::string>& environment);
+  User(const std::vector<std::string>& arguments, const std::vector<std::string>& environment,
+       int density = 1);
 
   void press(const std::string& key);
   void click(Button button);
@@ -33,6 +34,7 @@ class User {
   void click_at(int x, int y);
   /// And presses Enter.
   void type(const std::string& word);
+  void drop_on_window(const std::string& uri) { desktop_.drop_on(window_, uri); }
   /// On the viewer's stderr.
   void wait_to_read(const std::string& words);
   void scroll_in(int notches);

@@ -213,6 +213,25 @@ TEST_P(Viewer, ABadFileIsRefusedAndAGoodOneOpens) {
   EXPECT_TRUE(eventually([&] { return user.look() != start; }));
 }
 
+TEST_P(Viewer, AFileDroppedOnTheWindowOpens) {
+  const InScratch here;
+  here.scratch.write("bad.dat", "no particles");
+  here.scratch.write("my gas.toml", "[generate]\nmodel = \"evrard\"\ncount = 1000\n");
+  const std::string folder = "file://" + here.scratch.folder().string();
+  User user = open("plummer");
+  go_to_start(user);
+  const Photograph start = user.look();
+
+  user.drop_on_window(folder + "/bad.dat");
+  user.wait_to_read("bad.dat: ");
+  EXPECT_TRUE(user.look() == start);
+
+  user.drop_on_window(folder + "/my%20gas.toml");
+  EXPECT_TRUE(eventually([&] { return user.look() != start; }));
+  user.press("p");
+  user.wait_to_read("Saved starling-output/my gas-1.png");
+}
+
 TEST_P(Viewer, KeysKeepRewindInspectAndSavePictures) {
   const InScratch here;
   User user = open("evrard");
@@ -236,6 +255,22 @@ TEST_P(Viewer, KeysKeepRewindInspectAndSavePictures) {
   EXPECT_TRUE(user.look() == plain);
   user.press("h");
   EXPECT_TRUE(user.look() != plain);
+}
+
+TEST(Display, ADenseOneGetsTheSameViewInMorePixels) {
+  User user({"plummer", "--device", "cpu", "--set", "generate.count=4000"}, {"OMP_NUM_THREADS=1"}, 2);
+  EXPECT_EQ(user.picture_area().x, 2 * app::layout::panel_width);
+  EXPECT_EQ(user.picture_area().height, 2 * app::layout::window_height);
+  user.click(Button::play);
+  user.click(Button::reset);
+  const Glow before = look_at_glow(user);
+  EXPECT_GT(before.share, 0.005);
+  EXPECT_LT(std::hypot(before.right, before.down), 80);
+
+  user.drag(3, 240, -160);
+  const Glow panned = look_at_glow(user);
+  EXPECT_NEAR(panned.right - before.right, 240, 30);
+  EXPECT_NEAR(panned.down - before.down, -160, 30);
 }
 
 TEST(Display, GpuPicturesArriveByUploadWhereOpenGlIsAnotherMakers) {
