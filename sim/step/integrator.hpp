@@ -68,6 +68,7 @@ class Integrator {
     neighbour_limits_ = {};
     if (particles_.gas.is_present() && settings.time.levels > 1)
       neighbour_limits_ = {env_.executor().memory(), particles_.size};
+    neighbour_limits_.clear();  // Only gas sets its limit, but checkpoints hold them all.
     leapfrog_.dynamics = {particles_, external_.data(), neighbour_limits(), settings};
     leapfrog_.has_sinks = settings.sinks.radius > 0 && particles_.gas.is_present();
     leapfrog_.box = PeriodicBox::from(settings.box);

@@ -1,8 +1,16 @@
 // A saved state holds all that the next step needs.
+#include <algorithm>
+
 #include "tests/sim/engines.hpp"
 
 namespace starling::tests {
 namespace {
+
+/// The emulator's new memory has every bit set.
+void expect_all_written(const sim::SavedState& saved) {
+  for (const auto& [name, array] : saved.arrays)
+    EXPECT_TRUE(std::ranges::search_n(array.bytes, 8, std::byte{0xff}).empty()) << name;
+}
 
 class Resume : public OnEngine {
  protected:
@@ -10,6 +18,7 @@ class Resume : public OnEngine {
   static Particles expect_seamless(const Particles& particles, const Settings& settings, int steps = 3) {
     Driver unbroken = start(particles, settings);
     sim::SavedState saved = unbroken.save();
+    expect_all_written(saved);
     for (int step = 0; step < steps; ++step) {
       Driver resumed = resume_on(GetParam(), saved, settings);
       EXPECT_EQ(resumed.report().total_energy(), unbroken.report().total_energy());
