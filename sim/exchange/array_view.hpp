@@ -44,8 +44,18 @@ struct ArrayView {
                              element == Element::float16 ? 10 : 7);
   }
 
+  /// With no branch between them, the three loads overlap.
   [[nodiscard]] STARLING_INLINE Vector3d vector_at(Index row) const {
+    if (element == Element::float64) return vector_of<double>(row);
+    if (element == Element::float32) return vector_of<float>(row);
     return {at(row, 0), at(row, 1), at(row, 2)};
+  }
+
+ private:
+  template <class T>
+  [[nodiscard]] STARLING_INLINE Vector3d vector_of(Index row) const {
+    const T* const first = static_cast<const T*>(data) + row * row_stride;
+    return {first[0], first[column_stride], first[2 * column_stride]};
   }
 };
 

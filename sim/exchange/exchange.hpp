@@ -1,11 +1,11 @@
-// Moves numbers between other programs' arrays and a back end's, without leaving the device. Each call but
-// `load` waits for its own work.
+// Moves numbers between other programs' arrays and a back end's, without leaving the device. `load` and
+// `store` join the back end's queue, and the other calls wait for their own work.
 #pragma once
 
 #include <memory>
 #include <string_view>
 
-#include "primitives/memory/memory.hpp"
+#include "primitives/memory/readback.hpp"
 #include "sim/exchange/array_view.hpp"
 #include "sim/particles/internal_units.hpp"
 #include "sim/simulation.hpp"
@@ -53,8 +53,19 @@ struct FieldOutput {
   double potential_unit;
 };
 
+/// The strength of each point's acceleration.
+struct Pulls {
+  const float* expected;  ///< They scale the errors allowed. Null asks for a rough pass.
+  float* found;
+
+  [[nodiscard]] STARLING_INLINE float expected_of(Index point) const {
+    return expected != nullptr ? expected[point] : float{infinity};
+  }
+};
+
 struct FieldCheck {
-  Index overrated;     ///< How many pulls were well below the expected one.
+  Index tolerated;
+  Index overrated;     ///< How many pulls were well below the expected one, until that is too many.
   Index first_broken;  ///< The first point whose field is not finite.
 };
 
@@ -81,15 +92,12 @@ class Exchange {
 
   [[nodiscard]] virtual PointSurvey survey(const PointSet& points) = 0;
 
-  /// The points of the latest survey become the particles. `expected` pulls scale the errors allowed; null
-  /// asks for a rough pass. Particles keep their last order, which speeds the sort, and the work joins the
-  /// back end's queue.
-  virtual void load(const PointSet& points, const InternalUnits& units, const float* expected,
-                    Backend& backend) = 0;
+  /// The points of the latest survey become the particles. They keep their last order, which speeds the sort.
+  virtual void load(const PointSet& points, const InternalUnits& units, Pulls pulls, Backend& backend) = 0;
 
-  /// Also gives each point's pull as `found`. `places` is room for an index for each point.
-  virtual FieldCheck store(const ParticleArrays& particles, const FieldOutput& output, float* found,
-                           Index* places) = 0;
+  /// Does nothing behind a step that ran out of room. `places` is room for an index for each point.
+  [[nodiscard]] virtual primitives::Readback<FieldCheck> store(Backend& backend, const FieldOutput& output,
+                                                               Pulls pulls, Index* places) = 0;
 
   virtual void put_in_input_order(const SortedField& field, const OutputArray& output) = 0;
 };

@@ -1,12 +1,15 @@
 // The exchange, written once for every executor.
 #pragma once
 
+#include <array>
 #include <cstring>
 
+#include "primitives/core/atomic.hpp"
 #include "primitives/memory/buffer.hpp"
 #include "primitives/memory/readback.hpp"
 #include "primitives/reduce/reduce.hpp"
 #include "sim/exchange/exchange.hpp"
+#include "sim/execution/gated_executor.hpp"
 
 namespace starling::sim::detail {
 
@@ -34,19 +37,28 @@ struct SumsOfPoint {
   }
 };
 
-STARLING_INLINE FieldCheck operator+(const FieldCheck& a, const FieldCheck& b) {
-  return {a.overrated + b.overrated, minimum(a.first_broken, b.first_broken)};
-}
+struct StoreField {
+  const StoredField* sorted;
+  const Index* places;
+  FieldOutput output;
+  Pulls pulls;
+  FieldCheck* check;
 
-struct CheckOfParticle {
-  ParticleArrays particles;
-
-  STARLING_INLINE FieldCheck operator[](Index i) const {
+  STARLING_INLINE void operator()(Index point) const {
     constexpr float spare = 1.2F;  // in the fitted tolerances
-    const StoredField field = particles.gravity[i];
+    const StoredField field = sorted[places[point]];
     const float pull = length(field.acceleration);
-    return {particles.last_acceleration[i] > spare * pull ? 1U : 0U,
-            std::isfinite(pull + field.potential) ? PointSums::none : particles.origin[i]};
+    pulls.found[point] = pull;
+    if (pulls.expected_of(point) > spare * pull && simt::load_relaxed(&check->overrated) <= check->tolerated)
+      simt::atomic_add(&check->overrated, 1);
+    if (!std::isfinite(pull + field.potential)) simt::atomic_min(&check->first_broken, point);
+
+    if (point < output.first) return;
+    const std::size_t row = point - output.first;
+    output.accelerations.put(3 * row, output.acceleration_unit * field.acceleration.x);
+    output.accelerations.put(3 * row + 1, output.acceleration_unit * field.acceleration.y);
+    output.accelerations.put(3 * row + 2, output.acceleration_unit * field.acceleration.z);
+    output.potentials.put(row, output.potential_unit * field.potential);
   }
 };
 
@@ -66,39 +78,36 @@ class ExchangeOn final : public Exchange {
     return primitives::Readback<PointSurvey>(executor_, survey).wait();
   }
 
-  void load(const PointSet& points, const InternalUnits& units, const float* expected,
-            Backend& backend) override {
+  void load(const PointSet& points, const InternalUnits& units, Pulls pulls, Backend& backend) override {
     const double per_length = 1 / units.length;
     const double per_mass = 1 / units.mass;
     const Box<double>* const bounds = &survey_.data()->sums.bounds;
     const ParticleArrays particles = backend.particles().arrays();
     StepState* const state = backend.state();
-    dynamic_cast<Executor&>(backend.memory()).for_each(particles.size, [=] STARLING_DEVICE(Index i) {
+    queue_of(backend).for_each(particles.size, [=] STARLING_DEVICE(Index i) {
       if (i == 0) state->bounds = {per_length * bounds->low, per_length * bounds->high};
       const Index point = particles.origin[i];
+      const float pull = pulls.expected_of(point);
+      const double mass = points.mass(point);
       particles.position[i] = per_length * points.position(point);
-      particles.mass[i] = static_cast<float>(per_mass * points.mass(point));
-      particles.last_acceleration[i] = expected != nullptr ? expected[point] : float{infinity};
+      particles.mass[i] = static_cast<float>(per_mass * mass);
+      particles.last_acceleration[i] = pull;
     });
   }
 
   /// Scattering only the places and then gathering the fields lets every wide store fill whole sectors.
-  FieldCheck store(const ParticleArrays& particles, const FieldOutput& output, float* found,
-                   Index* places) override {
-    executor_.for_each(particles.size, [=] STARLING_DEVICE(Index i) { places[particles.origin[i]] = i; });
-    executor_.for_each(particles.size, [=] STARLING_DEVICE(Index point) {
-      const StoredField field = particles.gravity[places[point]];
-      found[point] = length(field.acceleration);
-      if (point < output.first) return;
-      const std::size_t row = point - output.first;
-      output.accelerations.put(3 * row, output.acceleration_unit * field.acceleration.x);
-      output.accelerations.put(3 * row + 1, output.acceleration_unit * field.acceleration.y);
-      output.accelerations.put(3 * row + 2, output.acceleration_unit * field.acceleration.z);
-      output.potentials.put(row, output.potential_unit * field.potential);
+  primitives::Readback<FieldCheck> store(Backend& backend, const FieldOutput& output, Pulls pulls,
+                                         Index* places) override {
+    const ParticleArrays particles = backend.particles().arrays();
+    FieldCheck* const check = check_.data();
+    const GatedExecutor<Executor> if_complete(queue_of(backend), &backend.state()->is_complete);
+    if_complete.for_each(particles.size, [=] STARLING_DEVICE(Index i) {
+      // Half of the one point in a hundred that may miss the accuracy.
+      if (i == 0) *check = {particles.size / 200, 0, PointSums::none};
+      places[particles.origin[i]] = i;
     });
-    primitives::reduce(CheckOfParticle{particles}, particles.size, check_.data(),
-                       FieldCheck{0, PointSums::none}, primitives::Sum{}, env_);
-    return primitives::Readback<FieldCheck>(executor_, check_.data()).wait();
+    if_complete.for_each(particles.size, StoreField{particles.gravity, places, output, pulls, check});
+    return {backend.memory(), check};
   }
 
   void put_in_input_order(const SortedField& field, const OutputArray& output) override {
@@ -113,10 +122,12 @@ class ExchangeOn final : public Exchange {
   }
 
  private:
+  static Executor& queue_of(Backend& backend) { return dynamic_cast<Executor&>(backend.memory()); }
+
   Executor executor_;
   primitives::Environment<Executor> env_{executor_};
   primitives::Buffer<PointSurvey> survey_{executor_, 1};
-  primitives::Buffer<FieldCheck> check_{executor_, 1};
+  primitives::Buffer<FieldCheck> check_{executor_, std::array{FieldCheck{}}};
 };
 
 }  // namespace starling::sim::detail

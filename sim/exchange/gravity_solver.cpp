@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -116,20 +117,20 @@ void GravitySolver::prepare(const GravityRequest& request, const PointSurvey& su
 void GravitySolver::evaluate(const PointSet& points, const FieldOutput& output) {
   constexpr int most_passes = 3;
   Backend& backend = *setup_->backend;
-  const ParticleArrays& particles = backend.particles().arrays();
   for (passes_ = 1;; ++passes_) {
-    const float* const expected = setup_->knows_pulls ? setup_->expected.data() : nullptr;
-    exchange_->load(points, setup_->units, expected, backend);
-    run_alone(backend, StepKind::refresh);
-    const FieldCheck check = exchange_->store(particles, output, setup_->found.data(), setup_->places.data());
+    const Pulls pulls{setup_->knows_pulls ? setup_->expected.data() : nullptr, setup_->found.data()};
+    exchange_->load(points, setup_->units, pulls, backend);
+    std::optional<primitives::Readback<FieldCheck>> stored;
+    run_alone(backend, StepKind::refresh,
+              [&] { stored = exchange_->store(backend, output, pulls, setup_->places.data()); });
+    const FieldCheck check = stored->wait();
     if (check.first_broken != PointSums::none) {
       throw std::invalid_argument(
           name_of_point(points, check.first_broken) +
           " is at the same place as another point, which needs a softening above zero");
     }
     setup_->knows_pulls = true;
-    // Half of the one point in a hundred that may miss the accuracy.
-    if (check.overrated <= particles.size / 200 || passes_ == most_passes) return;
+    if (check.overrated <= check.tolerated || passes_ == most_passes) return;
     std::swap(setup_->expected, setup_->found);
   }
 }

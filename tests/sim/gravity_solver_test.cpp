@@ -73,6 +73,14 @@ TEST_P(LoneGravity, TheSameRequestTwiceGivesTheSameBits) {
   }
 }
 
+TEST_P(LoneGravity, IsAccurateWhenItMustStopToMakeRoom) {
+  GravitySolver solver = make_solver();
+  Particles cluster = generated("plummer", 6000);
+  expect_accurate(solver, cluster);
+  cluster.position[1] = {1e9, 0, 0};  // The rest now need finer keys.
+  expect_accurate(solver, cluster);
+}
+
 TEST_P(LoneGravity, GoesOnAfterAnInterruption) {
   GravitySolver solver = make_solver();
   const Particles cluster = generated("plummer", 3000);
