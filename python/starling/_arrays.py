@@ -32,9 +32,14 @@ def library_of(array: Any) -> Any:
 
 
 def like(model: Any, result: Any) -> Any:
-    """The result as an array of the model's library, with no copy."""
+    """The result as an array of the model's library."""
     library = library_of(model)
     return result if library is np or not hasattr(library, "from_dlpack") else library.from_dlpack(result)
+
+
+def like_never_copies(model: Any) -> bool:
+    """DLPack lets a library copy, as JAX may."""
+    return type(model).__module__ in ("cupy", "torch")
 
 
 def on_host(array: Any, name: str) -> NDArray[Any]:

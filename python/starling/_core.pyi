@@ -1,8 +1,11 @@
 import enum
 import os
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from numpy.typing import NDArray
+
+_Wrapped = TypeVar("_Wrapped")
 
 version: str
 
@@ -24,7 +27,9 @@ class GravitySolver:
         softening: float,
         accuracy: float,
         constant: float,
-    ) -> tuple[Any, Any]: ...
+        wrap: Callable[[Any, Any], _Wrapped],
+        never_copies: bool,
+    ) -> _Wrapped: ...
 
 class Run:
     notes: list[str]

@@ -5,7 +5,7 @@ import threading
 from typing import Any, NamedTuple
 
 from starling import _core
-from starling._arrays import DeviceName, choose_device, is_on_gpu, like, readable
+from starling._arrays import DeviceName, choose_device, is_on_gpu, like, like_never_copies, readable
 
 _solvers: dict[int | None, _core.GravitySolver] = {}  # by GPU, or None for the CPU
 _lock = threading.Lock()
@@ -48,12 +48,17 @@ def gravity(
     if hasattr(softening, "__len__") and getattr(softening, "ndim", 1) > 0:
         raise TypeError("softening must be one number")
 
+    model = positions if targets is None else targets
+
+    def wrap(accelerations: Any, potentials: Any) -> Gravity:
+        return Gravity(like(model, accelerations), like(model, potentials))
+
+    numbers = float(softening), float(accuracy), float(G)
     place = _core.current_gpu() if chosen is _core.Device.gpu else None
     with _lock:
         if place not in _solvers:
             _solvers[place] = _core.GravitySolver(chosen)
-        results = _solvers[place].solve(sources, weights, probes, float(softening), float(accuracy), float(G))
-    return Gravity(*(like(positions if targets is None else targets, result) for result in results))
+        return _solvers[place].solve(sources, weights, probes, *numbers, wrap, like_never_copies(model))
 
 
 def release_memory() -> None:

@@ -1,5 +1,5 @@
-// Moves numbers between other programs' arrays and a back end's, without leaving the device. `load` and
-// `store` join the back end's queue, and the other calls wait for their own work.
+// Moves numbers between other programs' arrays and a back end's, without leaving the device. A call that is
+// given a back end joins its queue, and the others wait for their own work.
 #pragma once
 
 #include <memory>
@@ -53,15 +53,8 @@ struct FieldOutput {
   double potential_unit;
 };
 
-/// The strength of each point's acceleration.
-struct Pulls {
-  const float* expected;  ///< They scale the errors allowed. Null asks for a rough pass.
-  float* found;
-
-  [[nodiscard]] STARLING_INLINE float expected_of(Index point) const {
-    return expected != nullptr ? expected[point] : float{infinity};
-  }
-};
+/// Which pulls scale the errors allowed: the ones that did last time, or the ones that were then found.
+enum class Pulls : bool { same, found };
 
 struct FieldCheck {
   Index tolerated;
@@ -96,8 +89,8 @@ class Exchange {
   virtual void load(const PointSet& points, const InternalUnits& units, Pulls pulls, Backend& backend) = 0;
 
   /// Does nothing behind a step that ran out of room. `places` is room for an index for each point.
-  [[nodiscard]] virtual primitives::Readback<FieldCheck> store(Backend& backend, const FieldOutput& output,
-                                                               Pulls pulls, Index* places) = 0;
+  [[nodiscard]] virtual primitives::Readback<FieldCheck> store(const FieldOutput& output, Index* places,
+                                                               Backend& backend) = 0;
 
   virtual void put_in_input_order(const SortedField& field, const OutputArray& output) = 0;
 };

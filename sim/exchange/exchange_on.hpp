@@ -1,7 +1,6 @@
 // The exchange, written once for every executor.
 #pragma once
 
-#include <array>
 #include <cstring>
 
 #include "primitives/core/atomic.hpp"
@@ -37,28 +36,33 @@ struct SumsOfPoint {
   }
 };
 
-struct StoreField {
+STARLING_INLINE void check_particle(const ParticleArrays& particles, Index i, FieldCheck* check) {
+  constexpr float spare = 1.2F;  // in the fitted tolerances
+  const StoredField field = particles.gravity[i];
+  const float pull = length(field.acceleration);
+  if (particles.last_acceleration[i] > spare * pull &&
+      simt::load_relaxed(&check->overrated) <= check->tolerated)
+    simt::atomic_add(&check->overrated, 1);
+  if (!std::isfinite(pull + field.potential)) simt::atomic_min(&check->first_broken, particles.origin[i]);
+}
+
+/// With an item for each number, a warp's stores lie side by side.
+struct StoreNumber {
+  static constexpr Index per_row = 4;
+
   const StoredField* sorted;
   const Index* places;
   FieldOutput output;
-  Pulls pulls;
-  FieldCheck* check;
 
-  STARLING_INLINE void operator()(Index point) const {
-    constexpr float spare = 1.2F;  // in the fitted tolerances
-    const StoredField field = sorted[places[point]];
-    const float pull = length(field.acceleration);
-    pulls.found[point] = pull;
-    if (pulls.expected_of(point) > spare * pull && simt::load_relaxed(&check->overrated) <= check->tolerated)
-      simt::atomic_add(&check->overrated, 1);
-    if (!std::isfinite(pull + field.potential)) simt::atomic_min(&check->first_broken, point);
-
-    if (point < output.first) return;
-    const std::size_t row = point - output.first;
-    output.accelerations.put(3 * row, output.acceleration_unit * field.acceleration.x);
-    output.accelerations.put(3 * row + 1, output.acceleration_unit * field.acceleration.y);
-    output.accelerations.put(3 * row + 2, output.acceleration_unit * field.acceleration.z);
-    output.potentials.put(row, output.potential_unit * field.potential);
+  STARLING_INLINE void operator()(Index item) const {
+    const std::size_t row = item / per_row;
+    const Index column = item % per_row;
+    const StoredField field = sorted[places[output.first + row]];
+    if (column == 3) return output.potentials.put(row, output.potential_unit * field.potential);
+    const Vector3f& pull = field.acceleration;
+    output.accelerations.put(3 * row + column, output.acceleration_unit * (column == 0   ? pull.x
+                                                                           : column == 1 ? pull.y
+                                                                                         : pull.z));
   }
 };
 
@@ -84,29 +88,33 @@ class ExchangeOn final : public Exchange {
     const Box<double>* const bounds = &survey_.data()->sums.bounds;
     const ParticleArrays particles = backend.particles().arrays();
     StepState* const state = backend.state();
+    FieldCheck* const check = check_.data();
     queue_of(backend).for_each(particles.size, [=] STARLING_DEVICE(Index i) {
-      if (i == 0) state->bounds = {per_length * bounds->low, per_length * bounds->high};
+      if (i == 0) {
+        state->bounds = {per_length * bounds->low, per_length * bounds->high};
+        // Half of the one point in a hundred that may miss the accuracy.
+        *check = {particles.size / 200, 0, PointSums::none};
+      }
       const Index point = particles.origin[i];
-      const float pull = pulls.expected_of(point);
       const double mass = points.mass(point);
       particles.position[i] = per_length * points.position(point);
       particles.mass[i] = static_cast<float>(per_mass * mass);
-      particles.last_acceleration[i] = pull;
+      if (pulls == Pulls::found) particles.last_acceleration[i] = length(particles.gravity[i].acceleration);
     });
   }
 
   /// Scattering only the places and then gathering the fields lets every wide store fill whole sectors.
-  primitives::Readback<FieldCheck> store(Backend& backend, const FieldOutput& output, Pulls pulls,
-                                         Index* places) override {
+  primitives::Readback<FieldCheck> store(const FieldOutput& output, Index* places,
+                                         Backend& backend) override {
     const ParticleArrays particles = backend.particles().arrays();
     FieldCheck* const check = check_.data();
     const GatedExecutor<Executor> if_complete(queue_of(backend), &backend.state()->is_complete);
     if_complete.for_each(particles.size, [=] STARLING_DEVICE(Index i) {
-      // Half of the one point in a hundred that may miss the accuracy.
-      if (i == 0) *check = {particles.size / 200, 0, PointSums::none};
+      check_particle(particles, i, check);
       places[particles.origin[i]] = i;
     });
-    if_complete.for_each(particles.size, StoreField{particles.gravity, places, output, pulls, check});
+    if_complete.for_each(StoreNumber::per_row * (particles.size - output.first),
+                         StoreNumber{particles.gravity, places, output});
     return {backend.memory(), check};
   }
 
@@ -127,7 +135,7 @@ class ExchangeOn final : public Exchange {
   Executor executor_;
   primitives::Environment<Executor> env_{executor_};
   primitives::Buffer<PointSurvey> survey_{executor_, 1};
-  primitives::Buffer<FieldCheck> check_{executor_, std::array{FieldCheck{}}};
+  primitives::Buffer<FieldCheck> check_{executor_, 1};
 };
 
 }  // namespace starling::sim::detail

@@ -90,7 +90,7 @@ void GravitySolver::prepare(const GravityRequest& request, const PointSurvey& su
   settings.gravity.softening.fill(request.softening);
   const InternalUnits units = units_for(survey, settings);
 
-  const bool is_new = !setup_ || setup_->found.size() != size || !are_alike(setup_->units, units);
+  const bool is_new = !setup_ || setup_->places.size() != size || !are_alike(setup_->units, units);
   if (is_new) {
     setup_.reset();
     MemoryNeeds({size}, settings, device_).require();
@@ -99,39 +99,34 @@ void GravitySolver::prepare(const GravityRequest& request, const PointSurvey& su
               settings.gravity,
               backend_maker(device_)(at_origin(size), units, Capacities::usual_for(size)),
               {exchange_->memory(), size},
-              {exchange_->memory(), size},
-              {exchange_->memory(), size}});
+              survey.sums.fingerprint});
     setup_->backend->stop_after_forces();
   }
   if (is_new || setup_->gravity.accuracy != settings.gravity.accuracy ||
       setup_->gravity.softening != settings.gravity.softening) {
     setup_->gravity = settings.gravity;
     setup_->backend->configure(setup_->units.convert(settings));
-    setup_->backend->memory().wait();
-  }
-  if (std::exchange(setup_->fingerprint, survey.sums.fingerprint) != survey.sums.fingerprint) {
-    std::swap(setup_->expected, setup_->found);
   }
 }
 
-void GravitySolver::evaluate(const PointSet& points, const FieldOutput& output) {
+void GravitySolver::evaluate(const PointSet& points, Pulls pulls, const FieldOutput& output,
+                             const std::function<void()>& meanwhile) {
   constexpr int most_passes = 3;
   Backend& backend = *setup_->backend;
-  for (passes_ = 1;; ++passes_) {
-    const Pulls pulls{setup_->knows_pulls ? setup_->expected.data() : nullptr, setup_->found.data()};
+  for (passes_ = 1;; ++passes_, pulls = Pulls::found) {
     exchange_->load(points, setup_->units, pulls, backend);
     std::optional<primitives::Readback<FieldCheck>> stored;
-    run_alone(backend, StepKind::refresh,
-              [&] { stored = exchange_->store(backend, output, pulls, setup_->places.data()); });
+    run_alone(backend, StepKind::refresh, [&] {
+      stored = exchange_->store(output, setup_->places.data(), backend);
+      meanwhile();
+    });
     const FieldCheck check = stored->wait();
     if (check.first_broken != PointSums::none) {
       throw std::invalid_argument(
           name_of_point(points, check.first_broken) +
           " is at the same place as another point, which needs a softening above zero");
     }
-    setup_->knows_pulls = true;
     if (check.overrated <= check.tolerated || passes_ == most_passes) return;
-    std::swap(setup_->expected, setup_->found);
   }
 }
 
@@ -150,8 +145,12 @@ void GravitySolver::solve(const GravityRequest& request) {
   try {
     prepare(request, survey);
     const double potential_unit = request.constant * setup_->units.mass / setup_->units.length;
-    evaluate(points, {static_cast<Index>(given.size() - rows), accelerations, potentials,
-                      potential_unit / setup_->units.length, potential_unit});
+    const bool is_repeat =
+        std::exchange(setup_->fingerprint, survey.sums.fingerprint) == survey.sums.fingerprint;
+    evaluate(points, is_repeat ? Pulls::same : Pulls::found,
+             {static_cast<Index>(given.size() - rows), accelerations, potentials,
+              potential_unit / setup_->units.length, potential_unit},
+             request.meanwhile);
   } catch (...) {
     setup_.reset();
     throw;

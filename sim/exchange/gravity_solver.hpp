@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "primitives/memory/buffer.hpp"
@@ -21,6 +22,8 @@ struct GravityRequest {
   /// With a row for each target, or for each source if there are no targets.
   OutputArray accelerations = {};
   OutputArray potentials = {};
+  /// For the caller's own work while the device is busy. It may be called any number of times.
+  std::function<void()> meanwhile = [] {};
 };
 
 class GravitySolver {
@@ -42,18 +45,16 @@ class GravitySolver {
     InternalUnits units;
     GravitySettings gravity;
     std::unique_ptr<Backend> backend;
-    primitives::Buffer<float> expected;
-    primitives::Buffer<float> found;
     primitives::Buffer<Index> places;
-    bool knows_pulls = false;
-    std::uint64_t fingerprint = 0;
+    std::uint64_t fingerprint;  ///< Of the latest points.
   };
 
   void* room_in(Staging& staging, std::size_t bytes);
   ArrayView on_device(ArrayView array, Staging& staging);
   OutputArray on_device(OutputArray array, std::size_t count, Staging& staging);
   void prepare(const GravityRequest& request, const PointSurvey& survey);
-  void evaluate(const PointSet& points, const FieldOutput& output);
+  void evaluate(const PointSet& points, Pulls pulls, const FieldOutput& output,
+                const std::function<void()>& meanwhile);
 
   Device device_;
   std::unique_ptr<Exchange> exchange_;

@@ -63,13 +63,13 @@ inline MakeBackend backend_maker([[maybe_unused]] Device device) {
   return make_cpu_backend;
 }
 
-/// Runs one step with nothing else queued, making room until it fits. `queue_more` is called behind each try,
+/// Runs one step with nothing else queued, making room until it fits. `meanwhile` is called behind each try,
 /// before the wait.
-inline StepState run_alone(Backend& backend, StepKind kind, const std::function<void()>& queue_more = {}) {
+inline StepState run_alone(Backend& backend, StepKind kind, const std::function<void()>& meanwhile = {}) {
   for (;; kind = StepKind::resume) {
     backend.give_order({kind, 0, 0});
     backend.queue_step();
-    if (queue_more) queue_more();
+    if (meanwhile) meanwhile();
     const StepState state = primitives::Readback<StepState>(backend.memory(), backend.state()).wait();
     if (state.gate.shortage == Shortage::none) return state;
     backend.make_room(state.gate);

@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -88,6 +89,17 @@ def test_a_mistake_is_named_and_does_no_harm(device, changes, kind, words):
     with pytest.raises(kind, match=words):
         starling.gravity(**(pair | changes))
     np.testing.assert_allclose(starling.gravity(**pair).potentials, [-2, -2], rtol=1e-6)
+
+
+def test_a_library_that_copies_gets_finished_results(device):
+    class Copied(np.ndarray):
+        def __array_namespace__(self):
+            return SimpleNamespace(from_dlpack=np.array)
+
+    positions, masses = cloud(3000)
+    found = starling.gravity(positions.view(Copied), masses, device=device).potentials
+    assert found.flags.owndata
+    np.testing.assert_array_equal(found, starling.gravity(positions, masses, device=device).potentials)
 
 
 def test_threads_take_turns_and_results_outlive_the_solver(device):
