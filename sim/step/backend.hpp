@@ -31,7 +31,8 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual void configure(const Settings& settings) = 0;
-  /// For callers who only ever refresh: saves the closing kick and the sums, whose totals then stay empty.
+  /// For callers who only ever refresh: saves sorting the velocities, the closing kick and the sums, whose
+  /// totals then stay empty.
   virtual void stop_after_forces() = 0;
   /// Holds for the steps queued after it.
   virtual void give_order(const StepOrder& order) = 0;

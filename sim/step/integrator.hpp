@@ -56,6 +56,8 @@ class Integrator {
     return {{"external", bytes(external_)}, {"neighbour_limits", bytes(neighbour_limits_)}};
   }
 
+  void ignore_velocities() { leapfrog_.ignores_velocities = true; }
+
   /// From now on each sort also finds these.
   [[nodiscard]] const Key* begin_fine_keys() {
     return fine_keys_.emplace(env_.executor().memory(), particles_.size).keys();

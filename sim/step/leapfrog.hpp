@@ -26,6 +26,7 @@ struct Leapfrog {
   PeriodicBox box;
   SofteningKinds kinds;
   bool has_sinks;
+  bool ignores_velocities;
   Transit* transit;
   GasFields gas_transit;
   Key* keys;
@@ -35,7 +36,8 @@ struct Leapfrog {
     const ParticleArrays& particles = dynamics.particles();
     const Timeline timeline = state->timeline;
     const bool is_rebuilding = state->gate.is_rebuilding;
-    Transit moved{particles.position[i], particles.velocity[i], 0, 0, 0, 0, particles.level[i]};
+    Transit moved{particles.position[i], {}, 0, 0, 0, 0, particles.level[i]};
+    if (!ignores_velocities) moved.velocity = particles.velocity[i];
     if (is_rebuilding) {
       moved.mass = particles.mass[i];
       moved.last_acceleration = particles.last_acceleration[i];
@@ -73,7 +75,7 @@ struct Leapfrog {
     const ParticleArrays& particles = dynamics.particles();
     const Transit moved = transit[from];
     particles.position[i] = moved.position;
-    particles.velocity[i] = moved.velocity;
+    if (!ignores_velocities) particles.velocity[i] = moved.velocity;
     particles.mass[i] = moved.mass;
     particles.last_acceleration[i] = moved.last_acceleration;
     particles.origin[i] = moved.origin;

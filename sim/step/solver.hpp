@@ -117,6 +117,7 @@ class Solver final : public Backend {
 
   void stop_after_forces() override {
     stops_after_forces_ = true;
+    integrator_.ignore_velocities();
     replay_ = nullptr;
   }
 
