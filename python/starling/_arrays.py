@@ -67,8 +67,9 @@ def require_shape(shape: tuple[int, ...], wanted: tuple[int | None, ...], name: 
 def readable(array: Any, wanted: tuple[int | None, ...], name: str) -> tuple[object, int]:
     """What the solver can read, and its number of rows. An array on a GPU stays as it is."""
     if is_on_gpu(array):
-        require_shape(np.shape(array), wanted, name)
-        return (array.detach() if hasattr(array, "detach") else array).__dlpack__(), len(array)
+        shape = np.shape(array)
+        require_shape(shape, wanted, name)
+        return (array.detach() if getattr(array, "requires_grad", False) else array).__dlpack__(), shape[0]
     array = on_host(array, name)
     element = np.float32 if array.dtype.kind == "f" and array.dtype.itemsize <= 4 else np.float64
     array = np.require(array, element, ["C_CONTIGUOUS", "ALIGNED"])
