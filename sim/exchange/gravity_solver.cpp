@@ -145,6 +145,7 @@ void GravitySolver::solve(const GravityRequest& request) {
   try {
     prepare(request, survey);
     const double potential_unit = request.constant * setup_->units.mass / setup_->units.length;
+    // A new set-up counts as a repeat: its pulls are infinite, which asks for a rough pass.
     const bool is_repeat =
         std::exchange(setup_->fingerprint, survey.sums.fingerprint) == survey.sums.fingerprint;
     evaluate(points, is_repeat ? Pulls::same : Pulls::found,
