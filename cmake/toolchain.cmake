@@ -15,12 +15,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 set(STARLING_HAS_CUDA OFF)
 if(STARLING_CUDA)
-  find_package(CUDAToolkit 12.0 QUIET) # the first with C++20
-  if(CUDAToolkit_FOUND)
-    set(STARLING_HAS_CUDA ON)
-  else()
-    message(STATUS "No CUDA toolkit (12.0 or newer) found: building the CPU back end only")
-  endif()
+  include(${CMAKE_CURRENT_LIST_DIR}/find_cuda.cmake)
 endif()
 
 add_compile_options(
@@ -30,13 +25,6 @@ if(STARLING_WERROR)
 endif()
 
 if(STARLING_HAS_CUDA)
-  if(NOT CMAKE_CUDA_COMPILER)
-    set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
-  endif()
-  if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    # Machine code for Hopper; the driver compiles the PTX for any other card from Turing on.
-    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "GPU architectures")
-  endif()
   # Linked statically, the runtime lets one binary start on a machine that has no driver.
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
   enable_language(CUDA)

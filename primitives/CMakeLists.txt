@@ -10,7 +10,7 @@ target_link_libraries(starling_primitives PUBLIC OpenMP::OpenMP_CXX)
 
 if(STARLING_HAS_CUDA)
   target_sources(starling_primitives PRIVATE
-    executor/cuda_graph.cpp executor/cuda_launcher.cpp executor/find_gpu.cpp memory/cuda_memory.cpp)
+    executor/cuda_graph.cpp executor/cuda_launcher.cpp executor/find_gpu.cu memory/cuda_memory.cpp)
   target_link_libraries(starling_primitives PUBLIC CUDA::cudart_static)
   if(CMAKE_VERSION VERSION_LESS 3.25.2) # which has no flag for C++20 under nvcc
     target_compile_options(starling_primitives INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20>")

@@ -3,6 +3,7 @@
 #include <GLFW/glfw3.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <stdexcept>
 #include <utility>
 
@@ -42,7 +43,9 @@ Window::Library::~Library() { glfwTerminate(); }
 
 Window::Window(const std::string& title) : window_(create_window(title), glfwDestroyWindow) {
   glfwMakeContextCurrent(handle());
-  glfwSwapInterval(1);
+  // On Wayland a swap that waits for the display never returns while the window is covered, and frames do
+  // not tear there in any case.
+  glfwSwapInterval(std::getenv("WAYLAND_DISPLAY") == nullptr ? 1 : 0);
   // X11 counts pixels; Wayland's coordinates already allow for the density.
   glfwGetWindowContentScale(handle(), &scale_, nullptr);
   scale_ *= static_cast<float>(extent().width) / static_cast<float>(pixels().width);

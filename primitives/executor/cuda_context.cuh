@@ -29,11 +29,11 @@ class CudaContext {
     std::uint32_t lanes = 0;
     asm volatile(
         "{ .reg .pred clear;\n"
-        "  and.b32 %0, %1, %2;\n"
+        "  and.b32 %0, %1, %2;\n"  // the only use of the inputs, so the result may share a register
         "  setp.eq.u32 clear, %0, 0;\n"
         "  vote.sync.ballot.b32 %0, !clear, -1;\n"
         "  @clear mad.lo.s32 %0, %0, -1, -1; }"
-        : "=&r"(lanes)
+        : "=r"(lanes)
         : "r"(word), "r"(bit));
     return lanes;
   }

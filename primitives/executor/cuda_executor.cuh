@@ -36,8 +36,21 @@ __global__ void __launch_bounds__(for_each_threads) for_each_kernel(Count<Offset
   }
 }
 
+/// Turing is the smallest card: its multiprocessor holds 1,024 threads and 64 KB of shared memory (CUDA C++
+/// Programming Guide, "Compute Capabilities"). Every build without a card, and so CI, compiles for it.
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::threads, Kernel::blocks_per_multiprocessor)
+constexpr unsigned resident_blocks() {
+#if __CUDA_ARCH__ == 750
+  static_assert(Kernel::threads <= 1024, "a block has more threads than Turing holds");
+  static_assert(sizeof(typename Kernel::Shared) <= 64 * 1024, "a block has more shared memory than Turing");
+  return at_most(Kernel::blocks_per_multiprocessor, 1024 / Kernel::threads);
+#else
+  return Kernel::blocks_per_multiprocessor;
+#endif
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::threads, resident_blocks<Kernel>())
     cooperative_kernel(const __grid_constant__ Kernel kernel) {
   extern __shared__ __align__(16) std::byte shared[];
   follow_previous_kernel();

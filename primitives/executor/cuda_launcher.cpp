@@ -21,9 +21,11 @@ CudaLauncher::Fit CudaLauncher::fit(const KernelShape& kernel) {
                  &blocks, kernel.function, static_cast<int>(kernel.threads), kernel.shared_bytes),
              action);
   check_cuda(cudaFuncGetAttributes(&attributes, kernel.function), action);
+  int driver = 0;
+  check_cuda(cudaDriverGetVersion(&driver), action);
   // Only code for Hopper or later waits for its predecessor, and graphs record that from CUDA 12.3.
   return {static_cast<unsigned>(std::max(1, multiprocessors * blocks)),
-          CUDART_VERSION >= 12030 && attributes.ptxVersion >= 90};
+          std::min(CUDART_VERSION, driver) >= 12030 && attributes.ptxVersion >= 90};
 }
 
 void CudaLauncher::launch(const KernelShape& kernel, std::uint64_t useful_blocks, unsigned waves,

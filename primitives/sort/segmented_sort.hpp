@@ -92,7 +92,7 @@ struct LongSegments {
     inclusive_scan(latest, count, latest, KeepLatest{}, env.template with<Determinism::run_to_run>());
     sort_pairs(task.input.keys, counting(Offset{0}), count, discard(), by_key, env, key_order);
     sort_pairs(transform(by_key, *this), by_key, count, discard(), by_segment, env,
-               {.end_bit = bits_to_number(count.capacity())});
+               SortOrder{0, bits_to_number(count.capacity())});
   }
 };
 

@@ -32,8 +32,15 @@ std::shared_ptr<void> allocate_on_gpu(std::size_t bytes) {
   static std::map<int, cudaMemPool_t> pools;
   const std::scoped_lock lock(mutex);
   const int gpu = current_gpu();
-  if (!pools.contains(gpu)) pools.emplace(gpu, make_pool(gpu));
   void* block = nullptr;
+  int has_pools = 0;  // some virtual GPUs have none
+  simt::check_cuda(cudaDeviceGetAttribute(&has_pools, cudaDevAttrMemoryPoolsSupported, gpu),
+                   "describe itself");
+  if (has_pools == 0) {
+    simt::check_cuda(cudaMalloc(&block, bytes), "allocate a result");
+    return {block, cudaFree};
+  }
+  if (!pools.contains(gpu)) pools.emplace(gpu, make_pool(gpu));
   simt::check_cuda(cudaMallocFromPoolAsync(&block, bytes, pools[gpu], cudaStreamLegacy), "allocate a result");
   std::shared_ptr<void> owner(block, [](void* unused) { cudaFreeAsync(unused, cudaStreamLegacy); });
   simt::check_cuda(cudaDeviceSynchronize(), "finish its work");

@@ -252,16 +252,17 @@ struct NeighbourKernel {
     return marks;
   }
 
+  [[nodiscard]] STARLING_DEVICE static Source source_in(const WarpShared& shared, Index slot) {
+    Source source{};
+    source.place = shared.place[slot];
+    source.motion = shared.motion[slot];
+    if constexpr (Pass::is_mutual) source.pressure = shared.pressure[slot];
+    return source;
+  }
+
   STARLING_DEVICE void add_marked(const WarpShared& shared, Marks marks, Group& group) const {
     with_shape(pass.gas.kernel.kind, [&](auto shape) STARLING_INLINE_LAMBDA {
-      while (!marks.empty()) {
-        const Index slot = marks.take();
-        Source source{};
-        source.place = shared.place[slot];
-        source.motion = shared.motion[slot];
-        if constexpr (Pass::is_mutual) source.pressure = shared.pressure[slot];
-        pass.add(shape, group.sum, group.target, source);
-      }
+      while (!marks.empty()) pass.add(shape, group.sum, group.target, source_in(shared, marks.take()));
     });
   }
 };

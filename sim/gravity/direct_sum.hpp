@@ -21,13 +21,11 @@ struct ExactField {
   Index wave_count;     ///< Zero in open space.
   bool adapts = false;  ///< The gas's softening. Within a step the gas passes do that.
 
-  /// Adds up one of several slices of the sources.
-  [[nodiscard]] STARLING_INLINE Field<double> at(Index target, Index slice, Index slices) const {
-    const Index share = simt::divide_up(particles.size, slices);
+  /// Adds the sources from `first` up to `end`.
+  STARLING_INLINE void add_sources(Field<double>& field, Index target, Index first, Index end) const {
     const Vector3d position = particles.position[target];
     const double own_inverse_h = supports.inverse_of(particles.type[target]);
-    Field<double> field{};
-    for (Index source = slice * share; source < minimum((slice + 1) * share, particles.size); ++source) {
+    for (Index source = first; source < minimum(end, particles.size); ++source) {
       Vector3d to_source = particles.position[source] - position;
       const double mass = particles.mass[source];
       if (wave_count > 0) {
@@ -39,9 +37,9 @@ struct ExactField {
       const double r2 = dot(to_source, to_source);
       const double inverse_h = minimum(own_inverse_h, supports.inverse_of(particles.type[source]));
       if (adapts && r2 > 0 && particles.is_gas(target) && particles.is_gas(source)) {
-        for (const Index end : {target, source}) {
+        for (const Index either : {target, source}) {
           add_softened(field, to_source, r2, mass / 2,
-                       minimum(inverse_h, 1.0 / particles.gas.smoothing_length[end]));
+                       minimum(inverse_h, 1.0 / particles.gas.smoothing_length[either]));
         }
       } else if (r2 * inverse_h * inverse_h < 1) {
         add_softened(field, to_source, r2, mass, inverse_h);
@@ -49,11 +47,17 @@ struct ExactField {
         add_newtonian(field, to_source, r2, mass);
       }
     }
-    for (Index wave = slice; wave < wave_count; wave += slices) waves[wave].add_to(field, position);
-    return field;
+  }
+
+  /// Adds one of several slices of the waves.
+  STARLING_INLINE void add_waves(Field<double>& field, Index target, Index slice, Index slices) const {
+    for (Index wave = slice; wave < wave_count; wave += slices)
+      waves[wave].add_to(field, particles.position[target]);
   }
 };
 
+/// A display's watchdog ends a kernel after a few seconds, and a consumer card is slow in double precision.
+/// So long sums go in rounds, which do not change the order of their terms.
 class DirectSum {
  public:
   DirectSum(primitives::Memory& memory, const ParticleArrays& particles, const Settings& settings)
@@ -71,14 +75,25 @@ class DirectSum {
     exact_.wave_count = static_cast<Index>(waves_.size());
   }
 
+  /// `sums` has room for every target.
   template <class Executor>
-  void store_field(const Subset& targets, Executor& executor) const {
+  void store_field(const Subset& targets, Field<double>* sums, Executor& executor) const {
     weigh_waves(executor);
-    executor.for_each(targets.count, [exact = exact_, targets] STARLING_DEVICE(Index place) {
-      const Field<double> field = exact.at(targets[place], 0, 1);
-      exact.particles.gravity[targets[place]] = {
-          {vector_cast<float>(field.acceleration), static_cast<float>(field.potential)}};
-    });
+    const Index size = exact_.particles.size;
+    const Index round = sources_in_round(size);
+    for (Index first = 0; first < size; first += round) {
+      executor.for_each(targets.count, [=, exact = exact_] STARLING_DEVICE(Index place) {
+        Field<double> field = first == 0 ? Field<double>{} : sums[place];
+        exact.add_sources(field, targets[place], first, first + round);
+        if (first + round < size) {
+          sums[place] = field;
+          return;
+        }
+        exact.add_waves(field, targets[place], 0, 1);
+        exact.particles.gravity[targets[place]] = {
+            {vector_cast<float>(field.acceleration), static_cast<float>(field.potential)}};
+      });
+    }
   }
 
   /// Allocates and waits, so it has no place inside a step.
@@ -97,9 +112,19 @@ class DirectSum {
     ExactField exact = exact_;
     exact.adapts = adapts_;
     weigh_waves(executor);
-    executor.for_each(
-        count * slices, [=, chosen = stored.data(), parts = partial.data()]
-        STARLING_DEVICE(Index item) { parts[item] = exact.at(chosen[item % count], item / count, slices); });
+    const Index share = simt::divide_up(exact_.particles.size, slices);
+    const Index round = sources_in_round(count * slices);
+    for (Index done = 0; done < share; done += round) {
+      executor.for_each(count * slices, [=, chosen = stored.data(),
+                                         parts = partial.data()] STARLING_DEVICE(Index item) {
+        const Index target = chosen[item % count];
+        const Index slice = item / count;
+        Field<double> field = done == 0 ? Field<double>{} : parts[item];
+        exact.add_sources(field, target, slice * share + done, slice * share + minimum(done + round, share));
+        if (done + round >= share) exact.add_waves(field, target, slice, slices);
+        parts[item] = field;
+      });
+    }
     const std::vector<Field<double>> found = partial.download();
     for (Index item = 0; item < count * slices; ++item) fields[item % count] += found[item];
     return fields;
@@ -108,11 +133,22 @@ class DirectSum {
   template <class Executor>
   void weigh_waves(Executor& executor) const {
     if (exact_.wave_count == 0) return;
-    executor.for_each(exact_.wave_count, [exact = exact_]
-                      STARLING_DEVICE(Index wave) { exact.waves[wave].weigh(exact.particles); });
+    // The waves are too few to fill a card, and a sine takes longer than a pair.
+    constexpr Index threads_as_slow = Index{1} << 15U;
+    const Index round = sources_in_round(threads_as_slow);
+    for (Index first = 0; first < exact_.particles.size; first += round) {
+      executor.for_each(exact_.wave_count, [=, exact = exact_] STARLING_DEVICE(Index wave) {
+        exact.waves[wave].weigh(exact.particles, first, first + round);
+      });
+    }
   }
 
  private:
+  static Index sources_in_round(Index threads) {
+    constexpr Index pairs = Index{1} << 31U;
+    return pairs / std::max<Index>(threads, 2);
+  }
+
   ExactField exact_;
   bool adapts_;
   primitives::Buffer<EwaldWave> waves_;

@@ -8,26 +8,36 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <limits>
 #include <string>
 
 namespace starling::sim {
+
+/// The least limit on the control groups that `membership` lists, and on their parents. Version 2 has one
+/// tree, and version 1 a tree for each controller.
+inline double control_group_limit(const std::filesystem::path& membership = "/proc/self/cgroup",
+                                  const std::filesystem::path& trees = "/sys/fs/cgroup") {
+  double bytes = std::numeric_limits<double>::infinity();
+  std::ifstream groups(membership);
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_unified = line.starts_with("0::/");
+    if (!is_unified && line.find(":memory:/") == std::string::npos) continue;
+    for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
+      const std::filesystem::path file =
+          is_unified ? trees / group / "memory.max" : trees / "memory" / group / "memory.limit_in_bytes";
+      if (double most = 0; std::ifstream(file) >> most) bytes = std::min(bytes, most);
+      if (!group.has_relative_path()) break;
+    }
+  }
+  return bytes;
+}
 
 /// The least of the machine's memory, `ulimit -v`, and what a batch system or container allows its job.
 inline double host_memory_limit() {
   double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
   if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0)
     bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-      if (double most = 0; std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> most)
-        bytes = std::min(bytes, most);
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return bytes;
+  return std::min(bytes, control_group_limit());
 }
 
 }  // namespace starling::sim

@@ -18,10 +18,11 @@ struct EwaldWave {
   double cosine_mass;
   double sine_mass;
 
-  STARLING_INLINE void weigh(const ParticleArrays& particles) {
-    double cosines = 0;
-    double sines = 0;
-    for (Index particle = 0; particle < particles.size; ++particle) {
+  /// Goes on from the particles before `first`.
+  STARLING_INLINE void weigh(const ParticleArrays& particles, Index first, Index end) {
+    double cosines = first == 0 ? 0 : cosine_mass;
+    double sines = first == 0 ? 0 : sine_mass;
+    for (Index particle = first; particle < minimum(end, particles.size); ++particle) {
       const double phase = dot(vector, particles.position[particle]);
       cosines += particles.mass[particle] * std::cos(phase);
       sines += particles.mass[particle] * std::sin(phase);

@@ -104,7 +104,7 @@ class Integrator {
   void sort(const Env& rebuilding) {
     const Env in_vacated = rebuilding.with(sort_room_);
     primitives::sort_pairs(leapfrog_.keys, primitives::counting<Index>(0), particles_.size, sorted_keys_,
-                           order_, in_vacated, {.end_bit = key_bits});
+                           order_, in_vacated, primitives::SortOrder{0, key_bits});
     if (fine_keys_) {
       fine_keys_->refine(sorted_keys_, order_, FineKeyOfTransit{&state_->cube, leapfrog_.transit},
                          leapfrog_.keys, in_vacated);

@@ -93,7 +93,7 @@ class Solver final : public Backend {
     if (Env::cooperative && gas_) active_.leaves.select(env_);
     finish(Stage::moments);
     if (direct_) {
-      direct_->store_field(targets, open_);
+      direct_->store_field(targets, direct_sums_, open_);
       finish(Stage::near_field);
     } else {
       open_.for_each(targets.count, [targets, field = store_.arrays().gravity]
@@ -184,6 +184,7 @@ class Solver final : public Backend {
     active_ = ActiveSets::of(store_.arrays(), tree_.arrays(),
                              settings_.time.levels > 1 ? &spent_transit_ : nullptr);
     if (uses_multipoles()) multipoles_.take_room(spent_transit_, tree_.arrays(), list_chunks_);
+    if (direct_) direct_sums_ = spent_transit_.allocate<Field<double>>(store_.arrays().size);
     if (gas_) gas_->take_room(spent_transit_, tree_.arrays());
   }
 
@@ -204,6 +205,7 @@ class Solver final : public Backend {
   MultipoleMethod<Env> multipoles_;
   std::size_t list_chunks_;
   std::optional<DirectSum> direct_;
+  Field<double>* direct_sums_ = nullptr;
   std::optional<Gas<Env>> gas_;
   std::function<void()> replay_;
 };

@@ -45,10 +45,12 @@ class FineKeys {
     // Two stable sorts: by the second key, then by the first.
     executor.for_each(crowded, [=, places = places_]
                       STARLING_DEVICE(Index i) { scratch[i] = fine_key_of(order[places[i]]); });
-    sort_pairs(scratch, counting<Index>(0), crowded, sorted_, by_second_, env, {.end_bit = key_bits});
+    sort_pairs(scratch, counting<Index>(0), crowded, sorted_, by_second_, env,
+               primitives::SortOrder{0, key_bits});
     executor.for_each(crowded, [=, places = places_, by_second = by_second_]
                       STARLING_DEVICE(Index i) { scratch[i] = sorted_keys[places[by_second[i]]]; });
-    sort_pairs(scratch, counting<Index>(0), crowded, keys_, by_both_, env, {.end_bit = key_bits});
+    sort_pairs(scratch, counting<Index>(0), crowded, keys_, by_both_, env,
+               primitives::SortOrder{0, key_bits});
 
     executor.for_each(crowded, [=, places = places_, by_second = by_second_, by_both = by_both_, keys = keys_,
                                 sorted = sorted_] STARLING_DEVICE(Index i) {

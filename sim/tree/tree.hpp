@@ -85,7 +85,7 @@ class Tree {
     // The first seam of each parent.
     executor.for_each(leaves, [=] STARLING_DEVICE(Index seam) { topology.find_level(seam); });
     sort_pairs(topology.seam_level, counting<Index>(0), leaves, topology.sorted_level, topology.sorted_seam,
-               env_, {.end_bit = seam_level_bits});
+               env_, primitives::SortOrder{0, seam_level_bits});
     reduce_by_key(OwnerOfSeam{topology}, counting<Index>(0), leaves, discard(), topology.parent_first,
                   parents, Min{}, env_);
 
