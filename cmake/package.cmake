@@ -39,10 +39,9 @@ set(CPACK_PACKAGE_CONTACT "Starling")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "fonts-dejavu-core")
 if(STARLING_VIEWER)
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libgl1") # loaded at run time
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS libgl1) # loaded at run time
 endif()
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ffmpeg)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ffmpeg, fonts-dejavu-core")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libhdf5-dev, libtomlplusplus-dev, zlib1g-dev")
 include(CPack)

@@ -1,11 +1,10 @@
 find_package(fmt REQUIRED)
-find_package(Freetype REQUIRED)
 find_package(glm REQUIRED)
 find_package(PNG REQUIRED)
 
 add_library(starling_render STATIC
   camera.cpp caption.cpp colour_map.cpp font.cpp look.cpp movie.cpp picture.cpp renderer.cpp survey.cpp)
-target_link_libraries(starling_render PUBLIC starling_sim PRIVATE fmt::fmt Freetype::Freetype glm::glm PNG::PNG)
+target_link_libraries(starling_render PUBLIC starling_sim PRIVATE fmt::fmt glm::glm PNG::PNG)
 
 if(STARLING_HAS_CUDA)
   target_sources(starling_render PRIVATE gpu_renderer.cu)

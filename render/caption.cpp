@@ -17,32 +17,36 @@ struct NamedUnit {
   double in_cgs;
 };
 
-constexpr double parsec = 3.085678e18;
-constexpr double sun = 1.989e33;
-constexpr double year = 3.15576e7;
-constexpr std::array length_units{
-    NamedUnit{"cm", 1},      NamedUnit{"km", 1e5},           NamedUnit{"AU", 1.495979e13},
-    NamedUnit{"pc", parsec}, NamedUnit{"kpc", 1e3 * parsec}, NamedUnit{"Mpc", 1e6 * parsec}};
-constexpr std::array time_units{NamedUnit{"s", 1}, NamedUnit{"yr", year}, NamedUnit{"kyr", 1e3 * year},
-                                NamedUnit{"Myr", 1e6 * year}, NamedUnit{"Gyr", 1e9 * year}};
+namespace cgs = sim::cgs;
+using cgs::parsec;
+using cgs::year;
 
-/// For any other G, Starling makes up a mass to go with kpc and km/s.
-bool is_physical(const sim::Units& units) {
-  return units.is_galactic() || units.length != sim::Units{}.length;
-}
+constexpr std::array length_units{
+    NamedUnit{"cm", 1},      NamedUnit{"km", 1e5},           NamedUnit{"AU", cgs::astronomical_unit},
+    NamedUnit{"pc", parsec}, NamedUnit{"kpc", 1e3 * parsec}, NamedUnit{"Mpc", 1e6 * parsec}};
+constexpr std::array time_units{NamedUnit{"s", 1},
+                                NamedUnit{"min", 60},
+                                NamedUnit{"h", 3600},
+                                NamedUnit{"days", cgs::day},
+                                NamedUnit{"yr", year},
+                                NamedUnit{"kyr", 1e3 * year},
+                                NamedUnit{"Myr", 1e6 * year},
+                                NamedUnit{"Gyr", 1e9 * year}};
+
+bool is_physical(const sim::Units& units) { return !units.is_made_up(); }
 
 /// The largest unit that the value reaches, and the value in it.
-std::pair<double, std::string> in_named_unit(double cgs, std::span<const NamedUnit> units) {
+std::pair<double, std::string> in_named_unit(double in_cgs, std::span<const NamedUnit> units) {
   NamedUnit chosen = units.front();
   for (const NamedUnit& unit : units) {
-    if (std::abs(cgs) >= unit.in_cgs) chosen = unit;
+    if (std::abs(in_cgs) >= unit.in_cgs) chosen = unit;
   }
-  return {cgs / chosen.in_cgs, std::string(" ") + chosen.name};
+  return {in_cgs / chosen.in_cgs, std::string(" ") + chosen.name};
 }
 
 /// The title of a colour bar, and what multiplies the user's values to suit it.
 std::pair<std::string, double> title_of(sim::GasQuantity quantity, const sim::Units& units) {
-  constexpr double kelvin_per_speed_squared = 1.21e-8;  // a proton's mass over Boltzmann's constant
+  constexpr double kelvin_per_speed_squared = cgs::proton_mass / cgs::boltzmann_constant;
   const double density = units.mass / std::pow(units.length, 3);
   const double heat = units.velocity * units.velocity;
   const bool is_large = units.length >= parsec / 2;
@@ -53,7 +57,7 @@ std::pair<std::string, double> title_of(sim::GasQuantity quantity, const sim::Un
   switch (quantity) {
     case sim::GasQuantity::column:
       return titled("column density", is_large ? "M☉/pc²" : "g/cm²",
-                    density * units.length * (is_large ? parsec * parsec / sun : 1));
+                    density * units.length * (is_large ? parsec * parsec / cgs::solar_mass : 1));
     case sim::GasQuantity::density:
       return titled("density", "g/cm³", density);
     case sim::GasQuantity::temperature:
@@ -74,10 +78,17 @@ double round_below(double value) {
   return decade * (value >= 5 * decade ? 5 : value >= 2 * decade ? 2 : 1);
 }
 
+/// The height of the words, which shrinks with the picture until they would be hard to read.
+int line_for(Size picture) {
+  constexpr int legible = 11;
+  const int most_that_fits = std::min(picture.height / 5, picture.width / 8);
+  return std::max({1, std::min(picture.height / 44, picture.width / 50), std::min(legible, most_that_fits)});
+}
+
 class Canvas {
  public:
-  explicit Canvas(Size picture) : line_(std::min(picture.height / 44, picture.width / 50)) {
-    strip_.size = {picture.width, 5 * line_};
+  explicit Canvas(Size picture) : line_(line_for(picture)) {
+    strip_.size = {picture.width, std::min(5 * line_, picture.height)};
     // A shade keeps the words legible over bright gas.
     for (int y = 0; y < strip_.size.height; ++y) {
       strip_.pixels.insert(strip_.pixels.end(), picture.width,
@@ -120,7 +131,13 @@ class Canvas {
   Strip strip_;
 };
 
-void draw_scale_bar(Canvas& canvas, const CaptionFacts& facts) {
+struct Anchor {
+  int middle;
+  int baseline;
+};
+
+/// At most eight lines long.
+void draw_scale_bar(Canvas& canvas, const CaptionFacts& facts, Anchor anchor) {
   const int line = canvas.line();
   const double longest = 8 * line * facts.pixel_length;
   const auto [value, unit] = is_physical(facts.units)
@@ -128,14 +145,14 @@ void draw_scale_bar(Canvas& canvas, const CaptionFacts& facts) {
                                  : std::pair{longest, std::string()};
   if (!std::isnormal(value)) return;
   const auto pixels = static_cast<int>(std::lround(8 * line * round_below(value) / value));
-  const int middle = facts.scale ? 3 * canvas.width() / 8 : canvas.width() - (5 * line);
-  canvas.fill(middle - (pixels / 2), 4 * line - (line / 4), {pixels, std::max(1, line / 8)});
-  canvas.write(fmt::format("{:g}{}", round_below(value), unit), middle, 3 * line + (line / 4), 0.5);
+  const auto [middle, baseline] = anchor;
+  canvas.fill(middle - (pixels / 2), baseline - (line / 4), {pixels, std::max(1, line / 8)});
+  canvas.write(fmt::format("{:g}{}", round_below(value), unit), middle, baseline - line + (line / 4), 0.5);
 }
 
 void draw_colour_bar(Canvas& canvas, const CaptionFacts& facts, const ColourScale& scale) {
   const int line = canvas.line();
-  const int width = 18 * line;
+  const int width = std::min(18 * line, canvas.width() - (12 * line));
   const int left = canvas.width() - width - (2 * line);
   const auto [title, factor] = title_of(facts.settings.shown(), facts.units);
   const Palette palette = Palette::of(facts.settings.colours);
@@ -172,13 +189,21 @@ std::string time_in_words(double time, const sim::Units& units) {
 }
 
 Strip make_caption(const CaptionFacts& facts, Size picture) {
-  constexpr Size smallest{350, 308};
-  if (!facts.settings.caption || picture.width < smallest.width || picture.height < smallest.height)
-    return {};
+  if (!facts.settings.caption) return {};
   Canvas canvas(picture);
-  canvas.write("t = " + time_in_words(facts.time, facts.units), canvas.line(), 4 * canvas.line(), 0);
-  draw_scale_bar(canvas, facts);
-  if (facts.scale) draw_colour_bar(canvas, facts, *facts.scale);
+  const int line = canvas.line();
+  canvas.write(facts.redshift ? fmt::format("z = {:.4g}", *facts.redshift)
+                              : "t = " + time_in_words(facts.time, facts.units),
+               line, 4 * line, 0);
+  // A narrow picture has its scale bar above the time, and a tiny one has no colour bar.
+  const bool has_colour_bar = facts.scale && picture.width >= 22 * line;
+  if (has_colour_bar) draw_colour_bar(canvas, facts, *facts.scale);
+  if (picture.width < (has_colour_bar ? 38 : 17) * line) {
+    draw_scale_bar(canvas, facts, {std::min(5 * line, picture.width / 2), 5 * line / 2});
+  } else {
+    draw_scale_bar(canvas, facts,
+                   {has_colour_bar ? 11 * picture.width / 32 : picture.width - (5 * line), 4 * line});
+  }
   return canvas.take();
 }
 

@@ -17,6 +17,7 @@ struct CaptionFacts {
   double pixel_length = 1;
   std::optional<ColourScale> scale;
   sim::PictureSettings settings;
+  std::optional<double> redshift = {};  ///< Of comoving particles, in place of the time.
 };
 
 /// As wide as its picture. Colours are already multiplied by alpha.
@@ -28,7 +29,7 @@ struct Strip {
   void lay_over(std::span<Pixel> picture) const;
 };
 
-/// Empty if the settings want none, or the picture is too small.
+/// Empty if the settings want none.
 Strip make_caption(const CaptionFacts& facts, Size picture);
 
 /// A number of the scene's as people say it, such as "0.25 Gyr". It is bare where the units are none that

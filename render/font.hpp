@@ -1,17 +1,14 @@
-// Text for captions, in the system's DejaVu Sans.
+// Lettering for captions. The letters are strokes of a round pen, so they need no font file, suit any size
+// and are the same on every machine.
 #pragma once
 
 #include <functional>
-#include <string>
 #include <string_view>
 
 namespace starling::render {
 
-/// Empty if it is not installed.
-std::string font_file();
-
 /// Calls ink(x, y, coverage) for the pixels of UTF-8 text whose baseline starts at the origin, and returns
-/// its width. Without the font there is no text.
+/// its width. `height` is from the descenders to the ascenders. Throws for a letter that no caption has.
 int set_text(std::string_view text, int height, const std::function<void(int, int, float)>& ink = {});
 
 }  // namespace starling::render

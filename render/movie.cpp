@@ -10,12 +10,15 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <iterator>
+#include <sstream>
 #include <stdexcept>
 #include <utility>
 #include <vector>
 
 #include "render/picture.hpp"
 #include "sim/io/file_error.hpp"
+#include "sim/particles/words.hpp"
 
 namespace starling::render {
 namespace {
@@ -38,45 +41,47 @@ std::vector<fs::path> frames_in(const fs::path& folder) {
 
 bool names_a_video(const fs::path& path) { return strcasecmp(path.extension().c_str(), ".mp4") == 0; }
 
-bool Movie::exists(const fs::path& path) {
-  return names_a_video(path) ? fs::exists(path) : !frames_in(path).empty();
+void Movie::require_place(const fs::path& path, bool overwrite) {
+  sim::naming_file(path, [&] {
+    const bool is_video = names_a_video(path);
+    if (fs::exists(path) && !(is_video ? fs::is_regular_file(path) : fs::is_directory(path)))
+      throw std::runtime_error(is_video ? "exists, and is not an ordinary file" : "exists, and is no folder");
+    if (!overwrite && (is_video ? fs::exists(path) : !frames_in(path).empty()))
+      throw std::runtime_error("holds an earlier movie; choose another name, or add --overwrite");
+    if (!fs::exists(path) &&
+        sim::detail::is_listed(sim::detail::lower_case(path.extension().string()),
+                               " .png .jpg .jpeg .gif .bmp .tif .tiff .webp .svg .pdf .eps .fits .avi .mov "
+                               ".mkv .webm .mpg .mpeg .m4v .wmv ")) {
+      throw std::runtime_error("one picture is a .png file, and a movie is an .mp4 file or a folder");
+    }
+  });
 }
 
 Movie::Movie(fs::path path, Size size) : path_(std::move(path)), size_(size) {
   sim::naming_file(path_, [&] {
     fs::create_directories(names_a_video(path_) ? fs::absolute(path_).parent_path() : path_);
     for (const fs::path& frame : frames_in(path_)) fs::remove(frame);
-    if (names_a_video(path_)) start_encoder();
+    if (names_a_video(path_)) start_encoder(video_.emplace(path_).hidden());
   });
 }
 
-Movie::~Movie() { stop_encoder(); }
+Movie::~Movie() {
+  try {
+    finish();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): an earlier fault is on its way out
+  }
+}
 
-void Movie::start_encoder() {
-  // With "file:", no name can be taken for an option or a protocol. The common pixel format needs even sides.
-  std::vector<std::string> words{"ffmpeg",
-                                 "-loglevel",
-                                 "error",
-                                 "-y",
-                                 "-f",
-                                 "rawvideo",
-                                 "-pixel_format",
-                                 "rgba",
-                                 "-video_size",
-                                 fmt::format("{}x{}", size_.width, size_.height),
-                                 "-framerate",
-                                 "30",
-                                 "-i",
-                                 "pipe:0",
-                                 "-vf",
-                                 "pad=ceil(iw/2)*2:ceil(ih/2)*2",
-                                 "-pix_fmt",
-                                 "yuv420p",
-                                 "-crf",
-                                 "18",
-                                 "-f",
-                                 "mp4",
-                                 "file:" + fs::absolute(path_).string()};
+void Movie::start_encoder(const fs::path& file) {
+  // The common pixel format needs even sides. Players take untagged HD for BT.709, so both agree on that.
+  std::istringstream options(fmt::format(
+      "ffmpeg -loglevel error -xerror -y -f rawvideo -pixel_format rgba -video_size {}x{} -framerate 30 -i "
+      "pipe:0 "
+      "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709 "
+      "-color_primaries bt709 -color_trc bt709 -color_range tv -c:v libx264 -crf 18 -f mp4",
+      size_.width, size_.height));
+  std::vector<std::string> words(std::istream_iterator<std::string>(options), {});
+  words.push_back("file:" + file.string());  // so that no name is taken for an option or a protocol
   std::vector<char*> arguments(words.size() + 1);
   std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
 
@@ -103,15 +108,6 @@ void Movie::start_encoder() {
   socket_ = ends[1];
 }
 
-bool Movie::stop_encoder() {
-  if (socket_ < 0) return true;
-  close(std::exchange(socket_, -1));
-  int status = 0;
-  while (waitpid(encoder_, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
-}
-
 void Movie::add(std::span<const Pixel> frame) {
   if (!names_a_video(path_)) write_png(frame, size_, path_ / fmt::format("frame_{:05}.png", frames_));
   for (std::span<const std::byte> rest = std::as_bytes(frame); socket_ >= 0 && !rest.empty();) {
@@ -124,7 +120,15 @@ void Movie::add(std::span<const Pixel> frame) {
 }
 
 void Movie::finish() {
-  if (!stop_encoder()) throw std::runtime_error(path_.string() + ": ffmpeg could not write it");
+  if (socket_ < 0) return;
+  close(std::exchange(socket_, -1));
+  int status = 0;
+  while (waitpid(encoder_, &status, 0) < 0 && errno == EINTR) {
+  }
+  sim::naming_file(path_, [&] {
+    if (status != 0) throw std::runtime_error("ffmpeg could not write it");
+    if (video_ && frames_ > 0) video_->finish();
+  });
 }
 
 }  // namespace starling::render

@@ -4,9 +4,11 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <optional>
 #include <span>
 
 #include "render/image.hpp"
+#include "sim/io/whole_file.hpp"
 
 namespace starling::render {
 
@@ -19,11 +21,11 @@ class Movie {
   Movie(std::filesystem::path path, Size size);
   Movie(const Movie&) = delete;
   Movie& operator=(const Movie&) = delete;
-  /// Keeps the frames so far.
+  /// Keeps the frames so far, if they make a whole file.
   ~Movie();
 
-  /// Whether starting one there would replace anything.
-  static bool exists(const std::filesystem::path& path);
+  /// Throws if none can be started there, or it would replace one unasked.
+  static void require_place(const std::filesystem::path& path, bool overwrite);
 
   void add(std::span<const Pixel> frame);
   /// Waits until the file is whole.
@@ -34,12 +36,12 @@ class Movie {
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
-  void start_encoder();
-  bool stop_encoder();
+  void start_encoder(const std::filesystem::path& file);
 
   std::filesystem::path path_;
   Size size_;
   int frames_ = 0;
+  std::optional<sim::UnfinishedFile> video_;
   pid_t encoder_ = 0;
   int socket_ = -1;
 };

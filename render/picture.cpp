@@ -3,9 +3,9 @@
 #include <png.h>
 
 #include <cerrno>
-#include <cstdio>
-#include <memory>
 #include <system_error>
+
+#include "sim/io/whole_file.hpp"
 
 namespace starling::render {
 
@@ -16,15 +16,15 @@ void write_png(std::span<const Pixel> pixels, Size size, const std::filesystem::
   image.height = static_cast<png_uint_32>(size.height);
   image.format = PNG_FORMAT_RGBA;
   image.flags = PNG_IMAGE_FLAG_FAST;
-  // libpng's own file output removes the path after a fault, even if that is a device.
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "wb"), std::fclose);
-  if (!file || png_image_write_to_stdio(&image, file.get(), 0, pixels.data(), 0, nullptr) == 0 ||
-      std::fflush(file.get()) != 0) {
-    throw std::system_error(errno, std::generic_category(), path.string() + ": cannot write the picture");
-  }
+  sim::write_whole_file(path, [&](const std::filesystem::path& unfinished) {
+    errno = EIO;  // unless a call knows better
+    if (png_image_write_to_file(&image, unfinished.c_str(), 0, pixels.data(), 0, nullptr) == 0)
+      throw std::system_error(errno, std::generic_category(), "cannot write the picture");
+  });
 }
 
-std::vector<Pixel> Photographer::take(const sim::ParticleView& particles, double time) {
+std::vector<Pixel> Photographer::take(const sim::ParticleView& particles, double time,
+                                      std::optional<double> redshift) {
   if (renderer_) {
     renderer_->survey(particles);
   } else {
@@ -33,7 +33,8 @@ std::vector<Pixel> Photographer::take(const sim::ParticleView& particles, double
   }
   renderer_->draw(particles, camera_, size_, settings_);
   std::vector<Pixel> picture = renderer_->download();
-  make_caption({time, units_, camera_.pixel_length(size_), renderer_->colour_scale(), settings_}, size_)
+  make_caption({time, units_, camera_.pixel_length(size_), renderer_->colour_scale(), settings_, redshift},
+               size_)
       .lay_over(picture);
   return picture;
 }

@@ -8,7 +8,7 @@
 
 namespace starling::render {
 
-/// Throws if the file cannot be written.
+/// Writes all of the file, or throws and writes none.
 void write_png(std::span<const Pixel> pixels, Size size, const std::filesystem::path& path);
 
 /// Takes the viewer's pictures with no viewer. The first frames the particles, and the camera then stays put.
@@ -18,7 +18,8 @@ class Photographer {
       : settings_(settings), units_(units), size_(size) {}
 
   /// With its caption.
-  std::vector<Pixel> take(const sim::ParticleView& particles, double time);
+  std::vector<Pixel> take(const sim::ParticleView& particles, double time,
+                          std::optional<double> redshift = {});
 
   [[nodiscard]] Size size() const { return size_; }
 

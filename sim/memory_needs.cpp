@@ -10,12 +10,20 @@
 namespace starling::sim {
 namespace {
 
-// Fitted to the bytes per particle in docs/performance.md.
+// All of these are fitted to what bench/memory.py measures.
+constexpr double program_bytes = 20e6;
+constexpr double gpu_driver_bytes_on_host = 130e6;
+constexpr double gpu_context_bytes = 560e6;
+
+/// Beyond what the particles' dead arrays can hold.
+double list_bytes(RunSize size, const Settings& settings) {
+  if (!settings.gravity.is_mutual() || settings.gravity.method != GravityMethod::tree) return 0;
+  const double usual = !settings.box.is_open() ? 328 : size.has_galaxies ? 96 : size.has_gas ? 58 : 44;
+  return std::max(usual * std::pow(1e-3 / settings.gravity.accuracy, 0.35) - 44, 0.0);
+}
+
 double solver_bytes(RunSize size, const Settings& settings, Device device) {
-  const bool keeps_lists =
-      device == Device::gpu && settings.gravity.is_mutual() && settings.gravity.method == GravityMethod::tree;
-  const double longer_lists = keeps_lists ? 44 * (std::pow(1e-3 / settings.gravity.accuracy, 0.35) - 1) : 0;
-  return 156 + std::max(longer_lists, 0.0) + (size.has_gas ? 128 : 0) +
+  return 156 + (device == Device::gpu ? list_bytes(size, settings) : 0) + (size.has_gas ? 128 : 0) +
          (settings.external.is_present() ? 20 : 0);
 }
 
@@ -37,13 +45,14 @@ MemoryNeeds::MemoryNeeds(RunSize size, const Settings& settings, Device device)
 }
 
 std::string MemoryNeeds::describe() const {
-  const auto size = [&](double each) {
-    const double bytes = particles_ * each;
+  const auto size = [&](double each, double fixed) {
+    const double bytes = particles_ * each + fixed;
     return bytes < 1e9 ? fmt::format("{:.0f} MB", std::ceil(bytes / 1e6))
-                       : fmt::format("{:.1f} GB", bytes / 1e9);
+                       : fmt::format("{:.2f} GB", bytes / 1e9);
   };
-  return on_gpu_ > 0 ? fmt::format("{} on the GPU and {} on the host", size(on_gpu_), size(on_host_))
-                     : size(on_host_);
+  if (on_gpu_ == 0) return size(on_host_, program_bytes);
+  return fmt::format("{} on the GPU and {} on the host", size(on_gpu_, gpu_context_bytes),
+                     size(on_host_, program_bytes + gpu_driver_bytes_on_host));
 }
 
 void MemoryNeeds::require() const {

@@ -12,6 +12,7 @@ namespace starling::sim {
 struct RunSize {
   std::uint64_t particles = 0;
   bool has_gas = false;
+  bool has_galaxies = false;  ///< Their discs are crowded within the softening, which lengthens the lists.
 };
 
 class MemoryNeeds {

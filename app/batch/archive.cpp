@@ -7,16 +7,34 @@
 
 namespace starling::app {
 
-Archive::Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const Tally& tally,
-                 const sim::StepReport& now)
+Archive::Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const sim::Scene& scene,
+                 const Tally& tally, const sim::StepReport& now)
     : folder_(folder),
       identity_(identity),
       tally_(tally),
+      conservation_(scene),
       diagnostics_(folder.diagnostics(), now.step,
-                   [&](const sim::StepReport& row) { conservation_.add(row); }) {
-  if (conservation_.rows() > 0) return;
-  conservation_.add(now);
-  diagnostics_.add(now);
+                   [this](const sim::StepReport& row) { take_earlier_row(row); }) {
+  if (rows_kept_ == 0) {
+    take_earlier_row(now);
+    diagnostics_.add(now);
+  }
+  has_lost_rows_ = rows_kept_ <= now.step;
+  tally_.first = conservation_.first();
+  tally_.has_units = scene.has_units;
+}
+
+void Archive::take_earlier_row(const sim::StepReport& row) {
+  if (rows_kept_++ == 0 && row.step > 0 && tally_.first) conservation_.add(*tally_.first);
+  conservation_.add(row);
+}
+
+std::uint64_t Archive::snapshots_present() const {
+  std::uint64_t present = 0;
+  std::error_code unreadable;
+  for (std::uint64_t i = 0; i < tally_.snapshots; ++i)
+    present += exists(folder_.snapshot(i), unreadable) ? 1 : 0;
+  return present;
 }
 
 void Archive::add_step(const sim::StepReport& report) {
@@ -28,7 +46,7 @@ void Archive::add_step(const sim::StepReport& report) {
 }
 
 void Archive::wait_for_files() {
-  if (writing_.valid()) writing_.get();
+  if (writing_.valid()) tally_.extent = writing_.get();
 }
 
 void Archive::count_seconds() {
@@ -48,27 +66,35 @@ void Archive::record(const sim::Simulation& simulation, const sim::Scene& scene,
                           .keys = sim::lasting_keys(scene),
                           .units = scene.units,
                           .identity = identity_.text(simulation.report().step),
-                          .tally = tally_.numbers()};
+                          .tally = {}};
+  writing_ = std::async(
+      std::launch::async, [this, due, path, checkpoint = std::move(content), tally = tally_,
+                           labels = sim::snapshot_labels(scene, simulation.report().step)]() mutable {
+        const auto write_snapshot = [&] {
+          const sim::Particles particles = checkpoint.state.particles();
+          sim::write_snapshot(path, particles, labels);
+          tally.extent.include(particles);
+        };
+        if (due.snapshot) write_snapshot();
+        if (due.checkpoint) {
+          diagnostics_.flush_to_disk();
+          checkpoint.tally = tally.numbers();
+          sim::write_checkpoint(folder_.checkpoint(), folder_.previous_checkpoint(), checkpoint);
+        }
+        if (due.parting_snapshot) write_snapshot();
+        checkpoint.state = {};  // The next copy takes the same memory.
+        return tally.extent;
+      });
   if (due.parting_snapshot) ++tally_.snapshots;
-
-  writing_ = std::async(std::launch::async, [this, due, path, checkpoint = std::move(content),
-                                             labels = sim::snapshot_labels(scene)]() mutable {
-    if (due.snapshot) sim::write_snapshot(path, checkpoint.state.particles(), labels);
-    if (due.checkpoint) {
-      diagnostics_.flush_to_disk();
-      sim::write_checkpoint(folder_.checkpoint(), folder_.previous_checkpoint(), checkpoint);
-    }
-    if (due.parting_snapshot) sim::write_snapshot(path, checkpoint.state.particles(), labels);
-    checkpoint.state = {};  // The next copy takes the same memory.
-  });
 }
 
-void Archive::finish(const sim::Simulation& simulation, const sim::Scene& scene, Ending ending) {
+void Archive::finish(LastState last, const sim::Scene& scene, const Ending& ending) {
   wait_for_files();
   count_seconds();
+  last.snapshots = snapshots_present();
   sim::write_whole_stream(folder_.plot(), [&](std::ostream& file) { file << conservation_.plot(); });
   sim::write_whole_stream(folder_.summary(), [&](std::ostream& file) {
-    file << summary_json(scene.name, simulation, ending, tally_, conservation_);
+    file << summary_json(scene, last, ending, tally_, conservation_);
   });
 }
 

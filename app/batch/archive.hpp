@@ -24,8 +24,8 @@ struct Due {
 class Archive {
  public:
   /// The folder must be as it was at the state of `now`.
-  Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const Tally& tally,
-          const sim::StepReport& now);
+  Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const sim::Scene& scene,
+          const Tally& tally, const sim::StepReport& now);
 
   /// Throws if this row or an earlier file could not be written.
   void add_step(const sim::StepReport& report);
@@ -34,12 +34,17 @@ class Archive {
   void record(const sim::Simulation& simulation, const sim::Scene& scene, Due due);
 
   /// Waits for all files, and adds the plot and the summary.
-  void finish(const sim::Simulation& simulation, const sim::Scene& scene, Ending ending);
+  void finish(LastState last, const sim::Scene& scene, const Ending& ending);
+
+  [[nodiscard]] bool has_lost_rows() const { return has_lost_rows_; }
+  /// Those that nobody has deleted.
+  [[nodiscard]] std::uint64_t snapshots_present() const;
 
   [[nodiscard]] const Tally& tally() const { return tally_; }
   [[nodiscard]] const Conservation& conservation() const { return conservation_; }
 
  private:
+  void take_earlier_row(const sim::StepReport& row);
   void wait_for_files();
   void count_seconds();
 
@@ -48,8 +53,10 @@ class Archive {
   Tally tally_;
   std::chrono::steady_clock::time_point counted_until_ = std::chrono::steady_clock::now();
   Conservation conservation_;
+  std::uint64_t rows_kept_ = 0;
+  bool has_lost_rows_ = false;
   DiagnosticsFile diagnostics_;
-  std::future<void> writing_;  ///< Last, so that its destructor waits while the rest is alive.
+  std::future<Extent> writing_;  ///< Last, so that its destructor waits while the rest is alive.
 };
 
 }  // namespace starling::app

@@ -1,17 +1,37 @@
 #include "app/batch/conservation.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "app/validate/plot.hpp"
 
 namespace starling::app {
 
+Conservation::Conservation(const sim::Scene& scene) : is_periodic_(!scene.settings.box.is_open()) {
+  for (const sim::Change& change : scene.changes) {
+    if (change.step > 0) change_steps_.push_back(change.step);  // The first row follows those of step 0.
+  }
+}
+
+void Conservation::start_from(const sim::StepReport& report) {
+  expected_energy_ += report.total_energy() - previous_.total_energy();
+  expected_momentum_ += report.momentum - previous_.momentum;
+  expected_angular_momentum_ += report.angular_momentum - previous_.angular_momentum;
+  energy_scale_.start_from(report, is_periodic_);
+}
+
 void Conservation::add(const sim::StepReport& report) {
+  const auto change = std::ranges::lower_bound(change_steps_, previous_.step);
   if (rows_ == 0) first_ = report;
+  if (rows_ == 0 || (change != change_steps_.end() && *change < report.step)) start_from(report);
+  previous_ = report;
+  most_kinetic_ = std::max(most_kinetic_, report.kinetic);
+  energy_scale_.include(report);
+
   latest_ = {.time = report.time,
-             .energy = energy_drift(first_, report),
-             .momentum = length(report.momentum - first_.momentum),
-             .angular_momentum = length(report.angular_momentum - first_.angular_momentum)};
+             .energy = energy_scale_.relative(report.total_energy() - expected_energy_),
+             .momentum = length(report.momentum - expected_momentum_),
+             .angular_momentum = length(report.angular_momentum - expected_angular_momentum_)};
   for (const auto quantity : {&Drift::energy, &Drift::momentum, &Drift::angular_momentum}) {
     largest_.*quantity = std::max(largest_.*quantity, std::abs(latest_.*quantity));
   }
@@ -31,7 +51,7 @@ std::string Conservation::plot() const {
     series.points.push_back({latest_.time, latest_.*quantity});
     return Graph{.x_label = "time", .y_label = label, .series = {series}};
   };
-  return as_svg({graph("energy", "(E - E0) / |E0|", &Drift::energy),
+  return as_svg({graph("energy", "(E - E0) / scale", &Drift::energy),
                  graph("momentum", "|P - P0|", &Drift::momentum),
                  graph("angular momentum", "|L - L0|", &Drift::angular_momentum)});
 }

@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "app/batch/summary.hpp"
 #include "sim/io/file_error.hpp"
 #include "sim/io/run_folder.hpp"
 #include "sim/io/whole_file.hpp"
@@ -82,8 +83,8 @@ std::optional<sim::Checkpoint> OutputFolder::find_checkpoint(std::vector<std::st
 }
 
 bool OutputFolder::was_cut_short_before_a_checkpoint() const {
-  if (!fs::exists(claim_file()) || fs::exists(summary()) || fs::exists(checkpoint()) ||
-      fs::exists(previous_checkpoint()))
+  const bool has_ended = fs::exists(summary()) && !tells_of_a_failure(summary());
+  if (!fs::exists(claim_file()) || has_ended || fs::exists(checkpoint()) || fs::exists(previous_checkpoint()))
     return false;
   std::ostringstream identity;
   identity << std::ifstream(claim_file()).rdbuf();

@@ -1,37 +1,111 @@
 #include "app/batch/summary.hpp"
 
+#include <cmath>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
-namespace starling::app {
+#include "sim/scene/component.hpp"
+#include "sim/scene/labels.hpp"
 
-std::string summary_json(const std::string& scene, const sim::Simulation& simulation, Ending ending,
+namespace starling::app {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json value_of(const sim::detail::Assignment& key) {
+  const sim::Parameter& parameter = parameter_of(key);
+  Json values = Json::array();
+  for (const double number : numbers_of(key)) {
+    if (parameter.holds<std::uint64_t>()) {
+      values.push_back(static_cast<std::uint64_t>(number));
+    } else if (parameter.holds<bool>() || parameter.holds<std::array<bool, 3>>()) {
+      values.push_back(number != 0);
+    } else {
+      values.push_back(parameter.names.empty() ? Json(number) : Json(parameter.spell(number)));
+    }
+  }
+  if (values.empty()) return plain_value(key);
+  return values.size() == 1 ? values.front() : values;
+}
+
+/// Every setting in force, and the user's own keys as they were named.
+Json keys_of(const sim::Scene& scene) {
+  std::vector<sim::detail::Assignment> given = scene.keys;
+  convert_quantities(given, scene.units);
+  Json keys = Json::object();
+  for (const auto& key : sim::detail::resolved_keys(scene)) keys[key.key] = value_of(key);
+  for (const auto& key : given) {
+    if (!keys.contains(key.key)) keys[key.key] = value_of(key);
+  }
+  return keys;
+}
+
+Json overrides_of(const sim::Scene& scene) {
+  Json overrides = Json::object();
+  for (const auto& key : scene.keys) {
+    if (key.origin.starts_with("--set")) overrides[key.key] = std::get<std::string>(key.value);
+  }
+  return overrides;
+}
+
+/// The first component's. Null where all particles come from files.
+Json seed_of(const sim::Scene& scene) {
+  for (const auto& component : sim::detail::find_components(scene.keys, scene.name)) {
+    if (component.model != nullptr) return component.recipe.request.seed;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::string summary_json(const sim::Scene& scene, const LastState& last, const Ending& ending,
                          const Tally& tally, const Conservation& conservation) {
-  using Json = nlohmann::ordered_json;
-  constexpr std::array endings{"finished", "signal", "wall_time"};
-  const sim::StepReport& last = simulation.report();
-  const auto drift = [&](double Drift::* quantity) {
-    return Json{{"final", conservation.latest().*quantity}, {"largest", conservation.largest().*quantity}};
+  constexpr std::array statuses{"finished", "signal", "wall_time", "failed"};
+  constexpr std::array kinds{"numerical", "memory", "device", "output", "movie", "log"};
+  // By Cauchy and Schwarz, these bound the sums of the particles' own momenta and angular momenta.
+  const auto drift = [&](double Drift::* quantity, double inertia) {
+    const double scale = std::sqrt(2 * conservation.most_kinetic() * inertia);
+    const double largest = conservation.largest().*quantity;
+    return Json{{"final", conservation.latest().*quantity},
+                {"largest", largest},
+                {"scale", scale},
+                {"relative", scale > 0 ? largest / scale : 0}};
   };
   Json stages;
   for (const auto& [name, stage] : named_stages) stages[std::string(name)] = tally.milliseconds.*stage / 1000;
 
   return Json{{"version", STARLING_VERSION},
-              {"scene", scene},
-              {"status", endings[static_cast<std::size_t>(ending)]},
-              {"device", simulation.view().device == sim::Device::gpu ? "gpu" : "cpu"},
-              {"count", simulation.view().count},
-              {"steps", last.step},
-              {"time", last.time},
-              {"snapshots", tally.snapshots},
+              {"scene", scene.name},
+              {"status", statuses[static_cast<std::size_t>(ending.status)]},
+              {"failure",
+               ending.status == Status::failed
+                   ? Json{{"kind", kinds[static_cast<std::size_t>(ending.kind)]}, {"cause", ending.cause}}
+                   : Json()},
+              {"device", last.device == sim::Device::gpu ? "gpu" : "cpu"},
+              {"count", last.count},
+              {"steps", last.report.step},
+              {"time", last.report.time},
+              {"snapshots", last.snapshots},
               {"initial_energy", conservation.first().total_energy()},
-              {"floor_energy", last.floor_energy},
-              {"energy_error", drift(&Drift::energy)},
-              {"momentum_error", drift(&Drift::momentum)},
-              {"angular_momentum_error", drift(&Drift::angular_momentum)},
+              {"floor_energy", last.report.floor_energy},
+              {"energy_error",
+               {{"final", conservation.latest().energy},
+                {"largest", conservation.largest().energy},
+                {"scale", conservation.energy_scale()}}},
+              {"momentum_error", drift(&Drift::momentum, tally.extent.mass)},
+              {"angular_momentum_error", drift(&Drift::angular_momentum, tally.extent.inertia)},
               {"wall_seconds", tally.seconds},
-              {"stage_seconds", stages}}
+              {"stage_seconds", stages},
+              {"seed", seed_of(scene)},
+              {"set", overrides_of(scene)},
+              {"keys", keys_of(scene)}}
              .dump(2, ' ', false, Json::error_handler_t::replace) +
          "\n";
+}
+
+bool tells_of_a_failure(const std::filesystem::path& summary) {
+  const Json content = Json::parse(std::ifstream(summary), nullptr, false);
+  return content.contains("status") && content["status"] == "failed";
 }
 
 }  // namespace starling::app

@@ -2,17 +2,34 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 
 #include "app/batch/conservation.hpp"
 #include "app/batch/tally.hpp"
-#include "sim/simulation.hpp"
 
 namespace starling::app {
 
-enum class Ending : std::uint8_t { finished, signal, wall_time };
+enum class Status : std::uint8_t { finished, signal, wall_time, failed };
+enum class FailureKind : std::uint8_t { numerical, memory, device, output, movie, log };
 
-std::string summary_json(const std::string& scene, const sim::Simulation& simulation, Ending ending,
+struct Ending {
+  Status status = Status::finished;
+  FailureKind kind = {};  ///< With `cause`, only of a failure.
+  std::string cause = {};
+};
+
+/// Where a job ended. After a failure the simulation may be gone, so this is a copy.
+struct LastState {
+  sim::StepReport report;
+  sim::Device device = sim::Device::cpu;
+  std::uint64_t count = 0;
+  std::uint64_t snapshots = 0;  ///< That are in the folder.
+};
+
+std::string summary_json(const sim::Scene& scene, const LastState& last, const Ending& ending,
                          const Tally& tally, const Conservation& conservation);
+
+bool tells_of_a_failure(const std::filesystem::path& summary);
 
 }  // namespace starling::app

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 
@@ -21,12 +22,25 @@ inline constexpr std::array<std::pair<std::string_view, double sim::StageTimes::
      {"gas_density", &sim::StageTimes::gas_density},
      {"gas_forces", &sim::StageTimes::gas_forces}}};
 
+/// The most that a run's snapshots have held.
+struct Extent {
+  double reach = 0;  ///< Of any coordinate.
+  double mass = 0;
+  double inertia = 0;  ///< The sum of m r², about the origin.
+
+  void include(const sim::Particles& particles);
+};
+
 struct Tally {
   double start_time = 0;
   std::uint64_t snapshots = 0;
   double last_snapshot_time = 0;
   double seconds = 0;  ///< On the wall's clock.
   sim::StageTimes milliseconds = {};
+  bool has_units = true;
+  Extent extent = {};
+  /// Its sums, in case the diagnostics are lost. Checkpoints of the first release have none.
+  std::optional<sim::StepReport> first = {};
 
   static Tally from(sim::SceneKeys numbers);
   [[nodiscard]] sim::SceneKeys numbers() const;

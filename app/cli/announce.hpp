@@ -1,12 +1,10 @@
 // What the commands tell the user, on stderr, before they start work.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <cstdio>
 #include <string>
 #include <vector>
 
+#include "app/cli/log.hpp"
 #include "sim/device.hpp"
 #include "sim/scene/scene.hpp"
 
@@ -14,13 +12,12 @@ namespace starling::app {
 
 inline void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) {
-    fmt::print(stderr, "note: {}\n", note);
+    print_log("note: {}\n", note);
   }
 }
 
 inline void announce(const sim::Scene& scene, const sim::DeviceChoice& device) {
-  fmt::print(stderr, "{}: {} particles\ndevice: {}\n", scene.name, scene.particles.size(),
-             device.explanation);
+  print_log("{}: {} particles\ndevice: {}\n", scene.name, scene.particles.size(), device.explanation);
   print_notes(scene.notes);
 }
 

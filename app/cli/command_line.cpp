@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <cmath>
 #include <cstdlib>
 #include <limits>
 
@@ -15,6 +16,18 @@ namespace starling::app {
 namespace {
 
 constexpr int usage_error = 2;
+
+/// CLI11 would read 010 as octal, and refuse 1e3.
+CLI::Validator in_decimal() {
+  return {[](std::string& text) {
+            const std::optional<sim::Quantity> value = sim::parse_quantity(text);
+            if (value && !value->unit && value->number == std::floor(value->number) &&
+                std::abs(value->number) < 0x1p53)
+              text = fmt::format("{:.0f}", value->number);
+            return std::string();
+          },
+          ""};
+}
 
 void add_device(CLI::App& command, SceneOptions& options) {
   const auto choose = [&options](const std::string& name) {
@@ -60,6 +73,7 @@ void add_validate_options(CLI::App& command, ValidateOptions& options) {
       .add_option_function<std::string>("--size", set_size, "Full on a GPU and small on the CPU by default")
       ->check(CLI::IsMember({"small", "full"}));
   command.add_option("--out", options.folder, "The folder for the plots")->type_name("DIR");
+  command.add_flag("--overwrite", options.overwrite, "Replaces other files that have the plots' names");
 }
 
 void add_end_options(CLI::App& command, EndOptions& options) {
@@ -75,6 +89,7 @@ void add_end_options(CLI::App& command, EndOptions& options) {
           .add_option_function<std::string>("--until", set_until, "Stops at this time, in place of time.end")
           ->type_name("TIME");
   command.add_option_function<std::int64_t>("--steps", set_steps, "Stops after this many steps")
+      ->transform(in_decimal())
       ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
       ->excludes(until);
 }
@@ -86,6 +101,7 @@ CLI::Option* add_picture_size(CLI::App& command, render::Size& size) {
                                                 "Of each picture, in pixels; 1920x1080 by default")
       ->delimiter('x')
       ->type_name("WxH")
+      ->transform(in_decimal())
       ->check(CLI::Range(1, 8192).description(""));
 }
 
@@ -142,7 +158,9 @@ void add_render_options(CLI::App& command, RenderOptions& options) {
       ->type_name("PATH")
       ->required();
   add_end_options(command, options.end);
-  command.add_option("--frames", options.frames, "Of a movie of a scene; 300 by default")
+  command
+      .add_option("--frames", options.frames, "Of a movie; by default 300, or one for each snapshot of a run")
+      ->transform(in_decimal())
       ->check(CLI::Range(2, 1'000'000).description(""));
   add_picture_size(command, options.size);
   command.add_flag("--overwrite", options.overwrite, "Replaces earlier pictures");
@@ -155,6 +173,8 @@ void add_convert_options(CLI::App& command, ConvertOptions& options) {
   command.add_option("--format", options.format, "By default the output's extension tells")
       ->transform(CLI::IsMember(names, CLI::ignore_case));
   command.add_flag("--double", options.in_double, "Writes a GADGET binary file in double precision");
+  command.add_flag("--unit-gravity", options.unit_gravity,
+                   "Multiplies the masses by G, for codes that take G = 1");
   command.add_flag("--overwrite", options.overwrite, "Replaces an earlier file");
 }
 
@@ -166,7 +186,7 @@ int run_command_line(int argc, const char* const* argv) {
   RenderOptions render_options;
   ConvertOptions convert_options;
   ValidateOptions validate_options;
-  std::filesystem::path file;
+  ForcesOptions forces_options;
   bool json = false;
 
   CLI::App program("Starling simulates gravity and gas. With no command it shows two galaxies colliding.",
@@ -205,8 +225,10 @@ int run_command_line(int argc, const char* const* argv) {
 
   CLI::App& forces_command = *program.add_subcommand("forces", "Measures the error and the cost of gravity");
   add_scene(forces_command, scene)->required();
-  forces_command.add_option("--out", file, "A snapshot to write, with Acceleration and Potential")
+  forces_command
+      .add_option("--out", forces_options.snapshot, "A snapshot to write, with Acceleration and Potential")
       ->type_name("FILE");
+  forces_command.add_flag("--overwrite", forces_options.overwrite, "Replaces an earlier file");
   forces_command.add_flag("--json", json, "Prints JSON");
 
   CLI::App& validate_command =
@@ -243,7 +265,7 @@ int run_command_line(int argc, const char* const* argv) {
   } else if (info_command.parsed()) {
     info(scene, output);
   } else if (forces_command.parsed()) {
-    forces(scene, file, output);
+    forces(scene, forces_options, output);
   } else if (view_command.parsed()) {
     view(scene);
   } else {

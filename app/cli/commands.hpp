@@ -40,7 +40,7 @@ struct RenderOptions {
   std::filesystem::path path;
   EndOptions end;
   bool overwrite = false;
-  int frames = 300;
+  std::optional<int> frames;
   render::Size size = usual_picture;
 };
 
@@ -48,6 +48,12 @@ struct ConvertOptions {
   std::filesystem::path path;
   std::string format;  ///< Empty to go by the path's extension.
   bool in_double = false;
+  bool unit_gravity = false;  ///< Multiplies the masses by G, which then is 1.
+  bool overwrite = false;
+};
+
+struct ForcesOptions {
+  std::filesystem::path snapshot;  ///< Empty for none.
   bool overwrite = false;
 };
 
@@ -55,6 +61,7 @@ struct ValidateOptions {
   std::vector<std::string> names;  ///< Empty for all.
   std::optional<ProblemSize> size;
   std::filesystem::path folder = "starling-output";
+  bool overwrite = false;
 };
 
 enum class Output : bool { text, json };
@@ -77,8 +84,7 @@ void convert(const SceneOptions& scene_options, const ConvertOptions& options);
 /// Lists the built-in scenes, or prints the one that is named.
 void print_scenes(const std::string& name);
 
-/// Writes no snapshot if its path is empty.
-void forces(const SceneOptions& options, const std::filesystem::path& snapshot, Output output);
+void forces(const SceneOptions& scene_options, const ForcesOptions& options, Output output);
 
 /// Returns the exit status, which is 1 if a check failed.
 int validate(const SceneOptions& scene_options, const ValidateOptions& options, Output output);

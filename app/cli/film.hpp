@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <stdexcept>
+#include <optional>
 
 #include "app/cli/commands.hpp"
 #include "render/movie.hpp"
@@ -13,21 +13,13 @@
 
 namespace starling::app {
 
-/// Throws if a movie at `path` would replace one.
-inline void require_free_for_movie(const std::filesystem::path& path, bool overwrite) {
-  if (!overwrite && render::Movie::exists(path)) {
-    throw std::runtime_error(path.string() +
-                             ": holds an earlier movie; choose another name, or add --overwrite");
-  }
-}
-
 class Film {
  public:
   Film(const sim::Scene& scene, const std::filesystem::path& path, render::Size size)
       : photographer_(scene.picture, scene.units, size), movie_(path, size) {}
 
-  void add(const sim::Simulation& simulation) {
-    movie_.add(photographer_.take(simulation.view(), simulation.report().time));
+  void add(const sim::Simulation& simulation, std::optional<double> redshift = {}) {
+    movie_.add(photographer_.take(simulation.view(), simulation.report().time, redshift));
   }
 
   /// Says what was written.

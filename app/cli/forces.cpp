@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
 
 #include "app/cli/announce.hpp"
 #include "app/cli/commands.hpp"
@@ -31,20 +30,15 @@ void time_forces(sim::Simulation& simulation, ForceMeasurement& measurement) {
   measurement.force_milliseconds = gravity[repeats / 2];
 }
 
-void require_place_for(const std::filesystem::path& snapshot, const sim::Scene& scene) {
-  sim::require_not_an_input(snapshot, scene.sources);
-  if (snapshot.has_parent_path() && !std::filesystem::is_directory(snapshot.parent_path())) {
-    throw std::runtime_error(snapshot.string() + ": its folder does not exist");
-  }
-}
-
 }  // namespace
 
-void forces(const SceneOptions& options, const std::filesystem::path& snapshot, Output output) {
-  const sim::DeviceChoice device = sim::choose_device(options.device);
-  const sim::Scene scene = load_scene_for(device.device, options);
+void forces(const SceneOptions& scene_options, const ForcesOptions& options, Output output) {
+  const sim::DeviceChoice device = sim::choose_device(scene_options.device);
+  const sim::Scene scene = load_scene_for(device.device, scene_options);
+  const std::filesystem::path& snapshot = options.snapshot;
   if (!snapshot.empty()) {
-    require_place_for(snapshot, scene);
+    sim::require_not_an_input(snapshot, scene.sources);
+    sim::require_place_for(snapshot, options.overwrite);
   }
   announce(scene, device);
 

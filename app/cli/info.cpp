@@ -33,23 +33,32 @@ void print_table(const sim::ParticleFile& file, const sim::FileTotals& totals) {
   print_row("thermal", as_text(totals.thermal));
 }
 
-sim::ReadOptions read_options_from(const std::vector<std::string>& overrides) {
-  const std::vector<sim::detail::Assignment> keys = sim::detail::parse_overrides(overrides);
+sim::ParticleFile read_as_asked(const SceneOptions& options) {
+  const std::vector<sim::detail::Assignment> keys = sim::detail::parse_overrides(options.overrides);
   sim::Recipe recipe;
   assign(keys, recipe);
   for (const sim::detail::Assignment& key : keys) {
-    if (sim::detail::lower_case(key.key) != "input.columns") {
+    if (!sim::detail::is_listed(sim::detail::lower_case(key.key),
+                                " input.columns input.skip_rows cosmology.comoving ")) {
       throw std::runtime_error(key.origin +
-                               ": info shows the numbers as stored, and takes only input.columns");
+                               ": info shows the numbers as stored, and takes only input.columns, "
+                               "input.skip_rows and cosmology.comoving");
     }
   }
-  return {.columns = recipe.input_columns};
+  sim::ParticleFile file = sim::read_particle_file(options.input, {recipe.input_columns, recipe.skip_rows});
+  if (find_assignment(keys, "cosmology.comoving") != nullptr) file.comoving = recipe.comoving;
+  return file;
 }
 
 }  // namespace
 
 void info(const SceneOptions& options, Output output) {
-  sim::ParticleFile file = sim::read_particle_file(options.input, read_options_from(options.overrides));
+  sim::ParticleFile file = read_as_asked(options);
+  if (!file.foreign_physics.empty()) file.notes.push_back("it cannot run: " + file.foreign_physics);
+  if (const std::size_t massless = sim::massless_gas_in(file).size(); massless > 0) {
+    file.notes.push_back(
+        fmt::format("{} gas particles have zero mass; a run needs input.drop_massless_gas=true", massless));
+  }
   if (file.comoving) {
     file.notes.emplace_back("the coordinates are comoving, and the totals are of the numbers as stored");
   }

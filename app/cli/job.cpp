@@ -2,19 +2,13 @@
 
 #include <cmath>
 
+#include "app/cli/log.hpp"
+#include "app/cli/run_notes.hpp"
 #include "app/cli/schedule.hpp"
 #include "app/cli/stop_signal.hpp"
+#include "sim/numerical_failure.hpp"
 
 namespace starling::app {
-namespace {
-
-bool should_keep_energy(const sim::Scene& scene) {
-  const sim::GasSettings& gas = scene.settings.gas;
-  return gas.eos == sim::EquationOfState::ideal && gas.cooling_beta == 0 &&
-         scene.settings.sinks.radius == 0 && scene.changes.empty();
-}
-
-}  // namespace
 
 Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, const RunOptions& options,
          Archive& archive, Clock::time_point started)
@@ -25,9 +19,12 @@ Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, co
       archive_(archive),
       started_(started),
       progress_(archive.conservation().first(), limit),
+      last_{playback.simulation().report(), playback.simulation().view().device,
+            playback.simulation().view().count},
       snapshot_time_(first_snapshot_time(playback.simulation().report().time)),
       checkpointed_at_(seconds()),
       has_unsaved_work_(archive.tally().snapshots == 0) {
+  scene_.settings = playback.simulation().settings();
   progress_.skip_to(playback.simulation().report());
 }
 
@@ -40,9 +37,13 @@ double Job::first_snapshot_time(double now) const {
 }
 
 std::optional<Ending> Job::ending_at(const sim::StepReport& now) const {
-  if (now.time >= limit_.time || now.step >= limit_.steps) return Ending::finished;
-  if (stop_signal() != 0) return Ending::signal;
-  return is_out_of_time_ ? std::optional(Ending::wall_time) : std::nullopt;
+  if (spoilt_movie_) return spoilt_movie_;
+  if (foreseen_ && now.step >= foreseen_->last_good_step)
+    return Ending{Status::failed, FailureKind::numerical, foreseen_->cause};
+  if (now.time >= limit_.time || now.step >= limit_.steps) return Ending{Status::finished};
+  if (stop_signal() != 0) return Ending{Status::signal};
+  if (log_is_lost()) return Ending{Status::failed, FailureKind::log, "cannot write to the log"};
+  return is_out_of_time_ ? std::optional(Ending{Status::wall_time}) : std::nullopt;
 }
 
 bool Job::checkpoint_is_due() const {
@@ -50,17 +51,18 @@ bool Job::checkpoint_is_due() const {
          seconds() - checkpointed_at_ >= scene_.output.checkpoint_seconds;
 }
 
-void Job::record(std::optional<Ending> ending) {
+void Job::record(const std::optional<Ending>& ending) {
   const sim::Simulation& simulation = playback_.simulation();
   const double time = simulation.report().time;
   const bool lacks_snapshot = archive_.tally().snapshots == 0 || archive_.tally().last_snapshot_time != time;
+  const auto ends_as = [&](Status status) { return ending && ending->status == status; };
   Due due;
-  due.snapshot = lacks_snapshot && (ending == Ending::finished || time >= snapshot_time_);
-  due.parting_snapshot = lacks_snapshot && !due.snapshot && ending == Ending::signal;
+  due.snapshot = lacks_snapshot && (ends_as(Status::finished) || time >= snapshot_time_);
+  due.parting_snapshot =
+      lacks_snapshot && !due.snapshot && (ends_as(Status::signal) || ends_as(Status::failed));
   due.checkpoint = (has_unsaved_work_ || due.snapshot) && (ending || checkpoint_is_due());
   if (!due.snapshot && !due.parting_snapshot && !due.checkpoint) return;
 
-  scene_.settings = simulation.settings();
   archive_.record(simulation, scene_, due);
   if (due.snapshot) snapshot_time_ = next_output_time(time, scene_.output.interval, limit_.time);
   if (due.checkpoint) {
@@ -72,46 +74,94 @@ void Job::record(std::optional<Ending> ending) {
 void Job::warn_of_energy_drift() {
   const double tolerance = scene_.output.energy_tolerance;
   const Drift& drift = archive_.conservation().latest();
-  if (has_warned_ || tolerance == 0 || std::abs(drift.energy) <= tolerance || !should_keep_energy(scene_))
+  if (has_warned_ || tolerance == 0 || std::abs(drift.energy) <= tolerance ||
+      !should_keep_energy(scene_.settings))
     return;
   has_warned_ = true;
   progress_.clear();
-  fmt::print(stderr,
-             "warning: by t = {:.6g} the energy has drifted by {:+.2e}, beyond output.energy_tolerance = "
-             "{:g}; a smaller time.accuracy or a larger gravity.softening should help\n",
-             drift.time, drift.energy, tolerance);
+  print_log(
+      "warning: by t = {:.6g} the energy has drifted by {:+.2e}, beyond output.energy_tolerance = {:g}; {}\n",
+      drift.time, drift.energy, tolerance,
+      advice_on_energy(scene_.settings, {last_.count, last_.report.largest_smoothing_length > 0}));
 }
 
 bool Job::take_step(const sim::StepReport& report) {
   has_unsaved_work_ = true;
+  last_.report = report;
+  is_in_solver_ = false;
   archive_.add_step(report);
-  progress_.update(report);
+  is_in_solver_ = true;
+  progress_.update(report, archive_.conservation().latest().energy);
   warn_of_energy_drift();
   // Looked at only after a step, so that even the shortest job gets somewhere.
   is_out_of_time_ = seconds() >= options_.most_wall_seconds;
-  return stop_signal() == 0 && !is_out_of_time_ && !checkpoint_is_due();
+  return stop_signal() == 0 && !log_is_lost() && !is_out_of_time_ && !checkpoint_is_due();
 }
 
-Ending Job::run(Film* film) {
+void Job::advance(const sim::Limit& limit) {
+  is_in_solver_ = true;
+  playback_.advance(limit, [this](const sim::StepReport& report) { return take_step(report); });
+  is_in_solver_ = false;
+  last_.count = playback_.simulation().view().count;
+  scene_.settings = playback_.simulation().settings();
+}
+
+void Job::shoot(Film& film, bool is_last) {
+  try {
+    film.add(playback_.simulation());
+    if (is_last) fmt::print("{}\n", film.finish());
+  } catch (const std::runtime_error& fault) {
+    spoilt_movie_ = {Status::failed, FailureKind::movie, fault.what()};
+  }
+}
+
+Ending Job::run_to_ending(Film* film) {
   double frame_time = playback_.simulation().report().time;
   while (true) {
     const sim::StepReport now = playback_.simulation().report();
     const std::optional<Ending> ending = ending_at(now);
     record(ending);
     if (ending || now.time >= frame_time || options_.movie.empty()) {
-      if (film != nullptr) film->add(playback_.simulation());
+      if (ending) progress_.clear();
+      if (film != nullptr && !spoilt_movie_) shoot(*film, ending.has_value());
       frame_time = options_.frame_interval > 0
                        ? next_output_time(now.time, options_.frame_interval, limit_.time)
                        : snapshot_time_;
     }
-    if (ending) {
-      progress_.clear();
-      archive_.finish(playback_.simulation(), scene_, *ending);
-      return *ending;
-    }
-    playback_.advance({.time = std::min(snapshot_time_, frame_time), .steps = limit_.steps - now.step},
-                      [this](const sim::StepReport& report) { return take_step(report); });
+    if (ending) return spoilt_movie_.value_or(*ending);
+    if (spoilt_movie_) continue;
+    const std::uint64_t last_step = foreseen_ ? foreseen_->last_good_step : limit_.steps;
+    advance({.time = std::min(snapshot_time_, frame_time), .steps = last_step - now.step});
   }
+}
+
+std::variant<Ending, Breakdown> Job::run(Film* film) {
+  Ending ending;
+  try {
+    ending = run_to_ending(film);
+    archive_.finish(last_, scene_, ending);
+    return ending;
+  } catch (const sim::NumericalFailure& failure) {
+    // A step and the changes that follow it are saved together, so if one of those failed, so did the step.
+    const std::vector<sim::Change> pending = playback_.pending();
+    const bool was_a_change = !pending.empty() && pending.front().step <= last_.report.step;
+    if (!foreseen_) return Breakdown{last_.report.step - (was_a_change ? 1 : 0), failure.what()};
+    ending = {Status::failed, FailureKind::numerical, failure.what()};
+  } catch (const std::bad_alloc&) {
+    ending = {Status::failed, FailureKind::memory, "out of memory: use fewer particles"};
+  } catch (const std::runtime_error& fault) {
+    const bool lacks_memory = std::string_view(fault.what()).ends_with("out of memory");
+    ending = {Status::failed,
+              lacks_memory    ? FailureKind::memory
+              : is_in_solver_ ? FailureKind::device
+                              : FailureKind::output,
+              fault.what()};
+  }
+  try {
+    archive_.finish(last_, scene_, ending);
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the first fault is the one to tell
+  }
+  throw std::runtime_error(ending.cause);
 }
 
 }  // namespace starling::app

@@ -1,8 +1,9 @@
-// One go at a batch run: from its start or a checkpoint, until its end, a signal or the wall time.
+// One go at a batch run: from its start or a checkpoint, until its end, a signal, the wall time or a failure.
 #pragma once
 
 #include <chrono>
 #include <optional>
+#include <variant>
 
 #include "app/batch/archive.hpp"
 #include "app/cli/commands.hpp"
@@ -12,6 +13,12 @@
 
 namespace starling::app {
 
+/// The numbers failed in the step after `last_good_step`, and left nothing to save.
+struct Breakdown {
+  std::uint64_t last_good_step;
+  std::string cause;
+};
+
 class Job {
  public:
   using Clock = std::chrono::steady_clock;
@@ -20,8 +27,13 @@ class Job {
   Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, const RunOptions& options,
       Archive& archive, Clock::time_point started);
 
-  /// `film` may be null.
-  Ending run(Film* film);
+  /// Ends as that failure, at its last good step.
+  void stop_before(const Breakdown& breakdown) { foreseen_ = breakdown; }
+
+  /// `film` may be null. After a breakdown that was not foreseen there is no summary yet.
+  std::variant<Ending, Breakdown> run(Film* film);
+
+  [[nodiscard]] const sim::StepReport& last_report() const { return last_.report; }
 
  private:
   [[nodiscard]] double seconds() const {
@@ -30,7 +42,10 @@ class Job {
   [[nodiscard]] std::optional<Ending> ending_at(const sim::StepReport& now) const;
   [[nodiscard]] bool checkpoint_is_due() const;
   [[nodiscard]] double first_snapshot_time(double now) const;
-  void record(std::optional<Ending> ending);
+  Ending run_to_ending(Film* film);
+  void advance(const sim::Limit& limit);
+  void record(const std::optional<Ending>& ending);
+  void shoot(Film& film, bool is_last);
   bool take_step(const sim::StepReport& report);
   void warn_of_energy_drift();
 
@@ -41,6 +56,10 @@ class Job {
   Archive& archive_;
   Clock::time_point started_;
   Progress progress_;
+  LastState last_;
+  std::optional<Breakdown> foreseen_;
+  std::optional<Ending> spoilt_movie_;
+  bool is_in_solver_ = false;
 
   double snapshot_time_;
   double checkpointed_at_;  ///< In `seconds`.

@@ -10,6 +10,13 @@ inline sim::Scene load_scene_for(sim::Device device, const SceneOptions& options
   return sim::load_scene(options.input, options.overrides, sim::LoadOptions::fitting(device));
 }
 
+/// Takes files that cannot run, too.
+inline sim::Scene load_scene_to_show(sim::Device device, const SceneOptions& options) {
+  sim::LoadOptions loading = sim::LoadOptions::fitting(device);
+  loading.only_to_show = true;
+  return sim::load_scene(options.input, options.overrides, loading);
+}
+
 /// For what needs densities but no gravity.
 inline sim::Simulation at_rest(const sim::Scene& scene, sim::Device device) {
   sim::Settings settings = scene.settings;

@@ -7,8 +7,9 @@
 #include <cmath>
 #include <cstdio>
 #include <string>
+#include <utility>
 
-#include "app/batch/conservation.hpp"
+#include "app/cli/log.hpp"
 
 namespace starling::app {
 namespace {
@@ -27,9 +28,11 @@ Progress::Progress(const sim::StepReport& start, const sim::Limit& limit)
 
 Progress::~Progress() { clear(); }
 
-void Progress::update(const sim::StepReport& report) {
-  if (const double now = seconds(); now >= next_draw_) {
-    draw(report);
+void Progress::update(const sim::StepReport& report, std::optional<double> energy_drift) {
+  const double now = seconds();
+  if (now >= 2 * newer_.seconds) older_ = std::exchange(newer_, {now, share_done(report)});
+  if (now >= next_draw_) {
+    draw(report, energy_drift);
     // The lines of a log grow sparser as the run goes on.
     next_draw_ = now + (on_terminal_ ? 0.1 : std::clamp(now / 4, 5.0, 600.0));
   }
@@ -40,18 +43,27 @@ double Progress::share_done(const sim::StepReport& report) const {
                   static_cast<double>(report.step - start_.step) / static_cast<double>(limit_.steps));
 }
 
-void Progress::draw(const sim::StepReport& report) {
+/// By the recent pace. The first steps say little: they allocate, record a graph, and are often short.
+std::optional<double> Progress::seconds_left(double done) const {
+  constexpr double settling_seconds = 0.5;
+  if (older_.seconds < settling_seconds || done <= older_.done) return std::nullopt;
+  return (seconds() - older_.seconds) * (1 - done) / (done - older_.done);
+}
+
+void Progress::draw(const sim::StepReport& report, std::optional<double> energy_drift) {
   const double done = share_done(report);
-  const std::string line = fmt::format(
-      "{:3.0f}%  t = {:.4g}  step {}  dE/E {:+.1e}  {} left", std::floor(100 * done), report.time,
-      report.step, energy_drift(start_, report), as_clock(seconds() * (1 - done) / (done - done_before_)));
+  std::string line =
+      fmt::format("{:3.0f}%  t = {:.4g}  step {}", std::floor(100 * done), report.time, report.step);
+  if (energy_drift) line += fmt::format("  dE/E {:+.1e}", *energy_drift);
+  if (const std::optional<double> left = seconds_left(done))
+    line += fmt::format("  {} left", as_clock(*left));
   if (on_terminal_) {
     constexpr int width = 16;
     const std::string filled(static_cast<std::size_t>(done * width), '#');
-    fmt::print(stderr, "{}[{:<{}}] {}", erase_line, filled, width, line);
+    print_log("{}[{:<{}}] {}", erase_line, filled, width, line);
     bar_is_shown_ = true;
   } else {
-    fmt::print(stderr, "{}\n", line);
+    print_log("{}\n", line);
   }
 }
 

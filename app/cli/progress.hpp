@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 #include "sim/report.hpp"
 #include "sim/simulation.hpp"
@@ -16,9 +17,9 @@ class Progress {
   ~Progress();
 
   /// Where a resumed run takes up, from which the time left is judged.
-  void skip_to(const sim::StepReport& report) { done_before_ = share_done(report); }
+  void skip_to(const sim::StepReport& report) { older_ = newer_ = {0, share_done(report)}; }
 
-  void update(const sim::StepReport& report);
+  void update(const sim::StepReport& report, std::optional<double> energy_drift = {});
 
   /// Takes the bar off the terminal, so that the next line starts clean.
   void clear();
@@ -27,7 +28,13 @@ class Progress {
 
  private:
   [[nodiscard]] double share_done(const sim::StepReport& report) const;
-  void draw(const sim::StepReport& report);
+  [[nodiscard]] std::optional<double> seconds_left(double done) const;
+  void draw(const sim::StepReport& report, std::optional<double> energy_drift);
+
+  struct Mark {
+    double seconds = 0;
+    double done = 0;
+  };
 
   sim::StepReport start_;
   sim::Limit limit_;
@@ -35,7 +42,8 @@ class Progress {
   bool bar_is_shown_ = false;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   double next_draw_ = 0;  ///< In seconds from the start.
-  double done_before_ = 0;
+  Mark older_;            ///< From a quarter to a half of the way through the seconds so far.
+  Mark newer_;
 };
 
 }  // namespace starling::app

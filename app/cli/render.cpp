@@ -24,7 +24,7 @@ bool names_a_picture(const std::filesystem::path& path) {
 void take_picture(const sim::Scene& scene, const RenderOptions& options, sim::Device device) {
   const auto write = [&](const sim::Simulation& simulation) {
     render::write_png(render::Photographer(scene.picture, scene.units, options.size)
-                          .take(simulation.view(), simulation.report().time),
+                          .take(simulation.view(), simulation.report().time, scene.redshift()),
                       options.size, options.path);
     fmt::print("t = {:.6g} in {}\n", simulation.report().time, options.path.string());
   };
@@ -50,8 +50,9 @@ void film_run(const sim::Scene& scene, const RenderOptions& options, sim::Device
   Film film(scene, options.path, options.size);
   Progress progress(now(), limit);
   film.add(playback.simulation());
-  for (int frame = 1; frame < options.frames && stop_signal() == 0; ++frame) {
-    const double share = static_cast<double>(frame) / (options.frames - 1);
+  const int frames = options.frames.value_or(300);
+  for (int frame = 1; frame < frames && stop_signal() == 0; ++frame) {
+    const double share = static_cast<double>(frame) / (frames - 1);
     const sim::Limit next =
         std::isfinite(limit.time)
             ? sim::Limit{.time = std::lerp(scene.particles.time, limit.time, share)}
@@ -67,6 +68,22 @@ void film_run(const sim::Scene& scene, const RenderOptions& options, sim::Device
   fmt::print("{}\n", film.finish());
 }
 
+/// Evenly spread from the first to the last, if fewer are asked for than there are.
+std::vector<std::filesystem::path> snapshots_to_film(const std::vector<std::filesystem::path>& all,
+                                                     std::optional<int> frames) {
+  const std::size_t wanted = frames ? static_cast<std::size_t>(*frames) : all.size();
+  if (wanted > all.size()) {
+    print_notes(
+        {fmt::format("the run has only {} snapshots, so --frames {} gives no more frames than that; render "
+                     "its scene for more",
+                     all.size(), wanted)});
+  }
+  if (wanted >= all.size()) return all;
+  std::vector<std::filesystem::path> chosen(wanted);
+  for (std::size_t i = 0; i < wanted; ++i) chosen[i] = all[i * (all.size() - 1) / (wanted - 1)];
+  return chosen;
+}
+
 }  // namespace
 
 int render_pictures(const SceneOptions& scene_options, const RenderOptions& options) {
@@ -76,7 +93,8 @@ int render_pictures(const SceneOptions& scene_options, const RenderOptions& opti
   if (!snapshots.empty() && (options.end.until || options.end.steps)) {
     throw std::runtime_error(scene_options.input + " is a finished run, so --until and --steps do not apply");
   }
-  const sim::Scene scene = load_scene_for(
+  const bool runs = snapshots.empty() && (!is_picture || options.end.until || options.end.steps);
+  const sim::Scene scene = (runs ? load_scene_for : load_scene_to_show)(
       device.device,
       {.input = snapshots.empty() ? scene_options.input
                                   : (is_picture ? snapshots.back() : snapshots.front()).string(),
@@ -84,24 +102,25 @@ int render_pictures(const SceneOptions& scene_options, const RenderOptions& opti
        .device = {}});
   sim::require_not_an_input(options.path, scene.sources);
   if (is_picture) {
-    if (!options.overwrite && std::filesystem::exists(options.path))
-      throw std::runtime_error(options.path.string() + ": exists; choose another name, or add --overwrite");
-    if (!std::filesystem::is_directory(std::filesystem::absolute(options.path).parent_path()))
-      throw std::runtime_error(options.path.string() + ": its folder does not exist");
+    sim::require_place_for(options.path, options.overwrite);
+    if (options.frames) print_notes({"a .png file is one picture, so --frames does not apply"});
     announce(scene, device);
     take_picture(scene, options, device.device);
     return 0;
   }
 
-  require_free_for_movie(options.path, options.overwrite);
+  render::Movie::require_place(options.path, options.overwrite);
   announce(scene, device);
   catch_stop_signals();
   if (snapshots.empty()) {
     film_run(scene, options, device.device);
   } else {
     Film film(scene, options.path, options.size);
-    for (auto snapshot = snapshots.begin(); snapshot != snapshots.end() && stop_signal() == 0; ++snapshot) {
-      film.add(at_rest(sim::load_scene(snapshot->string(), scene_options.overrides), device.device));
+    for (const std::filesystem::path& snapshot : snapshots_to_film(snapshots, options.frames)) {
+      if (stop_signal() != 0) break;
+      const sim::Scene still =
+          sim::load_scene(snapshot.string(), scene_options.overrides, {.only_to_show = true});
+      film.add(at_rest(still, device.device), still.redshift());
     }
     fmt::print("{}\n", film.finish());
   }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <cmath>
 #include <stdexcept>
@@ -6,6 +7,7 @@
 #include "app/cli/announce.hpp"
 #include "app/cli/job.hpp"
 #include "app/cli/loading.hpp"
+#include "app/cli/run_notes.hpp"
 #include "app/cli/stop_signal.hpp"
 #include "sim/scene/labels.hpp"
 
@@ -26,24 +28,23 @@ void require_bearable_output(const sim::Scene& scene, const sim::Limit& limit, c
   }
 }
 
-void note_units_for_yt(sim::Scene& scene) {
-  if (const sim::Units& units = scene.units; !units.is_galactic()) {
-    scene.notes.push_back(fmt::format(
-        R"(to open the snapshots in yt, pass unit_base={{"length": ({:.7g}, "cm"), "mass": ({:.7g}, "g"), )"
-        R"("velocity": ({:.7g}, "cm/s"), "specific_energy": ({:.7g}, "erg/g")}})",
-        units.length, units.mass, units.velocity, units.of(sim::dimension::specific_energy)));
-  }
+void require_not_past(const sim::Limit& limit, const sim::StepReport& now, const RunOptions& options) {
+  if (now.time <= limit.time && now.step <= limit.steps) return;
+  throw std::runtime_error(
+      fmt::format("{}: its run is already at t = {:.6g} after {} steps, past the end that is asked for; its "
+                  "snapshots have the earlier states",
+                  options.folder.string(), now.time, now.step));
 }
 
-void note_strained_gas(const sim::StepReport& report) {
-  if (report.lacking_neighbours > 0) {
-    print_notes({fmt::format("{} gas particles have too few neighbours, even at a smoothing length of {:.4g}",
-                             report.lacking_neighbours, report.largest_smoothing_length)});
-  }
-  if (report.floor_energy > 0) {
-    print_notes(
-        {fmt::format("an energy of {:.3g} was added to keep internal energies from falling below zero",
-                     report.floor_energy)});
+/// TOML is UTF-8, so a scene cannot name such a file.
+void note_unprintable_sources(sim::Scene& scene) {
+  for (const std::filesystem::path& source : scene.sources) {
+    try {
+      std::ignore = std::filesystem::absolute(source).u32string();
+    } catch (const std::filesystem::filesystem_error&) {
+      scene.notes.push_back(source.string() +
+                            " has a name that is not UTF-8, so the printed scene cannot find it; rename it");
+    }
   }
 }
 
@@ -56,14 +57,14 @@ struct Outset {
 };
 
 Outset start_anew(const SceneOptions& scene_options, const RunOptions& options,
-                  const sim::DeviceChoice& device, const OutputFolder& folder) {
+                  const sim::DeviceChoice& device, const OutputFolder& folder, bool is_replay) {
   sim::Scene scene = load_scene_for(device.device, scene_options);
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
-  if (!options.movie.empty()) require_free_for_movie(options.movie, options.earlier == EarlierRun::overwrite);
+  if (!options.movie.empty() && !is_replay)
+    render::Movie::require_place(options.movie, options.earlier == EarlierRun::overwrite);
   folder.require_free(scene.sources);
-  note_units_for_yt(scene);
-  announce(scene, device);
+  if (!is_replay) announce(scene, device);
 
   sim::Playback playback(scene.particles, scene.settings, scene.changes, device.device);
   const double time = playback.simulation().report().time;
@@ -89,54 +90,88 @@ Outset resume(const sim::Checkpoint& checkpoint, sim::Scene scene, const RunOpti
 
   sim::Playback playback(checkpoint.state, scene.settings, scene.changes, device.device);
   const sim::StepReport& now = playback.simulation().report();
-  fmt::print(stderr, "{}: {} particles, resuming at t = {:.6g} after step {}\ndevice: {}\n", scene.name,
-             checkpoint.state.size(), now.time, now.step, device.explanation);
+  require_not_past(limit, now, options);
+  print_log("{}: {} particles, resuming at t = {:.6g} after step {}\ndevice: {}\n", scene.name,
+            checkpoint.state.size(), now.time, now.step, device.explanation);
   return {.scene = std::move(scene), .limit = limit, .tally = tally, .playback = std::move(playback)};
 }
 
-int report_ending(Ending ending, const sim::StepReport& last, const Archive& archive,
+/// Returns the exit status, or throws the failure.
+int report_ending(const Ending& ending, const sim::StepReport& last, const Archive& archive,
                   const RunOptions& options) {
+  if (ending.status == Status::failed) {
+    throw std::runtime_error(fmt::format(
+        "{}; the state at t = {:.6g} after {} steps is saved in {}{}", ending.cause, last.time, last.step,
+        options.folder.string(), ending.kind == FailureKind::numerical ? "" : ", so go on with --resume"));
+  }
   constexpr std::array words{"Reached", "Interrupted at", "Out of wall time at"};
-  const Tally& tally = archive.tally();
+  const std::uint64_t snapshots = archive.snapshots_present();
   fmt::print(
       "{} t = {:.6g} after {} steps in {:.1f} s; energy drift {:+.2e} (largest {:.2e}); {} snapshot{} in "
       "{}{}\n",
-      words[static_cast<std::size_t>(ending)], last.time, last.step, tally.seconds,
-      archive.conservation().latest().energy, archive.conservation().largest().energy, tally.snapshots,
-      tally.snapshots == 1 ? "" : "s", options.folder.string(),
-      ending == Ending::finished ? "" : "; go on with --resume");
-  if (ending == Ending::signal) return 128 + stop_signal();
-  return ending == Ending::wall_time ? out_of_wall_time : 0;
+      words[static_cast<std::size_t>(ending.status)], last.time, last.step, archive.tally().seconds,
+      archive.conservation().latest().energy, archive.conservation().largest().energy, snapshots,
+      snapshots == 1 ? "" : "s", options.folder.string(),
+      ending.status == Status::finished ? "" : "; go on with --resume");
+  if (ending.status == Status::signal) return 128 + stop_signal();
+  return ending.status == Status::wall_time ? out_of_wall_time : 0;
+}
+
+/// Returns the exit status, unless the numbers break down.
+std::variant<int, Breakdown> run_job(const SceneOptions& scene_options, const RunOptions& options,
+                                     Job::Clock::time_point started,
+                                     const std::optional<Breakdown>& foreseen) {
+  const sim::DeviceChoice device = sim::choose_device(scene_options.device);
+  sim::RunIdentity identity(scene_options.input, scene_options.overrides);
+  OutputFolder folder(options.folder, options.earlier, identity);
+  std::vector<std::string> notes;
+  std::optional<sim::Checkpoint> checkpoint = folder.find_checkpoint(notes);
+  if (checkpoint) identity.remember_inputs_of(checkpoint->identity);
+  auto [scene, limit, tally, playback] =
+      checkpoint ? resume(*checkpoint, identity.scene_after(*checkpoint), options, device)
+                 : start_anew(scene_options, options, device, folder, foreseen.has_value());
+  print_notes(notes);
+
+  catch_stop_signals();
+  const auto film = options.movie.empty() || foreseen
+                        ? nullptr
+                        : std::make_unique<Film>(scene, options.movie, options.size);
+  checkpoint ? folder.go_back_to(tally.snapshots) : folder.start();
+  checkpoint.reset();
+  Archive archive(folder, identity, scene, tally, playback.simulation().report());
+  if (archive.has_lost_rows())
+    print_notes({folder.diagnostics().string() + " has lost rows from before the checkpoint"});
+
+  Job job(playback, scene, limit, options, archive, started);
+  if (foreseen) job.stop_before(*foreseen);
+  const std::variant<Ending, Breakdown> outcome = job.run(film.get());
+  if (const auto* breakdown = std::get_if<Breakdown>(&outcome)) return *breakdown;
+  const auto& ending = std::get<Ending>(outcome);
+  print_notes(notes_on_strained_gas(job.last_report()));
+  if (ending.status != Status::failed) print_notes(notes_for_yt(scene, archive.tally().extent));
+  return report_ending(ending, job.last_report(), archive, options);
 }
 
 }  // namespace
 
 int run(const SceneOptions& scene_options, const RunOptions& options) {
+#ifdef __GLIBC__
+  // Otherwise freed arrays of up to 32 MB stay with the process, which adds a quarter to a small run's
+  // memory.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
   const Job::Clock::time_point started = Job::Clock::now();
-  const sim::DeviceChoice device = sim::choose_device(scene_options.device);
-  const sim::RunIdentity identity(scene_options.input, scene_options.overrides);
-  OutputFolder folder(options.folder, options.earlier, identity);
-  std::vector<std::string> notes;
-  std::optional<sim::Checkpoint> checkpoint = folder.find_checkpoint(notes);
-  auto [scene, limit, tally, playback] =
-      checkpoint ? resume(*checkpoint, identity.scene_after(*checkpoint), options, device)
-                 : start_anew(scene_options, options, device, folder);
-  print_notes(notes);
+  const std::variant<int, Breakdown> outcome = run_job(scene_options, options, started, std::nullopt);
+  if (const int* status = std::get_if<int>(&outcome)) return *status;
 
-  catch_stop_signals();
-  const auto film =
-      options.movie.empty() ? nullptr : std::make_unique<Film>(scene, options.movie, options.size);
-  checkpoint ? folder.go_back_to(tally.snapshots) : folder.start();
-  checkpoint.reset();
-  Archive archive(folder, identity, tally, playback.simulation().report());
-  if (archive.conservation().rows() <= playback.simulation().report().step) {
-    print_notes({folder.diagnostics().string() + " has lost rows from before the checkpoint"});
-  }
-
-  const Ending ending = Job(playback, scene, limit, options, archive, started).run(film.get());
-  note_strained_gas(playback.simulation().report());
-  if (film) fmt::print("{}\n", film->finish());
-  return report_ending(ending, playback.simulation().report(), archive, options);
+  // A run repeats to the bit, so its last good state is found again from the last checkpoint. Keeping a copy
+  // of every step would slow all runs.
+  const auto& breakdown = std::get<Breakdown>(outcome);
+  print_notes({fmt::format("step {} failed, so the run goes back to save the state before it",
+                           breakdown.last_good_step + 1)});
+  RunOptions again = options;
+  again.earlier = EarlierRun::resume;
+  return std::get<int>(run_job(scene_options, again, started, breakdown));
 }
 
 void dry_run(const SceneOptions& scene_options, const RunOptions& options) {
@@ -158,6 +193,7 @@ void dry_run(const SceneOptions& scene_options, const RunOptions& options) {
   } else {
     scene.notes.emplace_back("the scene has no time.end, so a run needs --until or --steps");
   }
+  note_unprintable_sources(scene);
   print_notes(scene.notes);
   fmt::print("{}{}", needs, sim::resolved_scene_text(scene));
 }

@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "app/cli/announce.hpp"
+
 namespace starling::app {
 
 sim::Limit limit_of(const sim::Scene& scene, const EndOptions& options) {
@@ -15,6 +17,7 @@ sim::Limit limit_of(const sim::Scene& scene, const EndOptions& options) {
   }
   const double start = scene.particles.time;
   if (options.until) {
+    if (options.until->unit && !scene.has_units) print_notes({sim::detail::note_on_made_up_units(scene)});
     const double until = options.until->in(scene.units);
     if (!std::isfinite(until) || until < start) {
       throw std::runtime_error(fmt::format("--until must be a finite time from {}, where {} starts, not {}",

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/os.h>
 
 #include <algorithm>
 #include <chrono>
@@ -8,6 +7,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
+#include "sim/io/whole_file.hpp"
 
 namespace starling::app {
 namespace {
@@ -23,16 +23,18 @@ void print_result(const ProblemResult& result) {
   std::fflush(stdout);
 }
 
+std::filesystem::path plot_of(const Problem& problem, const std::filesystem::path& folder) {
+  return folder / fmt::format("{}.svg", problem.name);
+}
+
 ProblemResult run_problem(const Problem& problem, const Conditions& conditions,
                           const std::filesystem::path& folder) {
   const auto start = std::chrono::steady_clock::now();
   ProblemResult result{.name = std::string(problem.name),
                        .findings = problem.run(conditions),
-                       .plot = folder / fmt::format("{}.svg", problem.name)};
+                       .plot = plot_of(problem, folder)};
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  auto file = fmt::output_file(result.plot.string());
-  file.print("{}", as_svg(result.findings.graphs));
-  file.close();
+  sim::write_whole_stream(result.plot, [&](std::ostream& file) { file << as_svg(result.findings.graphs); });
   return result;
 }
 
@@ -42,16 +44,22 @@ int validate(const SceneOptions& scene_options, const ValidateOptions& options, 
   const sim::DeviceChoice device = sim::choose_device(scene_options.device);
   const ProblemSize usual_size = device.device == sim::Device::gpu ? ProblemSize::full : ProblemSize::small;
   const Conditions conditions{device.device, options.size.value_or(usual_size), scene_options.overrides};
+  std::vector<Problem> chosen;
+  std::ranges::copy_if(problems(), std::back_inserter(chosen), [&](const Problem& problem) {
+    return options.names.empty() || std::ranges::count(options.names, problem.name) > 0;
+  });
   std::filesystem::create_directories(options.folder);
+  for (const Problem& problem : chosen) {
+    // An earlier plot of its own can be had again, by the same command.
+    const std::filesystem::path plot = plot_of(problem, options.folder);
+    sim::require_place_for(plot, options.overwrite || is_own_plot(plot));
+  }
   fmt::print(stderr, "{} problems\ndevice: {}\n", conditions.by_size<std::string>("small", "full-size"),
              device.explanation);
 
   std::vector<ProblemResult> results;
   std::ptrdiff_t failures = 0;
-  for (const Problem& problem : problems()) {
-    if (!options.names.empty() && std::ranges::count(options.names, problem.name) == 0) {
-      continue;
-    }
+  for (const Problem& problem : chosen) {
     results.push_back(run_problem(problem, conditions, options.folder));
     failures += std::ranges::count(results.back().findings.checks, false, &Check::passes);
     if (output == Output::text) {

@@ -7,6 +7,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/loading.hpp"
 #include "app/cli/progress.hpp"
+#include "app/viewer/output_name.hpp"
 #include "app/viewer/viewer.hpp"
 #include "render/picture.hpp"
 #include "sim/io/file_error.hpp"
@@ -31,7 +32,8 @@ sim::Scene load_for_watching(SceneOptions options, const sim::DeviceChoice& devi
   if (const auto snapshots = sim::snapshots_named_by(options.input); !snapshots.empty()) {
     options.input = snapshots.front().string();
   }
-  sim::Scene scene = load_scene_for(device.device, options);
+  sim::Scene scene = load_scene_to_show(device.device, options);
+  if (!scene.why_it_cannot_run.empty()) scene.notes.push_back(scene.why_it_cannot_run);
   announce(scene, device);
   return scene;
 }
@@ -40,7 +42,8 @@ void leave_picture(SceneOptions options) {
   constexpr double time_of_finest_tails = 0.25;
   constexpr double most_seconds = 10;
   const std::filesystem::path folder = "starling-output";
-  const std::filesystem::path picture = folder / (std::string(showpiece) + ".png");
+  std::filesystem::path picture = folder / (std::string(showpiece) + ".png");
+  if (std::error_code unreadable; exists(picture, unreadable)) picture = unused_output(showpiece, ".png");
 
   fmt::print(stderr, "There is no display, so this runs for up to {} seconds and leaves a picture.\n",
              most_seconds);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <fstream>
 #include <limits>
 
 namespace starling::app {
@@ -122,6 +123,13 @@ std::string as_svg(const std::vector<Graph>& graphs) {
                        draw(graphs[i]));
   }
   return svg + "\n</svg>\n";
+}
+
+bool is_own_plot(const std::filesystem::path& path) {
+  std::string start(200, '\0');
+  if (is_regular_file(path)) std::ifstream(path).read(start.data(), std::ssize(start));
+  return start.find(R"(font-family="sans-serif" font-size="11" text-anchor="middle"><rect)") !=
+         std::string::npos;
 }
 
 }  // namespace starling::app

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -29,5 +30,8 @@ struct Graph {
 
 /// Each graph spans its points. Labels must need no escaping.
 std::string as_svg(const std::vector<Graph>& graphs);
+
+/// Whether the file opens as `as_svg` does.
+bool is_own_plot(const std::filesystem::path& path);
 
 }  // namespace starling::app

@@ -5,21 +5,24 @@
 #include <imgui_impl_opengl3.h>
 
 #include <cmath>
-
+#include <filesystem>
 #include <stdexcept>
 
 #include "app/viewer/gl.hpp"
 #include "app/viewer/layout.hpp"
-#include "render/font.hpp"
 
 namespace starling::app {
 namespace {
 
 void load_font(float scale) {
   ImFontAtlas& fonts = *ImGui::GetIO().Fonts;
-  if (const std::string file = render::font_file(); !file.empty()) {
-    fonts.AddFontFromFileTTF(file.c_str(), std::round(15 * scale));
-    return;
+  for (const char* path : {"/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf",
+                           "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf",
+                           "/usr/share/fonts/dejavu/DejaVuSans.ttf", "/usr/share/fonts/TTF/DejaVuSans.ttf"}) {
+    if (std::error_code unreadable; std::filesystem::is_regular_file(path, unreadable)) {
+      fonts.AddFontFromFileTTF(path, std::round(15 * scale));
+      return;
+    }
   }
   ImFontConfig built_in;
   built_in.SizePixels = std::round(13 * scale);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "sim/report.hpp"
+#include "app/batch/energy_scale.hpp"
 
 namespace starling::app {
 
@@ -12,8 +12,9 @@ class History {
  public:
   /// Drifts count from this report on. A new softening or adiabatic index changes the energy, and that is no
   /// drift.
-  void begin(const sim::StepReport& report, double mass) {
+  void begin(const sim::StepReport& report, double mass, bool is_periodic) {
     *this = {};
+    energy_scale_.start_from(report, is_periodic);
     first_ = report;
     momentum_scale_ = std::sqrt(2 * mass * (report.kinetic + report.thermal + std::abs(report.potential)));
     add(report);
@@ -21,6 +22,7 @@ class History {
 
   void add(const sim::StepReport& report) {
     constexpr std::size_t most_points = 512;
+    energy_scale_.include(report);
     if ((report.step - first_.step) % stride_ != 0) return;
     energy_.push_back(static_cast<float>(energy_drift(report)));
     momentum_.push_back(
@@ -34,7 +36,7 @@ class History {
   }
 
   [[nodiscard]] double energy_drift(const sim::StepReport& report) const {
-    return relative(report.total_energy() - first_.total_energy(), first_.total_energy());
+    return energy_scale_.relative(report.total_energy() - first_.total_energy());
   }
 
   [[nodiscard]] const std::vector<float>& energy() const { return energy_; }
@@ -46,6 +48,7 @@ class History {
   }
 
   sim::StepReport first_;
+  EnergyScale energy_scale_;
   double momentum_scale_ = 0;
   std::uint64_t stride_ = 1;
   std::vector<float> energy_;

@@ -11,7 +11,7 @@ Runner::Runner(sim::Scene scene, sim::Device device)
     : session_(std::move(scene), device),
       status_(session_.status()),
       promised_settings_(status_.settings),
-      is_playing_(status_.snapshots.size() < 2) {}
+      is_playing_(status_.opens_playing()) {}
 
 void Runner::ask(Wish wish) {
   // Settings that were chosen first must act first.
@@ -39,7 +39,7 @@ bool Runner::collect() {
   is_granting_ = false;
   const SessionStatus before = std::exchange(status_, session_.status());
   if (wishes_.empty()) promised_settings_ = status_.settings;
-  if (status_.scenes != before.scenes) is_playing_ = status_.snapshots.size() < 2;
+  if (status_.scenes != before.scenes) is_playing_ = status_.opens_playing();
   if (status_.messages != before.messages && !status_.message.empty()) {
     fmt::print(stderr, "{}\n", status_.message);
     is_playing_ = is_playing_ && !status_.is_fault;

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
 
 #include "sim/io/run_folder.hpp"
+#include "sim/io/whole_file.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/scene/parameters.hpp"
 
@@ -58,6 +58,8 @@ void Session::begin(sim::Scene scene) {
   step_seconds_ = 0;
   status_.name = scene_.name;
   status_.units = scene_.units;
+  status_.redshift = scene_.redshift();
+  status_.can_run = scene_.why_it_cannot_run.empty();
   status_.picture = scene_.picture;
   status_.snapshots.clear();
   if (scene_.sources.size() == 1 && sim::names_a_snapshot(scene_.sources.front())) {
@@ -71,6 +73,7 @@ void Session::begin(sim::Scene scene) {
 }
 
 void Session::advance(std::uint64_t steps) {
+  if (!scene_.why_it_cannot_run.empty()) throw std::runtime_error(scene_.why_it_cannot_run);
   playback_->advance({.steps = steps}, [&](const sim::StepReport& report) {
     status_.report = report;
     status_.history.add(report);
@@ -150,7 +153,8 @@ void Session::rewind() {
 void Session::open(const std::string& input, const std::vector<std::string>& overrides) {
   harmlessly([&] {
     const std::vector<std::filesystem::path> snapshots = sim::snapshots_named_by(input);
-    begin(sim::load_scene(snapshots.empty() ? input : snapshots.front().string(), overrides));
+    begin(sim::load_scene(snapshots.empty() ? input : snapshots.front().string(), overrides,
+                          {.only_to_show = true}));
     ++status_.scenes;
     say(scene_.notes.empty() ? "" : scene_.notes.front());
   });
@@ -158,7 +162,8 @@ void Session::open(const std::string& input, const std::vector<std::string>& ove
 
 void Session::scrub_to(std::size_t snapshot) {
   if (snapshot < status_.snapshots.size())
-    harmlessly([&] { begin(sim::load_scene(status_.snapshots[snapshot].string())); });
+    harmlessly(
+        [&] { begin(sim::load_scene(status_.snapshots[snapshot].string(), {}, {.only_to_show = true})); });
 }
 
 void Session::measure_force_error() {
@@ -184,10 +189,10 @@ void Session::save(const std::filesystem::path& folder, const sim::PictureSettin
     sim::Scene now = scene_;
     now.settings = status_.settings;
     now.picture = picture;
-    sim::write_snapshot(folder / "final.hdf5", simulation().snapshot(), sim::snapshot_labels(now));
+    sim::write_snapshot(folder / "final.hdf5", simulation().snapshot(),
+                        sim::snapshot_labels(now, status_.report.step));
     const std::filesystem::path file = folder / "scene.toml";
-    if (!(std::ofstream(file) << sim::scene_text(keys, journal()) << std::flush))
-      throw std::runtime_error(file.string() + ": cannot write");
+    sim::write_whole_stream(file, [&](std::ostream& text) { text << sim::scene_text(keys, journal()); });
     say("Saved " + file.string());
   });
 }
@@ -237,7 +242,7 @@ void Session::note_new_particles(const sim::Particles& particles) {
   status_.counts = sim::count_by_type(particles);
   mass_ = std::accumulate(particles.mass.begin(), particles.mass.end(), 0.0);
   changes_seen_ = 0;
-  status_.history.begin(simulation().report(), mass_);
+  status_.history.begin(simulation().report(), mass_, !simulation().settings().box.is_open());
   next_safe_ = Clock::now() + std::chrono::seconds(3);
   status_.bytes_in_use = sim::bytes_in_use(device_);
   ++status_.casts;
@@ -251,7 +256,7 @@ void Session::take_stock() {
       note_new_particles(simulation().snapshot());
     }
     changes_seen_ = applied.size();
-    status_.history.begin(simulation().report(), mass_);
+    status_.history.begin(simulation().report(), mass_, !simulation().settings().box.is_open());
     status_.force_error.reset();
   }
   status_.settings = simulation().settings();

@@ -21,6 +21,8 @@ namespace starling::app {
 struct SessionStatus {
   std::string name;
   sim::Units units;
+  std::optional<double> redshift;
+  bool can_run = true;
   sim::PictureSettings picture;                  ///< The scene's own.
   std::vector<std::filesystem::path> snapshots;  ///< Of the finished run that this is one of.
   std::size_t snapshot = 0;
@@ -41,6 +43,8 @@ struct SessionStatus {
   std::uint64_t revision = 0;  ///< Any change to the particles.
   std::uint64_t casts = 0;     ///< Other particles.
   std::uint64_t scenes = 0;    ///< Another scene, which wants another view.
+
+  [[nodiscard]] bool opens_playing() const { return can_run && snapshots.size() < 2; }
 };
 
 /// A new body on its way in.

@@ -42,6 +42,7 @@ void Viewport::take(const SessionStatus& status, const sim::ParticleView& partic
   revision_ = status.revision;
   time_ = status.report.time;
   units_ = status.units;
+  redshift_ = status.redshift;
   if (std::exchange(casts_, status.casts) != status.casts) {
     picked_.reset();
     renderer_->survey(held_);
@@ -90,11 +91,11 @@ void Viewport::paint(bool needs_every_pixel) {
   painting_ = std::async(std::launch::async, [this, shot = begun_, full = wanted_shot().size] {
     const Clock::time_point start = Clock::now();
     const auto picture = renderer_->draw(held_, shot.camera, shot.size, shot.settings);
-    return Painted{
-        picture,
-        render::make_caption(
-            {time_, units_, shot.camera.pixel_length(full), renderer_->colour_scale(), shot.settings}, full),
-        1000 * seconds_since(start)};
+    return Painted{picture,
+                   render::make_caption({time_, units_, shot.camera.pixel_length(full),
+                                         renderer_->colour_scale(), shot.settings, redshift_},
+                                        full),
+                   1000 * seconds_since(start)};
   });
 }
 

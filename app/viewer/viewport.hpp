@@ -92,6 +92,7 @@ class Viewport {
   std::uint64_t sampled_revision_ = 0;
   double time_ = 0;
   sim::Units units_;
+  std::optional<double> redshift_;
 
   render::Camera camera_;
   bool wants_fit_ = false;

@@ -1,9 +1,11 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <pthread.h>
 
 #include "python/core/arrays.hpp"
 #include "python/core/bindings.hpp"
+#include "python/core/without_gil.hpp"
 #include "sim/exchange/device_block.hpp"
 #include "sim/scene/parameters.hpp"
 #include "sim/scene/scene.hpp"
@@ -21,6 +23,8 @@ NB_MODULE(_core, core) {
     for (const sim::Parameter& parameter : sim::parameters()) keys.emplace_back(parameter.key);
     return keys;
   });
+  nanobind::module_::import_("atexit").attr("register")(nanobind::cpp_function(python::RunningCall::end_all));
+  pthread_atfork(nullptr, nullptr, python::RunningCall::forget_all);
   python::bind_gravity(core);
   python::bind_simulation(core);
 }

@@ -63,6 +63,9 @@ class Run {
     if (!end || !end->can_be(sim::dimension::time) || !std::isfinite(end->number)) {
       throw std::invalid_argument("until must be a time such as 2.5 or \"2 Gyr\", not " + until.value_or(""));
     }
+    if (end->unit && !scene_.has_units &&
+        PyErr_WarnEx(PyExc_UserWarning, sim::detail::note_on_made_up_units(scene_).c_str(), 2) != 0)
+      throw nb::python_error();
     if (end->in(scene_.units) < now.time)
       throw std::invalid_argument("the simulation is already past that time");
     advance({.time = end->in(scene_.units)});
@@ -106,8 +109,13 @@ class Run {
   std::vector<std::string> save(const std::filesystem::path& path, const std::string& format) {
     sim::require_not_an_input(path, scene_.sources);
     scene_.settings = simulation().settings();
-    return sim::export_format_for(path, format)
-        .write({path, simulation().snapshot(), sim::snapshot_labels(scene_)});
+    std::vector<std::string> notes;
+    without_gil([&](const auto&) {
+      notes = sim::export_format_for(path, format)
+                  .write({path, simulation().snapshot(),
+                          sim::snapshot_labels(scene_, simulation().report().step)});
+    });
+    return notes;
   }
 
   [[nodiscard]] nb::object take_picture(int width, int height,
@@ -161,7 +169,7 @@ void bind_simulation(nb::module_& core) {
       .def("run", &Run::run, nb::arg("until").none())
       .def("fields", &Run::fields)
       .def("on_device", &Run::on_device)
-      .def("save", &Run::save, nb::call_guard<nb::gil_scoped_release>())
+      .def("save", &Run::save)
       .def("render", &Run::take_picture, nb::arg("width"), nb::arg("height"), nb::arg("path").none());
 }
 

@@ -8,7 +8,7 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 program_packages=(
   g++ cmake ninja-build pkg-config
-  libcli11-dev libfmt-dev libfreetype-dev libhdf5-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
+  libcli11-dev libfmt-dev libhdf5-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
   libepoxy-dev libglfw3-dev libglm-dev libimgui-dev libgl1 libgl1-mesa-dri fonts-dejavu-core
 )
 test_packages=(ffmpeg git libboost-context-dev libgmock-dev libgtest-dev libx11-dev python3-dev python3-venv xdotool xvfb)
@@ -88,7 +88,7 @@ has_nvidia_driver() { [[ -e /proc/driver/nvidia/version || -e /usr/lib/wsl/lib/l
 advise_on_cuda() {
   has_nvidia_driver || return 0
   if [[ $(cached STARLING_CUDA) != ON ]] || builds_cuda; then return 0; fi
-  say "there is an NVIDIA driver but no CUDA toolkit (12.0 or newer), so this build runs on the CPU only."
+  say "there is an NVIDIA driver but no CUDA toolkit that works here, so this build runs on the CPU only."
   say "To use the GPU, install one from https://developer.nvidia.com/cuda-downloads and remove $build."
 }
 

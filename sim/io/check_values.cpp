@@ -13,8 +13,7 @@ namespace {
 bool is_finite(const Vector3d& a) { return std::isfinite(a.x) && std::isfinite(a.y) && std::isfinite(a.z); }
 
 /// What is wrong with particle i, or nothing.
-std::string_view fault_of(const ParticleFile& file, std::size_t i) {
-  const Particles& particles = file.particles;
+std::string_view fault_of(const Particles& particles, std::size_t i) {
   if (!is_finite(particles.position[i])) {
     return "a non-finite position";
   }
@@ -29,9 +28,6 @@ std::string_view fault_of(const ParticleFile& file, std::size_t i) {
   }
   if (particles.type[i] != ParticleType::gas) {
     return {};
-  }
-  if (particles.mass[i] == 0 && !file.lacking.mass[index_of(ParticleType::gas)]) {
-    return "zero mass, which gas cannot have";
   }
   if (!std::isfinite(particles.internal_energy[i])) {
     return "a non-finite internal energy";
@@ -49,12 +45,12 @@ void check_values(const ParticleFile& file) {
   std::size_t first = particles.size();
 #pragma omp parallel for reduction(min : first) if (particles.size() > 100'000)
   for (std::size_t i = 0; i < particles.size(); ++i) {
-    if (!fault_of(file, i).empty()) first = std::min(first, i);
+    if (!fault_of(particles, i).empty()) first = std::min(first, i);
   }
   if (first < particles.size()) {
     throw std::runtime_error(fmt::format("particle {} ({}, ID {}) has {}", first,
                                          type_names[index_of(particles.type[first])], particles.id[first],
-                                         fault_of(file, first)));
+                                         fault_of(particles, first)));
   }
 }
 

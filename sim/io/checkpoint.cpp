@@ -1,11 +1,11 @@
 #include "sim/io/checkpoint.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <bit>
 #include <fstream>
 
+#include "sim/io/checksum.hpp"
 #include "sim/io/descriptor.hpp"
 #include "sim/io/file_error.hpp"
 #include "sim/io/hdf5.hpp"
@@ -20,15 +20,8 @@ constexpr std::size_t seal_bytes = 512;
 
 /// What the file should open with, from all that follows that.
 std::string seal_of(const std::filesystem::path& path) {
-  std::ifstream stream(path, std::ios::binary);
-  if (!stream) throw std::system_error(errno, std::generic_category());
-  stream.seekg(seal_bytes);
-  std::vector<char> piece(std::size_t{1} << 20U);
-  uLong sum = 0;
-  while (stream.read(piece.data(), std::ssize(piece)).gcount() > 0) {
-    sum = crc32(sum, reinterpret_cast<const Bytef*>(piece.data()), static_cast<uInt>(stream.gcount()));
-  }
-  std::string seal = fmt::format("Starling checkpoint, CRC-32 {:08x}\n", sum);
+  std::string seal =
+      fmt::format("Starling checkpoint, CRC-32 {:08x}\n", detail::checksum_of(path, seal_bytes));
   seal.resize(seal_bytes);
   return seal;
 }

@@ -82,6 +82,9 @@ Vector3d rounded_position(const Export& job, std::size_t i) {
 }
 
 std::string note_on_constant(const Export& job, std::string_view what_is_lost) {
+  if (job.labels.cosmology)
+    return fmt::format("the numbers are comoving, as GADGET has them, and this format holds no {}",
+                       what_is_lost);
   return fmt::format("this format holds no {}; to run the file, add --set units.G={}", what_is_lost,
                      job.labels.gravity.constant);
 }
@@ -93,14 +96,19 @@ void put_gadget_header(BinaryOutput& out, const Export& job, const PerType<std::
   put_counts();
   out.put_zeros(particle_types * sizeof(double));  // The mass table.
   out.put(job.particles.time);
-  out.put_zeros(16);  // The redshift and two flags.
+  const Cosmology cosmology = job.labels.header_cosmology();
+  out.put(cosmology.redshift);
+  out.put_zeros(8);  // Two flags.
   put_counts();
   out.put(0);
   out.put(1);  // Files in the set.
-  out.put(job.labels.box.longest_periodic_side());
-  out.put_zeros(16);  // The densities of matter and dark energy.
-  out.put(1.0);       // The Hubble parameter.
-  out.put_zeros(96);
+  out.put(job.labels.header_box_size());
+  out.put(cosmology.omega_matter);
+  out.put(cosmology.omega_lambda);
+  out.put(cosmology.h);
+  out.put_zeros(36);  // Three flags, and the totals' high words.
+  out.put(job.in_double ? 1 : 0);
+  out.put_zeros(56);
 }
 
 template <bool labelled>
@@ -183,6 +191,12 @@ Notes export_tipsy(const Export& job) {
   });
 
   Notes notes{note_on_constant(job, "IDs, units or settings")};
+  if (const double constant = job.labels.gravity.constant; constant != 1 && constant != 0) {
+    notes.push_back(
+        fmt::format("Tipsy's other readers, such as ChaNGa and pynbody, take G = 1 and not {:g}; for them, "
+                    "convert with --unit-gravity, which multiplies the masses by G",
+                    constant));
+  }
   TypeSet types = types_in(particles);
   if (types[index_of(ParticleType::gas)])
     notes.emplace_back("the temperature field holds the internal energy");

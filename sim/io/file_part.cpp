@@ -18,12 +18,20 @@ Particles allocate_by_type(const PerType<std::uint64_t>& counts) {
   return particles;
 }
 
-bool looks_comoving(double time, double redshift, double matter_density) {
-  const bool time_is_scale_factor = std::abs((time * (1 + redshift)) - 1) < 1e-3;
-  const bool in_the_past = redshift > 1e-6;
-  const bool has_cosmology = matter_density > 0;
+void guess_whether_comoving(ParticleFile& file) {
+  // A comoving run keeps the scale factor where the time would be, and that is never zero.
+  const double time = file.particles.time;
+  const bool time_is_scale_factor = std::abs((time * (1 + file.cosmology.redshift)) - 1) < 1e-3;
+  const bool in_the_past = file.cosmology.redshift > 1e-6;
+  const bool has_cosmology = file.cosmology.omega_matter > 0;
   // Each sign turns up alone in ordinary files: a time of 1, say, or a cosmology left in a parameter file.
-  return (time_is_scale_factor && (in_the_past || has_cosmology)) || (in_the_past && has_cosmology);
+  file.comoving = in_the_past ? time_is_scale_factor || (has_cosmology && time > 0)
+                              : time_is_scale_factor && has_cosmology && file.box_size.x > 0;
+  if (!file.comoving && has_cosmology && (in_the_past || time_is_scale_factor)) {
+    file.notes.emplace_back(
+        "the header has a cosmology, which is taken as unused; if the coordinates are comoving, set "
+        "cosmology.comoving=true");
+  }
 }
 
 }  // namespace starling::sim::detail

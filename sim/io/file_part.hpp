@@ -19,8 +19,12 @@ struct FilePart {
 /// Zeroed particles with their types set, one type after another as GADGET stores them.
 Particles allocate_by_type(const PerType<std::uint64_t>& counts);
 
-/// For a file with no flag to say so: a comoving run keeps the scale factor where the time would be.
-bool looks_comoving(double time, double redshift, double matter_density);
+/// For a file with no flag to say so, from its time, cosmology and box. Where that is doubtful it adds a
+/// note.
+void guess_whether_comoving(ParticleFile& file);
+
+/// A header's value, which is often zero or junk where it is not used.
+inline double usable_h(double stated) { return stated > 0.01 && stated < 10 ? stated : 1; }
 
 /// The components of vectors, one after another.
 inline std::span<double> components(std::span<Vector3d> vectors) {
@@ -30,15 +34,30 @@ inline std::span<double> components(std::span<Vector3d> vectors) {
 
 bool is_gadget_binary(const std::filesystem::path& path);
 FilePart read_gadget_binary(const std::filesystem::path& path, const ReadOptions& options);
+std::uint64_t files_in_gadget_binary_set(const std::filesystem::path& path);
 
 bool is_hdf5(const std::filesystem::path& path);
 FilePart read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& options);
+std::uint64_t files_in_hdf5_set(const std::filesystem::path& path);
 
 bool is_tipsy(const std::filesystem::path& path);
 FilePart read_tipsy(const std::filesystem::path& path, const ReadOptions& options);
 
 bool is_text(const std::filesystem::path& path);
 FilePart read_text_table(const std::filesystem::path& path, const ReadOptions& options);
+
+/// Up to 4 kB.
+std::string opening_of(const std::filesystem::path& path);
+
+/// What the file is and how to bring it in, if Starling knows its format but does not read it.
+std::string_view foreign_format_of(const std::filesystem::path& path);
+
+inline constexpr std::string_view phantom_advice =
+    "a Phantom dump: write a GADGET file with `splash to gadget`, or a table with `splash to ascii`";
+inline constexpr std::string_view nbody6_advice =
+    "an NBODY6 snapshot: write its masses, positions and velocities as a table like dat.10, and read that "
+    "with "
+    "--set input.columns=m,x,y,z,vx,vy,vz";
 
 inline constexpr std::string_view unknown_format =
     "not a GADGET file (binary or HDF5), a Tipsy file, or a table of numbers in UTF-8 or ASCII text";

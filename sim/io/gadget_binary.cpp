@@ -61,16 +61,18 @@ Header read_header(RecordFile& file, std::uint64_t start, FilePart& part) {
   file.read<std::uint32_t>(start, std::span<std::uint64_t>(header.counts));
   file.read<double>(start + 24, std::span<double>(header.mass_table));
   const auto time = file.value_at<double>(start + 72);
-  const auto redshift = file.value_at<double>(start + 80);
   file.read<std::uint32_t>(start + 96, std::span<std::uint64_t>(part.set_counts));
   part.files_in_set = file.value_at<std::uint32_t>(start + 124);
   const auto side = file.value_at<double>(start + 128);
   part.content.box_size = {side, side, side};
-  const auto matter_density = file.value_at<double>(start + 136);
+  part.content.cosmology = {.redshift = file.value_at<double>(start + 80),
+                            .omega_matter = file.value_at<double>(start + 136),
+                            .omega_lambda = file.value_at<double>(start + 144),
+                            .h = usable_h(file.value_at<double>(start + 152))};
   const auto entropy_flag = file.value_at<std::int32_t>(start + 192);
 
   part.content.particles.time = time;
-  part.content.comoving = looks_comoving(time, redshift, matter_density);
+  guess_whether_comoving(part.content);
   part.content.holds_entropy = entropy_flag == 1 && header.gas() > 0;
   return header;
 }
@@ -206,13 +208,20 @@ bool is_gadget_binary(const std::filesystem::path& path) {
   return std::filesystem::file_size(path) >= sizeof(std::uint32_t) && layout_of(path).has_value();
 }
 
+std::uint64_t files_in_gadget_binary_set(const std::filesystem::path& path) {
+  const Layout layout = layout_of(path).value_or(Layout{});
+  return RecordFile(path, layout.order).value_at<std::uint32_t>((layout.labelled ? 20 : 4) + 124);
+}
+
 FilePart read_gadget_binary(const std::filesystem::path& path, const ReadOptions& /*options*/) {
   const Layout layout = layout_of(path).value_or(Layout{});
   RecordFile file(path, layout.order);
   const std::vector<Record> records = file.records();
   const std::size_t header_index = layout.labelled ? 1 : 0;
   if (records.size() <= header_index || records[header_index].bytes != header_bytes) {
-    throw std::runtime_error("truncated or damaged: it has no header of 256 bytes");
+    throw std::runtime_error(
+        "it has no header of 256 bytes: it is truncated or damaged, or from a GADGET-4 built without "
+        "GADGET2_HEADER");
   }
 
   FilePart part;

@@ -38,6 +38,39 @@ PerType<std::uint64_t> read_counts(const Object& header, const std::string& attr
   return counts;
 }
 
+/// A file that was written by hand may have no counts but the lengths of its datasets.
+PerType<std::uint64_t> counts_of_datasets(const Object& file) {
+  PerType<std::uint64_t> counts{};
+  for (std::size_t type = 0; type < particle_types; ++type) {
+    const std::optional<Object> group = file.child(fmt::format("PartType{}", type));
+    if (const std::optional<Object> positions = group ? group->child("Coordinates") : std::nullopt) {
+      const std::vector<hsize_t> shape = positions->shape();
+      counts[type] = shape.empty() ? 0 : shape.front() / (shape.size() == 1 ? 3 : 1);
+    }
+  }
+  return counts;
+}
+
+[[noreturn]] void refuse_other_layout(const Object& file) {
+  if (file.child("Checkpoint")) {
+    throw std::runtime_error("this is a checkpoint: go on from it with the first command and --resume");
+  }
+  if (file.child("header") && file.child("particles"))
+    throw std::runtime_error(fmt::format("this is {}", phantom_advice));
+  if (file.child("Step#0") || file.child("Step#1"))
+    throw std::runtime_error(fmt::format("this is {}", nbody6_advice));
+  const std::optional<Object> sets = file.child("particles");
+  if (file.child("AMUSE_INF") || (sets && sets->child("0000000001"))) {
+    throw std::runtime_error(
+        "this is an AMUSE file: write a table with write_set_to_file(particles, name, \"txt\") or a GADGET "
+        "file "
+        "with \"gadget\", or give its arrays to starling.Simulation in Python");
+  }
+  throw std::runtime_error(
+      "an HDF5 file, but not a GADGET file: it has no Header/NumPart_ThisFile, and no PartType group with "
+      "Coordinates");
+}
+
 /// The datasets of one particle type, each checked against the header's count when it is opened.
 class TypeGroup {
  public:
@@ -83,9 +116,18 @@ class TypeGroup {
   std::uint64_t count_;
 };
 
-void read_particles(const Object& file, const Object& header, ParticleFile& content) {
-  const PerType<std::uint64_t> counts = read_counts(header, "NumPart_ThisFile");
-  std::vector<double> mass_table = header.numbers("MassTable");
+/// SWIFT and WoMa number an ideal gas 0.
+void look_for_materials(const TypeGroup& gas, std::uint64_t count, ParticleFile& content) {
+  std::vector<std::int32_t> materials(count);
+  if (!gas.read({"MaterialIDs", "MaterialID"}, std::span(materials))) return;
+  const auto other = std::ranges::find_if(materials, [](std::int32_t material) { return material != 0; });
+  if (other == materials.end()) return;
+  content.foreign_physics = fmt::format(
+      "its MaterialIDs name material {}, such as rock or ice, and Starling has only ideal gas", *other);
+}
+
+void read_particles(const Object& file, const PerType<std::uint64_t>& counts, std::vector<double> mass_table,
+                    ParticleFile& content) {
   mass_table.resize(particle_types);
 
   // No memory is taken on the header's word alone.
@@ -111,16 +153,34 @@ void read_particles(const Object& file, const Object& header, ParticleFile& cont
     if (type == index_of(ParticleType::gas)) {
       lacking.internal_energy =
           !group.read({"InternalEnergy", "InternalEnergies"}, share(particles.internal_energy));
+      look_for_materials(group, counts[type], content);
     }
   }
 }
 
+bool holds_values(const Object& group) {
+  return std::ranges::any_of(std::array{"Velocities", "Velocity", "ParticleIDs", "Masses", "Mass",
+                                        "InternalEnergy", "InternalEnergies"},
+                             [&](const char* name) {
+                               const std::optional<Object> dataset = group.child(name);
+                               return dataset && std::ranges::count(dataset->shape(), 0U) == 0;
+                             });
+}
+
+std::uint64_t files_in_set(const Object& header) {
+  const std::vector<double> files = header.numbers("NumFilesPerSnapshot");
+  return files.empty() ? 1 : to_count(files.front(), "NumFilesPerSnapshot");
+}
+
 /// Leaves out what a simulation finds anew.
-void note_unread_datasets(const Object& file, ParticleFile& content) {
+void note_unread_datasets(const Object& file, const PerType<std::uint64_t>& counts, ParticleFile& content) {
   std::set<std::string> names;
   for (std::size_t type = 0; type < particle_types; ++type) {
     if (const std::optional<Object> group = file.child(fmt::format("PartType{}", type))) {
       for (const std::string& name : group->child_names()) names.insert(excerpt(name));
+      if (counts[type] == 0 && holds_values(*group))
+        content.notes.push_back(
+            fmt::format("PartType{} is skipped, since no particles of its type are counted", type));
     }
   }
   for (const char* known :
@@ -129,6 +189,7 @@ void note_unread_datasets(const Object& file, ParticleFile& content) {
         "Acceleration", "Potential", "Potentials"}) {
     names.erase(known);
   }
+  if (file.child("Starling")) names.erase("Temperature");
   if (!names.empty()) {
     content.notes.push_back(fmt::format("unknown datasets are skipped: {}", fmt::join(names, ", ")));
   }
@@ -138,26 +199,30 @@ void note_unread_datasets(const Object& file, ParticleFile& content) {
 
 bool is_hdf5(const std::filesystem::path& path) { return Object::is_file(path); }
 
+std::uint64_t files_in_hdf5_set(const std::filesystem::path& path) {
+  const Object file = Object::open_file(path);
+  const std::optional<Object> header = file.child("Header");
+  return header ? files_in_set(*header) : 1;
+}
+
 FilePart read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& /*options*/) {
   const Object file = Object::open_file(path);
   const std::optional<Object> header = file.child("Header");
-  if (!header || !header->has_attribute("NumPart_ThisFile")) {
-    if (file.child("Checkpoint")) {
-      throw std::runtime_error("this is a checkpoint: go on from it with the first command and --resume");
-    }
-    throw std::runtime_error("an HDF5 file, but not a GADGET file: it has no Header/NumPart_ThisFile");
-  }
+  const bool is_counted = header && header->has_attribute("NumPart_ThisFile");
+  const PerType<std::uint64_t> counts =
+      is_counted ? read_counts(*header, "NumPart_ThisFile") : counts_of_datasets(file);
+  if (!is_counted && counts == PerType<std::uint64_t>{}) refuse_other_layout(file);
   require_known_snapshot_version(file);
 
   FilePart part;
-  if (const std::vector<double> files = header->numbers("NumFilesPerSnapshot"); !files.empty()) {
-    part.files_in_set = to_count(files.front(), "NumFilesPerSnapshot");
+  if (header) {
+    part.files_in_set = files_in_set(*header);
+    part.set_counts = read_counts(*header, "NumPart_Total");
   }
-  part.set_counts = read_counts(*header, "NumPart_Total");
   part.content.format = "GADGET-style HDF5";
-  read_particles(file, *header, part.content);
+  read_particles(file, counts, header ? header->numbers("MassTable") : std::vector<double>{}, part.content);
   read_description(file, part.content);
-  note_unread_datasets(file, part.content);
+  note_unread_datasets(file, counts, part.content);
   return part;
 }
 

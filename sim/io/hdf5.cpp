@@ -1,11 +1,15 @@
 #include "sim/io/hdf5.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <exception>
 #include <stdexcept>
 #include <system_error>
+
+#include "sim/particles/words.hpp"
 
 namespace starling::sim::hdf5 {
 namespace {
@@ -14,6 +18,21 @@ void prepare_library() {
   // HDF5's own exit handler crashes on a file that could not be closed, as on a full disk.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
+std::unique_lock<std::recursive_mutex> wait_for_turn() {
+  static std::recursive_mutex library;
+  std::unique_lock turn(library);
+  prepare_library();
+  return turn;
+}
+
+/// For a call that tells a name's length when it is given no room.
+template <class Get>
+std::string name_from(const Get& get) {
+  std::string name(static_cast<std::size_t>(std::max<ssize_t>(get(nullptr, 0), 0)), '\0');
+  get(name.data(), name.size() + 1);
+  return name;
 }
 
 /// The deepest entry of the error stack, which is the nearest to the cause.
@@ -32,7 +51,9 @@ std::string last_cause() {
   }
   std::array<char, 128> text{};
   H5Eget_msg(kind, nullptr, text.data(), text.size());
-  return text.data();
+  if (kind != H5E_CANTLOAD && kind != H5E_VERSION && kind != H5E_BADVALUE) return text.data();
+  return fmt::format("{} (it is damaged, or too new for HDF5 {}.{}; h5repack can write an older format)",
+                     text.data(), H5_VERS_MAJOR, H5_VERS_MINOR);
 }
 
 template <class Result>
@@ -47,24 +68,39 @@ Result checked(Result result, const std::string& action) {
 }  // namespace
 
 bool Object::is_file(const std::filesystem::path& path) {
-  prepare_library();
+  const auto turn = wait_for_turn();
   return H5Fis_hdf5(path.c_str()) > 0;
 }
 
+/// HDF5 gives up where a file system refuses its lock, as NFS may. Files are written under a hidden name, so
+/// they need none.
+Object Object::without_locks() {
+  const std::string action = "set access properties";
+  Object access(H5Pcreate(H5P_FILE_ACCESS), action);
+#if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
+  checked(H5Pset_file_locking(access.id_, false, true), action);
+#endif
+  return access;
+}
+
 Object Object::open_file(const std::filesystem::path& path) {
-  prepare_library();
-  return {H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), "open it as HDF5"};
+  auto turn = wait_for_turn();
+  Object file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, without_locks().id_), "open it as HDF5");
+  file.turn_ = std::move(turn);
+  return file;
 }
 
 Object Object::create_file(const std::filesystem::path& path, hsize_t own_bytes) {
-  prepare_library();
+  auto turn = wait_for_turn();
   const std::string action = "create it";
   // The format of HDF5 1.8 has checksums on its metadata. Without them, damage can crash the library.
-  const Object access(H5Pcreate(H5P_FILE_ACCESS), action);
+  const Object access = without_locks();
   checked(H5Pset_libver_bounds(access.id_, H5F_LIBVER_V18, H5F_LIBVER_V18), action);
   const Object creation = timeless(H5P_FILE_CREATE);
   checked(H5Pset_userblock(creation.id_, own_bytes), action);
-  return {H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id_, access.id_), action};
+  Object file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.id_, access.id_), action);
+  file.turn_ = std::move(turn);
+  return file;
 }
 
 Object Object::timeless(hid_t kind) {
@@ -165,7 +201,59 @@ std::vector<hsize_t> Object::shape() const {
   return extents;
 }
 
-bool Object::is_stored() const {
+bool Object::is_stored() const { return is_virtual() ? has_all_sources() : has_own_storage(); }
+
+bool Object::is_virtual() const {
+  return H5Pget_layout(Object(H5Dget_create_plist(id_), "measure " + path()).id_) == H5D_VIRTUAL;
+}
+
+/// HDF5 would give zeros for the parts that it cannot find.
+bool Object::has_all_sources() const {
+  const std::string action = "find the parts of " + path();
+  const Object layout(H5Dget_create_plist(id_), action);
+  const std::filesystem::path own_file =
+      name_from([&](char* name, std::size_t room) { return H5Fget_name(id_, name, room); });
+  std::size_t parts = 0;
+  checked(H5Pget_virtual_count(layout.id_, &parts), action);
+  hssize_t unmapped = H5Sget_simple_extent_npoints(Object(H5Dget_space(id_), action).id_);
+  for (std::size_t part = 0; part < parts; ++part) {
+    const std::filesystem::path named = name_from(
+        [&](char* name, std::size_t room) { return H5Pget_virtual_filename(layout.id_, part, name, room); });
+    const std::string dataset = name_from(
+        [&](char* name, std::size_t room) { return H5Pget_virtual_dsetname(layout.id_, part, name, room); });
+    // As HDF5 does, look beside this file for one that was moved with it.
+    const std::filesystem::path beside =
+        own_file.parent_path() / (named.is_absolute() ? named.filename() : named);
+    const std::filesystem::path source = named == "."                           ? own_file
+                                         : named.is_absolute() && exists(named) ? named
+                                                                                : beside;
+    const hssize_t numbers =
+        H5Sget_select_npoints(Object(H5Pget_virtual_vspace(layout.id_, part), action).id_);
+    if (numbers == 0) continue;
+    if (!exists(source))
+      throw std::runtime_error(fmt::format("{} is partly in {}, which is missing", path(), source.string()));
+    const Object file = open_file(source);
+    if (!Object(H5Dopen2(file.id_, dataset.c_str(), H5P_DEFAULT), action).has_own_storage()) return false;
+    unmapped -= checked(numbers, action);
+  }
+  return unmapped <= 0;
+}
+
+void Object::require_filters() const {
+  const Object layout(H5Dget_create_plist(id_), "read " + path());
+  for (int place = 0; place < H5Pget_nfilters(layout.id_); ++place) {
+    std::array<char, 24> name{};
+    const H5Z_filter_t filter = H5Pget_filter2(layout.id_, static_cast<unsigned>(place), nullptr, nullptr,
+                                               nullptr, name.size(), name.data(), nullptr);
+    if (H5Zfilter_avail(filter) > 0) continue;
+    throw std::runtime_error(fmt::format(
+        "{} is compressed with the filter {} ({}), which this HDF5 lacks; name its plugin's folder in "
+        "HDF5_PLUGIN_PATH, or write the file with gzip",
+        path(), detail::excerpt(name.data()), filter));
+  }
+}
+
+bool Object::has_own_storage() const {
   const std::string action = "measure " + path();
   const Object type(H5Dget_type(id_), action);
   const Object layout(H5Dget_create_plist(id_), action);
@@ -180,7 +268,11 @@ bool Object::is_stored() const {
 
 void Object::read_dataset(hid_t type, void* values) const {
   const std::string action = "read " + path();
-  checked(H5Dread(id_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values), action);
+  if (is_virtual() && !has_all_sources()) throw std::runtime_error("a part of " + path() + " is missing");
+  if (H5Dread(id_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0) return;
+  const std::string cause = last_cause();
+  require_filters();
+  throw std::runtime_error("cannot " + action + ": " + cause);
 }
 
 bool Object::is_plain(hid_t type) const {

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -34,7 +35,8 @@ hid_t native_type() {
   }
 }
 
-/// An open file, group or dataset. Paths are relative to it.
+/// An open file, group or dataset. Paths are relative to it. HDF5's default build is not thread-safe, so
+/// while one thread has a file open, the others wait to open theirs.
 class Object {
  public:
   static bool is_file(const std::filesystem::path& path);
@@ -44,7 +46,8 @@ class Object {
 
   /// Takes over the result of an HDF5 call, or throws "cannot `action`" if that failed.
   Object(hid_t id, const std::string& action);
-  Object(Object&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Object(Object&& other) noexcept
+      : id_(std::exchange(other.id_, H5I_INVALID_HID)), turn_(std::move(other.turn_)) {}
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
   Object& operator=(Object&&) = delete;
@@ -62,7 +65,8 @@ class Object {
 
   [[nodiscard]] std::vector<hsize_t> shape() const;
 
-  /// Whether the file has enough bytes for this dataset's shape, allowing for compression.
+  /// Whether the file has enough bytes for this dataset's shape, allowing for compression. For a
+  /// virtual one, whether the files that it is made from have; it throws if one is missing.
   [[nodiscard]] bool is_stored() const;
 
   /// `values` must have one entry for each number in the dataset.
@@ -105,12 +109,17 @@ class Object {
  private:
   /// Creation properties that record no clock time, so that the same content gives the same bytes.
   static Object timeless(hid_t kind);
+  static Object without_locks();
   static Object type_of(const std::string& text);
 
   template <class T>
   using Narrow = std::conditional_t<std::is_same_v<T, double>, float, std::uint32_t>;
 
   [[nodiscard]] std::string path() const;
+  [[nodiscard]] bool is_virtual() const;
+  [[nodiscard]] bool has_own_storage() const;
+  [[nodiscard]] bool has_all_sources() const;
+  void require_filters() const;
   /// Whether the dataset is one block of this type.
   [[nodiscard]] bool is_plain(hid_t type) const;
   /// HDF5's own conversion takes longer than its reading, and has one thread.
@@ -124,6 +133,7 @@ class Object {
                        std::optional<hsize_t> count) const;
 
   hid_t id_;
+  std::unique_lock<std::recursive_mutex> turn_;  ///< Held by a file.
 };
 
 }  // namespace starling::sim::hdf5

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "sim/io/checksum.hpp"
 #include "sim/io/file_error.hpp"
 #include "sim/io/file_part.hpp"
 #include "sim/particles/allocate.hpp"
@@ -37,6 +38,9 @@ const Format* format_of(const fs::path& path) {
 
 FilePart read_part(const fs::path& path, const ReadOptions& options = {}) {
   return naming_file(path, [&] {
+    if (fs::is_other(path)) {
+      throw std::runtime_error("a pipe or a device, which cannot be read twice; save it to a file first");
+    }
     if (fs::file_size(path) == 0) {  // Throws for a missing file or a directory.
       throw std::runtime_error("the file is empty");
     }
@@ -44,11 +48,17 @@ FilePart read_part(const fs::path& path, const ReadOptions& options = {}) {
       throw std::system_error(errno, std::generic_category());
     }
     const Format* format = format_of(path);
+    if (format == nullptr || format->read == detail::read_tipsy || format->read == detail::read_text_table) {
+      // These two have no mark of their own.
+      if (const std::string_view foreign = detail::foreign_format_of(path); !foreign.empty())
+        throw std::runtime_error(fmt::format("this is {}", foreign));
+    }
     if (format == nullptr) {
       throw std::runtime_error(std::string(detail::unknown_format));
     }
-    if (!options.columns.empty() && format->read != detail::read_text_table) {
-      throw std::runtime_error("input.columns is for text tables, and this is none");
+    if ((!options.columns.empty() || options.skip_rows > 0) && format->read != detail::read_text_table) {
+      throw std::runtime_error(fmt::format("input.{} is for text tables, and this is none",
+                                           options.skip_rows > 0 ? "skip_rows" : "columns"));
     }
     FilePart part = format->read(path, options);
     detail::check_values(part.content);
@@ -109,6 +119,7 @@ void append(ParticleFile& whole, const ParticleFile& part) {
   whole.lacking.velocity |= part.lacking.velocity;
   whole.lacking.internal_energy |= part.lacking.internal_energy;
   whole.holds_entropy |= part.holds_entropy;
+  if (whole.foreign_physics.empty()) whole.foreign_physics = part.foreign_physics;
   for (const std::string& note : part.notes) {
     if (std::ranges::count(whole.notes, note) == 0) whole.notes.push_back(note);
   }
@@ -129,6 +140,21 @@ ParticleFile read_set(const std::vector<fs::path>& paths) {
 bool is_binary_particle_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored) && format_of(path) != nullptr && !detail::is_text(path);
+}
+
+std::string fingerprint_of(const fs::path& path) {
+  return naming_file(path, [&] {
+    const std::uint64_t files = detail::is_gadget_binary(path) ? detail::files_in_gadget_binary_set(path)
+                                : detail::is_hdf5(path)        ? detail::files_in_hdf5_set(path)
+                                                               : 1;
+    std::uintmax_t bytes = 0;
+    std::uint32_t sum = 0;
+    for (const fs::path& member : files > 1 ? files_of_set(path, files) : std::vector{path}) {
+      bytes += fs::file_size(member);
+      sum = detail::checksum_of(member, 0, sum);
+    }
+    return fmt::format("{} bytes with CRC-32 {:08x}", bytes, sum);
+  });
 }
 
 ParticleFile read_particle_file(const fs::path& path, const ReadOptions& options) {

@@ -24,6 +24,16 @@ struct Lacking {
   bool internal_energy = false;
 };
 
+/// What a header says of an expanding universe, whether or not its run used that.
+struct Cosmology {
+  double redshift = 0;
+  double omega_matter = 0;
+  double omega_lambda = 0;
+  double h = 1;
+  /// As SWIFT has them: the time is cosmic, velocities are peculiar and internal energies are comoving.
+  bool has_swift_conventions = false;
+};
+
 struct ParticleFile {
   std::string format;                        ///< Such as "GADGET binary format 1, little-endian".
   std::vector<std::filesystem::path> paths;  ///< Several for a multi-file set.
@@ -31,21 +41,27 @@ struct ParticleFile {
   Lacking lacking;
 
   bool comoving = false;
+  Cosmology cosmology;
+  std::string foreign_physics;     ///< Why Starling cannot run it, whatever the keys.
   bool holds_entropy = false;      ///< In place of the internal energy.
   bool holds_temperature = false;  ///< Likewise, though many codes put the energy in that field.
   Vector3d box_size{};
-  std::optional<Units> units;
+  std::optional<Units> units;                ///< With no factor of h left in them.
   std::optional<double> customary_constant;  ///< The G that files of its format mean, without saying so.
   SceneKeys keys;                            ///< The settings that the file states.
   std::vector<std::string> notes;            ///< Oddities that do not stop it being read.
 };
 
 struct ReadOptions {
-  std::string columns = {};  ///< The names of a text table's columns, in place of its header.
+  std::string columns = {};     ///< The names of a text table's columns, in place of its header.
+  std::uint64_t skip_rows = 0;  ///< Lines at the top of a text table that are not read.
 };
 
 /// Whether the content opens as a supported format other than text does.
 bool is_binary_particle_file(const std::filesystem::path& path);
+
+/// The size and checksum of the file, or of its whole set. Reads no particles.
+std::string fingerprint_of(const std::filesystem::path& path);
 
 /// Any one file of a set stands for the whole set. A fault throws one line with the file and the cause.
 ParticleFile read_particle_file(const std::filesystem::path& path, const ReadOptions& options = {});

@@ -51,6 +51,8 @@ class RecordFile {
 
   void read_bytes(std::uint64_t offset, std::span<char> bytes);
 
+  [[nodiscard]] std::endian order() const { return order_; }
+
  private:
   std::ifstream stream_;
   std::uint64_t size_;

@@ -14,15 +14,22 @@ namespace {
 using hdf5::Object;
 
 /// pynbody looks for these in /Parameters once that group exists, and yt in /Header.
-void write_static_space(const Object& group, const BoxSettings& box) {
-  group.set("BoxSize", box.longest_periodic_side());  // yt needs one number.
-  group.set("Omega0", 0.0);
-  group.set("OmegaLambda", 0.0);
-  group.set("HubbleParam", 1.0);
+void write_space(const Object& group, const SnapshotLabels& labels) {
+  const Cosmology cosmology = labels.header_cosmology();
+  group.set("BoxSize", labels.header_box_size());  // yt needs one number.
+  group.set("Omega0", cosmology.omega_matter);
+  group.set("OmegaLambda", cosmology.omega_lambda);
+  group.set("HubbleParam", cosmology.h);
+}
+
+/// As GADGET states them.
+Units units_times_h(const SnapshotLabels& labels) {
+  const double h = labels.header_cosmology().h;
+  return {labels.units.length * h, labels.units.mass * h, labels.units.velocity};
 }
 
 void write_header(const Object& header, const PerType<std::uint64_t>& counts, double time,
-                  const BoxSettings& box) {
+                  const SnapshotLabels& labels) {
   static_assert(most_particles <= INT32_MAX, "the counts below have no high word");
   PerType<std::int32_t> in_file{};
   PerType<std::uint32_t> total{};
@@ -35,9 +42,9 @@ void write_header(const Object& header, const PerType<std::uint64_t>& counts, do
   header.set("NumPart_Total_HighWord", PerType<std::uint32_t>{});
   header.set("MassTable", PerType<double>{});
   header.set("Time", time);
-  header.set("Redshift", 0.0);
+  header.set("Redshift", labels.header_cosmology().redshift);
   header.set("NumFilesPerSnapshot", 1);
-  write_static_space(header, box);
+  write_space(header, labels);
   for (const char* flag :
        {"Flag_Sfr", "Flag_Cooling", "Flag_Feedback", "Flag_StellarAge", "Flag_Metals", "Flag_Entropy_ICs"}) {
     header.set(flag, 0);
@@ -46,13 +53,13 @@ void write_header(const Object& header, const PerType<std::uint64_t>& counts, do
 }
 
 void write_parameters(const Object& group, const SnapshotLabels& labels, double time) {
-  group.set("UnitLength_in_cm", labels.units.length);
-  group.set("UnitMass_in_g", labels.units.mass);
+  group.set("UnitLength_in_cm", units_times_h(labels).length);
+  group.set("UnitMass_in_g", units_times_h(labels).mass);
   group.set("UnitVelocity_in_cm_per_s", labels.units.velocity);
   group.set("GravityConstantInternal", labels.gravity.constant);
-  group.set("ComovingIntegrationOn", 0);
-  group.set("Time_GYR", time * labels.units.time_in_gigayears());
-  write_static_space(group, labels.box);
+  group.set("ComovingIntegrationOn", labels.cosmology ? 1 : 0);
+  if (!labels.cosmology) group.set("Time_GYR", time * labels.units.time_in_gigayears());
+  write_space(group, labels);
   for (std::size_t type = 0; type < particle_types; ++type) {
     group.set(fmt::format("SofteningClassOfPartType{}", type), static_cast<std::int32_t>(type));
     group.set(fmt::format("SofteningComovingClass{}", type), labels.gravity.softening[type]);
@@ -64,23 +71,36 @@ void write_own_group(const Object& group, const SnapshotLabels& labels) {
   constexpr std::array kernels{"cubic spline", "Wendland C2", "Wendland C4"};
   group.set_text("Version", STARLING_VERSION);
   group.set("SnapshotFormat", snapshot_format);
+  group.set("ChangesToCome", labels.changes_to_come);
   group.set_text("Kernel", fmt::format("{}; SmoothingLength is the full support radius",
                                        kernels[static_cast<std::size_t>(labels.kernel)]));
   group.write_text("SceneFile", labels.scene);
   group.create_group("Scene").set_all(labels.keys);
 }
 
-void write_dimension(const Object& dataset, const Dimension& powers, const Units& units) {
+void write_dimension(const Object& dataset, const Dimension& powers, const SnapshotLabels& labels) {
   dataset.set("length_scaling", static_cast<double>(powers.length));
   dataset.set("mass_scaling", static_cast<double>(powers.mass));
   dataset.set("velocity_scaling", static_cast<double>(powers.velocity));
-  dataset.set("a_scaling", 0.0);
-  dataset.set("h_scaling", 0.0);
-  dataset.set("to_cgs", units.of(powers));
+  // GADGET's comoving velocities are the peculiar ones over the root of the scale factor.
+  const double of_scale_factor = powers == dimension::velocity ? 0.5 : powers.length;
+  dataset.set("a_scaling", labels.cosmology ? of_scale_factor : 0.0);
+  dataset.set("h_scaling", labels.cosmology ? -static_cast<double>(powers.length + powers.mass) : 0.0);
+  dataset.set("to_cgs", units_times_h(labels).of(powers));
+}
+
+/// pynbody cannot work them out from the energies. They are only for show, so single precision serves.
+void write_temperatures(const Object& group, const Particles& particles, double kelvin_per_energy) {
+  std::vector<float> temperatures;
+  for (std::size_t i = 0; i < particles.internal_energy.size(); ++i) {
+    if (particles.type[i] == ParticleType::gas)
+      temperatures.push_back(static_cast<float>(kelvin_per_energy * particles.internal_energy[i]));
+  }
+  std::ignore = group.write<float>("Temperature", temperatures);
 }
 
 void write_type(const Object& group, const Particles& particles, ParticleType type, std::uint64_t count,
-                const Units& units) {
+                const SnapshotLabels& labels) {
   const auto first =
       static_cast<std::size_t>(std::ranges::find(particles.type, type) - particles.type.begin());
   const bool are_together = std::ranges::all_of(std::span(particles.type).subspan(first, count),
@@ -98,9 +118,9 @@ void write_type(const Object& group, const Particles& particles, ParticleType ty
     }
     const std::span<const T> values(are_together ? &field[first] : gathered.data(), count);
     if constexpr (std::is_same_v<T, Vector3d>) {
-      write_dimension(group.write<double>(name, {&values.front().x, 3 * count}, 3), powers, units);
+      write_dimension(group.write<double>(name, {&values.front().x, 3 * count}, 3), powers, labels);
     } else {
-      write_dimension(group.write<T>(name, values), powers, units);
+      write_dimension(group.write<T>(name, values), powers, labels);
     }
   };
   write("Coordinates", particles.position, dimension::length);
@@ -113,13 +133,14 @@ void write_type(const Object& group, const Particles& particles, ParticleType ty
     write("InternalEnergy", particles.internal_energy, dimension::specific_energy);
     write("Density", particles.density, dimension::density);
     write("SmoothingLength", particles.smoothing_length, dimension::length);
+    if (labels.kelvin_per_energy > 0) write_temperatures(group, particles, labels.kelvin_per_energy);
   }
 }
 
 void write_file(const std::filesystem::path& path, const Particles& particles, const SnapshotLabels& labels) {
   const PerType<std::uint64_t> counts = count_by_type(particles);
   Object file = Object::create_file(path);
-  write_header(file.create_group("Header"), counts, particles.time, labels.box);
+  write_header(file.create_group("Header"), counts, particles.time, labels);
   write_parameters(file.create_group("Parameters"), labels, particles.time);
   // Empty, but pynbody reads GADGET-4's unit attributes only if it is there.
   std::ignore = file.create_group("Config");
@@ -127,7 +148,7 @@ void write_file(const std::filesystem::path& path, const Particles& particles, c
   for (std::size_t type = 0; type < particle_types; ++type) {
     if (counts[type] > 0) {
       write_type(file.create_group(fmt::format("PartType{}", type)), particles,
-                 static_cast<ParticleType>(type), counts[type], labels.units);
+                 static_cast<ParticleType>(type), counts[type], labels);
     }
   }
   file.close();

@@ -21,6 +21,17 @@ struct SnapshotLabels {
   BoxSettings box = {};
   GasKernel kernel = GasKernel::cubic;
   std::string scene = {};  ///< For people: the TOML scene that gives this run.
+  int changes_to_come = 0;
+  double kelvin_per_energy = 0;  ///< Turns internal energies into temperatures. Zero for none.
+  std::optional<Cosmology> cosmology =
+      {};  ///< Only of comoving particles, which must be in GADGET's conventions.
+
+  /// Zero in open space, but a piece of a cosmic box keeps the side of the whole.
+  [[nodiscard]] double header_box_size() const {
+    return cosmology ? box.size.x : box.longest_periodic_side();
+  }
+  /// That of static space, if there is none.
+  [[nodiscard]] Cosmology header_cosmology() const { return cosmology.value_or(Cosmology{}); }
 };
 
 /// Writes every field that is present. Either the whole file appears under `path`, or this throws and `path`

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "sim/io/file_part.hpp"
 #include "sim/io/records.hpp"
@@ -35,36 +36,64 @@ PerType<std::uint64_t> read_family_counts(RecordFile& file) {
   return counts;
 }
 
-std::uint64_t start_of_rows(const PerType<std::uint64_t>& counts, std::uint64_t file_bytes) {
-  std::uint64_t bytes = 0;
-  for (const tipsy::Family& family : tipsy::families)
-    bytes += sizeof(float) * family.floats * counts[index_of(family.type)];
-  for (const std::uint64_t start : {tipsy::header_bytes, tipsy::padded_header_bytes}) {
-    if (start + bytes == file_bytes) return start;
+/// Gasoline and ChaNGa can write the positions, or those and the velocities, in double precision.
+struct RowLayout {
+  std::uint64_t start;
+  std::size_t doubles;  ///< Of the numbers after the mass.
+
+  [[nodiscard]] std::size_t bytes(const tipsy::Family& family) const {
+    return sizeof(float) * (family.floats + doubles);
   }
-  throw std::runtime_error(fmt::format(
-      "{}: its Tipsy header calls for {} bytes, but it has {}",
-      file_bytes < tipsy::padded_header_bytes + bytes ? "truncated" : "too long, or in double precision",
-      tipsy::padded_header_bytes + bytes, file_bytes));
+};
+
+/// Only the file's length tells.
+RowLayout layout_of_rows(const PerType<std::uint64_t>& counts, std::uint64_t file_bytes) {
+  const auto length = [&](const RowLayout& layout) {
+    std::uint64_t bytes = layout.start;
+    for (const tipsy::Family& family : tipsy::families)
+      bytes += layout.bytes(family) * counts[index_of(family.type)];
+    return bytes;
+  };
+  for (const std::size_t doubles : {0, 3, 6}) {
+    for (const std::uint64_t start : {tipsy::header_bytes, tipsy::padded_header_bytes}) {
+      if (length({start, doubles}) == file_bytes) return {start, doubles};
+    }
+  }
+  const std::uint64_t usual = length({tipsy::padded_header_bytes, 0});
+  throw std::runtime_error(fmt::format("{}: its Tipsy header calls for {} bytes, but it has {}",
+                                       file_bytes < usual ? "truncated" : "too long", usual, file_bytes));
 }
 
-/// Returns each particle's softening.
-std::vector<float> read_family(RecordFile& file, std::uint64_t offset, const tipsy::Family& family,
+template <class T>
+double take_number(const char*& next, std::endian order) {
+  std::array<char, sizeof(T)> bytes{};
+  std::copy_n(std::exchange(next, next + sizeof(T)), sizeof(T), bytes.begin());
+  if (order != std::endian::native) std::ranges::reverse(bytes);
+  return std::bit_cast<T>(bytes);
+}
+
+/// From `layout.start`. Returns each particle's softening.
+std::vector<float> read_family(RecordFile& file, const RowLayout& layout, const tipsy::Family& family,
                                std::size_t first, std::size_t count, Particles& particles) {
   constexpr std::size_t batch = 4096;
   std::vector<float> softenings(count);
-  std::vector<float> rows;
+  std::vector<char> rows;
   for (std::size_t i = 0; i < count; ++i) {
     if (i % batch == 0) {
-      rows.resize(std::min(batch, count - i) * family.floats);
-      file.read<float>(offset + i * family.floats * sizeof(float), std::span(rows));
+      rows.resize(std::min(batch, count - i) * layout.bytes(family));
+      file.read_bytes(layout.start + i * layout.bytes(family), rows);
     }
-    const float* row = &rows[i % batch * family.floats];
+    const char* next = &rows[i % batch * layout.bytes(family)];
+    std::array<double, tipsy::families[0].floats> row{};
+    for (std::size_t place = 0; place <= family.softening; ++place) {
+      row[place] = place > 0 && place <= layout.doubles ? take_number<double>(next, file.order())
+                                                        : take_number<float>(next, file.order());
+    }
     particles.mass[first + i] = row[0];
     particles.position[first + i] = {row[1], row[2], row[3]};
     particles.velocity[first + i] = {row[4], row[5], row[6]};
     if (family.type == ParticleType::gas) particles.internal_energy[first + i] = row[tipsy::gas_temperature];
-    softenings[i] = row[family.softening];
+    softenings[i] = static_cast<float>(row[family.softening]);
   }
   return softenings;
 }
@@ -94,12 +123,13 @@ FilePart read_tipsy(const std::filesystem::path& path, const ReadOptions& /*opti
   const std::endian order = tipsy_order_of(path).value_or(std::endian::big);
   RecordFile file(path, order);
   const PerType<std::uint64_t> counts = read_family_counts(file);
-  std::uint64_t offset = start_of_rows(counts, std::filesystem::file_size(path));
+  RowLayout layout = layout_of_rows(counts, std::filesystem::file_size(path));
 
   FilePart part;
   ParticleFile& content = part.content;
   content.format =
       order == std::endian::big ? "Tipsy, standard (big-endian)" : "Tipsy, native (little-endian)";
+  if (layout.doubles > 0) content.format += ", double precision";
   content.particles = allocate_by_type(counts);
   content.particles.time = file.value_at<double>(0);
   std::iota(content.particles.id.begin(), content.particles.id.end(), 0);  // Tipsy's tools count from zero.
@@ -109,9 +139,9 @@ FilePart read_tipsy(const std::filesystem::path& path, const ReadOptions& /*opti
   std::size_t first = 0;
   for (const tipsy::Family& family : tipsy::families) {
     const std::size_t count = counts[index_of(family.type)];
-    take_softening(read_family(file, offset, family, first, count, content.particles), family.type, content);
+    take_softening(read_family(file, layout, family, first, count, content.particles), family.type, content);
     first += count;
-    offset += count * family.floats * sizeof(float);
+    layout.start += count * layout.bytes(family);
   }
   return part;
 }

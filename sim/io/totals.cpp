@@ -37,4 +37,14 @@ FileTotals totals_of(const ParticleFile& file) {
   return totals;
 }
 
+std::vector<std::size_t> massless_gas_in(const ParticleFile& file) {
+  const Particles& particles = file.particles;
+  std::vector<std::size_t> places;
+  if (file.lacking.mass[index_of(ParticleType::gas)]) return places;
+  for (std::size_t i = 0; i < particles.internal_energy.size(); ++i) {
+    if (particles.type[i] == ParticleType::gas && particles.mass[i] == 0) places.push_back(i);
+  }
+  return places;
+}
+
 }  // namespace starling::sim

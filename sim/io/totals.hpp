@@ -20,4 +20,7 @@ struct FileTotals {
 
 FileTotals totals_of(const ParticleFile& file);
 
+/// Their places. Moving-mesh codes leave such cells behind.
+std::vector<std::size_t> massless_gas_in(const ParticleFile& file);
+
 }  // namespace starling::sim

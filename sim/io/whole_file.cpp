@@ -11,6 +11,16 @@ namespace starling::sim {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+/// Renaming would replace a device or a pipe, where the user expects to write into it.
+void require_ordinary(const fs::path& path) {
+  if (fs::exists(path) && !fs::is_regular_file(path))
+    throw std::runtime_error("exists, and is not an ordinary file");
+}
+
+}  // namespace
+
 void require_not_an_input(const fs::path& path, std::span<const fs::path> inputs) {
   for (const fs::path& input : inputs) {
     if (std::error_code absent; fs::equivalent(path, input, absent)) {
@@ -21,26 +31,41 @@ void require_not_an_input(const fs::path& path, std::span<const fs::path> inputs
   }
 }
 
+void require_place_for(const fs::path& path, bool overwrite) {
+  naming_file(path, [&] {
+    require_ordinary(path);
+    if (fs::exists(path) && !overwrite)
+      throw std::runtime_error("exists; choose another name, or add --overwrite");
+    if (!fs::is_directory(fs::absolute(path).parent_path()))
+      throw std::runtime_error("its folder does not exist");
+  });
+}
+
+UnfinishedFile::UnfinishedFile(fs::path path)
+    : path_(std::move(path)),
+      hidden_(fs::absolute(path_).parent_path() /
+              fmt::format(".{}.{}.part", path_.filename().string(), getpid())) {
+  require_ordinary(path_);
+}
+
+UnfinishedFile::~UnfinishedFile() {
+  std::error_code ignored;
+  fs::remove(hidden_, ignored);
+}
+
+void UnfinishedFile::finish(const fs::path& backup) const {
+  Descriptor(hidden_, O_RDONLY).flush_to_disk();
+  if (!backup.empty() && fs::exists(path_)) fs::rename(path_, backup);
+  fs::rename(hidden_, path_);
+  Descriptor(hidden_.parent_path(), O_RDONLY).flush_to_disk();
+}
+
 void write_whole_file(const fs::path& path, const std::function<void(const fs::path&)>& write,
                       const fs::path& backup) {
-  const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-  const fs::path unfinished = folder / fmt::format(".{}.{}.part", path.filename().string(), getpid());
   naming_file(path, [&] {
-    // Renaming would replace a device or a pipe, where the user expects to write into it.
-    if (fs::exists(path) && !fs::is_regular_file(path)) {
-      throw std::runtime_error("exists, and is not an ordinary file");
-    }
-    try {
-      write(unfinished);
-      Descriptor(unfinished, O_RDONLY).flush_to_disk();
-      if (!backup.empty() && fs::exists(path)) fs::rename(path, backup);
-      fs::rename(unfinished, path);
-    } catch (...) {
-      std::error_code ignored;
-      fs::remove(unfinished, ignored);
-      throw;
-    }
-    Descriptor(folder, O_RDONLY).flush_to_disk();
+    const UnfinishedFile file(path);
+    write(file.hidden());
+    file.finish(backup);
   });
 }
 

@@ -17,34 +17,31 @@ struct NamedUnit {
   Unit unit;
 };
 
-// The parsec and the solar mass are GADGET's, as in `Units`. The others are the IAU's nominal values.
-constexpr Units gadget_units{};
-constexpr std::array named_units{
-    NamedUnit{" cm ", {1, dimension::length}},
-    NamedUnit{" m ", {100, dimension::length}},
-    NamedUnit{" km ", {1e5, dimension::length}},
-    NamedUnit{" rearth ", {6.3781e8, dimension::length}},
-    NamedUnit{" rsun ", {6.957e10, dimension::length}},
-    NamedUnit{" au ", {1.495978707e13, dimension::length}},
-    NamedUnit{" ly ", {9.4607304725808e17, dimension::length}},
-    NamedUnit{" pc ", {gadget_units.length / 1e3, dimension::length}},
-    NamedUnit{" kpc ", {gadget_units.length, dimension::length}},
-    NamedUnit{" mpc ", {gadget_units.length * 1e3, dimension::length}},
-    NamedUnit{" g ", {1, dimension::mass}},
-    NamedUnit{" kg ", {1e3, dimension::mass}},
-    NamedUnit{" mearth ", {5.9722e27, dimension::mass}},
-    NamedUnit{" mjup ", {1.8981e30, dimension::mass}},
-    NamedUnit{" msun msol m_sun solmass ", {gadget_units.mass / 1e10, dimension::mass}},
-    NamedUnit{" s sec second seconds ", {1, dimension::time}},
-    NamedUnit{" min minute minutes ", {60, dimension::time}},
-    NamedUnit{" h hr hour hours ", {3600, dimension::time}},
-    NamedUnit{" d day days ", {86400, dimension::time}},
-    NamedUnit{" yr year years ", {seconds_per_year, dimension::time}},
-    NamedUnit{" kyr ", {1e3 * seconds_per_year, dimension::time}},
-    NamedUnit{" myr ", {1e6 * seconds_per_year, dimension::time}},
-    NamedUnit{" gyr ", {1e9 * seconds_per_year, dimension::time}},
-    NamedUnit{" erg ", {1, {.mass = 1, .velocity = 2}}},
-    NamedUnit{" j ", {1e7, {.mass = 1, .velocity = 2}}}};
+constexpr std::array named_units{NamedUnit{" cm ", {1, dimension::length}},
+                                 NamedUnit{" m ", {100, dimension::length}},
+                                 NamedUnit{" km ", {1e5, dimension::length}},
+                                 NamedUnit{" rearth ", {cgs::earth_radius, dimension::length}},
+                                 NamedUnit{" rsun ", {cgs::solar_radius, dimension::length}},
+                                 NamedUnit{" au ", {cgs::astronomical_unit, dimension::length}},
+                                 NamedUnit{" ly ", {cgs::light_year, dimension::length}},
+                                 NamedUnit{" pc ", {cgs::parsec, dimension::length}},
+                                 NamedUnit{" kpc ", {1e3 * cgs::parsec, dimension::length}},
+                                 NamedUnit{" mpc ", {1e6 * cgs::parsec, dimension::length}},
+                                 NamedUnit{" g ", {1, dimension::mass}},
+                                 NamedUnit{" kg ", {1e3, dimension::mass}},
+                                 NamedUnit{" mearth ", {cgs::earth_mass, dimension::mass}},
+                                 NamedUnit{" mjup ", {cgs::jupiter_mass, dimension::mass}},
+                                 NamedUnit{" msun msol m_sun solmass ", {cgs::solar_mass, dimension::mass}},
+                                 NamedUnit{" s sec second seconds ", {1, dimension::time}},
+                                 NamedUnit{" min minute minutes ", {60, dimension::time}},
+                                 NamedUnit{" h hr hour hours ", {3600, dimension::time}},
+                                 NamedUnit{" d day days ", {cgs::day, dimension::time}},
+                                 NamedUnit{" yr year years ", {cgs::year, dimension::time}},
+                                 NamedUnit{" kyr ", {1e3 * cgs::year, dimension::time}},
+                                 NamedUnit{" myr ", {1e6 * cgs::year, dimension::time}},
+                                 NamedUnit{" gyr ", {1e9 * cgs::year, dimension::time}},
+                                 NamedUnit{" erg ", {1, {.mass = 1, .velocity = 2}}},
+                                 NamedUnit{" j ", {1e7, {.mass = 1, .velocity = 2}}}};
 
 template <class Number>
 std::optional<Number> take_number(std::string_view& text) {
@@ -110,9 +107,15 @@ std::optional<Unit> take_name_or_bracket(std::string_view& text) {
 
 }  // namespace
 
+std::string_view doubt_about_unit(std::string_view text) {
+  return text.find("mpc") == std::string_view::npos
+             ? ""
+             : " (mpc could be either Mpc or 1e-3 pc: write one of those)";
+}
+
 std::optional<Unit> parse_unit(std::string_view text) {
   constexpr std::size_t longest = 80;
-  if (text.size() > longest) return std::nullopt;
+  if (text.size() > longest || !doubt_about_unit(text).empty()) return std::nullopt;
   const std::string lower = detail::lower_case(detail::trim(text));
   std::string_view rest = lower;
   double factor = take_number<double>(rest).value_or(1);

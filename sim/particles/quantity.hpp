@@ -16,6 +16,9 @@ struct Unit {
 /// Names in any letter case, with `/`, `^`, brackets and a leading factor: "1e10 Msun", "(km/s)^2".
 std::optional<Unit> parse_unit(std::string_view text);
 
+/// For the end of a message, if `parse_unit` refuses the text because its letter case matters.
+std::string_view doubt_about_unit(std::string_view text);
+
 struct Quantity {
   double number = 0;
   std::optional<Unit> unit = {};  ///< Without one, the number is in the scene's units.

@@ -8,10 +8,8 @@
 namespace starling::sim {
 namespace {
 
-constexpr double newton_constant_cgs = 6.6743e-8;  // CODATA 2018
-
 // GADGET-2's value, which rests on an older G. Its initial conditions are in equilibrium with this one.
-constexpr double galactic_constant = 43007.1;
+constexpr double gadget_constant = 43007.1;
 
 constexpr Units galactic{};
 constexpr Units si{.length = 100, .mass = 1000, .velocity = 100};
@@ -19,7 +17,7 @@ constexpr Units si{.length = 100, .mass = 1000, .velocity = 100};
 bool close(double a, double b) { return std::abs(a - b) <= 1e-3 * b; }
 
 double constant_from_cgs(const Units& units) {
-  return newton_constant_cgs * units.mass / (units.length * units.velocity * units.velocity);
+  return cgs::newton_constant * units.mass / (units.length * units.velocity * units.velocity);
 }
 
 }  // namespace
@@ -36,16 +34,26 @@ bool Units::is_galactic() const {
   return close(length, galactic.length) && close(mass, galactic.mass) && close(velocity, galactic.velocity);
 }
 
-double Units::gravitational_constant() const {
-  return is_galactic() ? galactic_constant : constant_from_cgs(*this);
+bool Units::is_made_up() const {
+  const double suns = mass / cgs::solar_mass;
+  return close(length, galactic.length) && close(velocity, galactic.velocity) &&
+         !close(suns, std::pow(10, std::round(std::log10(suns))));
 }
+
+double Units::gravitational_constant() const {
+  // The tolerance is for files that hold their units in single precision.
+  const bool is_gadgets = is_galactic() && std::abs(mass / gadget_units.mass - 1) < 1e-6;
+  return is_gadgets ? gadget_constant : constant_from_cgs(*this);
+}
+
+bool Units::fit(double constant) const { return constant == 0 || close(constant, gravitational_constant()); }
 
 Units Units::with_gravitational_constant(double constant) {
   if (constant == 0) {
     return galactic;
   }
   for (const Units& known : std::array{galactic, cgs_units, si}) {
-    if (close(constant, known.gravitational_constant())) {
+    if (known.fit(constant)) {
       return known;
     }
   }

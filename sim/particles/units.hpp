@@ -3,6 +3,8 @@
 
 #include <string>
 
+#include "sim/particles/constants.hpp"
+
 namespace starling::sim {
 
 /// The powers of the three base units in a quantity's unit.
@@ -24,12 +26,12 @@ inline constexpr Dimension acceleration{.length = -1, .velocity = 2};
 inline constexpr Dimension specific_energy{.velocity = 2};
 }  // namespace dimension
 
-inline constexpr double seconds_per_year = 3.15576e7;
+inline constexpr double seconds_per_year = cgs::year;
 
 /// In cgs, as GADGET states them. The default is galactic: kpc, 1e10 solar masses and km/s.
 struct Units {
-  double length = 3.085678e21;
-  double mass = 1.989e43;
+  double length = 1e3 * cgs::parsec;
+  double mass = 1e10 * cgs::solar_mass;
   double velocity = 1e5;
 
   bool operator==(const Units&) const = default;
@@ -40,14 +42,20 @@ struct Units {
   /// The unit of such a quantity, in cgs.
   [[nodiscard]] double of(const Dimension& powers) const;
 
-  /// Such as "3.08568e+21 cm, 1.989e+43 g, 100000 cm/s".
+  /// Such as "3.08568e+21 cm, 1.98841e+43 g, 100000 cm/s".
   [[nodiscard]] std::string describe() const;
 
   /// Allows for the few digits by which codes differ on the parsec and the solar mass.
   [[nodiscard]] bool is_galactic() const;
 
-  /// G in these units. In galactic units it is GADGET-2's 43007.1.
+  /// Whether they look like those that `with_gravitational_constant` makes up, which mean nothing.
+  [[nodiscard]] bool is_made_up() const;
+
+  /// G in these units. In `gadget_units` it is GADGET-2's 43007.1.
   [[nodiscard]] double gravitational_constant() const;
+
+  /// Whether G can have this value in them, within the digits by which codes differ. Zero suits any.
+  [[nodiscard]] bool fit(double constant) const;
 
   /// Units in which G has this value: galactic, cgs or SI if it is theirs, and otherwise kpc, km/s and the
   /// mass that fits.
@@ -55,5 +63,6 @@ struct Units {
 };
 
 inline constexpr Units cgs_units{.length = 1, .mass = 1, .velocity = 1};
+inline constexpr Units gadget_units{.length = 3.085678e21, .mass = 1.989e43, .velocity = 1e5};
 
 }  // namespace starling::sim

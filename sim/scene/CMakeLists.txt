@@ -7,9 +7,9 @@ add_library(starling_scene STATIC
   ../generate/king.cpp ../generate/models.cpp ../generate/orbit.cpp ../generate/planet_disc.cpp
   ../generate/plummer.cpp ../generate/spheroid.cpp ../generate/uniform.cpp
   assignment.cpp changes.cpp playback.cpp
-  common_physics.cpp component.cpp file_scene.cpp labels.cpp merge.cpp model_scene.cpp
+  common_physics.cpp component.cpp file_gas.cpp file_scene.cpp labels.cpp merge.cpp model_scene.cpp
   nearest_name.cpp parameters.cpp periodic_box.cpp placement.cpp reference.cpp resuming.cpp scene.cpp
-  softening.cpp toml_scene.cpp)
+  scene_units.cpp softening.cpp toml_scene.cpp)
 target_link_libraries(starling_scene
   PUBLIC starling_io starling_solver
   PRIVATE tomlplusplus::tomlplusplus)

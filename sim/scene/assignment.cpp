@@ -137,7 +137,8 @@ std::vector<double> numbers_for(const Assignment& assignment, const Target& targ
   if (!fits || (text == nullptr && !parameter.names.empty())) {
     const std::string given =
         text != nullptr ? fmt::format("\"{}\"", *text) : fmt::format("[{}]", fmt::join(numbers, ", "));
-    throw std::runtime_error(fmt::format("{} takes {}, not {}", target.key, expected_by(target), given));
+    throw std::runtime_error(fmt::format("{} takes {}, not {}{}", target.key, expected_by(target), given,
+                                         doubt_about_unit(given)));
   }
   numbers.resize(target.count, numbers.front());
   return numbers;
@@ -222,10 +223,17 @@ bool convert_quantities(std::vector<Assignment>& assignments, const Units& units
 }
 
 std::string plain_value(const Assignment& assignment) {
-  const Target target = find_target(assignment.key);
-  if (target.parameter->holds<std::string>()) return std::get<std::string>(assignment.value);
-  return fmt::format("{}", fmt::join(numbers_for(assignment, target), ", "));
+  const std::vector<double> numbers = numbers_of(assignment);
+  return numbers.empty() ? std::get<std::string>(assignment.value)
+                         : fmt::format("{}", fmt::join(numbers, ", "));
 }
+
+std::vector<double> numbers_of(const Assignment& assignment) {
+  const Target target = find_target(assignment.key);
+  return target.parameter->holds<std::string>() ? std::vector<double>{} : numbers_for(assignment, target);
+}
+
+const Parameter& parameter_of(const Assignment& assignment) { return *find_target(assignment.key).parameter; }
 
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key) {
   const auto found = std::ranges::find(assignments.rbegin(), assignments.rend(), lower_case(key),

@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "sim/scene/recipe.hpp"
+#include "sim/scene/parameters.hpp"
 
 namespace starling::sim::detail {
 
@@ -46,6 +46,11 @@ bool convert_quantities(std::vector<Assignment>& assignments, const Units& units
 
 /// The same for the usual ways to write one valid value, such as 1e3 and "1000".
 std::string plain_value(const Assignment& assignment);
+
+/// A valid assignment's numbers, as `Parameter` holds them, or none for text.
+std::vector<double> numbers_of(const Assignment& assignment);
+
+const Parameter& parameter_of(const Assignment& assignment);
 
 /// The last assignment to this key, in any letter case, or null.
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key);

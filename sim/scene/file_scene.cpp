@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "sim/io/file_error.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/particles/types.hpp"
+#include "sim/scene/file_gas.hpp"
 #include "sim/scene/softening.hpp"
 
 namespace starling::sim::detail {
@@ -24,23 +26,44 @@ std::string names_of(const TypeSet& types) {
   return names;
 }
 
-void refuse_what_cannot_run(const ParticleFile& file, const TypeSet& present) {
-  if (file.comoving) {
-    throw std::runtime_error("its coordinates are comoving, and Starling cannot run an expanding universe");
+std::string obstacle_to_running(const ParticleFile& file) {
+  if (!file.comoving) return file.foreign_physics;
+  return "its coordinates are comoving, and Starling cannot run an expanding universe; if they are not, set "
+         "cosmology.comoving=false";
+}
+
+/// GADGET keeps the scale factor as the time, and divides peculiar velocities by its root (Springel 2005).
+void take_gadget_conventions(ParticleFile& file) {
+  Particles& particles = file.particles;
+  if (!std::exchange(file.cosmology.has_swift_conventions, false)) return;
+  const double a = particles.time = 1 / (1 + file.cosmology.redshift);
+  const auto gamma = file.keys.find("gas.gamma");
+  const double heat = std::pow(a, -3 * ((gamma != file.keys.end() ? gamma->second.front() : 5.0 / 3) - 1));
+  for (Vector3d& velocity : particles.velocity) velocity = 1 / std::sqrt(a) * velocity;
+  for (double& energy : particles.internal_energy) energy *= heat;
+}
+
+void decide_comoving(ParticleFile& file, const std::vector<Assignment>& users, Scene& scene) {
+  if (const Assignment* given = find_assignment(users, "cosmology.comoving")) {
+    Recipe recipe;
+    assign({*given}, recipe);
+    file.comoving = recipe.comoving;
+    std::erase_if(file.notes, [](const std::string& note) {
+      return note.find("cosmology.comoving") != std::string::npos;
+    });
   }
-  if (file.holds_entropy) {
-    throw std::runtime_error(
-        "its gas holds entropy in place of internal energy, which Starling cannot convert");
-  }
+  if (!file.comoving) return;
+  take_gadget_conventions(file);
+  scene.cosmology = file.cosmology;
+}
+
+void refuse_what_is_lacking(const ParticleFile& file, const TypeSet& present) {
   if (file.lacking.mass.any()) {
     throw std::runtime_error(
         fmt::format("it has no masses for its {} particles", names_of(file.lacking.mass)));
   }
-  if (file.lacking.velocity == present) {
+  if (file.lacking.velocity == present && !file.comoving) {  // That one is only to be seen.
     throw std::runtime_error("it has no velocities");
-  }
-  if (file.lacking.internal_energy) {
-    throw std::runtime_error("it has no internal energies for its gas");
   }
 }
 
@@ -69,13 +92,20 @@ bool is_decided(const std::string& key, const ParticleFile& file, const std::vec
   return file.keys.contains(key) || find_assignment(users, key) != nullptr;
 }
 
+/// A cosmic box is periodic, but a piece that was cut from one is better seen alone.
+bool fills_cosmic_box(const ParticleFile& file) {
+  const auto [least, most] = std::ranges::minmax(file.particles.position, {}, &Vector3d::x);
+  return file.comoving && most.x - least.x > file.box_size.x / 2;
+}
+
 void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
   const auto [x, y, z] = file.box_size;
   if (!(std::min({x, y, z}) >= 0 && x > 0 && std::isfinite(x + y + z))) {
     return;
   }
   file.keys.try_emplace("box.size", std::vector{x, y, z});
-  if (!is_decided("box.periodic", file, users)) {
+  if (fills_cosmic_box(file)) file.keys.try_emplace("box.periodic", std::vector{1.0, 1.0, 1.0});
+  if (!file.comoving && !is_decided("box.periodic", file, users)) {
     file.notes.push_back(fmt::format(
         "the file has a box of size {}, but its particles run in open space without --set box.periodic=true",
         x == y && y == z ? fmt::format("{:g}", x) : fmt::format("{:g} x {:g} x {:g}", x, y, z)));
@@ -87,7 +117,8 @@ void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
 void read_component(Component& component, const std::vector<Assignment>& users, Scene& scene) {
   ParticleFile& file = component.content;
   if (file.format.empty())
-    file = read_particle_file(component.recipe.input_file, {.columns = component.recipe.input_columns});
+    file = read_particle_file(component.recipe.input_file, {.columns = component.recipe.input_columns,
+                                                            .skip_rows = component.recipe.skip_rows});
   if (component.gives("input.molecular_weight") && !file.holds_temperature) {
     component.refuse("input.molecular_weight", "is for the gas of a Tipsy file, and here is none");
   }
@@ -96,7 +127,17 @@ void read_component(Component& component, const std::vector<Assignment>& users, 
         "the gas's temperature field is taken as its internal energy; if it is in kelvin, set "
         "input.molecular_weight and the units");
   }
-  naming_file(component.recipe.input_file, [&] { refuse_what_cannot_run(file, types_in(file.particles)); });
+  if (file.holds_entropy) {
+    file.notes.emplace_back(
+        "the gas holds entropies, which become internal energies by its densities and gas.gamma");
+  }
+  decide_comoving(file, users, scene);
+  if (const std::string obstacle = obstacle_to_running(file); !obstacle.empty())
+    scene.why_it_cannot_run = fmt::format("{}: {}", component.recipe.input_file, obstacle);
+  naming_file(component.recipe.input_file, [&] {
+    refuse_what_is_lacking(file, types_in(file.particles));
+    deal_with_massless_gas(component);
+  });
   if (component.name.empty()) {
     decide_box(file, users);
   }
@@ -116,15 +157,6 @@ std::vector<Assignment> stated_by_file(const Component& component, const std::ve
     }
   }
   return stated;
-}
-
-void convert_temperatures(Component& component, const Scene& scene) {
-  if (!component.gives("input.molecular_weight")) return;
-  constexpr double boltzmann_over_proton_mass = 8.254400e7;  // erg / (g K), CODATA 2018
-  const double per_kelvin = boltzmann_over_proton_mass /
-                            (component.recipe.molecular_weight * (scene.settings.gas.gamma - 1)) /
-                            scene.units.of(dimension::specific_energy);
-  for (double& energy : component.content.particles.internal_energy) energy *= per_kelvin;
 }
 
 void decide_file_softening(Component& component, const std::vector<Assignment>& users, Scene& scene) {

@@ -9,15 +9,12 @@
 
 namespace starling::sim::detail {
 
-/// Gives the component its content, and the scene its sources.
+/// Gives the component its content, and the scene its sources and what keeps it from running.
 void read_component(Component& component, const std::vector<Assignment>& users, Scene& scene);
 
 /// The file's settings whose keys start with `prefix`, but for those that the user replaces.
 std::vector<Assignment> stated_by_file(const Component& component, const std::vector<Assignment>& users,
                                        std::string_view prefix = {});
-
-/// From kelvin, if the user has given a molecular weight. The scene needs its units and adiabatic index.
-void convert_temperatures(Component& component, const Scene& scene);
 
 /// Gives the component the file's softening, or one that suits its particles.
 void decide_file_softening(Component& component, const std::vector<Assignment>& users, Scene& scene);

@@ -1,5 +1,7 @@
 #include "sim/scene/labels.hpp"
 
+#include <algorithm>
+
 #include "sim/particles/words.hpp"
 #include "sim/scene/parameters.hpp"
 
@@ -21,6 +23,7 @@ SceneKeys all_keys(const Scene& scene) {
   for (const Parameter& parameter : parameters()) {
     if (!parameter.is_of_component()) keys[std::string(parameter.key)] = parameter.numbers(recipe);
   }
+  keys.erase("cosmology.comoving");  // It corrects a file, and is no setting.
   if (!scene.end_time) keys.erase("time.end");
   if (!scene.end_step) keys.erase("time.steps");
   return keys;
@@ -38,7 +41,7 @@ SceneKeys lasting_keys(const Scene& scene) {
   return keys;
 }
 
-SnapshotLabels snapshot_labels(const Scene& scene) {
+SnapshotLabels snapshot_labels(const Scene& scene, std::uint64_t step) {
   std::vector<Assignment> keys = scene.keys;
   std::erase_if(keys,
                 [](const Assignment& key) { return detail::lower_case(key.key).starts_with("checkpoint."); });
@@ -47,16 +50,31 @@ SnapshotLabels snapshot_labels(const Scene& scene) {
           .keys = lasting_keys(scene),
           .box = scene.settings.box,
           .kernel = scene.settings.gas.kernel,
-          .scene = scene_text(keys, scene.changes)};
+          .scene = scene_text(keys, scene.changes),
+          .changes_to_come = static_cast<int>(std::ranges::count_if(
+              scene.changes, [&](const Change& change) { return change.step > step || step == 0; })),
+          .kelvin_per_energy =
+              scene.has_units ? detail::kelvin_per_energy(scene, scene.output.molecular_weight) : 0,
+          .cosmology = scene.cosmology};
+}
+
+std::vector<Assignment> detail::resolved_keys(const Scene& scene) {
+  std::vector<Assignment> keys = scene.keys;
+  convert_quantities(keys, scene.units);
+  std::erase_if(keys, [](const Assignment& key) {
+    return !is_of_component(key.key) && !lower_case(key.key).starts_with("cosmology.");
+  });
+  SceneKeys settings = all_keys(scene);
+  // Units that are made up would pass for chosen ones, and a file's that contradict G would be refused.
+  if (!scene.has_units || !scene.units.fit(scene.settings.gravity.constant)) {
+    for (const char* key : {"units.length", "units.mass", "units.velocity"}) settings.erase(key);
+  }
+  for (const auto& [key, numbers] : settings) keys.push_back(stored_assignment(key, numbers, scene.name));
+  return keys;
 }
 
 std::string resolved_scene_text(const Scene& scene) {
-  std::vector<Assignment> keys = scene.keys;
-  detail::convert_quantities(keys, scene.units);
-  std::erase_if(keys, [](const Assignment& key) { return !detail::is_of_component(key.key); });
-  for (const auto& [key, numbers] : all_keys(scene))
-    keys.push_back(detail::stored_assignment(key, numbers, scene.name));
-  return scene_text(keys, scene.changes);
+  return scene_text(detail::resolved_keys(scene), scene.changes);
 }
 
 }  // namespace starling::sim

@@ -13,7 +13,7 @@ bool can_be_continued(std::vector<std::uint64_t> ids) {
   return std::ranges::adjacent_find(ids) == ids.end() && ids.back() <= UINT64_MAX - most_particles;
 }
 
-void number_components(std::vector<Component>& components, Scene& scene) {
+void number_components(std::vector<Component>& components, Scene& scene, bool are_samples) {
   std::uint64_t last = 0;
   std::string ranges;
   for (Component& component : components) {
@@ -23,7 +23,9 @@ void number_components(std::vector<Component>& components, Scene& scene) {
     if (!keeps_own) {
       std::iota(ids.begin(), ids.end(), last + 1);
     }
-    last = std::ranges::max(ids);
+    last = std::max(std::ranges::max(ids), are_samples && component.model != nullptr
+                                               ? last + component.model->count(component.recipe.request)
+                                               : 0);
     ranges += fmt::format("{}{} has {} to {}", ranges.empty() ? "" : ", ", component.label(),
                           std::ranges::min(ids), last);
   }
@@ -48,9 +50,9 @@ void append_particles(Particles more, Particles& all) {
   append(&Particles::internal_energy);
 }
 
-void merge_components(std::vector<Component> components, Scene& scene) {
+void merge_components(std::vector<Component> components, Scene& scene, bool are_samples) {
   if (components.size() > 1) {
-    number_components(components, scene);
+    number_components(components, scene, are_samples);
   }
   scene.particles = std::move(components.front().content.particles);
   if (!components.front().name.empty()) {

@@ -8,8 +8,9 @@
 
 namespace starling::sim::detail {
 
-/// The first component keeps its IDs, unless they repeat or leave no room. The others are numbered after it.
-void merge_components(std::vector<Component> components, Scene& scene);
+/// The first component keeps its IDs, unless they repeat or leave no room. The others are numbered after it,
+/// as they would be in full where models have made only samples.
+void merge_components(std::vector<Component> components, Scene& scene, bool are_samples);
 
 /// The fields that a simulation starts from.
 void append_particles(Particles more, Particles& all);

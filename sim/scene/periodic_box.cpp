@@ -22,6 +22,14 @@ void require_size_if_periodic(const BoxSettings& box, const std::string& origin)
   }
 }
 
+void note_field_in_box(Scene& scene) {
+  if (scene.settings.box.is_open() || scene.settings.external.mass() == 0) return;
+  scene.notes.emplace_back(
+      "the external field has no periodic images, so it jumps at the faces of the box, and so does the "
+      "energy of "
+      "what crosses them; keep the particles away from those, or set box.periodic=false");
+}
+
 void note_particles_outside_box(Scene& scene) {
   const auto outside = std::ranges::count_if(
       scene.particles.position, [&](const Vector3d& point) { return is_outside(point, scene.settings.box); });

@@ -12,4 +12,6 @@ void require_size_if_periodic(const BoxSettings& box, const std::string& origin)
 
 void note_particles_outside_box(Scene& scene);
 
+void note_field_in_box(Scene& scene);
+
 }  // namespace starling::sim::detail

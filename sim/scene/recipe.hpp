@@ -27,13 +27,16 @@ struct OutputSettings {
   double interval = 0;  ///< Zero asks for the first and last state only.
   double energy_tolerance = 0.01;
   double checkpoint_seconds = 600;
+  double molecular_weight = 0.6;  ///< That of ionised gas, which yt assumes too.
 };
 
 struct Recipe {
   // Each component of a scene has its own of these.
   std::string input_file;
   std::string input_columns;
+  std::uint64_t skip_rows = 0;
   double molecular_weight = 0;
+  bool drops_massless_gas = false;
   std::string model;
   ModelRequest request;
   Place place;
@@ -41,6 +44,7 @@ struct Recipe {
   Settings settings;
   double end_time = 0;         ///< Meant only when its key is given.
   std::uint64_t end_step = 0;  ///< Likewise.
+  bool comoving = false;       ///< Likewise.
   PictureSettings picture;
   OutputSettings output;
   Units units;  ///< Each is meant only when its key is given.

@@ -10,10 +10,10 @@
 namespace starling::sim {
 
 /// What the user asked for, apart from what may change on the way: the end, the output and the pictures,
-/// where the input files lie, and changes that are still to come.
+/// what the input files are called, and changes that are still to come.
 class RunIdentity {
  public:
-  /// Reads no particles.
+  /// Takes the input files' checksums, but reads no particles.
   RunIdentity(const std::string& input, const std::vector<std::string>& overrides);
 
   /// A line for each key, up to this step.
@@ -22,11 +22,21 @@ class RunIdentity {
   /// The first thing in which an earlier run's text differs, such as "has gas.gamma = 1.4". Empty if none.
   [[nodiscard]] std::string difference_from(const std::string& earlier, std::uint64_t step) const;
 
+  /// Keeps what an earlier run's text says of input files that have since been deleted.
+  void remember_inputs_of(const std::string& earlier);
+
   /// With no particles: those are in the checkpoint.
   [[nodiscard]] Scene scene_after(const Checkpoint& checkpoint) const;
 
  private:
+  struct InputFile {
+    std::string key;
+    std::string path;
+    std::string content;  ///< Empty if it cannot be read.
+  };
+
   Scene given_;
+  std::vector<InputFile> files_;
   std::string fixed_lines_;
 };
 

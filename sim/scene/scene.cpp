@@ -18,12 +18,14 @@
 #include "sim/scene/assignment.hpp"
 #include "sim/scene/built_in.hpp"
 #include "sim/scene/common_physics.hpp"
+#include "sim/scene/file_gas.hpp"
 #include "sim/scene/file_scene.hpp"
 #include "sim/scene/merge.hpp"
 #include "sim/scene/model_scene.hpp"
 #include "sim/scene/nearest_name.hpp"
 #include "sim/scene/periodic_box.hpp"
 #include "sim/scene/placement.hpp"
+#include "sim/scene/scene_units.hpp"
 
 namespace starling::sim {
 namespace {
@@ -89,8 +91,10 @@ void read_files(std::vector<Component>& components, const Assignments& users, Sc
 }
 
 void convert_to_scene_units(std::vector<Component>& components, Assignments& users, Scene& scene) {
-  if (detail::convert_quantities(users, scene.units) && !scene.units.is_galactic()) {
-    scene.notes.push_back("values with units are converted to the scene's: " + scene.units.describe());
+  if (detail::convert_quantities(users, scene.units) && !(scene.has_units && scene.units.is_galactic())) {
+    scene.notes.push_back(scene.has_units
+                              ? "values with units are converted to the scene's: " + scene.units.describe()
+                              : detail::note_on_made_up_units(scene));
   }
   for (Component& component : components) {
     if (detail::convert_quantities(component.assignments, scene.units))
@@ -124,10 +128,30 @@ RunSize size_of(const std::vector<Component>& components) {
     const Particles& read = component.content.particles;
     const Model* model = component.model;
     size.particles += model != nullptr ? model->count(component.recipe.request) : read.size();
+    size.has_galaxies |= model != nullptr && model->is_galactic;
     size.has_gas |=
         model != nullptr ? model->makes_gas(component.recipe.request) : !read.internal_energy.empty();
   }
   return size;
+}
+
+/// At the start and after each change that adds particles, so that no run gets halfway and then cannot go on.
+void check_sizes(RunSize size, const Scene& scene, const LoadOptions& options) {
+  const auto check = [&](const std::string& when) {
+    naming_file(when, [&] {
+      if (options.check_size) options.check_size(size, scene);
+      require_room_for(size.particles);
+    });
+  };
+  check(scene.name);
+  for (const Change& change : scene.changes) {
+    if (change.add.empty()) continue;
+    const RunSize added =
+        size_of(detail::find_components(detail::read_keys(change.add, change.keys).keys, change.add));
+    size = {size.particles + added.particles, size.has_gas || added.has_gas,
+            size.has_galaxies || added.has_galaxies};
+    check(fmt::format("{}, after step {}", scene.name, change.step));
+  }
 }
 
 void decide_softening(std::vector<Component>& components, const Assignments& users, Scene& scene) {
@@ -154,26 +178,26 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
   Assignments users = scene.keys;
   std::ranges::for_each(components, detail::check_placement);
   read_files(components, users, scene);
+  if (!scene.why_it_cannot_run.empty() && !options.only_to_show)
+    throw std::runtime_error(scene.why_it_cannot_run);
 
   const double constant = decide_units(components, users, scene);
   convert_to_scene_units(components, users, scene);
   decide_settings(components, users, scene);
   scene.settings.gravity.constant = constant;
-  naming_file(scene.name, [&] {
-    if (options.check_size) options.check_size(size_of(components), scene);
-    require_room_for(size_of(components).particles);
-  });
+  check_sizes(size_of(components), scene, options);
 
   for (Component& component : components) {
     if (component.model != nullptr) {
       generate_component(component, scene.settings, options.only_samples);
     } else {
-      convert_temperatures(component, scene);
+      naming_file(component.label(), [&] { find_internal_energies(component, scene); });
     }
   }
   decide_softening(components, users, scene);
   place_components(components, scene.settings);
-  merge_components(std::move(components), scene);
+  merge_components(std::move(components), scene, options.only_samples);
+  detail::note_field_in_box(scene);
   if (!options.only_samples) detail::note_particles_outside_box(scene);
   return scene;
 }
@@ -205,6 +229,14 @@ std::vector<fs::path> snapshots_named_by(const std::string& input) {
 Scene load_scene(const std::string& input, const std::vector<std::string>& overrides,
                  const LoadOptions& options) {
   return detail::load_scene_with(input, detail::parse_overrides(overrides), options);
+}
+
+std::string detail::note_on_made_up_units(const Scene& scene) {
+  return fmt::format(
+      "a value has a unit, but the scene has none, so it is converted to made-up ones ({}); say what the "
+      "scene's "
+      "numbers mean with units.G and two of units.length, units.mass and units.velocity",
+      scene.units.describe());
 }
 
 Assignments detail::parse_overrides(const std::vector<std::string>& overrides) {

@@ -31,6 +31,14 @@ struct Scene {
 
   std::vector<std::filesystem::path> sources;  ///< The files it was read from, which output must spare.
   std::vector<std::string> notes;              ///< What was assumed or chosen, one line each, for the user.
+
+  bool has_units = true;               ///< Otherwise `units` are made up to suit G.
+  std::optional<Cosmology> cosmology;  ///< Of comoving particles, which are in GADGET's conventions.
+  std::string why_it_cannot_run;       ///< Empty unless `LoadOptions::only_to_show` let it through.
+
+  [[nodiscard]] std::optional<double> redshift() const {
+    return cosmology ? std::optional(cosmology->redshift) : std::nullopt;
+  }
 };
 
 struct LoadOptions {
@@ -38,6 +46,7 @@ struct LoadOptions {
   /// the softening.
   std::function<void(RunSize, const Scene&)> check_size = {};
   bool only_samples = false;  ///< Models make few particles, but all else is decided as for the full number.
+  bool only_to_show = false;  ///< Takes particles whose physics Starling lacks.
 
   /// Refuses a scene that the device cannot hold.
   static LoadOptions fitting(Device device) {
@@ -64,6 +73,15 @@ std::string describe_built_in_scene(const std::string& name);
 std::vector<std::filesystem::path> snapshots_named_by(const std::string& input);
 
 namespace detail {
+
+/// The temperature of an internal energy of 1, in an ideal gas of this molecular weight.
+inline double kelvin_per_energy(const Scene& scene, double molecular_weight) {
+  return (scene.settings.gas.gamma - 1) * scene.units.of(dimension::specific_energy) * molecular_weight *
+         cgs::proton_mass / cgs::boltzmann_constant;
+}
+
+/// For a value that has a unit, in a scene that has none of its own.
+std::string note_on_made_up_units(const Scene& scene);
 
 Scene load_scene_with(const std::string& input, const std::vector<Assignment>& overrides,
                       const LoadOptions& options = {});

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <deque>
 #include <exception>
-#include <stdexcept>
+#include <optional>
+#include <tuple>
 #include <utility>
 
 #include "primitives/memory/readback.hpp"
+#include "sim/numerical_failure.hpp"
 #include "sim/step/check_input.hpp"
 #include "sim/step/saving.hpp"
 
@@ -41,6 +43,33 @@ bool tell(const StepListener& listener, const StepReport& report, std::exception
     fault = std::current_exception();
     return false;
   }
+}
+
+/// The IDs of two particles at one point with too little softening. Gas hands its broken numbers on to its
+/// neighbours, so the first broken particle need not be one of them.
+std::optional<std::pair<std::uint64_t, std::uint64_t>> unsoftened_twins(const Particles& particles,
+                                                                        const GravitySettings& gravity) {
+  std::vector<Index> order;
+  double extent = 0;
+  for (Index i = 0; i < particles.size() && gravity.is_mutual(); ++i) {
+    if (!std::isfinite(length(particles.position[i]))) continue;
+    order.push_back(i);
+    extent = std::max(extent, length(particles.position[i] - particles.position[order.front()]));
+  }
+  const auto softening = [&](Index i) {
+    return gravity.softening[static_cast<std::size_t>(particles.type[i])];
+  };
+  std::ranges::sort(order, {}, [&](Index i) {
+    return std::tuple{particles.position[i].x, particles.position[i].y, particles.position[i].z, softening(i),
+                      i};
+  });
+  const auto first = std::ranges::adjacent_find(order, [&](Index a, Index b) {
+    constexpr double too_little = 1e-9;  // of the system's size, for single precision
+    return particles.position[a] == particles.position[b] && softening(b) <= too_little * extent &&
+           particles.mass[a] + particles.mass[b] > 0;
+  });
+  if (first == order.end()) return std::nullopt;
+  return std::pair{particles.id[first[0]], particles.id[first[1]]};
 }
 
 }  // namespace
@@ -110,7 +139,8 @@ void Driver::advance(const Limit& limit, const StepListener& listener) {
       backend_->give_order(order);
     }
     take_report(state);
-    if (!state.has_ended_step() || listener_fault || tell(listener, report_, listener_fault)) continue;
+    const bool is_news = state.has_ended_step() && state.totals.all_finite();
+    if (!is_news || listener_fault || tell(listener, report_, listener_fault)) continue;
     order.last_step = 0;  // the step under way still finishes
     backend_->give_order(order);
   }
@@ -147,7 +177,7 @@ void Driver::throw_if_broken(const StepState& state) const {
   const Particles particles = unpack_particles(save());
   if (state.is_stalled) {
     const Index slowest = state.totals.slowest;
-    throw std::runtime_error(fmt::format(
+    throw NumericalFailure(fmt::format(
         "at t = {} the time step of particle {} is too small to advance the clock; {}", report_.time,
         particles.id[slowest],
         particles.type[slowest] == ParticleType::gas
@@ -155,14 +185,12 @@ void Driver::throw_if_broken(const StepState& state) const {
             : "a larger gravity.softening lengthens it"));
   }
   const Index first = state.totals.first_broken;
-  for (Index other = first + 1; other <= state.totals.last_broken; ++other) {
-    if (particles.position[other] == particles.position[first]) {
-      throw std::runtime_error(fmt::format(
-          "particles {} and {} are at the same point with too little softening; set gravity.softening",
-          particles.id[first], particles.id[other]));
-    }
+  if (const auto pair = unsoftened_twins(particles, settings_.gravity)) {
+    throw NumericalFailure(fmt::format(
+        "particles {} and {} are at the same point with too little softening; set gravity.softening",
+        pair->first, pair->second));
   }
-  throw std::runtime_error(
+  throw NumericalFailure(
       fmt::format("at t = {} the force on particle {} is not finite; try a larger gravity.softening or a "
                   "smaller time.accuracy",
                   report_.time, particles.id[first]));

@@ -4,6 +4,7 @@ starling_test(io_tests
   SOURCES
     bad_files_test.cpp
     export_test.cpp
+    foreign_files_test.cpp
     gadget_binary_test.cpp
     gadget_hdf5_test.cpp
     quantity_test.cpp

@@ -30,7 +30,6 @@ TEST(BadFiles, ImpossibleValuesAreRefusedInBothFormats) {
       {"non-finite internal energy", [](auto& p) { p.internal_energy[1] = nan; }},
       {"non-finite time", [](auto& p) { p.time = nan; }},
       {"negative mass", [](auto& p) { p.mass[2] = -1; }},
-      {"zero mass", [](auto& p) { p.mass[0] = 0; }},
       {"negative internal energy", [](auto& p) { p.internal_energy[0] = -1; }}};
   const Scratch scratch;
   for (const auto& [cause, spoil] : faults) {

@@ -80,6 +80,7 @@ TEST_F(GadgetHdf5, ATimeOfOneIsAScaleFactorOnlyWithACosmology) {
   for (const double matter_density : {0.0, 0.3}) {
     const auto file = read([&](const Object&, const Object& header, const Object&) {
       header.set("Time", 1.0);
+      header.set("BoxSize", 50.0);
       header.set("Omega0", matter_density);
     });
     EXPECT_EQ(file.comoving, matter_density > 0);

@@ -63,7 +63,7 @@ TEST(Snapshot, StatesGalacticUnitsAndSofteningAsGadget4Does) {
                       {.units = {}, .gravity = {.softening = {0, 1, 0.4}}, .keys = {}});
 
   const Object file = Object::open_file(scratch / "snapshot.hdf5");
-  EXPECT_NEAR(open(file, "PartType0/Density").numbers("to_cgs").at(0), 6.770e-22, 1e-25);
+  EXPECT_NEAR(open(file, "PartType0/Density").numbers("to_cgs").at(0), 6.768e-22, 1e-25);
   EXPECT_NEAR(open(file, "Parameters").numbers("Time_GYR").at(0), 2.5 * 0.9778, 1e-4);
   EXPECT_EQ(open(file, "Parameters").numbers("SofteningComovingClass2"), Numbers{0.4});
   EXPECT_EQ(open(file, "Starling").numbers("SnapshotFormat"), Numbers{2});
@@ -86,7 +86,8 @@ TEST(Snapshot, APlaceThatCannotBeWrittenIsNamed) {
 }
 
 TEST(Units, FitTheGravitationalConstantTheyAreMadeFor) {
-  for (const double constant : {43007.1, 1.0, 4.30091e-6, 6.6743e-8, 6.6743e-11}) {
+  for (const double constant :
+       {sim::Units{}.gravitational_constant(), 1.0, 4.30091e-6, 6.6743e-8, 6.6743e-11}) {
     EXPECT_NEAR(sim::Units::with_gravitational_constant(constant).gravitational_constant() / constant, 1,
                 1e-12);
   }

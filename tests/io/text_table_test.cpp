@@ -60,8 +60,8 @@ TEST_F(TextTable, UnitsComeFromTheNamesOrTheRowBelowThem) {
                            "x y z vx vy vz m\npc pc pc m/s m/s m/s Msun\n1 2 3 4 5 6 7\n"}) {
     const sim::ParticleFile file = read(text);
     const sim::Units units = file.units.value_or(sim::Units{});
-    EXPECT_DOUBLE_EQ(units.length, 3.085678e18);
-    EXPECT_DOUBLE_EQ(units.mass, 1.989e33);
+    EXPECT_DOUBLE_EQ(units.length, 3.0856775814913673e18);
+    EXPECT_DOUBLE_EQ(units.mass, 1.3271244e26 / 6.6743e-8);
     EXPECT_DOUBLE_EQ(units.velocity, 100);
     EXPECT_TRUE(file.notes.empty());
   }
@@ -101,6 +101,50 @@ TEST_F(TextTable, RandomNumbersKeepEveryBitAcrossTheEdgesOfItsBuffer) {
   }
   EXPECT_EQ(read(text).particles.position, positions);
   EXPECT_TRUE(refuses(text + "1 2\r\n", "line 30002"));
+}
+
+TEST_F(TextTable, AFirstRowThatIsGarbledIsNoTitle) {
+  for (const std::string first : {"1.0 -1.0-2.0-3.0\n", "1.0 ******** ******** ********\n"}) {
+    EXPECT_TRUE(
+        is_refused([&] { std::ignore = read(first + "1 2 3 4\n", "m,x,y,z"); }, {"line 1", "skip_rows"}));
+  }
+  EXPECT_TRUE(mentions(read("Sun 1.0-2.0-3.0\nEarth 1 2 3\n", "skip,x,y,z").notes.at(0), {"line 1", "Sun"}));
+}
+
+TEST_F(TextTable, AHashInANameLosesNothingInSilence) {
+  EXPECT_EQ(read("x,y,z,skip,u\n0,0,0,cloud #1,0.5 # warm\n").particles.internal_energy, std::vector{0.5});
+  EXPECT_EQ(read("x,y,z,skip,u\n0,0,0,star # no u\n").particles.size(), 1);
+  EXPECT_TRUE(
+      mentions(read("skip,x,y,z\n#1,0,0,0\nSun,1,0,0\n#2,2,0,0\n").notes.at(0), {"2 line", "from line 2"}));
+}
+
+TEST_F(TextTable, ItsUnitsAreUsedOrRefused) {
+  EXPECT_TRUE(refuses("m,x,y,z\nMsun,furlong,furlong,furlong\n1,0,0,0\n", "furlong"));
+  EXPECT_TRUE(refuses("x [mpc],y [mpc],z [mpc]\n0,0,0\n", "1e-3 pc"));
+  EXPECT_TRUE(refuses("x_mpc,y_mpc,z_mpc\n0,0,0\n", "1e-3 pc"));
+  for (const std::string top :
+       {"x,y,z\nkm,km,km\n", "a,b,c\nkm,km,km\n", "km,km,km\n", "x [km],y [km],z [km]\n"}) {
+    EXPECT_EQ(read(top + "1,2,3\n", "x,y,z").units.value_or(sim::Units{}).length, 1e5) << top;
+  }
+}
+
+TEST_F(TextTable, ARowOfSumsIsNoParticle) {
+  EXPECT_TRUE(refuses("name,m,x,y,z\nSun,1,0,0,0\nTotal,1,0,0,0\n", "line 3"));
+}
+
+TEST_F(TextTable, OneMissingIdLeavesTheOthers) {
+  const sim::ParticleFile file = read("id,x,y,z\n7,0,0,0\n-1,1,0,0\n3,2,0,0\n");
+  EXPECT_EQ(file.particles.id, (std::vector<std::uint64_t>{7, 8, 3}));
+  EXPECT_TRUE(file.lacking.id.none());
+}
+
+TEST_F(TextTable, LinesAtTheTopCanBeSkipped) {
+  const std::string table = "x y z\n1 2 3\n";
+  for (const auto& [top, lines] :
+       {std::pair{std::string("1 0.5 0.1 3\n"), 1U}, {std::string(1001, '\n'), 1001U}}) {
+    EXPECT_TRUE(refuses(top + table, "input.skip_rows"));
+    EXPECT_EQ(sim::read_particle_file(scratch / "table", {.skip_rows = lines}).particles.size(), 1);
+  }
 }
 
 }  // namespace

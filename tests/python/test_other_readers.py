@@ -3,9 +3,13 @@
 import ast
 import re
 import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+
+import starling
 
 yt = pytest.importorskip("yt")
 pynbody = pytest.importorskip("pynbody")
@@ -61,7 +65,7 @@ def test_pynbody_finds_the_ids_and_units(snapshot):
 
 
 def test_other_units_reach_pynbody_and_with_the_printed_option_yt():
-    units = "--set units.length=1pc --set units.mass=1000Msun --set units.velocity=10m/s"
+    units = "--set units.length=1pc --set units.mass=1000Msun --set units.G=1"
     notes = run_starling(f"run evrard --set generate.count=100 --steps 0 --out out {units}").stderr
     unit_base = ast.literal_eval(re.search("unit_base=(.*)", notes)[1])
     gas = pynbody.load("out/snapshot_0000.hdf5").gas
@@ -72,7 +76,7 @@ def test_other_units_reach_pynbody_and_with_the_printed_option_yt():
         (data["gas", "mass"].to_value("g"), data["PartType0", "InternalEnergy"].to_value("erg/g")),
     ):
         assert masses.sum() == pytest.approx(1000 * SUN, rel=1e-3)
-        np.testing.assert_allclose(energies, 0.05 * 1000**2, rtol=1e-6)  # the scene keeps its G of 1
+        np.testing.assert_allclose(energies, 0.05 * 1.3271244e29 / (KPC / 1000), rtol=1e-4)  # G M / R
 
 
 @pytest.mark.parametrize("name", ["out.tipsy", "out.dat", "out.gadget2"])
@@ -83,3 +87,65 @@ def test_pynbody_reads_the_other_formats(snapshot, name):
     np.testing.assert_array_equal(found.star["pos"], [[8, 0, -1]])
     np.testing.assert_array_equal(found.dm["vel"], [[0, -220, 0]])
     np.testing.assert_array_equal(found.dm["mass"], [4])
+
+
+def test_yt_plots_particles_with_the_printed_box():
+    notes = run_starling("run galaxy-collision --set generate.count=500 --steps 2 --out out").stderr
+    box = ast.literal_eval(re.search("bounding_box=(.*)", notes)[1])
+    dataset = yt.load("out/snapshot_0001.hdf5", bounding_box=box)
+    assert len(dataset.sphere("c", (1, "unitary"))["all", "particle_mass"]) == 500
+    mass = ("all", "particle_mass")
+    image = yt.ParticleProjectionPlot(dataset, "z", mass).frb[mass]
+    assert np.nansum(image.to_value("g")) == pytest.approx(dataset.r[mass].sum().to_value("g"), rel=1e-6)
+
+
+def test_both_find_the_temperature(snapshot):
+    kelvin = 2 / 3 * 1e8 * 0.6 * 1.67262e-27 / 1.380649e-23
+    dataset = yt.load(snapshot)
+    np.testing.assert_allclose(pynbody.load(snapshot).gas["temp"].in_units("K"), kelvin, rtol=1e-5)
+    np.testing.assert_allclose(dataset.r["gas", "temperature"].to_value("K"), kelvin, rtol=1e-5)
+
+
+def test_the_manuals_lines_give_pynbody_the_stars_and_the_smoothing():
+    run_starling("run gas-galaxy-collision --set generate.count=3000 --steps 0 --out out")
+    manual = (Path(__file__).parents[2] / "docs/formats.md").read_text()
+    Path("config.ini").write_text(re.search("```ini\n(.*?)```", manual, re.DOTALL)[1])
+    halving = re.search(r"`(snapshot.gas\[.smooth.*?)`", manual)[1]
+    script = f"""
+import numpy, pynbody
+snapshot = pynbody.load("out/snapshot_0000.hdf5")
+{halving}
+print(len(snapshot.star), numpy.median(snapshot.gas["smooth"] / pynbody.sph.smooth(snapshot.gas)))
+"""
+    printed = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True)
+    stars, ratio = printed.stdout.split()
+    types = starling.Simulation("out/snapshot_0000.hdf5").types
+    assert int(stars) == np.isin(types, [2, 3]).sum() > 0
+    assert float(ratio) == pytest.approx((50 / 32) ** (1 / 3), rel=0.15)  # the two codes' neighbours
+
+
+def write_parts(h5py):
+    """Two files of two particles, and a virtual one over them, as a distributed run of SWIFT leaves."""
+    with h5py.File("all.hdf5", "w") as whole:
+        for name, shape in {"Coordinates": (3,), "Velocities": (3,), "Masses": ()}.items():
+            layout = h5py.VirtualLayout((4, *shape), "f8")
+            for i in range(2):
+                with h5py.File(f"part{i}.hdf5", "a") as part:
+                    part[name] = np.full((2, *shape), i + 1.0)
+                layout[2 * i : 2 * i + 2] = h5py.VirtualSource(f"part{i}.hdf5", name, (2, *shape))
+            whole.create_virtual_dataset(f"PartType1/{name}", layout)
+
+
+def test_a_virtual_file_is_read_only_with_all_of_its_parts():
+    write_parts(pytest.importorskip("h5py"))
+    np.testing.assert_allclose(starling.Simulation("all.hdf5").masses, [1, 1, 2, 2])
+    Path("part1.hdf5").unlink()
+    with pytest.raises(ValueError, match=r"part1\.hdf5, which is missing"):
+        starling.Simulation("all.hdf5")
+
+
+def test_a_missing_filter_is_named():
+    with pytest.importorskip("h5py").File("packed.hdf5", "w") as file:
+        file.create_dataset("PartType1/Coordinates", data=np.zeros((100, 3)), compression="lzf")
+    with pytest.raises(ValueError, match=r"lzf.*HDF5_PLUGIN_PATH"):
+        starling.Simulation("packed.hdf5")

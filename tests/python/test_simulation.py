@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -124,3 +127,23 @@ def test_after_ctrl_c_it_goes_on_as_if_unbroken(device, ctrl_c):
     broken.step()
     whole.step(broken.diagnostics.step)
     np.testing.assert_array_equal(broken.positions, whole.positions)
+
+
+@pytest.mark.parametrize("call", ["simulation.run(1e9)", "starling.gravity(points, 1)"])
+def test_a_daemon_thread_in_a_call_lets_python_exit(call, device):
+    script = f"""
+import threading, time, numpy, starling
+simulation = starling.Simulation("plummer", count=1000, device="{device}")
+points = numpy.random.default_rng(1).normal(size=(20000, 3))
+def work():
+    while True: {call}
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.3)
+"""
+    outcome = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (outcome.returncode, outcome.stderr) == (0, "")
+
+
+def test_a_time_with_a_unit_warns_in_a_scene_with_none():
+    with pytest.warns(UserWarning, match="made-up"):
+        starling.Simulation("plummer", count=10).run("1 Myr")

@@ -36,6 +36,26 @@ TEST(Caption, SaysTimesInUnitsThatPeopleUse) {
   EXPECT_EQ(render::time_in_words(0.25, sim::Units::with_gravitational_constant(1)), "0.25");
 }
 
+TEST(Caption, SaysShortTimesInHoursOrDays) {
+  EXPECT_EQ(render::time_in_words(57600, sim::cgs_units), "16 h");
+  EXPECT_EQ(render::time_in_words(86400 * 80, sim::cgs_units), "80 days");
+}
+
+TEST(Caption, ShowsAtAnySizeAndHasEveryLetterThatItNeeds) {
+  for (const render::Size size : {render::Size{40, 20}, {160, 90}, {300, 300}, {480, 270}, {200, 900}}) {
+    for (int look = 0; look < 36; ++look) {
+      const auto quantity = static_cast<sim::GasQuantity>(look % 6);
+      const sim::Units units =
+          std::array{sim::Units{}, sim::cgs_units, sim::Units::with_gravitational_constant(1)}[look / 6 % 3];
+      const double value = std::pow(10, look / 2 - 1) * 7;
+      const render::Strip strip =
+          render::make_caption({-value, units, value, {{1e-9F, 1e9F}}, {.quantity = quantity}}, size);
+      EXPECT_LE(strip.size.height, size.height);
+      EXPECT_GT(std::ranges::count_if(strip.pixels, [](render::Pixel pixel) { return pixel.red > 100; }), 5);
+    }
+  }
+}
+
 TEST(Caption, TheScaleBarIsAsLongAsARoundLength) {
   // 0.013 kpc to a pixel and room for 192 pixels give 2 kpc.
   const render::Strip strip = render::make_caption({0, {}, 0.013, std::nullopt, {}}, {1920, 1080});

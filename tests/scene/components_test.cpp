@@ -210,5 +210,18 @@ TEST_F(Components, TheManualsExampleLoads) {
   EXPECT_TRUE(scene.units.is_galactic());
 }
 
+TEST(SceneNotes, ASampleTellsTheIdsOfTheWholeScene) {
+  const sim::Scene scene = sim::load_scene(
+      "plummer", {"generate.count=50000", "component.b.model=king", "component.b.count=30000"},
+      {.only_samples = true});
+  EXPECT_TRUE(mentions(scene.notes.back(), {"1 to 50000", "50001 to 80000"}));
+}
+
+TEST(SceneNotes, AFieldInAPeriodicBoxJumpsAtTheFaces) {
+  const sim::Scene scene = sim::load_scene(
+      "uniform", {"generate.count=10", "box.size=1", "box.periodic=true", "external.point.mass=1"});
+  EXPECT_TRUE(mentions(scene.notes.at(0), {"external", "faces"}));
+}
+
 }  // namespace
 }  // namespace starling::tests

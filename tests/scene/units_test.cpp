@@ -1,4 +1,7 @@
+#include <fmt/format.h>
+
 #include "sim/scene/labels.hpp"
+#include "sim/scene/resuming.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/io/sample_files.hpp"
 
@@ -79,6 +82,62 @@ TEST(SceneLimits, AFileThatIsTooLargeOrTooDeepIsRefused) {
   EXPECT_TRUE(refused(std::string(1'000'001, '#'), "1 MB"));
   EXPECT_TRUE(refused("a = " + std::string(100'000, '['), "256"));
   EXPECT_TRUE(refused(dotted + "a = 1", "256"));
+}
+
+double constant_in(const std::string& length, const std::string& mass, const std::string& velocity) {
+  return sim::load_scene("plummer", {"generate.count=1", "units.length=" + length, "units.mass=" + mass,
+                                     "units.velocity=" + velocity})
+      .settings.gravity.constant;
+}
+
+TEST(SceneUnits, AllGiveTheSunsGm) {
+  // The square of Gauss's constant, per Julian year.
+  EXPECT_NEAR(constant_in("1 au", "1 Msun", "1 au/yr") / std::pow(0.01720209895 * 365.25, 2), 1, 1e-9);
+  EXPECT_DOUBLE_EQ(constant_in("1 kpc", "1e10 Msun", "1 km/s"),
+                   10 * constant_in("1 kpc", "1e9 Msun", "1 km/s"));
+  EXPECT_DOUBLE_EQ(constant_in("1 kpc", "1e10 Msun", "1 km/s"),
+                   sim::load_scene("disc-galaxy", {"generate.count=100"}).settings.gravity.constant);
+}
+
+TEST(SceneUnits, AnyTwoWithGGiveTheThirdAndThreeMustAgreeWithIt) {
+  const std::vector<std::string> all{
+      "units.length=1 pc", "units.mass=1e4 Msun", "units.velocity=6.558138 km/s",
+      "units.G=1",         "generate.count=1",    "time.end=10 Myr"};
+  for (std::ptrdiff_t left_out = 0; left_out < 4; ++left_out) {
+    std::vector<std::string> keys = all;
+    keys.erase(keys.begin() + left_out);
+    const sim::Scene scene = sim::load_scene("plummer", keys);
+    EXPECT_NEAR(scene.end_time.value_or(0), 67.0709, 1e-3);
+    EXPECT_NEAR(scene.units.gravitational_constant(), 1, 1e-6);
+  }
+  std::vector<std::string> keys = all;
+  keys.emplace_back("units.velocity=1 km/s");
+  EXPECT_TRUE(
+      is_refused([&] { sim::load_scene("plummer", keys); }, {"units.velocity", "contradicts units.G = 1"}));
+}
+
+TEST(SceneUnits, TipsysGCompletesItsUnits) {
+  const Scratch scratch;
+  const sim::Scene scene = sim::load_scene(scratch.write("ics", tipsy_file(std::endian::big)),
+                                           {"units.length=1 pc", "units.mass=1e4 Msun"});
+  EXPECT_EQ(scene.settings.gravity.constant, 1);
+  EXPECT_NEAR(scene.units.velocity, 6.558138e5, 1);
+}
+
+TEST(SceneUnits, AQuantityInASceneThatHasNoneGetsANote) {
+  EXPECT_TRUE(mentions(sim::load_scene("plummer", {"generate.count=1", "time.end=100 yr"}).notes.at(0),
+                       {"made-up", "units.length"}));
+  EXPECT_TRUE(is_refused([] { sim::load_scene("plummer", {"gravity.softening=1 mpc"}); }, {"1e-3 pc"}));
+}
+
+TEST(RunIdentity, AllowsForTheConstantsOfTheFirstRelease) {
+  const auto difference = [](const char* mass) {
+    return sim::RunIdentity("disc-galaxy", {fmt::format("generate.disc.mass={}", mass), "units.length=1 kpc"})
+        .difference_from("the scene disc-galaxy\ngenerate.disc.mass = 4.0221\nunits.length = 3.085678e+21\n",
+                         0);
+  };
+  EXPECT_EQ(difference("8e43 g"), "");
+  EXPECT_EQ(difference("8.1e43 g"), "has generate.disc.mass = 4.0221");
 }
 
 }  // namespace

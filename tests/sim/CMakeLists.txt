@@ -10,6 +10,7 @@ starling_test(sim_tests
     gravity_solver_test.cpp
     gravity_test.cpp
     hard_starts_test.cpp
+    host_memory_test.cpp
     long_run_test.cpp
     periodic_test.cpp
     real_files_test.cpp

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/sim/engines.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace starling::tests {
 namespace {
@@ -65,6 +66,39 @@ TEST_P(HardStart, TwoColdSpheresThatTouchCollideAlikeWhateverTheLongestStep) {
   const double careful = heat_with(0.005);
   EXPECT_GT(careful, 0.1);
   EXPECT_NEAR(heat_with(1e6) / careful, 1, 0.02);
+}
+
+TEST_P(HardStart, GasTwinsWithNoSofteningAreTheOnesNamed) {
+  Particles particles = generated("evrard", 280);
+  const std::size_t count = particles.size();
+  for (int twin = 0; twin < 2; ++twin)
+    add(particles,
+        {.position = {0.3, 0.2, 0.1}, .mass = particles.mass[0], .type = ParticleType::gas, .energy = 0.05});
+  EXPECT_TRUE(is_refused([&] { start(particles, softened(0)); },
+                         {"particles " + std::to_string(count + 1) + " and " + std::to_string(count + 2)}));
+}
+
+TEST(DirectSumOnGpu, InSeveralRoundsAgreesWithTheTree) {
+  SKIP_WITHOUT_GPU();
+  // Enough for three rounds of pairs, and two of waves.
+  Settings tree = softened(0.01);
+  tree.gravity.accuracy = 1e-4;
+  for (const bool is_periodic : {false, true}) {
+    tree.box = {.size = {2, 2, 2}, .periodic = {is_periodic, is_periodic, is_periodic}};
+    Settings direct = tree;
+    direct.gravity.method = sim::GravityMethod::direct;
+    const Particles particles = generated("uniform", 70'000);
+    const Particles exact = start_on(Engine::gpu, particles, direct).snapshot(sim::WithForces::yes);
+    Driver driver = start_on(Engine::gpu, particles, tree);
+    const Particles found = driver.snapshot(sim::WithForces::yes);
+    std::size_t beyond = 0;
+    for (std::size_t i = 0; i < found.size(); ++i)
+      beyond += length(found.acceleration[i] - exact.acceleration[i]) > 1e-4 * length(exact.acceleration[i])
+                    ? 1
+                    : 0;
+    EXPECT_LT(beyond, found.size() / 100);
+    EXPECT_LT(force_error(driver, 70'000).p99, 1e-4);
+  }
 }
 
 }  // namespace

@@ -158,5 +158,16 @@ TEST(Instruments, TheProfileOfAPlummerSphereIsPlummers) {
   }
 }
 
+TEST(Session, ShowsAComovingFileButDoesNotPlayIt) {
+  const tests::Scratch scratch;
+  Session session = small_cluster();
+  session.save(scratch / "saved", {});
+  session.open(scratch / "saved/final.hdf5", {"cosmology.comoving=true"});
+  EXPECT_FALSE(session.status().is_fault || session.status().opens_playing());
+  session.step();
+  EXPECT_EQ(session.status().report.step, 0U);
+  EXPECT_TRUE(tests::mentions(session.status().message, {"comoving"}));
+}
+
 }  // namespace
 }  // namespace starling::app

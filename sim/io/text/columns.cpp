@@ -51,7 +51,7 @@ TableColumn column_from(std::string_view cell) {
   }
   const std::size_t joint = cell.find('_');
   if (joint != std::string_view::npos && held_under(cell) == Holds::unknown &&
-      parse_unit(cell.substr(joint + 1))) {
+      (parse_unit(cell.substr(joint + 1)) || !doubt_about_unit(cell.substr(joint + 1)).empty())) {
     return {excerpt(cell.substr(0, joint)), held_under(cell.substr(0, joint)),
             std::string(cell.substr(joint + 1))};
   }
@@ -84,13 +84,18 @@ Dimension dimension_of(Holds what) {
   return what == Holds::mass ? dimension::mass : dimension::specific_energy;
 }
 
+bool suits(Holds what, std::string_view unit_name) {
+  const std::optional<Unit> unit = parse_unit(unit_name);
+  return what <= Holds::energy && unit && unit->dimension == dimension_of(what);
+}
+
 Unit unit_of(const TableColumn& column) {
   const std::optional<Unit> unit = parse_unit(column.unit);
   if (!unit || unit->dimension != dimension_of(column.holds)) {
     throw std::runtime_error(fmt::format(
-        "\"{}\" is no unit that Starling knows for column {}; change it, or name the columns with --set "
+        "\"{}\" is no unit that Starling knows for column {}{}; change it, or name the columns with --set "
         "input.columns=...",
-        excerpt(column.unit), column.name));
+        excerpt(column.unit), column.name, doubt_about_unit(column.unit)));
   }
   return *unit;
 }
@@ -119,15 +124,31 @@ bool TableColumns::take_units(std::string_view line) {
     Cells cells = cells_of(without_comment_mark(line), separator);
     if (cells.size() > columns_.size()) continue;
     cells.resize(columns_.size());
-    const auto x = static_cast<std::size_t>(std::ranges::find(columns_, Holds::x, &TableColumn::holds) -
-                                            columns_.begin());
-    if (const auto unit = parse_unit(without_brackets(cells[x]));
-        !unit || unit->dimension != dimension::length)
-      continue;
+    // Other units are enough to show what the line is, so that an unknown length is then refused. A comment
+    // may name one in passing.
+    int evidence = 0;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      if (suits(columns_[i].holds, without_brackets(cells[i])))
+        evidence += columns_[i].holds == Holds::x || !is_comment(line) ? 2 : 1;
+    }
+    if (evidence < 2) continue;
     for (std::size_t i = 0; i < cells.size(); ++i) columns_[i].unit = without_brackets(cells[i]);
     return true;
   }
   return false;
+}
+
+bool TableColumns::take_units_of(const TableColumns& header) {
+  const auto has_unit = [](const TableColumn& column) {
+    return column.holds <= Holds::energy && !column.unit.empty();
+  };
+  if (std::ranges::any_of(columns_, has_unit) || std::ranges::none_of(header.columns_, has_unit)) return true;
+  const auto fits = [](const TableColumn& own, const TableColumn& other) {
+    return own.holds > Holds::energy || other.unit.empty() || suits(own.holds, other.unit);
+  };
+  if (!std::ranges::equal(columns_, header.columns_, fits)) return false;
+  for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].unit = header.columns_[i].unit;
+  return true;
 }
 
 void TableColumns::check() const {

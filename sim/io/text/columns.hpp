@@ -30,6 +30,9 @@ class TableColumns {
   /// Takes a line that has only units, as may follow the header, and tells whether it was one.
   bool take_units(std::string_view line);
 
+  /// For columns that the user has named with no units. False if the header has units that do not suit them.
+  bool take_units_of(const TableColumns& header);
+
   /// Throws for a quantity that has two columns, or a part of a velocity.
   void check() const;
 

@@ -1,5 +1,4 @@
-// Text tables with a row for each particle. A title, comments and empty rows may stand above the header,
-// which is the last line before the numbers that names x, y and z.
+// Text tables with a row for each particle. No row or cell is passed over without a word.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,65 +6,13 @@
 #include <stdexcept>
 
 #include "sim/io/file_part.hpp"
-#include "sim/io/text/columns.hpp"
-#include "sim/io/text/lines.hpp"
 #include "sim/io/text/numbers.hpp"
+#include "sim/io/text/table_top.hpp"
 #include "sim/particles/allocate.hpp"
 #include "sim/particles/words.hpp"
 
 namespace starling::sim::detail {
 namespace {
-
-constexpr std::uint64_t most_lines_above_the_rows = 1000;
-
-/// None for a line that is mostly not numbers, such as a title.
-std::optional<char> separator_of_row(std::string_view line) {
-  for (const char separator : separators) {
-    const Cells cells = cells_of(line, separator);
-    const auto numbers = std::ranges::count_if(cells, is_number);
-    const auto filled = std::ranges::count_if(cells, [](std::string_view cell) { return !cell.empty(); });
-    const bool is_split_too_little = std::ranges::any_of(cells, [](std::string_view cell) {
-      const Cells words = cells_of(cell, ' ');
-      return words.size() > 1 && std::ranges::all_of(words, is_number);
-    });
-    if (numbers >= 3 && 2 * numbers >= filled && !is_split_too_little) return separator;
-  }
-  return std::nullopt;
-}
-
-struct TableTop {
-  std::optional<TableColumns> header;
-  std::string first_row;  ///< Empty if none was found.
-  char separator = ' ';
-};
-
-bool is_empty_row(std::string_view line) {
-  return line.find_first_not_of(" \t,;\"") == std::string_view::npos;
-}
-
-TableTop read_top(Lines& lines) {
-  TableTop top;
-  bool needs_row = false;  // Below a plain header, a line that is no row is a fault and not a title.
-  while (lines.number() < most_lines_above_the_rows) {
-    const std::optional<std::string_view> line = lines.next();
-    if (!line) break;
-    if (is_empty_row(*line)) continue;
-    if (std::optional<TableColumns> header = TableColumns::named_by(*line)) {
-      if (!needs_row || !is_comment(*line)) top.header = std::move(header);
-      needs_row = needs_row || !is_comment(*line);
-      continue;
-    }
-    if ((top.header && top.header->take_units(*line)) || is_comment(*line)) continue;
-    const std::optional<char> separator = separator_of_row(*line);
-    if (separator || (needs_row && line->find_first_of("0123456789") != std::string_view::npos)) {
-      top.first_row = *line;
-      top.separator = separator.value_or(*std::ranges::find_if(
-          separators, [&](char c) { return c == ' ' || line->find(c) != std::string_view::npos; }));
-      break;
-    }
-  }
-  return top;
-}
 
 std::optional<ParticleType> type_from(std::string_view cell) {
   std::string word = lower_case(cell);
@@ -90,7 +37,7 @@ class RowReader {
         file_(file) {}
 
   void add(std::string_view line) {
-    split_cells(line, separator_, cells_);
+    split_cells(without_remark(line), separator_, cells_);
     if (cells_.size() > columns_.size() || (separator_ == ' ' && cells_.size() < columns_.size())) {
       throw std::runtime_error(
           fmt::format("it has {} values, but there are {} columns", cells_.size(), columns_.size()));
@@ -101,7 +48,10 @@ class RowReader {
     store(row);
   }
 
-  void finish() const { numbers_.require_clear_commas(); }
+  void finish() {
+    numbers_.require_clear_commas();
+    number_the_rest();
+  }
 
  private:
   struct Row {
@@ -110,6 +60,30 @@ class RowReader {
     std::optional<std::uint64_t> id;
     std::optional<ParticleType> type;
   };
+
+  /// " #" starts a remark, but for a name such as "cloud #1" that has columns after it.
+  std::string_view without_remark(std::string_view line) {
+    for (std::size_t mark = line.find(" #"); mark != std::string_view::npos;
+         mark = line.find(" #", mark + 1)) {
+      split_cells(line.substr(0, mark + 2), separator_, cells_);
+      if (cells_.size() >= columns_.size() || columns_[cells_.size() - 1].holds < Holds::unneeded ||
+          cells_of(line, separator_).size() == cells_.size())
+        return line.substr(0, mark);
+    }
+    return line;
+  }
+
+  /// Where only some rows have IDs, those stay. Where none has, the scene numbers them.
+  void number_the_rest() {
+    std::vector<std::uint64_t>& ids = file_.particles.id;
+    const auto count = std::ranges::count(is_numbered_, false);
+    if (count == std::ssize(ids)) file_.lacking.id = types_in(file_.particles);
+    if (count == std::ssize(ids) || count == 0) return;
+    std::uint64_t last = std::ranges::max(ids);
+    file_.notes.push_back(
+        fmt::format("{} of the rows have no ID, so they get new ones from {}", count, last + 1));
+    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = is_numbered_[i] ? ids[i] : ++last;
+  }
 
   [[noreturn]] static void refuse(const TableColumn& column, std::string_view cell, std::string_view wanted) {
     throw std::runtime_error(cell.empty() ? fmt::format("column {} is empty", column.name)
@@ -143,6 +117,10 @@ class RowReader {
     } else if (column.holds == Holds::type) {
       row.type = type_from(cell);
       if (!row.type) refuse(column, cell, "0 to 5, gas, halo, disc, bulge, star or sink");
+    } else if (!cell.empty() && std::isalpha(static_cast<unsigned char>(cell.front())) != 0 &&
+               is_listed(lower_case(cell.substr(0, cell.find(':'))), " total totals sum mean average ")) {
+      throw std::runtime_error(fmt::format(
+          "\"{}\" looks like a sum and not a particle; remove the row, or rename it", excerpt(cell)));
     }
   }
 
@@ -156,7 +134,7 @@ class RowReader {
     particles.mass.push_back(mass);
     particles.position.push_back({x, y, z});
     particles.velocity.push_back({vx, vy, vz});
-    if (!row.id) file_.lacking.id.set(index_of(type));
+    is_numbered_.push_back(row.id.has_value());
     if (type != ParticleType::gas) return;
     if (has_energy_ && !row.energy) throw std::runtime_error("its gas has no internal energy");
     particles.internal_energy.resize(particles.size());
@@ -169,23 +147,8 @@ class RowReader {
   ParticleFile& file_;
   Cells cells_;
   NumberReader numbers_;
+  std::vector<bool> is_numbered_;
 };
-
-TableColumns choose_columns(const TableTop& top, const ReadOptions& options) {
-  if (top.first_row.empty()) {
-    throw std::runtime_error(top.header ? "the table has a header but no rows" : std::string(unknown_format));
-  }
-  std::string given = options.columns;
-  if (given.starts_with('[') && given.ends_with(']')) given = given.substr(1, given.size() - 2);
-  const std::optional<TableColumns> columns = given.empty() ? top.header : TableColumns::named_by(given);
-  if (columns) return *columns;
-  if (!given.empty())
-    throw std::runtime_error("input.columns must name x, y and z, as in mass,x,y,z,vx,vy,vz");
-  throw std::runtime_error(
-      fmt::format("the table has no header that names x, y and z: name its {} columns, as in --set "
-                  "input.columns=id,mass,x,y,z,vx,vy,vz",
-                  cells_of(top.first_row, top.separator).size()));
-}
 
 void note_what_is_lacking(const TableColumns& columns, ParticleFile& file) {
   Particles& particles = file.particles;
@@ -196,21 +159,14 @@ void note_what_is_lacking(const TableColumns& columns, ParticleFile& file) {
   file.lacking.internal_energy = present[index_of(ParticleType::gas)] && !columns.has(Holds::energy);
 }
 
-std::string opening_of(const std::filesystem::path& path) {
-  std::string start(4096, '\0');
-  std::ifstream stream(path, std::ios::binary);
-  start.resize(static_cast<std::size_t>(stream.read(start.data(), std::ssize(start)).gcount()));
-  return start;
-}
-
 }  // namespace
 
 bool is_text(const std::filesystem::path& path) { return opening_of(path).find('\0') == std::string::npos; }
 
 FilePart read_text_table(const std::filesystem::path& path, const ReadOptions& options) {
   Lines lines(path);
-  const TableTop top = read_top(lines);
-  const TableColumns columns = choose_columns(top, options);
+  const TableTop top = read_top(lines, options);
+  const TableColumns& columns = top.columns;
   columns.check();
   // Tabs that only line the columns up leave empty cells between them.
   const bool is_padded = top.separator == '\t' && cells_of(top.first_row, '\t').size() > columns.all().size();
@@ -218,17 +174,25 @@ FilePart read_text_table(const std::filesystem::path& path, const ReadOptions& o
   FilePart part;
   ParticleFile& file = part.content;
   file.format = "text table";
+  file.notes = top.notes;
   columns.describe(file);
+  CommentedRows commented = top.commented;
   RowReader rows(columns, is_padded ? ' ' : top.separator, file);
   for (std::optional<std::string_view> line = top.first_row; line; line = lines.next()) {
+    if (is_comment(*line)) commented.add(*line, lines.number());
     if (is_empty_row(*line) || is_comment(*line)) continue;
     try {
-      rows.add(line->substr(0, line->find(" #")));
+      rows.add(*line);
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("line {}: {}", lines.number(), error.what()));
     }
   }
   rows.finish();
+  if (commented.count > 0) {
+    file.notes.push_back(fmt::format(
+        "{} line(s), from line {}, look like rows but open with a comment mark, so they are skipped",
+        commented.count, commented.first));
+  }
   note_what_is_lacking(columns, file);
   return part;
 }
