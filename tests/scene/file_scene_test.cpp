@@ -50,7 +50,7 @@ TEST_F(FileScene, WhatCannotBeHonouredIsRefusedOrNoted) {
   const auto refused = [&](const BinaryOptions& options, const char* cause) {
     return is_refused([&] { sim::load_scene(sample(options)); }, {"ics.dat", cause});
   };
-  EXPECT_TRUE(refused({.entropy_flag = 1}, "entropy"));
+  EXPECT_TRUE(mentions(sim::load_scene(sample({.entropy_flag = 1})).notes.at(0), {"entropies"}));
   EXPECT_TRUE(refused({.blocks = 1}, "no masses"));
   EXPECT_TRUE(mentions(sim::load_scene(sample({.box_size = 50})).notes.at(0), {"50", "periodic"}));
 
@@ -131,7 +131,7 @@ TEST_F(FileScene, ASnapshotKeepsTheMethodBoxAndExternalField) {
   EXPECT_EQ(second.settings.box.size, (sim::Vector3d{2, 3, 7}));
   EXPECT_EQ(second.settings.box.periodic, (std::array{true, true, false}));
   EXPECT_EQ(sim::snapshot_labels(second).keys, sim::snapshot_labels(first).keys);
-  EXPECT_TRUE(second.notes.empty());
+  EXPECT_EQ(second.notes, first.notes);
 }
 
 TEST(OlderSnapshot, OfFormatOneOpensWithAllItsSettings) {
