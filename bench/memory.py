@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--count", default="4e6")
     parser.add_argument("--steps", default="2")
     parser.add_argument("--set", action="append", default=[])
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     listing = subprocess.run([options.starling, "scenes"], check=True, capture_output=True, text=True).stdout
     for scene in options.scenes or [line.split()[0] for line in listing.splitlines()]:
         command = [options.starling, "run", scene, "--device", options.device, "--steps", options.steps]

@@ -78,7 +78,7 @@ void Movie::start_encoder(const fs::path& file) {
       "ffmpeg -loglevel error -xerror -y -f rawvideo -pixel_format rgba -video_size {}x{} -framerate 30 -i "
       "pipe:0 "
       "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709 "
-      "-color_primaries bt709 -color_trc bt709 -color_range tv -c:v libx264 -crf 18 -f mp4",
+      "-color_primaries bt709 -color_trc bt709 -color_range tv -c:v h264 -crf 18 -f mp4",
       size_.width, size_.height));
   std::vector<std::string> words(std::istream_iterator<std::string>(options), {});
   words.push_back("file:" + file.string());  // so that no name is taken for an option or a protocol

@@ -15,15 +15,22 @@ constexpr double program_bytes = 20e6;
 constexpr double gpu_driver_bytes_on_host = 130e6;
 constexpr double gpu_context_bytes = 560e6;
 
-/// Beyond what the particles' dead arrays can hold.
+/// Of the GPU's interaction lists, beyond what the particles' dead arrays can hold.
 double list_bytes(RunSize size, const Settings& settings) {
-  if (!settings.gravity.is_mutual() || settings.gravity.method != GravityMethod::tree) return 0;
   const double usual = !settings.box.is_open() ? 328 : size.has_galaxies ? 96 : size.has_gas ? 58 : 44;
   return std::max(usual * std::pow(1e-3 / settings.gravity.accuracy, 0.35) - 44, 0.0);
 }
 
+/// The kernel of the far images and their partial sums, which stop growing at half a million particles.
+double far_image_bytes(RunSize size) {
+  const auto particles = static_cast<double>(size.particles + 1);
+  return (4e6 + std::min(54 * particles, 28e6)) / particles;
+}
+
 double solver_bytes(RunSize size, const Settings& settings, Device device) {
-  return 156 + (device == Device::gpu ? list_bytes(size, settings) : 0) + (size.has_gas ? 128 : 0) +
+  const bool has_tree = settings.gravity.is_mutual() && settings.gravity.method == GravityMethod::tree;
+  return 156 + (has_tree && device == Device::gpu ? list_bytes(size, settings) : 0) +
+         (has_tree && !settings.box.is_open() ? far_image_bytes(size) : 0) + (size.has_gas ? 128 : 0) +
          (settings.external.is_present() ? 20 : 0);
 }
 

@@ -54,6 +54,13 @@ void decide_comoving(ParticleFile& file, const std::vector<Assignment>& users, S
   }
   if (!file.comoving) return;
   take_gadget_conventions(file);
+  if (const double a = file.particles.time;
+      file.cosmology.omega_matter == 0 && file.cosmology.redshift == 0) {
+    file.cosmology.redshift = a > 0 ? 1 / a - 1 : 0;
+    file.notes.emplace_back(
+        "the file has no cosmology, so its time is taken for the scale factor, and its velocities for "
+        "GADGET's");
+  }
   scene.cosmology = file.cosmology;
 }
 
