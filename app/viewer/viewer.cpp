@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
+#include <cstdlib>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -160,6 +162,9 @@ class Viewer {
 }  // namespace
 
 bool display_available() {
+  // With none of these there is nothing to try, and Wayland's library would complain on stderr.
+  if (std::ranges::none_of(std::array{"DISPLAY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR"}, std::getenv))
+    return false;
   try {
     const Window hidden("Starling");
     return true;
