@@ -103,7 +103,7 @@ Findings validate_cloud_collapse(const Conditions& conditions) {
                {{"heaviest sink", Stroke::line, {}}, {"second", Stroke::line, {}}}};
   double birth = NAN;
   std::vector<double> masses;
-  for (const double time : sim::evenly_spaced(1, 1.4, 21)) {
+  for (const double time : sim::evenly_spaced(0.9, 1.4, 26)) {
     trial.advance_to(time * free_fall);
     masses = sink_masses(trial.particles());
     if (std::isnan(birth) && masses[0] > 0) birth = time;
@@ -117,6 +117,7 @@ Findings validate_cloud_collapse(const Conditions& conditions) {
   return {
       trial.scene().particles.size(),
       {{"free-fall times to the first sink", birth, 1.35},
+       {"the same, as support can only delay it", birth, 1, Bound::at_least},
        {"mass ratio of the binary", masses[1] / masses[0], 0.8, Bound::at_least},
        {"its share of the sinks' mass",
         (masses[0] + masses[1]) / std::accumulate(masses.begin(), masses.end(), 0.0), 0.8, Bound::at_least},

@@ -139,8 +139,7 @@ void Driver::advance(const Limit& limit, const StepListener& listener) {
       backend_->give_order(order);
     }
     take_report(state);
-    const bool is_news = state.has_ended_step() && state.totals.all_finite();
-    if (!is_news || listener_fault || tell(listener, report_, listener_fault)) continue;
+    if (!state.has_ended_step() || listener_fault || tell(listener, report_, listener_fault)) continue;
     order.last_step = 0;  // the step under way still finishes
     backend_->give_order(order);
   }

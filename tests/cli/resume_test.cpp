@@ -96,20 +96,36 @@ TEST_F(ResumedRun, NeedsNoInputFileButRefusesOtherPhysics) {
   EXPECT_EQ(particles_in("out/snapshot_0002.hdf5").id, sample_particles().id);
 }
 
-TEST_F(ResumedRun, ACheckpointOfFormatOneGoesOnAsItDid) {
-  const std::filesystem::path kept = STARLING_SOURCE_DIR "/tests/cli/data/checkpoint_format_1";
-  std::filesystem::copy(kept, scratch / "old");
-  const Outcome outcome = starling("run old/scene.toml --out old --resume --steps 4");
-  ASSERT_EQ(outcome.status, 0) << outcome.error;
-  EXPECT_TRUE(mentions(outcome.error, {"after step 2"}));
-  const sim::Particles found = particles_in("old/snapshot_0002.hdf5");
-  const sim::Particles expected = particles_in("old/after_step_4.hdf5");
-  ASSERT_EQ(found.id, expected.id);
-  EXPECT_NEAR(found.time / expected.time, 1, 1e-3);
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    ASSERT_LE(length(found.velocity[i] - expected.velocity[i]), 1e-3);
-    ASSERT_NEAR(found.internal_energy[i], expected.internal_energy[i], 1e-4);
+class CheckpointOfFormatOne : public ResumedRun, public testing::WithParamInterface<const char*> {
+ protected:
+  void expect_to_go_on_as_it_did(const std::string& device) const {
+    const std::filesystem::path kept = STARLING_SOURCE_DIR "/tests/cli/data/checkpoint_format_1";
+    std::filesystem::copy(kept / GetParam(), scratch / "old");
+    const Outcome outcome = starling("run old/scene.toml --out old --resume --steps 4 --device " + device);
+    ASSERT_EQ(outcome.status, 0) << outcome.error;
+    EXPECT_TRUE(mentions(outcome.error, {"after step 2"}));
+    const sim::Particles found = particles_in("old/snapshot_0002.hdf5");
+    const sim::Particles expected = particles_in("old/after_step_4.hdf5");
+    ASSERT_EQ(found.id, expected.id);
+    ASSERT_EQ(found.type, expected.type);
+    EXPECT_NEAR(found.time / expected.time, 1, 1e-3);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      ASSERT_NEAR(found.mass[i] / expected.mass[i], 1, 1e-6);
+      ASSERT_LE(length(found.position[i] - expected.position[i]), 1e-3);
+      ASSERT_LE(length(found.velocity[i] - expected.velocity[i]), 1e-3);
+    }
+    for (std::size_t i = 0; i < expected.internal_energy.size(); ++i)
+      ASSERT_NEAR(found.internal_energy.at(i), expected.internal_energy[i], 1e-4);
   }
+};
+INSTANTIATE_TEST_SUITE_P(, CheckpointOfFormatOne, testing::Values("field", "sinks", "box", "changes", "file"),
+                         [](const auto& folder) { return std::string(folder.param); });
+
+TEST_P(CheckpointOfFormatOne, GoesOnAsItDid) { expect_to_go_on_as_it_did("cpu"); }
+
+TEST_P(CheckpointOfFormatOne, GoesOnAsItDidOnAGpu) {
+  SKIP_WITHOUT_GPU();
+  expect_to_go_on_as_it_did("gpu");
 }
 
 }  // namespace

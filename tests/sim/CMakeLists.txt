@@ -2,6 +2,7 @@ starling_test(sim_tests
   SOURCES
     block_step_test.cpp
     engines.cpp
+    evolved_gravity_test.cpp
     external_test.cpp
     formula_test.cpp
     gadget_examples_test.cpp

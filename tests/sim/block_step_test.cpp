@@ -1,4 +1,5 @@
 // Block time steps: the timeline, orbits of very different periods, and that nothing but the cost changes.
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <stdexcept>
@@ -11,6 +12,9 @@ namespace {
 
 using sim::StepReport;
 using sim::WithForces;
+using sim::detail::Backend;
+using sim::detail::Shortage;
+using sim::detail::StepState;
 using sim::detail::Timeline;
 
 Settings with_levels(Settings settings, std::uint64_t levels) {
@@ -28,6 +32,26 @@ Particles cluster_with_core(std::size_t count) {
     particles.velocity[i] = std::sqrt(0.02 / 0.01) * model.velocity[i];
   }
   return particles;
+}
+
+/// The relative errors of the forces that a substep has just found.
+std::vector<double> errors_of_active_particles(Backend& backend, const StepState& state) {
+  const sim::detail::ParticleArrays& particles = backend.particles().arrays();
+  std::vector<sim::detail::Level> level(particles.size);
+  std::vector<sim::detail::StoredField> found(particles.size);
+  backend.memory().download(level.data(), particles.level, sizeof(level[0]) * level.size());
+  backend.memory().download(found.data(), particles.gravity, sizeof(found[0]) * found.size());
+  std::vector<Index> active;
+  for (Index i = 0; i < particles.size; ++i) {
+    if (level[i] >= state.gate.first_active_level) active.push_back(i);
+  }
+  std::vector<double> errors;
+  for (const auto& exact : backend.exact_gravity(active)) {
+    const Vector3d miss =
+        sim::vector_cast<double>(found[active[errors.size()]].acceleration) - exact.acceleration;
+    errors.push_back(length(miss) / length(exact.acceleration));
+  }
+  return errors;
 }
 
 TEST(Timeline, EveryParticleTilesTheStepWithStepsThatAreShortEnough) {
@@ -62,6 +86,19 @@ TEST(Timeline, EveryParticleTilesTheStepWithStepsThatAreShortEnough) {
 
 class BlockSteps : public OnEngine {
  protected:
+  /// Of the first step, making room until it fits. Counts the times that it did not.
+  StepState take_substep(Backend& backend) {
+    for (auto kind = sim::detail::StepKind::advance;; kind = sim::detail::StepKind::resume) {
+      backend.give_order({kind, sim::infinity, 1});
+      backend.queue_step();
+      const StepState state = primitives::Readback(backend.memory(), backend.state()).wait();
+      if (state.gate.shortage == Shortage::none) return state;
+      ++shortages;
+      backend.make_room(state.gate);
+    }
+  }
+
+  std::size_t shortages = 0;
   const Particles cluster = cluster_with_core(sized(4000, 500));
   const Settings settings = with_levels(softened(2e-3), sized(6, 3));
 };
@@ -135,23 +172,39 @@ TEST_P(LongBlockSteps, AHeadOnCollisionStopsWithAMessage) {
   EXPECT_NEAR(driver.report().time, std::numbers::pi / 4, 1e-2);
 }
 
-TEST_P(BlockSteps, TheTreeFollowsTheDirectSumThroughEverySubstep) {
+TEST_P(BlockSteps, ARefittedTreeGivesTheActiveParticlesTheAccuracyAskedFor) {
+  Driver driver = start(cluster, settings);
+  std::vector<double> errors;
+  for (StepState state{}; state.step == 0;) {
+    state = take_substep(driver.backend());
+    if (state.gate.is_rebuilding) continue;
+    const std::vector<double> more = errors_of_active_particles(driver.backend(), state);
+    ASSERT_EQ(more.size(), state.totals.particles);
+    errors.insert(errors.end(), more.begin(), more.end());
+  }
+  ASSERT_GE(errors.size(), sized(1000, 5));
+  std::ranges::sort(errors);
+  EXPECT_LE(errors[errors.size() * 99 / 100], settings.gravity.accuracy);
+  EXPECT_LE(errors.back(), 50 * settings.gravity.accuracy);
+}
+
+TEST_P(BlockSteps, TheTreeFollowsTheDirectSumThroughAWholeStep) {
   Settings direct = settings;
   direct.gravity.method = sim::GravityMethod::direct;
   Driver exact = start(cluster, direct);
   Driver tree = start(cluster, settings);
   for (Driver* driver : {&exact, &tree}) driver->advance({.steps = 1});
   EXPECT_EQ(tree.report().time, exact.report().time);
-  EXPECT_LT(tree.report().rebuilds, tree.report().substeps);
 
+  // The core is chaotic, so only its forces can be judged.
   const Particles expected = exact.snapshot(WithForces::no);
   const Particles found = tree.snapshot(WithForces::no);
   std::size_t misses = 0;
-  for (std::size_t i = 0; i < cluster.size(); ++i) {
+  for (std::size_t i = cluster.size() / 50; i < cluster.size(); ++i) {
     const double kick = length(expected.velocity[i] - cluster.velocity[i]);
-    misses += length(found.velocity[i] - expected.velocity[i]) > 1e-3 * kick ? 1 : 0;
+    misses += length(found.velocity[i] - expected.velocity[i]) > settings.gravity.accuracy * kick ? 1 : 0;
   }
-  EXPECT_LE(misses, cluster.size() / 50);  // the core is chaotic
+  EXPECT_LE(misses, cluster.size() / 100);
 }
 
 TEST_P(BlockSteps, AnInterruptionWaitsForTheWholeStep) {
@@ -165,22 +218,20 @@ TEST_P(BlockSteps, AnInterruptionWaitsForTheWholeStep) {
 
 TEST_P(BlockSteps, RunningOutOfRoomInAnySubstepChangesNothing) {
   Driver ample = start(cluster, settings);
-  ample.advance({.steps = 1});
+  std::vector<bool> rebuilds;
+  for (StepState state{}; state.step == 0;) {
+    state = take_substep(ample.backend());
+    rebuilds.push_back(state.gate.is_rebuilding);
+  }
 
   Driver driver = start(cluster, settings);
-  sim::detail::Backend& backend = driver.backend();
-  const auto launch = [&](sim::detail::StepKind kind) {
-    backend.give_order({kind, sim::infinity, 1});
-    backend.queue_step();
-    return primitives::Readback(backend.memory(), backend.state()).wait();
-  };
-  for (sim::detail::StepState state{}; state.step == 0;) {
-    backend.make_room({sim::detail::Shortage::interaction_lists, 0});
-    state = launch(sim::detail::StepKind::advance);
-    while (state.gate.shortage != sim::detail::Shortage::none) {
-      backend.make_room(state.gate);
-      state = launch(sim::detail::StepKind::resume);
-    }
+  for (const bool is_rebuilding : rebuilds) {
+    // Only a new tree can lack nodes, and the CPU keeps no lists.
+    driver.backend().make_room({Shortage::interaction_lists, 0});
+    if (is_rebuilding) driver.backend().make_room({Shortage::tree_nodes, 2});
+    shortages = 0;
+    take_substep(driver.backend());
+    EXPECT_EQ(shortages > 0, is_rebuilding || GetParam() != Engine::cpu);
   }
   EXPECT_TRUE(driver.snapshot(WithForces::no).velocity == ample.snapshot(WithForces::no).velocity);
 }

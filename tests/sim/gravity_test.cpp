@@ -152,8 +152,21 @@ TEST_P(Gravity, MassRatiosOfAMillionAreAccurate) {
 TEST_P(Gravity, TheDirectMethodIsExactToSinglePrecision) {
   Settings settings = softened(0.05);
   settings.gravity.method = sim::GravityMethod::direct;
-  Driver driver = start(generated("plummer", 1000), settings);
-  EXPECT_LT(force_error(driver).largest, 1e-7);
+  const Particles found = start(generated("plummer", 1000), settings).snapshot(WithForces::yes);
+  // The mass of the cubic spline within u supports (Springel 2005, equation 4, integrated).
+  const auto enclosed = [](double u) {
+    if (u < 0.5) return u * u * u * (32.0 / 3 - 38.4 * u * u + 32 * u * u * u);
+    return u < 1 ? u * u * u * (64.0 / 3 - 48 * u + 38.4 * u * u - 32.0 / 3 * u * u * u) - 1.0 / 15 : 1;
+  };
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    Vector3d expected{};
+    for (std::size_t j = 0; j < found.size(); ++j) {
+      const Vector3d apart = found.position[j] - found.position[i];
+      const double r = length(apart);
+      if (j != i) expected += found.mass[j] * enclosed(r / (2.8 * 0.05)) / (r * r * r) * apart;
+    }
+    ASSERT_LT(length(found.acceleration[i] - expected), 2 * 0x1p-23 * length(expected)) << i;
+  }
 }
 
 TEST_P(Gravity, UnsoftenedParticlesAtOnePointAreNamed) {

@@ -23,6 +23,13 @@ class LongRun : public OnEngine {
     return drift;
   }
 
+  /// Force errors that are independent from particle to particle, and from one dynamical time to the next,
+  /// add up as a random walk.
+  static double drift_allowed(const sim::Scene& scene, double dynamical_times) {
+    return scene.settings.gravity.accuracy *
+           std::sqrt(dynamical_times / static_cast<double>(scene.particles.size()));
+  }
+
   /// About the median position of one type, which wanders from the origin.
   static Particles centred_on(ParticleType type, Particles particles) {
     for (double Vector3d::* axis : {&Vector3d::x, &Vector3d::y, &Vector3d::z}) {
@@ -50,7 +57,7 @@ TEST_P(LongRun, APlummerSphereLastsAHundredCrossingTimes) {
   const double crossing_time = std::pow(3 * std::numbers::pi / 32, -1.5);
   const double drift = advance_to(100 * crossing_time, driver);
   std::cout << driver.report().step << " steps, energy drift " << drift << '\n';
-  EXPECT_LE(drift, 1e-4);
+  EXPECT_LE(drift, drift_allowed(scene, 100));
 
   const ParticleType type = scene.particles.type[0];
   const Particles evolved = centred_on(type, driver.snapshot(sim::WithForces::no));
@@ -81,7 +88,7 @@ TEST_P(LongRun, ADiscStaysADiscForTenRotations) {
   Driver driver = start(scene.particles, scene.settings);
   const double drift = advance_to(2, driver);
   std::cout << driver.report().step << " steps, energy drift " << drift << '\n';
-  EXPECT_LE(drift, 1e-3);
+  EXPECT_LE(drift, drift_allowed(scene, 10 * 2 * std::numbers::pi));
 
   const DiscMeasures before = measure_disc(scene.particles);
   const DiscMeasures after =
