@@ -108,14 +108,16 @@ def test_both_find_the_temperature(snapshot):
 
 def test_the_manuals_lines_give_pynbody_the_stars_and_the_smoothing():
     run_starling("run gas-galaxy-collision --set generate.count=3000 --steps 0 --out out")
+    run_starling("convert evrard --set generate.count=3000 smooth.hdf5")
     manual = (Path(__file__).parents[2] / "docs/formats.md").read_text()
     Path("config.ini").write_text(re.search("```ini\n(.*?)```", manual, re.DOTALL)[1])
     halving = re.search(r"`(snapshot.gas\[.smooth.*?)`", manual)[1]
     script = f"""
 import numpy, pynbody
-snapshot = pynbody.load("out/snapshot_0000.hdf5")
+stars = pynbody.load("out/snapshot_0000.hdf5").star
+snapshot = pynbody.load("smooth.hdf5")
 {halving}
-print(len(snapshot.star), numpy.median(snapshot.gas["smooth"] / pynbody.sph.smooth(snapshot.gas)))
+print(len(stars), numpy.median(snapshot.gas["smooth"] / pynbody.sph.smooth(snapshot.gas)))
 """
     printed = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True)
     stars, ratio = printed.stdout.split()
