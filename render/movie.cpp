@@ -76,9 +76,8 @@ void Movie::start_encoder(const fs::path& file) {
   // The common pixel format needs even sides. Players take untagged HD for BT.709, so both agree on that.
   std::istringstream options(fmt::format(
       "ffmpeg -loglevel error -xerror -y -f rawvideo -pixel_format rgba -video_size {}x{} -framerate 30 -i "
-      "pipe:0 "
-      "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -colorspace bt709 "
-      "-color_primaries bt709 -color_trc bt709 -color_range tv -c:v h264 -crf 18 -f mp4",
+      "pipe:0 -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -colorspace "
+      "bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -c:v h264 -crf 18 -f mp4",
       size_.width, size_.height));
   std::vector<std::string> words(std::istream_iterator<std::string>(options), {});
   words.push_back("file:" + file.string());  // so that no name is taken for an option or a protocol

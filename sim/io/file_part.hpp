@@ -56,8 +56,7 @@ inline constexpr std::string_view phantom_advice =
     "a Phantom dump: write a GADGET file with `splash to gadget`, or a table with `splash to ascii`";
 inline constexpr std::string_view nbody6_advice =
     "an NBODY6 snapshot: write its masses, positions and velocities as a table like dat.10, and read that "
-    "with "
-    "--set input.columns=m,x,y,z,vx,vy,vz";
+    "with --set input.columns=m,x,y,z,vx,vy,vz";
 
 inline constexpr std::string_view unknown_format =
     "not a GADGET file (binary or HDF5), a Tipsy file, or a table of numbers in UTF-8 or ASCII text";

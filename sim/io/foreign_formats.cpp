@@ -50,8 +50,7 @@ std::string_view foreign_format_of(const std::filesystem::path& path) {
   }
   if (is_nemo(start)) {
     return "a NEMO file: write a table with `snapprint IN options=m,x,y,z,vx,vy,vz`, and read that with "
-           "--set "
-           "input.columns=m,x,y,z,vx,vy,vz";
+           "--set input.columns=m,x,y,z,vx,vy,vz";
   }
   if (record > 0 && has_integer(start, 4, phantom_mark)) return phantom_advice;
   if (record == 16) return nbody6_advice;

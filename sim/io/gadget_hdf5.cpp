@@ -63,8 +63,7 @@ PerType<std::uint64_t> counts_of_datasets(const Object& file) {
   if (file.child("AMUSE_INF") || (sets && sets->child("0000000001"))) {
     throw std::runtime_error(
         "this is an AMUSE file: write a table with write_set_to_file(particles, name, \"txt\") or a GADGET "
-        "file "
-        "with \"gadget\", or give its arrays to starling.Simulation in Python");
+        "file with \"gadget\", or give its arrays to starling.Simulation in Python");
   }
   throw std::runtime_error(
       "an HDF5 file, but not a GADGET file: it has no Header/NumPart_ThisFile, and no PartType group with "

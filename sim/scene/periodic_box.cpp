@@ -26,8 +26,7 @@ void note_field_in_box(Scene& scene) {
   if (scene.settings.box.is_open() || scene.settings.external.mass() == 0) return;
   scene.notes.emplace_back(
       "the external field has no periodic images, so it jumps at the faces of the box, and so does the "
-      "energy of "
-      "what crosses them; keep the particles away from those, or set box.periodic=false");
+      "energy of what crosses them; keep the particles away from those, or set box.periodic=false");
 }
 
 void note_particles_outside_box(Scene& scene) {

@@ -87,8 +87,7 @@ RunIdentity::RunIdentity(const std::string& input, const std::vector<std::string
     InputFile& file = files_.emplace_back(InputFile{name, detail::plain_value(key), ""});
     try {
       if (std::filesystem::is_regular_file(file.path)) file.content = fingerprint_of(file.path);
-    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): a run that must read it says why
-                                           // it cannot
+    } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): reading it will say why
     }
   }
 }

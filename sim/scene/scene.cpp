@@ -88,6 +88,10 @@ void read_files(std::vector<Component>& components, const Assignments& users, Sc
       detail::read_component(component, users, scene);
     }
   }
+  if (const Assignment* given = find_assignment(users, "cosmology.comoving");
+      given != nullptr && !scene.cosmology && numbers_of(*given).front() != 0) {
+    throw std::runtime_error(given->origin + ": only a file can be comoving, and this scene has none");
+  }
 }
 
 void convert_to_scene_units(std::vector<Component>& components, Assignments& users, Scene& scene) {
@@ -234,8 +238,7 @@ Scene load_scene(const std::string& input, const std::vector<std::string>& overr
 std::string detail::note_on_made_up_units(const Scene& scene) {
   return fmt::format(
       "a value has a unit, but the scene has none, so it is converted to made-up ones ({}); say what the "
-      "scene's "
-      "numbers mean with units.G and two of units.length, units.mass and units.velocity",
+      "scene's numbers mean with units.G and two of units.length, units.mass and units.velocity",
       scene.units.describe());
 }
 

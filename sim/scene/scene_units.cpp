@@ -145,8 +145,7 @@ double constant_with_given_units(std::optional<double> constant, const GivenUnit
                                                          : given.length;
     throw std::runtime_error(
         fmt::format("{}: the units ({}) give G = {:g}, which contradicts units.G = {:g}; give two of "
-                    "units.length, units.mass "
-                    "and units.velocity with it, or all three without it",
+                    "units.length, units.mass and units.velocity with it, or all three without it",
                     blamed->origin, units.describe(), units.gravitational_constant(), *constant));
   }
   units = completed(units, given, *constant);
@@ -187,7 +186,9 @@ double decide_units(const std::vector<Component>& components, const std::vector<
   scene.units = recipe.units;
   const bool gives_constant = find_assignment(users, "units.G") != nullptr;
 
-  if (given.count() > 0) {
+  // The first release's dry run spelt out a file's units beside any G, and such scenes must still open.
+  const bool repeats_file = gives_constant && files_have_units && recipe.units == *stated;
+  if (given.count() > 0 && !repeats_file) {
     const std::optional<double> wanted = gives_constant       ? recipe.settings.gravity.constant
                                          : given.count() == 2 ? bare_constant_of_files(components)
                                                               : std::nullopt;

@@ -217,6 +217,10 @@ TEST(SceneNotes, ASampleTellsTheIdsOfTheWholeScene) {
   EXPECT_TRUE(mentions(scene.notes.back(), {"1 to 50000", "50001 to 80000"}));
 }
 
+TEST(SceneKeys, AModelCannotBeComoving) {
+  EXPECT_TRUE(is_refused([] { sim::load_scene("plummer", {"cosmology.comoving=true"}); }, {"only a file"}));
+}
+
 TEST(SceneNotes, AFieldInAPeriodicBoxJumpsAtTheFaces) {
   const sim::Scene scene = sim::load_scene(
       "uniform", {"generate.count=10", "box.size=1", "box.periodic=true", "external.point.mass=1"});

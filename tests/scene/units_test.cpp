@@ -140,5 +140,17 @@ TEST(RunIdentity, AllowsForTheConstantsOfTheFirstRelease) {
   EXPECT_EQ(difference("8.1e43 g"), "has generate.disc.mass = 4.0221");
 }
 
+TEST(SceneUnits, AFilesOwnMayStandBesideAnotherGWithANote) {
+  const Scratch scratch;
+  const auto path =
+      scratch.write("ics", "m [g],x [cm],y [cm],z [cm],vx [cm/s],vy [cm/s],vz [cm/s],id\n1,0,0,0,0,0,0,1\n");
+  const sim::Scene scene =
+      sim::load_scene(path, {"units.G=1", "units.length=1", "units.mass=1", "units.velocity=1"});
+  EXPECT_EQ(scene.settings.gravity.constant, 1);
+  EXPECT_TRUE(mentions(scene.notes.at(0), {"G = 1 is not", "only label"}));
+  EXPECT_EQ(sim::load_scene(scratch.write("again.toml", sim::resolved_scene_text(scene))).units,
+            sim::cgs_units);
+}
+
 }  // namespace
 }  // namespace starling::tests
