@@ -23,7 +23,9 @@ def measured(command: list[str], on_gpu: bool) -> list[float]:
     watch = ["nvidia-smi", "--query-gpu=memory.used", "--format=csv,noheader,nounits", "--loop-ms=20"]
     watcher = subprocess.Popen(watch, stdout=subprocess.PIPE, text=True) if on_gpu else None
     with tempfile.TemporaryDirectory() as folder:
-        run = subprocess.Popen([*command, "--out", folder], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        run = subprocess.Popen(
+            [*command, "--out", folder], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(run.pid, 0)
     if status != 0:
         raise subprocess.CalledProcessError(status, command)
