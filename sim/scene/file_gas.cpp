@@ -62,11 +62,12 @@ void find_internal_energies(Component& component, const Scene& scene) {
   std::vector<double>& energies = file.particles.internal_energy;
   const GasSettings& gas = scene.settings.gas;
   if (energies.empty()) return;
-  if (file.lacking.internal_energy) {
-    if (gas.eos == EquationOfState::ideal && scene.why_it_cannot_run.empty())
+  if (file.lacking.internal_energy && gas.eos == EquationOfState::ideal) {
+    if (scene.why_it_cannot_run.empty())
       throw std::runtime_error("it has no internal energies for its gas, which only gas.eos = ideal needs");
+  } else if (file.lacking.internal_energy) {
     for (std::size_t i = 0; i < energies.size(); ++i) {
-      if (file.particles.type[i] == ParticleType::gas && gas.eos != EquationOfState::ideal)
+      if (file.particles.type[i] == ParticleType::gas)
         energies[i] = gas.sound_speed * gas.sound_speed / (gas.gamma - 1);
     }
   } else if (file.holds_entropy) {

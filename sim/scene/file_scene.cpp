@@ -101,8 +101,9 @@ bool is_decided(const std::string& key, const ParticleFile& file, const std::vec
 
 /// A cosmic box is periodic, but a piece that was cut from one is better seen alone.
 bool fills_cosmic_box(const ParticleFile& file) {
+  if (!file.comoving) return false;
   const auto [least, most] = std::ranges::minmax(file.particles.position, {}, &Vector3d::x);
-  return file.comoving && most.x - least.x > file.box_size.x / 2;
+  return most.x - least.x > file.box_size.x / 2;
 }
 
 void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
