@@ -95,7 +95,7 @@ Findings validate_evrard(const Conditions& conditions) {
 
 Findings validate_cloud_collapse(const Conditions& conditions) {
   constexpr double free_fall = 5.52e11;
-  constexpr double astronomical_unit = 1.496e13;
+  using sim::cgs::astronomical_unit;
   Trial trial("cloud-collapse", {count_key(conditions, 8000, 300'000)}, conditions);
   const double mass = total_mass(trial.scene().particles);
   Graph growth{"free-fall times",
