@@ -1,10 +1,11 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-foreach(name energy_bench picture_bench read_bench step_bench)
+foreach(name picture_bench read_bench step_bench whole_runs)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE starling_render starling_scene CLI11::CLI11 fmt::fmt)
 endforeach()
+target_compile_definitions(whole_runs PRIVATE STARLING_BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 if(STARLING_HAS_CUDA)
   add_executable(primitives_bench

@@ -10,6 +10,7 @@
 
 #include "render/renderer.hpp"
 #include "sim/scene/scene.hpp"
+#include "sim/simulation.hpp"
 
 namespace {
 
@@ -33,7 +34,7 @@ void measure(const sim::Scene& scene, sim::Device device) {
   const auto renderer = render::make_renderer(simulation.view());
   const render::Camera camera =
       render::opening_camera(renderer->subject(simulation.view()), size, scene.picture);
-  const auto draw = [&](const sim::ParticleView& particles) {
+  const auto draw = [&](const sim::detail::ParticleView& particles) {
     renderer->draw(particles, camera, size, scene.picture);
   };
   const double picture = median_milliseconds([&] { draw(simulation.view()); });

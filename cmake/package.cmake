@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/starling)
 set(inner_headers ${CMAKE_INSTALL_INCLUDEDIR}/starling/detail)
 
-# starling_install(COMPONENT TARGET...): the targets and headers of one source folder.
+# starling_install(COMPONENT TARGET...): the targets and the top header of one source folder.
 function(starling_install component)
   foreach(target ${ARGN})
     string(REPLACE starling_ "" name ${target})
@@ -14,13 +14,23 @@ function(starling_install component)
   install(TARGETS ${ARGN} EXPORT starling-${component} INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${inner_headers})
   install(EXPORT starling-${component} NAMESPACE starling:: DESTINATION ${package_folder})
   install(DIRECTORY ${component}/include/ TYPE INCLUDE)
-  install(DIRECTORY ${component} DESTINATION ${inner_headers}
-    FILES_MATCHING PATTERN *.hpp PATTERN *.cuh PATTERN include EXCLUDE)
 endfunction()
 
+# The primitives are templates, so their users need every header.
 starling_install(primitives starling_primitives)
+install(DIRECTORY primitives DESTINATION ${inner_headers}
+  FILES_MATCHING PATTERN *.hpp PATTERN *.cuh PATTERN include EXCLUDE)
+
 if(TARGET starling_sim)
-  starling_install(sim starling_io starling_scene starling_sim starling_solver)
+  starling_install(sim starling_io starling_particles starling_scene starling_sim starling_solver)
+  # Only what <starling/sim.hpp> includes.
+  foreach(header
+      device memory_needs numerical_failure report settings simulation io/file_labels io/snapshot math/number
+      math/vector particles/particles scene/change scene/labels scene/picture_settings scene/scene units/constants
+      units/units)
+    get_filename_component(folder sim/${header} DIRECTORY)
+    install(FILES sim/${header}.hpp DESTINATION ${inner_headers}/${folder})
+  endforeach()
 endif()
 configure_file(cmake/starling-config.cmake.in starling-config.cmake @ONLY)
 write_basic_package_version_file(starling-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -3,7 +3,9 @@ find_package(glm REQUIRED)
 find_package(PNG REQUIRED)
 
 add_library(starling_render STATIC
-  camera.cpp caption.cpp colour_map.cpp font.cpp look.cpp movie.cpp picture.cpp renderer.cpp survey.cpp)
+  camera.cpp renderer.cpp survey.cpp
+  output/caption.cpp output/font.cpp output/movie.cpp output/picture.cpp
+  passes/colour_map.cpp passes/look.cpp)
 target_link_libraries(starling_render PUBLIC starling_sim PRIVATE fmt::fmt glm::glm PNG::PNG)
 
 if(STARLING_HAS_CUDA)

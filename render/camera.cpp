@@ -22,7 +22,7 @@ Axes axes_of(const Camera& camera) {
   return {column(0), column(1), column(2)};
 }
 
-/// The value of `measure` that all but the highest twentieth of the points stay within.
+/// The 95th percentile of `measure` over the points.
 template <class Measure>
 double bulk_limit(std::span<const Vector3d> points, Measure measure) {
   std::vector<double> values(points.size());
@@ -32,7 +32,7 @@ double bulk_limit(std::span<const Vector3d> points, Measure measure) {
   return *limit;
 }
 
-/// Halfway between the bulk's two ends. A median would jump from one of two equal galaxies to the other.
+/// Halfway between the 5th and 95th percentiles. A median would jump between two equal galaxies.
 double middle_along(std::span<const Vector3d> points, double Vector3d::* axis) {
   return 0.5 * (bulk_limit(points, [&](const Vector3d& point) { return point.*axis; }) -
                 bulk_limit(points, [&](const Vector3d& point) { return -(point.*axis); }));

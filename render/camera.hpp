@@ -22,7 +22,7 @@ struct Camera {
 
   bool operator==(const Camera&) const = default;
 
-  // The scene follows the pointer. Its motion is in heights of the picture, rightwards and downwards.
+  // For dragging with the mouse. The arguments are how far it moved, in units of the picture's height.
   void orbit(double right, double down);
   void pan(double right, double down);
 
@@ -35,7 +35,7 @@ struct Camera {
   /// The side of a pixel at the target.
   [[nodiscard]] double pixel_length(Size size) const { return field_height * distance / size.height; }
 
-  /// The point in the target's plane that lies so many heights of the picture from its centre.
+  /// The point in the target's plane at this offset from the picture's centre, in units of its height.
   [[nodiscard]] sim::Vector3d point_at(double right, double down) const;
 
   /// For positions that give the user's units when multiplied by `length_unit`.

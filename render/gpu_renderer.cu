@@ -3,7 +3,7 @@
 
 namespace starling::render::detail {
 
-std::unique_ptr<Renderer> make_gpu_renderer(const sim::ParticleView& particles) {
+std::unique_ptr<Renderer> make_gpu_renderer(const sim::detail::ParticleView& particles) {
   return std::make_unique<Pipeline<primitives::CudaExecutor>>(particles);
 }
 

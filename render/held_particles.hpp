@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "primitives/memory/buffer.hpp"
-#include "sim/simulation.hpp"
+#include "sim/particles/particle_view.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::render {
@@ -14,30 +14,46 @@ class HeldParticles {
  public:
   explicit HeldParticles(Executor& executor) : executor_(executor) {}
 
-  sim::ParticleView hold(sim::ParticleView view) {
+  sim::detail::ParticleView hold(sim::detail::ParticleView view) {
     used_ = 0;
-    [&](auto*&... arrays) { (copy(arrays, view.count), ...); }(
-        view.position, view.mass, view.type, view.smoothing_length, view.velocity, view.origin, view.level,
-        view.density, view.internal_energy);
-    [&](auto*&... arrays) { (copy(arrays, view.tree.nodes), ...); }(view.tree.node, view.tree.box,
-                                                                    view.tree.parent);
+    for (const sim::detail::Field& field : sim::detail::fields) {
+      const bool is_needed = field.is_shown() || field.name == "origin" || field.name == "level";
+      field.point_at(view, copy(is_needed ? field.array_in(view) : nullptr, field.bytes() * view.count));
+    }
+    const auto copy_nodes = [&]<class T>(const T*& array) {
+      array = reinterpret_cast<const T*>(copy(array, sizeof(T) * view.tree.nodes));
+    };
+    copy_nodes(view.tree.node);
+    copy_nodes(view.tree.box);
+    copy_nodes(view.tree.parent);
+    view.population = nullptr;
+    view.gate = nullptr;
     executor_.wait();
     return view;
   }
 
-  /// Points the array at its copy.
-  template <class T>
-  void copy(const T*& array, Index size) {
+  /// The array must be aligned to a word.
+  std::byte* copy(const void* array, std::size_t bytes) {
     if (used_ == blocks_.size()) blocks_.emplace_back();
     primitives::Buffer<std::byte>& block = blocks_[used_++];
-    if (array == nullptr) return;
-    if (block.size() < size * sizeof(T))
-      block = {executor_, (size + (size / 16)) * sizeof(T)};  // the tree grows and shrinks
-    T* const held = reinterpret_cast<T*>(block.data());
-    const T* const source = array;
-    executor_.for_each(size, [=] STARLING_HOST_DEVICE(Index i) { held[i] = source[i]; });
-    array = held;
+    if (array == nullptr) return nullptr;
+    if (block.size() < bytes) block = {executor_, bytes + (bytes / 16)};  // the tree grows and shrinks
+    std::byte* const held = block.data();
+    const auto* const source = static_cast<const std::byte*>(array);
+    const std::size_t words = bytes / sizeof(Word);
+    executor_.for_each(words + bytes % sizeof(Word), [=] STARLING_HOST_DEVICE(std::uint64_t i) {
+      if (i < words) {
+        reinterpret_cast<Word*>(held)[i] = reinterpret_cast<const Word*>(source)[i];
+      } else {
+        held[bytes - 1 - (i - words)] = source[bytes - 1 - (i - words)];
+      }
+    });
+    return held;
   }
+
+  struct alignas(16) Word {
+    std::byte bytes[16];
+  };
 
  private:
   Executor& executor_;

@@ -5,32 +5,34 @@
 #include <memory>
 #include <stdexcept>
 
-#include "render/compose.hpp"
-#include "render/exposure.hpp"
 #include "render/held_particles.hpp"
+#include "render/passes/compose.hpp"
+#include "render/passes/exposure.hpp"
+#include "render/passes/wireframe.hpp"
 #include "render/probe.hpp"
-#include "render/wireframe.hpp"
 
 namespace starling::render::detail {
 
 template <class Executor>
 class Pipeline final : public Renderer {
  public:
-  explicit Pipeline(const sim::ParticleView& particles)
+  explicit Pipeline(const sim::detail::ParticleView& particles)
       : survey_(take_survey(executor_, particles, stretches_)) {}
 
-  sim::ParticleView hold(const sim::ParticleView& particles) override { return held_.hold(particles); }
+  sim::detail::ParticleView hold(const sim::detail::ParticleView& particles) override {
+    return held_.hold(particles);
+  }
 
-  const Survey& survey(const sim::ParticleView& particles) override {
+  const Survey& survey(const sim::detail::ParticleView& particles) override {
     return survey_ = take_survey(executor_, particles, stretches_);
   }
 
-  Image<const Pixel> draw(const sim::ParticleView& particles, const Camera& camera, Size size,
+  Image<const Pixel> draw(const sim::detail::ParticleView& particles, const Camera& camera, Size size,
                           const sim::PictureSettings& settings) override {
     if (size.width < 1 || size.height < 1) throw std::runtime_error("a picture needs at least one pixel");
     if (pixels_.size() != size.cells()) pixels_ = {executor_, size.cells()};
-    projection_ = camera.projection(size, particles.length_unit);
-    mass_unit_ = particles.mass_unit;
+    projection_ = camera.projection(size, particles.units.length);
+    mass_unit_ = particles.units.mass;
     is_drawn_ = {settings.dark_matter, settings.gas, settings.stars};
     PerLayer<LitLayer> lit{};
     LitGas gas{};
@@ -74,13 +76,13 @@ class Pipeline final : public Renderer {
     return mass;
   }
 
-  std::optional<ParticleFacts> pick(const sim::ParticleView& particles, float x, float y) override {
+  std::optional<ParticleFacts> pick(const sim::detail::ParticleView& particles, float x, float y) override {
     return probe_.pick(particles, projection_, x, y, is_drawn_);
   }
-  std::optional<ParticleFacts> find(const sim::ParticleView& particles, Index origin) override {
+  std::optional<ParticleFacts> find(const sim::detail::ParticleView& particles, Index origin) override {
     return probe_.find(particles, origin);
   }
-  std::vector<ParticleFacts> sample(const sim::ParticleView& particles) override {
+  std::vector<ParticleFacts> sample(const sim::detail::ParticleView& particles) override {
     return probe_.sample(particles);
   }
 
@@ -94,7 +96,7 @@ class Pipeline final : public Renderer {
 
   static constexpr int metered_level = 2;
 
-  LitLayer light_up(Layer layer, const sim::ParticleView& particles, Size size,
+  LitLayer light_up(Layer layer, const sim::detail::ParticleView& particles, Size size,
                     const sim::PictureSettings& settings) {
     Planes& planes = planes_[index_of(layer)];
     if (planes.column[0].size != size) {
@@ -118,7 +120,8 @@ class Pipeline final : public Renderer {
     return {light, exposure, look, static_cast<float>(settings.brightness)};
   }
 
-  Image<std::uint32_t> draw_tree(const sim::TreeView& tree, Size size, const sim::PictureSettings& settings) {
+  Image<std::uint32_t> draw_tree(const sim::detail::TreeView& tree, Size size,
+                                 const sim::PictureSettings& settings) {
     if (settings.tree == 0) return {};
     if (wires_.size() != size.cells()) wires_ = {executor_, size.cells()};
     wires_.clear();
@@ -143,6 +146,6 @@ class Pipeline final : public Renderer {
   double mass_unit_ = 1;
 };
 
-std::unique_ptr<Renderer> make_gpu_renderer(const sim::ParticleView& particles);
+std::unique_ptr<Renderer> make_gpu_renderer(const sim::detail::ParticleView& particles);
 
 }  // namespace starling::render::detail

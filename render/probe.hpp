@@ -4,29 +4,38 @@
 #include <optional>
 #include <vector>
 
-#include "render/gas_splat.hpp"
+#include "render/gas_quantity.hpp"
+#include "render/projection.hpp"
 #include "render/renderer.hpp"
 
 namespace starling::render {
 
-STARLING_INLINE ParticleFacts facts_of(const sim::ParticleView& particles, Index i) {
-  ParticleFacts facts{particles.origin[i],
-                      particles.type[i],
-                      particles.level[i],
-                      particles.mass_unit * particles.mass[i],
-                      particles.length_unit * particles.position[i],
-                      particles.velocity_unit * particles.velocity[i],
-                      0,
-                      0,
-                      0};
-  if (!is_gas(particles, i)) return facts;
-  facts.density = particles.mass_unit / particles.length_unit / particles.length_unit /
-                  particles.length_unit * particles.density[i];
-  facts.internal_energy =
-      particles.velocity_unit * particles.velocity_unit * sim::maximum(particles.internal_energy[i], 0.0);
-  facts.smoothing_length = particles.length_unit * particles.smoothing_length[i];
-  return facts;
-}
+struct FactsOf {
+  static constexpr std::size_t quantities = sim::detail::gas_quantities.size();
+
+  sim::detail::ParticleView particles;
+  std::array<sim::detail::FieldReader, quantities> readers{};
+
+  explicit FactsOf(const sim::detail::ParticleView& view) : particles(view) {
+    for (std::size_t k = 0; k < quantities; ++k) {
+      if (const auto* field = sim::detail::field_shown_by(static_cast<GasQuantity>(k)))
+        readers[k] = view.reader_of(*field);
+    }
+  }
+
+  STARLING_INLINE ParticleFacts operator()(Index i) const {
+    ParticleFacts facts{particles.origin[i],
+                        particles.id != nullptr ? particles.id[i] : particles.origin[i] + particles.id_offset,
+                        particles.type[i],
+                        particles.level[i],
+                        particles.units.mass * particles.mass[i],
+                        particles.units.length * particles.position[i],
+                        particles.units.velocity * particles.velocity[i],
+                        {}};
+    for (std::size_t k = 0; k < quantities; ++k) facts.gas[k] = readers[k].exists() ? readers[k].at(i) : 0;
+    return facts;
+  }
+};
 
 template <class Executor>
 class Probe {
@@ -34,17 +43,17 @@ class Probe {
   /// The facts have padding, which is downloaded but never written.
   explicit Probe(Executor& executor) : executor_(executor) { found_.clear(); }
 
-  std::optional<ParticleFacts> pick(const sim::ParticleView& particles, const Projection& projection, float x,
-                                    float y, PerLayer<bool> is_shown) {
+  std::optional<ParticleFacts> pick(const sim::detail::ParticleView& particles, const Projection& projection,
+                                    float x, float y, PerLayer<bool> is_shown) {
     return best(particles, Nearness{particles, projection, x, y, is_shown});
   }
 
-  std::optional<ParticleFacts> find(const sim::ParticleView& particles, Index origin) {
+  std::optional<ParticleFacts> find(const sim::detail::ParticleView& particles, Index origin) {
     return best(particles, IsOrigin{particles.origin, origin});
   }
 
   /// The particles are in the order of their keys, so even strides sample all of space.
-  std::vector<ParticleFacts> sample(const sim::ParticleView& particles) {
+  std::vector<ParticleFacts> sample(const sim::detail::ParticleView& particles) {
     constexpr Index most = 8192;
     const Index size = std::min(particles.count, most);
     if (sample_.size() != size) {
@@ -52,14 +61,17 @@ class Probe {
       sample_.clear();
     }
     ParticleFacts* const facts = sample_.data();
+    const FactsOf facts_of(particles);
     executor_.for_each(size, [=] STARLING_HOST_DEVICE(Index place) {
-      facts[place] = facts_of(particles, static_cast<Index>(std::uint64_t{particles.count} * place / size));
+      facts[place] = facts_of(static_cast<Index>(std::uint64_t{particles.count} * place / size));
     });
-    return sample_.download();
+    std::vector<ParticleFacts> found = sample_.download();
+    std::erase_if(found, [](const ParticleFacts& one) { return one.type == sim::detail::removed_type; });
+    return found;
   }
 
   struct Nearness {
-    sim::ParticleView particles;
+    sim::detail::ParticleView particles;
     Projection projection;
     float x, y;
     PerLayer<bool> is_shown;
@@ -84,21 +96,20 @@ class Probe {
     STARLING_INLINE float operator()(Index i) const { return origins[i] == origin ? 0 : sim::infinity; }
   };
 
-  /// The particle of the least finite cost, unless a sink has swallowed it.
+  /// The particle of the least finite cost, unless it has been removed.
   template <class Cost>
-  std::optional<ParticleFacts> best(const sim::ParticleView& particles, const Cost& cost) {
+  std::optional<ParticleFacts> best(const sim::detail::ParticleView& particles, const Cost& cost) {
     std::uint64_t* const least = least_.data();
     executor_.for_each(1, [=] STARLING_HOST_DEVICE(Index) { *least = none; });
     executor_.for_each(particles.count, [=] STARLING_HOST_DEVICE(Index i) {
       const float own = cost(i);
-      const bool is_gone = particles.type[i] == sim::ParticleType::gas && particles.mass[i] == 0;
-      if (own < sim::infinity && !is_gone)
+      if (own < sim::infinity && !particles.is_removed(i))
         simt::atomic_min(least, std::uint64_t{sim::bits_of(own)} << 32U | i);
     });
     if (least_.download().front() == none) return std::nullopt;
     ParticleFacts* const facts = found_.data();
-    executor_.for_each(
-        1, [=] STARLING_HOST_DEVICE(Index) { *facts = facts_of(particles, static_cast<Index>(*least)); });
+    const FactsOf facts_of(particles);
+    executor_.for_each(1, [=] STARLING_HOST_DEVICE(Index) { *facts = facts_of(static_cast<Index>(*least)); });
     return found_.download().front();
   }
 

@@ -22,7 +22,7 @@ inline int levels_for(Size size) {
 /// The number of pixels in one cell.
 STARLING_INLINE float cell_area(int level) { return static_cast<float>(1 << (2 * level)); }
 
-/// What a kernel takes of a pyramid.
+/// A view of a pyramid's images, which can be passed to a kernel.
 template <class T>
 struct Levels {
   std::array<Image<T>, most_levels> image{};

@@ -5,7 +5,7 @@
 
 namespace starling::render {
 
-std::unique_ptr<Renderer> make_renderer(const sim::ParticleView& particles) {
+std::unique_ptr<Renderer> make_renderer(const sim::detail::ParticleView& particles) {
 #if STARLING_HAS_CUDA
   if (particles.device == sim::Device::gpu) return detail::make_gpu_renderer(particles);
 #endif

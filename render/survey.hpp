@@ -9,7 +9,7 @@
 
 #include "primitives/memory/buffer.hpp"
 #include "render/layer.hpp"
-#include "sim/simulation.hpp"
+#include "sim/particles/particle_view.hpp"
 
 namespace starling::render {
 
@@ -47,7 +47,7 @@ using Stretches = primitives::Buffer<PerLayer<detail::Stretch>>;
 
 /// Waits for the executor's queue. Keeps its room in `stretches`.
 template <class Executor>
-Survey take_survey(Executor& executor, const sim::ParticleView& particles, Stretches& stretches) {
+Survey take_survey(Executor& executor, const sim::detail::ParticleView& particles, Stretches& stretches) {
   constexpr Index most_stretches = 8192;
   const Index count = std::min(particles.count, most_stretches);
   if (stretches.size() != count) stretches = {executor, count};
@@ -57,6 +57,7 @@ Survey take_survey(Executor& executor, const sim::ParticleView& particles, Stret
     const auto begin = static_cast<Index>(std::uint64_t{particles.count} * stretch / count);
     const auto end = static_cast<Index>(std::uint64_t{particles.count} * (stretch + 1) / count);
     for (Index particle = begin; particle < end; ++particle) {
+      if (particles.is_removed(particle)) continue;
       detail::Stretch& part = found[index_of(layer_of(particles.type[particle]))];
       if (part.count++ == 0) part.first_position = particles.position[particle];
       part.mass += particles.mass[particle];
@@ -64,7 +65,7 @@ Survey take_survey(Executor& executor, const sim::ParticleView& particles, Stret
     }
     results[stretch] = found;
   });
-  return detail::summarise(stretches.download(), particles.length_unit);
+  return detail::summarise(stretches.download(), particles.units.length);
 }
 
 }  // namespace starling::render

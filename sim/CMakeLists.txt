@@ -1,26 +1,22 @@
 find_package(fmt REQUIRED)
 
+# The host's particles and their units, which the solver and the files both use.
+add_library(starling_particles STATIC particles/allocate.cpp particles/columns.cpp units/quantity.cpp units/units.cpp)
+target_link_libraries(starling_particles PUBLIC starling_primitives PRIVATE fmt::fmt)
+
 add_library(starling_solver STATIC
-  device.cpp
-  memory_needs.cpp
-  simulation.cpp
-  exchange/device_block.cpp
-  exchange/exchange.cpp
-  exchange/gravity_solver.cpp
-  gravity/cpu_walk.cpp
+  device.cpp memory_needs.cpp simulation.cpp
+  exchange/device_block.cpp exchange/exchange.cpp
+  gravity/fmm/cpu_walk.cpp gravity/periodic/far_image_kernel.cpp
   lanes/dispatch.cpp
-  particles/internal_units.cpp
-  particles/particle_store.cpp
-  periodic/lattice_kernel.cpp
-  step/check_input.cpp
-  step/cpu_backend.cpp
-  step/driver.cpp
-  step/force_error.cpp
-  step/saving.cpp)
-target_link_libraries(starling_solver PUBLIC starling_primitives PRIVATE fmt::fmt)
+  particles/internal_units.cpp particles/particle_set.cpp particles/unpack.cpp
+  run/check_input.cpp run/cpu_backend.cpp run/driver.cpp run/force_error.cpp run/gravity_solver.cpp
+  run/saving.cpp run/transfer.cpp
+  stages/lifetimes.cpp stages/memory_plan.cpp)
+target_link_libraries(starling_solver PUBLIC starling_particles PRIVATE fmt::fmt)
 
 if(STARLING_HAS_CUDA)
-  target_sources(starling_solver PRIVATE exchange/gpu_exchange.cu step/gpu_backend.cu)
+  target_sources(starling_solver PRIVATE exchange/gpu_exchange.cu run/gpu_backend.cu)
 endif()
 
 # Always optimised, since only inlining keeps one instruction set's code away from the others.

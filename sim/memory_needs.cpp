@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <functional>
 #include <stdexcept>
 
-#include "sim/particles/host_memory.hpp"
+#include "sim/host/host_memory.hpp"
+#include "sim/particles/field_table.hpp"
 
 namespace starling::sim {
 namespace {
@@ -15,10 +18,14 @@ constexpr double program_bytes = 20e6;
 constexpr double gpu_driver_bytes_on_host = 130e6;
 constexpr double gpu_context_bytes = 560e6;
 
-/// Of the GPU's interaction lists, beyond what the particles' dead arrays can hold.
+using detail::Feature;
+using detail::FeatureSet;
+using detail::Field;
+
+/// The GPU's interaction lists start with the first figure, and grow if they must.
 double list_bytes(RunSize size, const Settings& settings) {
-  const double usual = !settings.box.is_open() ? 328 : size.has_galaxies ? 96 : size.has_gas ? 58 : 44;
-  return std::max(usual * std::pow(1e-3 / settings.gravity.accuracy, 0.35) - 44, 0.0);
+  const double usual = !settings.box.is_open() ? 305 : size.has_galaxies ? 50 : size.has_gas ? 34 : 21;
+  return std::max(21.0, usual * std::pow(1e-3 / settings.gravity.accuracy, 0.35));
 }
 
 /// The kernel of the far images and their partial sums, which stop growing at half a million particles.
@@ -27,15 +34,47 @@ double far_image_bytes(RunSize size) {
   return (4e6 + std::min(54 * particles, 28e6)) / particles;
 }
 
-double solver_bytes(RunSize size, const Settings& settings, Device device) {
-  const bool has_tree = settings.gravity.is_mutual() && settings.gravity.method == GravityMethod::tree;
-  return 156 + (has_tree && device == Device::gpu ? list_bytes(size, settings) : 0) +
-         (has_tree && !settings.box.is_open() ? far_image_bytes(size) : 0) + (size.has_gas ? 128 : 0) +
-         (settings.external.is_present() ? 20 : 0);
+FeatureSet features_of(RunSize size, const Settings& settings) {
+  return FeatureSet{}
+      .with(Feature::motion)
+      .with(Feature::gas, size.has_gas)
+      .with(Feature::components, size.has_components)
+      .with(Feature::stored_ids, size.has_stored_ids)
+      .suited_to(settings);
 }
 
-/// A saved state, and the particles unpacked from it for a snapshot.
-double output_bytes(RunSize size) { return size.has_gas ? 160 + 93 : 96 + 65; }
+/// Sums bytes_of(field) over the fields that the run has.
+template <class BytesOf>
+double sum_over_fields(FeatureSet features, const BytesOf& bytes_of) {
+  double sum = 0;
+  for (const Field& field : detail::fields) sum += features.has(field.needs) ? bytes_of(field) : 0;
+  return sum;
+}
+
+double all_field_bytes(FeatureSet features) { return sum_over_fields(features, std::mem_fn(&Field::bytes)); }
+
+/// Scratch memory serves the sort and the forces in turn, so the larger of the two counts.
+double solver_bytes(RunSize size, const Settings& settings, Device device) {
+  constexpr double tree_shape = 5;
+  constexpr double key_and_record = 72;
+  constexpr double bodies_and_nodes = 47;
+  const FeatureSet features = features_of(size, settings);
+  const bool has_fmm = settings.gravity.is_mutual() && settings.gravity.method == GravityMethod::tree;
+  const double sorting = key_and_record + sum_over_fields(features, [](const Field& field) {
+                           return field.life == detail::Life::lasting ? field.bytes() : 0;
+                         });
+  const double forces = has_fmm && device == Device::gpu ? bodies_and_nodes + list_bytes(size, settings) : 0;
+  return all_field_bytes(features) + tree_shape + std::max(sorting, forces) +
+         (has_fmm && !settings.box.is_open() ? far_image_bytes(size) : 0);
+}
+
+/// The input's masses, a saved state, and the particles that are unpacked from it for a snapshot.
+double output_bytes(FeatureSet features) {
+  const double unpacked = sum_over_fields(features.with(Feature::stored_ids), [](const Field& field) {
+    return !field.is_shown() ? 0 : field.name == "type" ? 1 : field.columns * sizeof(double);
+  });
+  return sizeof(double) + all_field_bytes(features) + unpacked;
+}
 
 void require_bytes(double particles, double each, double available, std::string_view place) {
   if (particles * each <= available) return;
@@ -47,7 +86,7 @@ void require_bytes(double particles, double each, double available, std::string_
 }  // namespace
 
 MemoryNeeds::MemoryNeeds(RunSize size, const Settings& settings, Device device)
-    : particles_(static_cast<double>(size.particles)), on_host_(output_bytes(size)) {
+    : particles_(static_cast<double>(size.particles)), on_host_(output_bytes(features_of(size, settings))) {
   (device == Device::gpu ? on_gpu_ : on_host_) += solver_bytes(size, settings, device);
 }
 

@@ -12,7 +12,9 @@ namespace starling::sim {
 struct RunSize {
   std::uint64_t particles = 0;
   bool has_gas = false;
-  bool has_galaxies = false;  ///< Their discs are crowded within the softening, which lengthens the lists.
+  bool has_galaxies = false;    ///< Their discs are crowded within the softening, which lengthens the lists.
+  bool has_components = false;  ///< More than one.
+  bool has_stored_ids = false;  ///< A file's may not count up in order.
 };
 
 class MemoryNeeds {

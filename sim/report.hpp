@@ -1,7 +1,9 @@
 // What a simulation tells about each step, in the user's units.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "sim/math/vector.hpp"
 
@@ -17,11 +19,75 @@ struct StageTimes {
   double near_field = 0;  ///< On the CPU, the far field too: one walk does both.
   double gas_density = 0;
   double gas_forces = 0;
+  double sinks = 0;
+  double step_limits = 0;  ///< The searches for what approaches.
 
   [[nodiscard]] double build() const { return sort + tree + moments; }
   [[nodiscard]] double gravity() const { return far_field + near_field; }
-  [[nodiscard]] double total() const { return integrate + build() + gravity() + gas_density + gas_forces; }
+  [[nodiscard]] double total() const {
+    return integrate + build() + gravity() + gas_density + gas_forces + sinks + step_limits;
+  }
 };
+
+/// What limits a time step; docs/methods.md has the formulas.
+enum class StepRule : std::uint8_t {
+  acceleration,  ///< Of a softened particle, or of gas.
+  encounter,     ///< With a single body.
+  passage,       ///< Past a cluster or a galaxy.
+  external_field,
+  courant,
+  approaching_gas,
+  neighbours,  ///< Those of a gas particle take shorter steps.
+  max_step,
+  none,
+};
+
+struct StepLimit {
+  StepRule rule = StepRule::none;
+  std::uint64_t particle = 0;  ///< Its ID. Of no meaning for `max_step` and `none`.
+  double step = 0;             ///< The longest that the rule allows.
+};
+
+namespace detail {
+
+struct NamedRule {
+  std::string_view name;   ///< In summaries.
+  std::string_view cause;  ///< Follows "limited by".
+  std::string_view cure;
+};
+
+inline constexpr std::array<NamedRule, 9> step_rules{
+    {{"acceleration", "its acceleration", "a larger gravity.softening or time.accuracy"},
+     {"encounter", "an encounter with another body", "a larger gravity.softening or time.accuracy"},
+     {"passage", "its speed past a cluster", "a larger time.accuracy"},
+     {"external_field", "its orbit in the external field", "a larger time.accuracy"},
+     {"courant", "the Courant condition", "a larger gas.courant"},
+     {"approaching_gas", "gas that approaches", "a larger gas.courant"},
+     {"neighbours", "its neighbours' steps", "a larger gas.courant"},
+     {"max_step", "time.max_step", "a larger time.max_step"},
+     {"none", "nothing", ""}}};
+
+inline const NamedRule& named(StepRule rule) { return step_rules.at(static_cast<std::size_t>(rule)); }
+
+using Timer = double StageTimes::*;
+
+struct NamedTimer {
+  std::string_view name;  ///< In summaries and checkpoints.
+  Timer timer;
+};
+
+inline constexpr std::array<NamedTimer, 10> timers{{{"integrate", &StageTimes::integrate},
+                                                    {"sort", &StageTimes::sort},
+                                                    {"tree", &StageTimes::tree},
+                                                    {"moments", &StageTimes::moments},
+                                                    {"far_field", &StageTimes::far_field},
+                                                    {"near_field", &StageTimes::near_field},
+                                                    {"gas_density", &StageTimes::gas_density},
+                                                    {"gas_forces", &StageTimes::gas_forces},
+                                                    {"sinks", &StageTimes::sinks},
+                                                    {"step_limits", &StageTimes::step_limits}}};
+
+}  // namespace detail
 
 struct StepReport {
   std::uint64_t step = 0;
@@ -46,6 +112,8 @@ struct StepReport {
   double largest_smoothing_length = 0;
   std::uint32_t lacking_neighbours =
       0;  ///< Gas particles with too few, even at the longest smoothing length.
+
+  StepLimit limit = {};  ///< On the step that led here. With block steps, on its shortest substep.
 
   [[nodiscard]] double total_energy() const { return kinetic + potential + thermal; }
 };

@@ -54,13 +54,19 @@ struct GasSettings {
 struct SinkSettings {
   double radius = 0;
   double density = 0;  ///< Gas this dense may form one. Zero for never.
+  bool merge = false;  ///< Whether a sink swallows lighter ones that are bound to it.
 };
 
+/// As `TimeSettings::levels`, it lets each step take as many as pay.
+inline constexpr std::uint64_t automatic_levels = 0;
+
 struct TimeSettings {
-  double accuracy = 0.025;  ///< A step is at most sqrt(2 accuracy softening / acceleration).
+  double accuracy = 0.025;  ///< Scales all steps but the Courant step; see docs/methods.md.
   double max_step = 0;      ///< Zero sets no limit.
   /// How many step lengths, each half of the last, a step starts with. With 1 all particles share one.
   std::uint64_t levels = 1;
+
+  [[nodiscard]] bool may_use_levels() const { return levels != 1; }
 };
 
 inline constexpr std::uint64_t most_time_levels = 24;

@@ -1,7 +1,8 @@
 #include "sim/simulation.hpp"
 
-#include "sim/step/driver.hpp"
-#include "sim/step/force_error.hpp"
+#include "sim/run/backends.hpp"
+#include "sim/run/driver.hpp"
+#include "sim/run/force_error.hpp"
 
 namespace starling::sim {
 
@@ -12,7 +13,7 @@ detail::Driver start_driver(const Start& start, const Settings& settings, Device
   choose_device(device);  // throws if it cannot be had
   const unsigned steps_in_flight =
       device == Device::gpu ? 3 : 1;  // enough that the GPU never waits for the host
-  return {start, settings, detail::backend_maker(device), detail::Capacities::usual_for(start.size()),
+  return {start, settings, detail::backends_on(device).solver, detail::Capacities::usual_for(start.size()),
           steps_in_flight};
 }
 
@@ -26,7 +27,7 @@ struct Simulation::State {
 Simulation::Simulation(const Particles& particles, const Settings& settings, Device device)
     : state_(std::make_unique<State>(State{device, start_driver(particles, settings, device)})) {}
 
-Simulation::Simulation(const SavedState& saved, const Settings& settings, Device device)
+Simulation::Simulation(const detail::SavedState& saved, const Settings& settings, Device device)
     : state_(std::make_unique<State>(State{device, start_driver(saved, settings, device)})) {}
 
 Simulation::Simulation(Simulation&& other) noexcept = default;
@@ -36,10 +37,16 @@ Simulation::~Simulation() = default;
 void Simulation::advance(const Limit& limit, const StepListener& listener) {
   state_->driver.advance(limit, listener);
 }
+void Simulation::advance(const Limit& limit, const StepListener& listener,
+                         const detail::SubstepListener& on_substep) {
+  state_->driver.advance(limit, listener, on_substep);
+}
+std::optional<double> Simulation::paused_at() const { return state_->driver.paused_at(); }
+void Simulation::end_paused_step() { state_->driver.end_paused_step(); }
 void Simulation::configure(const Settings& settings) { state_->driver.configure(settings); }
 void Simulation::refresh_forces() { state_->driver.refresh_forces(); }
 Particles Simulation::snapshot(WithForces forces) const { return state_->driver.snapshot(forces); }
-SavedState Simulation::save() const { return state_->driver.save(); }
+detail::SavedState Simulation::save() const { return state_->driver.save(); }
 const Settings& Simulation::settings() const { return state_->driver.settings(); }
 const StepReport& Simulation::report() const { return state_->driver.report(); }
 
@@ -48,18 +55,6 @@ ForceError Simulation::measure_force_error(std::uint32_t samples) {
   return detail::measure_force_error(state_->driver.backend(), samples);
 }
 
-ParticleView Simulation::view() const {
-  const detail::ParticleArrays& arrays = state_->driver.backend().particles().arrays();
-  const detail::TreeArrays& tree = state_->driver.backend().tree();
-  const detail::InternalUnits& units = state_->driver.units();
-  return {state_->device,       arrays.size,
-          arrays.position,      arrays.mass,
-          arrays.type,          arrays.gas.smoothing_length,
-          units.length,         units.mass,
-          arrays.velocity,      arrays.origin,
-          arrays.level,         arrays.gas.density,
-          arrays.gas.energy,    units.velocity,
-          settings().gas.gamma, {report().nodes, tree.node, tree.box, tree.parent}};
-}
+detail::ParticleView Simulation::view() const { return state_->driver.view(state_->device); }
 
 }  // namespace starling::sim

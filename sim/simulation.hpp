@@ -8,12 +8,11 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
 
 #include "sim/device.hpp"
-#include "sim/math/box.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/report.hpp"
-#include "sim/saved_state.hpp"
 #include "sim/settings.hpp"
 
 namespace starling::sim {
@@ -30,37 +29,13 @@ struct Limit {
 using StepListener = std::function<bool(const StepReport&)>;
 
 namespace detail {
-struct Node;
-}
+struct ParticleView;
+struct SavedState;
 
-struct TreeView {
-  Index nodes = 0;
-  const detail::Node* node = nullptr;
-  const Box<float>* box = nullptr;  ///< Around a node's particles, relative to its centre.
-  const Index* parent = nullptr;
-};
-
-/// The particles where they live, in the back end's memory, order and units. Valid until the next step.
-struct ParticleView {
-  Device device;
-  Index count;
-  const Vector3d* position;
-  const float* mass;  ///< Zero for gas that a sink has swallowed.
-  const ParticleType* type;
-  const float* smoothing_length;  ///< Null when there is no gas.
-  double length_unit;             ///< Multiplies a position or smoothing length to give the user's units.
-  double mass_unit;
-
-  // Any of these may be null. The last two are for gas.
-  const Vector3d* velocity = nullptr;
-  const Index* origin = nullptr;        ///< The place in the input.
-  const std::uint8_t* level = nullptr;  ///< Each halves the time step.
-  const float* density = nullptr;
-  const double* internal_energy = nullptr;
-  double velocity_unit = 1;
-  double gamma = 5.0 / 3;
-  TreeView tree = {};
-};
+/// Hears the time after each substep within a step. Returning false asks for a pause, which comes within 256
+/// more. A paused simulation can only advance, be saved, or end its step.
+using SubstepListener = std::function<bool(double time)>;
+}  // namespace detail
 
 enum class WithForces : bool { no, yes };
 
@@ -70,12 +45,18 @@ class Simulation {
   Simulation(const Particles& particles, const Settings& settings, Device device);
   /// Needs the settings that it had. On the same kind of device it goes on with the same bits. Its view has
   /// no tree before the next step.
-  Simulation(const SavedState& saved, const Settings& settings, Device device);
+  Simulation(const detail::SavedState& saved, const Settings& settings, Device device);
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
 
   void advance(const Limit& limit, const StepListener& listener = {});
+  void advance(const Limit& limit, const StepListener& listener, const detail::SubstepListener& on_substep);
+
+  /// The time that a paused step has reached. The report is that of the step before.
+  [[nodiscard]] std::optional<double> paused_at() const;
+  /// Ends a paused step after one more substep, by cutting the longer steps short.
+  void end_paused_step();
 
   /// Takes effect at once: forces and the report are brought up to date.
   void configure(const Settings& settings);
@@ -90,11 +71,11 @@ class Simulation {
   [[nodiscard]] Particles snapshot(WithForces forces = WithForces::no) const;
 
   /// Takes only the time to copy. The memory is used again once the copy is dropped.
-  [[nodiscard]] SavedState save() const;
+  [[nodiscard]] detail::SavedState save() const;
 
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] const StepReport& report() const;
-  [[nodiscard]] ParticleView view() const;
+  [[nodiscard]] detail::ParticleView view() const;
 
  private:
   struct State;

@@ -2,16 +2,17 @@
 
 #include <utility>
 
-#include "sim/io/whole_file.hpp"
+#include "sim/io/storage/whole_file.hpp"
+#include "sim/particles/unpack.hpp"
 #include "sim/scene/labels.hpp"
 
 namespace starling::app {
 
 Archive::Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const sim::Scene& scene,
-                 const Tally& tally, const sim::StepReport& now)
+                 const RunStats& stats, const sim::StepReport& now)
     : folder_(folder),
       identity_(identity),
-      tally_(tally),
+      stats_(stats),
       conservation_(scene),
       diagnostics_(folder.diagnostics(), now.step,
                    [this](const sim::StepReport& row) { take_earlier_row(row); }) {
@@ -20,19 +21,19 @@ Archive::Archive(const OutputFolder& folder, const sim::RunIdentity& identity, c
     diagnostics_.add(now);
   }
   has_lost_rows_ = rows_kept_ <= now.step;
-  tally_.first = conservation_.first();
-  tally_.has_units = scene.has_units;
+  stats_.first = conservation_.first();
+  stats_.has_units = scene.has_units;
 }
 
 void Archive::take_earlier_row(const sim::StepReport& row) {
-  if (rows_kept_++ == 0 && row.step > 0 && tally_.first) conservation_.add(*tally_.first);
+  if (rows_kept_++ == 0 && row.step > 0 && stats_.first) conservation_.add(*stats_.first);
   conservation_.add(row);
 }
 
 std::uint64_t Archive::snapshots_present() const {
   std::uint64_t present = 0;
   std::error_code unreadable;
-  for (std::uint64_t i = 0; i < tally_.snapshots; ++i)
+  for (std::uint64_t i = 0; i < stats_.snapshots; ++i)
     present += exists(folder_.snapshot(i), unreadable) ? 1 : 0;
   return present;
 }
@@ -40,52 +41,52 @@ std::uint64_t Archive::snapshots_present() const {
 void Archive::add_step(const sim::StepReport& report) {
   diagnostics_.add(report);
   conservation_.add(report);
-  tally_.add_step(report);
+  stats_.add_step(report);
   if (writing_.valid() && writing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready)
     wait_for_files();
 }
 
 void Archive::wait_for_files() {
-  if (writing_.valid()) tally_.extent = writing_.get();
+  if (writing_.valid()) stats_.extent = writing_.get();
 }
 
 void Archive::count_seconds() {
   const auto now = std::chrono::steady_clock::now();
-  tally_.seconds += std::chrono::duration<double>(now - std::exchange(counted_until_, now)).count();
+  stats_.seconds += std::chrono::duration<double>(now - std::exchange(counted_until_, now)).count();
 }
 
 void Archive::record(const sim::Simulation& simulation, const sim::Scene& scene, Due due) {
   wait_for_files();
   count_seconds();
-  const std::filesystem::path path = folder_.snapshot(tally_.snapshots);
+  const std::filesystem::path path = folder_.snapshot(stats_.snapshots);
   if (due.snapshot) {
-    ++tally_.snapshots;
-    tally_.last_snapshot_time = simulation.report().time;
+    ++stats_.snapshots;
+    stats_.last_snapshot_time = simulation.report().time;
   }
   sim::Checkpoint content{.state = simulation.save(),
                           .keys = sim::lasting_keys(scene),
                           .units = scene.units,
                           .identity = identity_.text(simulation.report().step),
-                          .tally = {}};
+                          .stats = {}};
   writing_ = std::async(
-      std::launch::async, [this, due, path, checkpoint = std::move(content), tally = tally_,
+      std::launch::async, [this, due, path, checkpoint = std::move(content), stats = stats_,
                            labels = sim::snapshot_labels(scene, simulation.report().step)]() mutable {
         const auto write_snapshot = [&] {
-          const sim::Particles particles = checkpoint.state.particles();
+          const sim::Particles particles = unpack_particles(checkpoint.state);
           sim::write_snapshot(path, particles, labels);
-          tally.extent.include(particles);
+          stats.extent.include(particles);
         };
         if (due.snapshot) write_snapshot();
         if (due.checkpoint) {
           diagnostics_.flush_to_disk();
-          checkpoint.tally = tally.numbers();
+          checkpoint.stats = stats.numbers();
           sim::write_checkpoint(folder_.checkpoint(), folder_.previous_checkpoint(), checkpoint);
         }
         if (due.parting_snapshot) write_snapshot();
         checkpoint.state = {};  // The next copy takes the same memory.
-        return tally.extent;
+        return stats.extent;
       });
-  if (due.parting_snapshot) ++tally_.snapshots;
+  if (due.parting_snapshot) ++stats_.snapshots;
 }
 
 void Archive::finish(LastState last, const sim::Scene& scene, const Ending& ending) {
@@ -94,7 +95,7 @@ void Archive::finish(LastState last, const sim::Scene& scene, const Ending& endi
   last.snapshots = snapshots_present();
   sim::write_whole_stream(folder_.plot(), [&](std::ostream& file) { file << conservation_.plot(); });
   sim::write_whole_stream(folder_.summary(), [&](std::ostream& file) {
-    file << summary_json(scene, last, ending, tally_, conservation_);
+    file << summary_json(scene, last, ending, stats_, conservation_);
   });
 }
 

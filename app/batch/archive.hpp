@@ -8,8 +8,8 @@
 #include "app/batch/conservation.hpp"
 #include "app/batch/diagnostics_file.hpp"
 #include "app/batch/output_folder.hpp"
+#include "app/batch/run_stats.hpp"
 #include "app/batch/summary.hpp"
-#include "app/batch/tally.hpp"
 #include "sim/simulation.hpp"
 
 namespace starling::app {
@@ -25,7 +25,7 @@ class Archive {
  public:
   /// The folder must be as it was at the state of `now`.
   Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const sim::Scene& scene,
-          const Tally& tally, const sim::StepReport& now);
+          const RunStats& stats, const sim::StepReport& now);
 
   /// Throws if this row or an earlier file could not be written.
   void add_step(const sim::StepReport& report);
@@ -40,7 +40,7 @@ class Archive {
   /// Those that nobody has deleted.
   [[nodiscard]] std::uint64_t snapshots_present() const;
 
-  [[nodiscard]] const Tally& tally() const { return tally_; }
+  [[nodiscard]] const RunStats& stats() const { return stats_; }
   [[nodiscard]] const Conservation& conservation() const { return conservation_; }
 
  private:
@@ -50,7 +50,7 @@ class Archive {
 
   const OutputFolder& folder_;
   const sim::RunIdentity& identity_;
-  Tally tally_;
+  RunStats stats_;
   std::chrono::steady_clock::time_point counted_until_ = std::chrono::steady_clock::now();
   Conservation conservation_;
   std::uint64_t rows_kept_ = 0;

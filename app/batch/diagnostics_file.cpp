@@ -7,7 +7,7 @@
 #include <optional>
 #include <sstream>
 
-#include "sim/io/file_error.hpp"
+#include "sim/io/storage/file_error.hpp"
 
 namespace starling::app {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-#include "sim/io/descriptor.hpp"
+#include "sim/io/storage/descriptor.hpp"
 #include "sim/report.hpp"
 
 namespace starling::app {

@@ -8,9 +8,9 @@
 #include <stdexcept>
 
 #include "app/batch/summary.hpp"
-#include "sim/io/file_error.hpp"
 #include "sim/io/run_folder.hpp"
-#include "sim/io/whole_file.hpp"
+#include "sim/io/storage/file_error.hpp"
+#include "sim/io/storage/whole_file.hpp"
 
 namespace starling::app {
 

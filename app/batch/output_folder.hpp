@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "sim/io/checkpoint.hpp"
-#include "sim/io/descriptor.hpp"
-#include "sim/scene/resuming.hpp"
+#include "sim/io/checkpoint/checkpoint.hpp"
+#include "sim/io/storage/descriptor.hpp"
+#include "sim/scene/replay/resuming.hpp"
 
 namespace starling::app {
 

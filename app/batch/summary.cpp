@@ -4,7 +4,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
-#include "sim/scene/component.hpp"
+#include "sim/scene/components/component.hpp"
 #include "sim/scene/labels.hpp"
 
 namespace starling::app {
@@ -16,7 +16,9 @@ Json value_of(const sim::detail::Assignment& key) {
   const sim::Parameter& parameter = parameter_of(key);
   Json values = Json::array();
   for (const double number : numbers_of(key)) {
-    if (parameter.holds<std::uint64_t>()) {
+    if (number == 0 && !parameter.word_for_zero.empty()) {
+      values.push_back(parameter.word_for_zero);
+    } else if (parameter.holds<std::uint64_t>()) {
       values.push_back(static_cast<std::uint64_t>(number));
     } else if (parameter.holds<bool>() || parameter.holds<std::array<bool, 3>>()) {
       values.push_back(number != 0);
@@ -51,15 +53,31 @@ Json overrides_of(const sim::Scene& scene) {
 /// The first component's. Null where all particles come from files.
 Json seed_of(const sim::Scene& scene) {
   for (const auto& component : sim::detail::find_components(scene.keys, scene.name)) {
-    if (component.model != nullptr) return component.recipe.request.seed;
+    if (component.model != nullptr) return component.config.request.seed;
   }
   return nullptr;
+}
+
+Json limits_of(const RunStats& stats) {
+  Json steps = Json::object();
+  for (std::size_t rule = 0; rule < stats.steps_by_rule.size(); ++rule) {
+    if (stats.steps_by_rule[rule] > 0)
+      steps[std::string(sim::detail::step_rules[rule].name)] = stats.steps_by_rule[rule];
+  }
+  const sim::StepLimit& tightest = stats.tightest;
+  if (tightest.rule == sim::StepRule::none) return {{"steps", steps}, {"shortest", nullptr}};
+  return {{"steps", steps},
+          {"shortest",
+           {{"step", tightest.step},
+            {"time", stats.tightest_time},
+            {"rule", sim::detail::named(tightest.rule).name},
+            {"particle", tightest.rule == sim::StepRule::max_step ? Json() : Json(tightest.particle)}}}};
 }
 
 }  // namespace
 
 std::string summary_json(const sim::Scene& scene, const LastState& last, const Ending& ending,
-                         const Tally& tally, const Conservation& conservation) {
+                         const RunStats& stats, const Conservation& conservation) {
   constexpr std::array statuses{"finished", "signal", "wall_time", "failed"};
   constexpr std::array kinds{"numerical", "memory", "device", "output", "movie", "log"};
   // By Cauchy and Schwarz, these bound the sums of the particles' own momenta and angular momenta.
@@ -72,7 +90,8 @@ std::string summary_json(const sim::Scene& scene, const LastState& last, const E
                 {"relative", scale > 0 ? largest / scale : 0}};
   };
   Json stages;
-  for (const auto& [name, stage] : named_stages) stages[std::string(name)] = tally.milliseconds.*stage / 1000;
+  for (const auto& [name, stage] : sim::detail::timers)
+    stages[std::string(name)] = stats.milliseconds.*stage / 1000;
 
   return Json{{"version", STARLING_VERSION},
               {"scene", scene.name},
@@ -92,9 +111,10 @@ std::string summary_json(const sim::Scene& scene, const LastState& last, const E
                {{"final", conservation.latest().energy},
                 {"largest", conservation.largest().energy},
                 {"scale", conservation.energy_scale()}}},
-              {"momentum_error", drift(&Drift::momentum, tally.extent.mass)},
-              {"angular_momentum_error", drift(&Drift::angular_momentum, tally.extent.inertia)},
-              {"wall_seconds", tally.seconds},
+              {"momentum_error", drift(&Drift::momentum, stats.extent.mass)},
+              {"angular_momentum_error", drift(&Drift::angular_momentum, stats.extent.inertia)},
+              {"step_limits", limits_of(stats)},
+              {"wall_seconds", stats.seconds},
               {"stage_seconds", stages},
               {"seed", seed_of(scene)},
               {"set", overrides_of(scene)},

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "app/batch/conservation.hpp"
-#include "app/batch/tally.hpp"
+#include "app/batch/run_stats.hpp"
 
 namespace starling::app {
 
@@ -28,7 +28,7 @@ struct LastState {
 };
 
 std::string summary_json(const sim::Scene& scene, const LastState& last, const Ending& ending,
-                         const Tally& tally, const Conservation& conservation);
+                         const RunStats& stats, const Conservation& conservation);
 
 bool tells_of_a_failure(const std::filesystem::path& summary);
 

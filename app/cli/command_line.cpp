@@ -9,7 +9,7 @@
 
 #include "app/cli/commands.hpp"
 #include "sim/io/export.hpp"
-#include "sim/scene/reference.hpp"
+#include "sim/scene/keys/reference.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace starling::app {

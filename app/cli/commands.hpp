@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "app/batch/output_folder.hpp"
-#include "app/cli/schedule.hpp"
+#include "app/cli/job/schedule.hpp"
 #include "app/validate/problems.hpp"
 #include "render/image.hpp"
 #include "sim/device.hpp"

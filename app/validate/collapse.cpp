@@ -37,7 +37,7 @@ Series from_above(const std::string& label, const sim::Particles& particles, Par
   return series;
 }
 
-/// The masses of the sinks, heaviest first, and at least two.
+/// The masses of the sinks, heaviest first, followed by two zeros so that there are always at least two.
 std::vector<double> sink_masses(const sim::Particles& particles) {
   std::vector<double> masses{0, 0};
   for (std::size_t i = 0; i < particles.size(); ++i) {
@@ -128,8 +128,8 @@ Findings validate_cloud_collapse(const Conditions& conditions) {
 
 Findings validate_planet_disc(const Conditions& conditions) {
   constexpr std::size_t bins = 48;
-  // The planet is light, or its wake would be a shock that outruns the linear one. Few particles need a thick
-  // disc.
+  // The planet must be light, or its wake would be a shock that outruns the linear solution. The small run
+  // has too few particles to resolve a thin disc, so its disc is thicker.
   Trial trial("planet-disc",
               conditions.by_size<std::vector<std::string>>(
                   {"generate.count=10000", "generate.planet=1e-3", "gas.sound_speed=0.12"},
@@ -140,8 +140,11 @@ Findings validate_planet_disc(const Conditions& conditions) {
   const sim::Vector3d planet = last.position.back();
   const double aspect = trial.scene().settings.gas.sound_speed;
 
-  // The outer wake of a light planet (Ogilvie & Lubow 2002, MNRAS 330, 950), and the gas by its angle from
-  // that.
+  // The azimuth of the linear wake outside the planet's orbit (Ogilvie & Lubow 2002, MNRAS 330, 950):
+  //
+  //   phi = phi_planet - 2 / (3 aspect) (r^(3/2) - (3/2) ln r - 1).
+  //
+  // The gas is then binned by its angle from this spiral.
   const auto wake = [&](double r) {
     return std::atan2(planet.y, planet.x) - (2 / (3 * aspect) * (std::pow(r, 1.5) - 1.5 * std::log(r) - 1));
   };
@@ -150,7 +153,7 @@ Findings validate_planet_disc(const Conditions& conditions) {
     const sim::Vector3d at = last.position[i];
     const double r = std::hypot(at.x, at.y);
     if (r < 1 + (3 * aspect) || r > 1 + (9 * aspect) || std::abs(at.z) > aspect) continue;
-    // The density in the plane starts as r^-2.
+    // The initial mid-plane density goes as r^-2, which the factor r² removes.
     ring.push_back(
         {pi + std::remainder(std::atan2(at.y, at.x) - wake(r), 2 * pi), {last.density[i] * r * r, 0, 0}});
   }
@@ -167,7 +170,7 @@ Findings validate_planet_disc(const Conditions& conditions) {
           {{"radians from the linear wake", "density, of the mean", {density}}}};
 }
 
-// No answer is known, so the gas keeps its heat, and the test is of what must be conserved.
+// There is no known solution, so this tests conservation. The gas is adiabatic, so that energy is conserved.
 Findings validate_gas_galaxies(const Conditions& conditions) {
   Trial trial("gas-galaxy-collision", {count_key(conditions, 6000, 500'000), "gas.eos=ideal"}, conditions);
   trial.advance_to(0.25);

@@ -1,5 +1,6 @@
-// A staggered Lagrangian scheme with the viscosity of von Neumann & Richtmyer (1950). The work of each face
-// is taken from the shells' heat, so it conserves energy.
+// A one-dimensional staggered Lagrangian scheme with the artificial viscosity of von Neumann & Richtmyer
+// (1950, J. Appl. Phys. 21, 232). The work done on each face comes out of the internal energy of the shells
+// beside it, so the pressure forces conserve energy.
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -31,7 +32,8 @@ double EvrardShells::pressure(std::size_t shell) const {
   return (gamma_ - 1) * energy_[shell] * (mass_within_[shell + 1] - mass_within_[shell]) / volume(shell);
 }
 
-/// How fast the shell's faces approach, beyond what an even contraction would give.
+/// The velocity jump du for the viscous pressure q = rho du (2 du + 0.3 c): how fast the shell's faces
+/// approach, beyond what a homologous contraction would give.
 double EvrardShells::squeeze(std::size_t shell) const {
   const double approach = velocity_[shell] - velocity_[shell + 1];
   const double even = shell > 0 ? -velocity_[shell] * (radius_[shell + 1] / radius_[shell] - 1) : 0;

@@ -12,7 +12,13 @@ ShockTube::ShockTube(const GasState& left, const GasState& right, double gamma)
     : left_(left), right_(right), gamma_(gamma) {
   const double ratio = (gamma - 1) / (gamma + 1);
   const double sound_speed = std::sqrt(gamma * left.pressure / left.density);
-  // The pressure at which the rarefaction and the shock give the gas the same speed.
+  // Bisects for the pressure p at which the shock and the rarefaction give the gas the same velocity (Toro
+  // 2009, Riemann Solvers and Numerical Methods for Fluid Dynamics, chapter 4). With mu = `ratio`, the
+  // Rankine-Hugoniot conditions give
+  //
+  //   rho = rho_R (p + mu p_R) / (mu p + p_R),   v = (p - p_R) sqrt((1 - mu) / (rho_R (p + mu p_R))),
+  //
+  // and the isentropic rarefaction gives v = 2 c_L / (gamma - 1) (1 - (p / p_L)^((gamma - 1) / (2 gamma))).
   double low = right.pressure;
   double high = left.pressure;
   for (int round = 0; round < 60; ++round) {
@@ -38,8 +44,12 @@ GasState ShockTube::at(double x_over_t) const {
   return {left_.density * thinning, velocity, left_.pressure * std::pow(thinning, gamma_)};
 }
 
-// Euler's equations for a flow that depends on x = r / R(t) alone, with R ~ t^(2/5), integrated inwards from
-// the shock.
+// Euler's equations for a self-similar flow in x = r / R(t), with the shock at R ~ t^(2/5) (Sedov 1959,
+// Similarity and Dimensional Methods in Mechanics). In units of the shock's speed, with w = v - x,
+//
+//   w rho' + rho (v' + 2 v / x) = 0,   w v' + P' / rho = 3 v / 2,   w (P' / P - gamma rho' / rho) = 3.
+//
+// Fourth-order Runge-Kutta integrates them inwards from the Rankine-Hugoniot values for a strong shock.
 BlastWave::BlastWave(double gamma) {
   constexpr std::size_t steps = 2000;
   constexpr double innermost = 0.1;  // closer in, errors grow, and the pressure is constant
@@ -76,6 +86,7 @@ BlastWave::BlastWave(double gamma) {
     const auto [density, velocity, pressure] = inside_.at(x);
     return 4 * std::numbers::pi * x * x * (0.5 * density * velocity * velocity + pressure / (gamma - 1));
   });
+  // The energy is 1 = R³ (dR/dt)² times the integral, and dR/dt = 2 R / (5 t).
   constant_ = std::pow(0.16 * energy.integral().last(), -0.2);
 }
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sim/generate/curve.hpp"
+#include "sim/generate/tools/curve.hpp"
 
 namespace starling::app {
 
@@ -13,7 +13,8 @@ struct GasState {
   double pressure;
 };
 
-/// Gas at rest on both sides of x = 0, with the higher pressure on the left.
+/// The exact solution of the Riemann problem for gas at rest on both sides of x = 0, with the higher pressure
+/// on the left.
 class ShockTube {
  public:
   ShockTube(const GasState& left, const GasState& right, double gamma);
@@ -38,7 +39,7 @@ struct RadialProfile {
   }
 };
 
-/// Energy 1 in cold gas of density 1.
+/// The Sedov-Taylor blast wave, for energy 1 in cold gas of density 1.
 class BlastWave {
  public:
   explicit BlastWave(double gamma);
@@ -51,7 +52,7 @@ class BlastWave {
   double constant_ = 0;
 };
 
-/// Cold gas of density 1 that falls inwards at speed 1.
+/// Noh's spherical implosion (Noh 1987, J. Comput. Phys. 72, 78): cold gas of density 1 falls in at speed 1.
 GasState implosion(double radius, double time, double gamma);
 
 /// Evrard's collapse has no closed form, so it is followed in thin spherical shells.
@@ -72,7 +73,8 @@ class EvrardShells {
 
   double gamma_;
   double time_ = 0;
-  // Of the faces. Shell i lies between faces i and i + 1.
+  // Shell i lies between faces i and i + 1. `energy_` is the shells' specific internal energy; the other
+  // three belong to the faces.
   std::vector<double> radius_;
   std::vector<double> velocity_;
   std::vector<double> mass_within_;

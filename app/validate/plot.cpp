@@ -40,7 +40,7 @@ class Axis {
     return first_pixel_ + ((scaled(value) - low_) / (high_ - low_) * (last_pixel_ - first_pixel_));
   }
 
-  /// Round values.
+  /// Round values within the axis's range.
   [[nodiscard]] std::vector<double> ticks() const {
     std::vector<double> values;
     const double decade = std::pow(10, std::floor(std::log10((high_ - low_) / 2.5)));

@@ -28,10 +28,10 @@ struct Graph {
   bool is_logarithmic = false;  ///< On both axes.
 };
 
-/// Each graph spans its points. Labels must need no escaping.
+/// Each graph's axes are fitted to its points. Labels are not escaped, so they must be valid XML text.
 std::string as_svg(const std::vector<Graph>& graphs);
 
-/// Whether the file opens as `as_svg` does.
+/// Whether the file begins like the output of `as_svg`.
 bool is_own_plot(const std::filesystem::path& path);
 
 }  // namespace starling::app

@@ -1,4 +1,4 @@
-// Runs the built-in gas scenes beside their known answers.
+// Runs the built-in gas scenes and compares them with their known answers.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace starling::app {
 
-/// Small problems take seconds on a CPU, and have limits to suit.
+/// Small problems take seconds on a CPU, and have looser limits where resolution matters.
 enum class ProblemSize : std::uint8_t { small, full };
 
 struct Conditions {
@@ -34,7 +34,7 @@ struct Check {
   double limit;
   Bound bound = Bound::at_most;
 
-  /// Never for a value that is not a number.
+  /// A NaN never passes.
   [[nodiscard]] bool passes() const { return bound == Bound::at_most ? value <= limit : value >= limit; }
 };
 

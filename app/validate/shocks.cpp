@@ -10,7 +10,8 @@
 namespace starling::app {
 namespace {
 
-/// The middle of the top fifth of the peak, which noise moves less than the highest bin.
+/// The centroid of the part of the density peak above 80% of its height. It is less noisy than the highest
+/// bin.
 double peak_radius(const std::vector<Point>& densities) {
   const double foot = 0.8 * std::ranges::max(densities, {}, &Point::y).y;
   double moment = 0;
@@ -22,7 +23,7 @@ double peak_radius(const std::vector<Point>& densities) {
   return moment / area;
 }
 
-/// Where the density, outside its peak, has fallen half way to `ahead`.
+/// The radius, outside the peak, at which the density has fallen half way to the pre-shock density `ahead`.
 double shock_radius(const std::vector<Point>& densities, double ahead) {
   const auto peak = std::ranges::max_element(densities, {}, &Point::y);
   const double middle = (peak->y + ahead) / 2;

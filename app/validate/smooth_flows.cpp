@@ -7,20 +7,25 @@
 #include <numbers>
 
 #include "app/validate/trial.hpp"
-#include "sim/generate/gas_problems.hpp"
+#include "sim/generate/gas/gas_problems.hpp"
 
 namespace starling::app {
 namespace {
 
 using std::numbers::pi;
 
-/// One cell of a periodic lattice stands for all, and so costs a fraction.
+/// Scene keys for a thin periodic slab. The flow does not vary across it, so a few layers of particles
+/// suffice.
 std::vector<std::string> slab_keys(int across, const Conditions& conditions) {
   return {fmt::format("generate.across={}", across),
           fmt::format("generate.layers={}", conditions.by_size(2, 8))};
 }
 
-/// McNally, Lyra & Passy (2012, ApJS 201, 18), with each particle weighted by its volume.
+/// The amplitude of the seeded mode (McNally, Lyra & Passy 2012, ApJS 201, 18):
+///
+///   M = 2 |sum w v_y exp(4 pi i x)| / sum w,   w = (m / rho) exp(-4 pi d),
+///
+/// where d is the particle's distance from the nearer shear layer.
 double mode_amplitude(const sim::Particles& gas) {
   std::complex<double> sum;
   double weights = 0;
@@ -43,7 +48,7 @@ Findings validate_sound_wave(const Conditions& conditions) {
   for (const int across : {16, 32, 64, 127, 254}) {
     Trial trial("sound-wave", slab_keys(across, conditions), conditions);
     trial.advance_to(1);
-    // Crests run a little faster than troughs.
+    // Non-linear steepening: a point of the wave with velocity v travels at c + (gamma + 1) v / 2.
     const Answer answer = [&](double x) {
       const double linear = sim::sound_wave_amplitude * std::sin(2 * pi * x);
       return GasState{
@@ -58,7 +63,8 @@ Findings validate_sound_wave(const Conditions& conditions) {
                              mean_error(samples, answer, &GasState::velocity) / sim::sound_wave_amplitude});
     findings = {trial.scene().particles.size(), {}, {profile(samples, answer, &GasState::velocity, "x")}};
   }
-  // The kernel's floor is the same at each resolution, so it drops out of their differences.
+  // The SPH kernel biases the sound speed equally at every resolution. The order of convergence is therefore
+  // taken from the differences between resolutions, in which that error cancels.
   const double order = std::log2(std::abs(modes[2] - modes[3]) / std::abs(modes[3] - modes[4]));
   findings.checks = {{"order from 64 to 254 across", order, 1.8, Bound::at_least},
                      {"L1 error at 64, of the amplitude", errors.points[2].y, 0.005}};

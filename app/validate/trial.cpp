@@ -56,13 +56,13 @@ double Trial::angular_momentum_drift() const {
 template <class Project>
 std::vector<Sample> Trial::samples(double low, double high, const Project& project) const {
   const sim::Particles now = particles();
+  const std::vector<double>& pressure = now.extra.at("pressure");
   std::vector<Sample> found;
   for (std::size_t i = 0; i < now.size(); ++i) {
     const auto [place, direction] = project(now.position[i]);
     if (now.type[i] != sim::ParticleType::gas || !(place > low && place < high)) continue;
-    found.push_back({place,
-                     {now.density[i], dot(now.velocity[i], direction) / length(direction),
-                      (gamma() - 1) * now.density[i] * now.internal_energy[i]}});
+    found.push_back(
+        {place, {now.density[i], dot(now.velocity[i], direction) / length(direction), pressure[i]}});
   }
   if (found.empty()) throw std::runtime_error(scene_.name + " has too few particles to compare");
   return found;

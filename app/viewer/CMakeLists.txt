@@ -15,8 +15,10 @@ pkg_check_modules(imgui REQUIRED IMPORTED_TARGET imgui)
 find_path(IMGUI_BACKENDS imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_SUFFIXES backends REQUIRED)
 
 add_library(starling_viewer STATIC
-  controls.cpp gl.cpp gui.cpp instruments.cpp library.cpp overlays.cpp panel.cpp recorder.cpp runner.cpp
-  screen.cpp session.cpp viewer.cpp viewport.cpp window.cpp)
+  viewer.cpp
+  display/gl.cpp display/gui.cpp display/recorder.cpp display/screen.cpp display/viewport.cpp display/window.cpp
+  panel/controls.cpp panel/instruments.cpp panel/library.cpp panel/overlays.cpp panel/panel.cpp
+  session/runner.cpp session/session.cpp)
 target_compile_definitions(starling_viewer PRIVATE GLFW_INCLUDE_NONE)
 target_include_directories(starling_viewer SYSTEM PRIVATE ${IMGUI_BACKENDS})
 target_link_libraries(starling_viewer
@@ -27,5 +29,5 @@ file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)
 starling_embed(starling_viewer NAMESPACE starling::app::gl::detail FUNCTION shader_files FILES ${shaders})
 
 if(STARLING_HAS_CUDA)
-  target_sources(starling_viewer PRIVATE interop.cpp)
+  target_sources(starling_viewer PRIVATE display/interop.cpp)
 endif()

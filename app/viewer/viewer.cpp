@@ -11,12 +11,12 @@
 #include <thread>
 #include <utility>
 
-#include "app/viewer/gui.hpp"
-#include "app/viewer/layout.hpp"
-#include "app/viewer/output_name.hpp"
-#include "app/viewer/overlays.hpp"
-#include "app/viewer/panel.hpp"
-#include "app/viewer/recorder.hpp"
+#include "app/viewer/display/gui.hpp"
+#include "app/viewer/display/layout.hpp"
+#include "app/viewer/display/recorder.hpp"
+#include "app/viewer/panel/overlays.hpp"
+#include "app/viewer/panel/panel.hpp"
+#include "app/viewer/session/output_name.hpp"
 
 namespace starling::app {
 namespace {

@@ -6,7 +6,7 @@
 
 namespace starling::primitives::detail {
 
-/// What a warp does with one row, on the CPU.
+/// Compacts one row of 128 items on the CPU, combining values in the same order as a warp does on the GPU.
 template <class Job, class Offset>
 class CompactRow {
  public:

@@ -1,6 +1,7 @@
-// Select and reduce-by-key are one job: some items are marked, and each of those writes its key at the next
-// output place. With values, a mark begins a group, and also writes the total of the group before; one more
-// mark after the last item closes the last group.
+// Stream compaction, which serves both select and reduce-by-key. Some items are marked, and each marked item
+// writes its key to the next output position. In reduce-by-key a mark is the head flag of a segmented scan:
+// it begins a group, and also writes the total of the group before. An extra mark after the last item closes
+// the last group.
 //
 // Values are combined in one order on every back end: left to right in runs of 4, by doubling distances
 // (Kogge & Stone 1973) over the 32 runs of a row, and pairwise over the rows.
@@ -11,7 +12,7 @@
 
 namespace starling::primitives::detail {
 
-/// What is scanned: the marks so far, and the total since the latest.
+/// The value that is scanned: the number of marks so far, and the total of the values since the latest mark.
 template <class Offset, class Value>
 struct Marked {
   Offset marks;
@@ -23,8 +24,12 @@ struct Marked<Offset, NoValue> {
   Offset marks;
 };
 
-/// `Marker` has `keys`, is_aligned(), load<whole>(first, end), which returns a `Loaded` with a run of `keys`,
-/// and marks(loaded, first), which returns a bit for each.
+/// `Marker` decides which items are marked. It has
+///
+///   keys                      the input iterator
+///   is_aligned()              whether its inputs allow vector loads
+///   load<whole>(first, end)   a `Loaded`, which holds a run of `keys`
+///   marks(loaded, first)      one bit for each item of the run
 template <class Offset, class Marker, class Values, class KeyOutput, class TotalOutput, class Integer,
           class Operator>
 struct CompactJob {
@@ -41,7 +46,7 @@ struct CompactJob {
 
   struct Items {
     Run<Key, scan_run> keys;
-    Run<Value, scan_run> totals;  ///< Since the latest mark in the run, up to and with each item.
+    Run<Value, scan_run> totals;  ///< The inclusive segmented scan of the run's values.
     unsigned marks;
 
     [[nodiscard]] STARLING_INLINE bool is_marked(unsigned place) const { return (marks >> place & 1U) != 0; }
@@ -82,7 +87,8 @@ struct CompactJob {
     return items;
   }
 
-  /// The total that a marked item closes, as far as its own row knows. `earlier` is of the runs before.
+  /// The total of the group that ends just before a marked item, counting only the items of this row.
+  /// `earlier` is the segmented scan's result for the row's earlier runs.
   [[nodiscard]] STARLING_INLINE Value closed_by(const Items& items, unsigned place, const Value& earlier,
                                                 bool is_first_run) const {
     if (place == 0) return earlier;
@@ -91,13 +97,14 @@ struct CompactJob {
                       : static_cast<Value>(combine(earlier, items.totals[place - 1]));
   }
 
-  /// Completes the total that a row's first mark closes.
+  /// The group that ends at a row's first mark may have begun in an earlier row. This adds that part.
   [[nodiscard]] STARLING_INLINE Value with_earlier_rows(const Value& before_row, const Value& in_row,
                                                         bool opens_row) const {
     return opens_row ? before_row : static_cast<Value>(combine(before_row, in_row));
   }
 
-  /// Writes this thread's share of `size` marks, the first of which has the output place `first`.
+  /// Writes this thread's share of the outputs of `size` marks. `first` is the number of marks before them,
+  /// and `has_end` says that the input ends among these items.
   STARLING_INLINE void write(const Key* keys, const Value* totals, Offset first, unsigned size, bool has_end,
                              unsigned thread, unsigned threads) const {
     const unsigned real = size - (has_values && has_end ? 1 : 0);
@@ -123,7 +130,8 @@ struct CompactJob {
   }
 
  private:
-  /// Warps write aligned stretches, since writing part of a memory sector costs more than all of it.
+  /// A copy whose stores are aligned to the warp, since writing part of a memory sector costs more than
+  /// writing all of it.
   template <class T, class Output>
   STARLING_INLINE static void copy(const T* from, const Output& output, std::size_t first, unsigned size,
                                    unsigned thread, unsigned threads) {

@@ -1,5 +1,5 @@
-// Runs a CompactJob in one pass. Each warp gathers its outputs in shared memory before it knows where they
-// go, and then writes them side by side.
+// Runs a CompactJob in one pass. Each warp gathers its outputs in shared memory, learns their position from
+// the look-back, and then writes them with coalesced stores.
 #pragma once
 
 #include "primitives/compact/compact_job.hpp"
@@ -32,7 +32,7 @@ struct CompactKernel {
   Count<Offset> count;
   Prefix prefix;
 
-  /// With a place for the end.
+  /// Leaves room for the extra mark after the last item.
   STARLING_HOST_DEVICE static Index tiles_for(Offset items) {
     return static_cast<Index>(items / Prefix::tile_size + 1);
   }
@@ -80,7 +80,7 @@ struct CompactKernel {
     bool opens_with_mark;
   };
 
-  /// Lane r gets row r % rows.
+  /// Gathers the warp's marked items into `outputs`. Lane r gets the summary of row r % rows.
   template <bool whole, class Context>
   STARLING_DEVICE Row gather(const Context& context, Outputs& outputs, Offset first, Offset end) const {
     first += context.lane() * scan_run;
@@ -88,7 +88,7 @@ struct CompactKernel {
     STARLING_UNROLL
     for (unsigned row = 0; row < rows; ++row)
       loaded[row] = job.template load<whole>(first + row * scan_row, end);
-    context.sync_warp();  // or the compiler puts off each load until its use, and they wait in turn
+    context.sync_warp();  // keeps the loads together; the compiler would otherwise delay each until its use
     Items items[rows];
     STARLING_UNROLL
     for (unsigned row = 0; row < rows; ++row)
@@ -100,7 +100,7 @@ struct CompactKernel {
     Index in_rows = 0;
     STARLING_UNROLL
     for (unsigned row = 0; row < rows; ++row) {
-      // A row's marks fit in a byte, so one scan counts four rows.
+      // The number of marks in a row fits in a byte, so one scan of packed bytes counts four rows.
       if (row % 4 == 0) {
         Index counts = 0;
         STARLING_UNROLL

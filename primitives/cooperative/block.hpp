@@ -6,7 +6,8 @@
 
 namespace starling::primitives::detail {
 
-/// The block's next tile. Tiles start in order, so one may wait for an earlier one. It is also a barrier.
+/// Takes the block's next tile from an atomic counter. Tiles thus start in order, so a tile can wait for an
+/// earlier one without deadlock. This is also a block barrier.
 template <class Context>
 STARLING_DEVICE Index draw_block_ticket(const Context& context, Index* counter, Index& shared_ticket) {
   context.sync_block();
@@ -15,7 +16,7 @@ STARLING_DEVICE Index draw_block_ticket(const Context& context, Index* counter, 
   return shared_ticket;
 }
 
-/// Starts a stretch of a plain array on its way to the cache, for the block that will take it later.
+/// Prefetches a range into the L2 cache for the block that will read it later. Only pointers are prefetched.
 template <unsigned threads, class Context, class Iterator, class Offset>
 STARLING_DEVICE void prefetch(const Context& context, const Iterator& input, Offset first, unsigned size) {
   if constexpr (std::is_pointer_v<Iterator>) {
@@ -27,7 +28,7 @@ STARLING_DEVICE void prefetch(const Context& context, const Iterator& input, Off
   }
 }
 
-/// The sum of what earlier threads hold. A barrier must pass before `warp_totals` is used again.
+/// The sum of `value` over all lower threads. Pass a barrier before using `warp_totals` again.
 template <class Context, class Integer>
 STARLING_DEVICE Integer block_exclusive_sum(const Context& context, Integer value, Integer* warp_totals) {
   const Integer through = warp_inclusive_scan(context, value, Sum{});

@@ -28,7 +28,8 @@ STARLING_DEVICE T shuffle(const Context& context, const T& value, unsigned from_
   return move_by_words(value, [&](std::uint32_t word) { return context.shuffle_word(word, from_lane); });
 }
 
-/// The value of the lane `distance` below, or this one's own if there is none. A constant needs no register.
+/// The value of the lane `distance` below, or this lane's own if there is none. Unlike `shuffle`, it needs no
+/// register for the source lane when `distance` is a constant.
 template <class Context, class T>
 STARLING_DEVICE T shuffle_up(const Context& context, const T& value, unsigned distance) {
   return move_by_words(value, [&](std::uint32_t word) { return context.shuffle_word_up(word, distance); });
@@ -89,7 +90,8 @@ STARLING_DEVICE std::uint32_t match_digit(const Context& context, unsigned digit
   return peers;
 }
 
-/// The warp's next job. Jobs start in order, so one may wait for an earlier one.
+/// Takes the warp's next job from an atomic counter. Jobs thus start in order, so a job can wait for an
+/// earlier one without deadlock.
 template <class Context>
 STARLING_DEVICE Index draw_warp_ticket(const Context& context, Index* counter) {
   return shuffle(context, context.lane() == 0 ? atomic_add(counter, 1) : 0, 0);

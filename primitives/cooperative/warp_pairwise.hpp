@@ -1,4 +1,4 @@
-// The order of core/pairwise.hpp across the lanes of a warp. All 32 lanes must take part.
+// Reductions and scans across a warp, in the order of core/pairwise.hpp. All 32 lanes must take part.
 #pragma once
 
 #include "primitives/cooperative/warp.hpp"
@@ -17,7 +17,8 @@ STARLING_DEVICE T warp_fold(const Context& context, T value, unsigned present, c
   return value;
 }
 
-/// Each lane gets the total of the largest aligned block of lanes that ends with it.
+/// The up-sweep of a work-efficient scan (Blelloch 1990). Each lane gets the total of the largest aligned
+/// block of 2^k lanes that ends with it.
 template <unsigned lanes = warp_size, class Context, class T, class Operator>
 STARLING_DEVICE T warp_sweep_up(const Context& context, T value, const Operator& combine) {
   STARLING_UNROLL
@@ -28,7 +29,8 @@ STARLING_DEVICE T warp_sweep_up(const Context& context, T value, const Operator&
   return value;
 }
 
-/// From the result of `warp_sweep_up`: what comes before lane `place`, given what comes before lane 0.
+/// The down-sweep: the exclusive prefix of lane `place`. `block` is the result of `warp_sweep_up`, and
+/// `before` is the prefix of lane 0.
 template <unsigned lanes = warp_size, class Context, class T, class Operator>
 STARLING_DEVICE Maybe<T> warp_sweep_down(const Context& context, const T& block, unsigned place,
                                          Maybe<T> before, const Operator& combine) {

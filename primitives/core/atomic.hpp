@@ -43,7 +43,7 @@ STARLING_INLINE void atomic_min(T* address, std::type_identity_t<T> value) {
 #endif
 }
 
-/// For a word that is its own message.
+/// For a word that holds both the data and its ready flag, so that no other access needs ordering.
 template <std::unsigned_integral T>
 STARLING_INLINE T load_relaxed(const T* address) {
 #ifdef __CUDA_ARCH__

@@ -31,7 +31,7 @@ class Count {
 
   [[nodiscard]] STARLING_HOST_DEVICE Offset capacity() const { return capacity_; }
 
-  /// Never above the capacity. Only code that runs on the back end may ask.
+  /// The count, clamped to the capacity. It may lie in device memory, so only back-end code may call this.
   [[nodiscard]] STARLING_INLINE Offset value() const {
     if (stored_ == nullptr) return capacity_;
 #ifdef __CUDA_ARCH__

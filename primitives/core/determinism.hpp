@@ -1,7 +1,8 @@
 // What a floating-point result may depend on.
 //
-// Every back end and tuning combines items in the one order of pairwise.hpp. What is left to differ is how a
-// compiler treats the operator, so the strictest level allows only operators whose arithmetic is pinned down.
+// Every back end and tuning combines items in the same order (pairwise.hpp). Results can then differ only in
+// how a compiler rounds the operator, such as by fusing a multiply and an add. So the strictest level allows
+// only operators whose rounding is fixed.
 #pragma once
 
 #include <cstdint>

@@ -1,15 +1,16 @@
-// The one order in which items are combined, on every back end and with any tile size.
+// Pairwise summation: the order in which items are combined, on every back end and with any tile size.
 //
 // The total of n items is that of the first 2^k (the largest power of two below n) combined with that of the
-// rest. What comes before item i is the totals of the blocks that i's binary digits name, from left to right.
-// Operands never swap, so an operator need not commute, and a sum's rounding error grows only as log n.
+// rest. The exclusive prefix of item i combines one block for each set bit of i, from left to right: for i =
+// 13, the blocks are the first 8 items, the next 4 and the next 1. Operands never swap, so an operator need
+// not commute, and a sum's rounding error grows only as log n.
 #pragma once
 
 #include "primitives/core/bits.hpp"
 
 namespace starling::primitives::detail {
 
-/// A total that may be of no items, since an operator's identity is not known.
+/// An optional total. An operator's identity is not known, so the total of no items has no value.
 template <class T>
 struct Maybe {
   T value;
@@ -35,7 +36,7 @@ STARLING_INLINE auto fold_pairwise(const Item& item, unsigned present, const Ope
   }
 }
 
-/// Calls visit(i, what comes before item i) for each of `size` items, a power of two.
+/// Calls visit(i, exclusive prefix of item i) for each of `size` items. `size` is a power of two.
 template <unsigned size, unsigned first = 0, class Item, class T, class Operator, class Visit>
 STARLING_INLINE void spread_pairwise(const Item& item, const Maybe<T>& before, const Operator& combine,
                                      const Visit& visit) {
@@ -48,7 +49,7 @@ STARLING_INLINE void spread_pairwise(const Item& item, const Maybe<T>& before, c
   }
 }
 
-/// How many of `size` items, at least two, are in the left part.
+/// Where the pairwise order splits `size` items: the largest power of two below `size`, which must exceed 1.
 template <class Offset>
 Offset left_part(Offset size) {
   return Offset{1} << (bits_to_number(size) - 1);

@@ -15,7 +15,8 @@ struct Stored {
   const T* address;
 };
 
-/// The host knows only the capacity. A call that produces a count keeps counting past it and stops writing.
+/// A count in back-end memory, of which the host knows only the capacity. A call that finds more items than
+/// the capacity stores their true number, but writes only those that fit.
 template <std::integral T>
 struct StoredCount {
   static_assert(sizeof(T) == 4 || sizeof(T) == 8, "a stored count has 32 or 64 bits");

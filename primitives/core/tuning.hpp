@@ -5,7 +5,7 @@ namespace starling::primitives {
 
 /// Derive from this and override what you want to change.
 struct DefaultTuning {
-  // Threads per block, a power of two from 64, and the bytes of input that each has in flight.
+  // Threads per block (a power of two, at least 64), and the bytes of input that each thread loads at once.
   static constexpr unsigned threads = 256;
   static constexpr unsigned reduce_bytes = 128;
   static constexpr unsigned scan_bytes = 128;
@@ -14,7 +14,7 @@ struct DefaultTuning {
   static constexpr unsigned compact_blocks = 4;
   static constexpr unsigned most_reduce_shares = 4096;
 
-  /// A tile of select or reduce-by-key asks the cache for the one that lies this far ahead.
+  /// In select and reduce-by-key, each tile prefetches the input that lies this far ahead.
   static constexpr unsigned prefetch_bytes = 2U << 20U;
 
   // The radix sort. It needs a thread for each digit.
@@ -22,11 +22,11 @@ struct DefaultTuning {
   static constexpr unsigned radix_threads = 256;
   static constexpr unsigned radix_bytes = 144;
   static constexpr unsigned radix_blocks = 2;
-  static constexpr unsigned radix_look_back = 2;  ///< Earlier tiles read at once.
-  /// Up to here, smaller tiles fill more of the card.
+  static constexpr unsigned radix_look_back = 2;  ///< Earlier tiles that the look-back reads at once.
+  /// Sorts of up to this many items use smaller tiles, so that they occupy more of the GPU.
   static constexpr unsigned short_radix_limit = 1U << 19U;
 
-  // The sample sort: the shape of its dealing kernel, then powers of two.
+  // The sample sort: the shape of the kernel that distributes items to buckets, then sizes as log2.
   static constexpr unsigned deal_threads = 512;
   static constexpr unsigned deal_items = 8;
   static constexpr unsigned deal_blocks = 2;
@@ -34,7 +34,7 @@ struct DefaultTuning {
   static constexpr unsigned bucket_sample_bits = 4;  ///< Samples per bucket.
   static constexpr unsigned window_bits = 10;        ///< Buckets that a block tells apart at once.
 
-  static constexpr unsigned counting_sort_bits = 12;  ///< Items that are sorted by comparing all pairs.
+  static constexpr unsigned counting_sort_bits = 12;  ///< log2 of the most items in the all-pairs base case.
 };
 
 }  // namespace starling::primitives

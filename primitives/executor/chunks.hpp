@@ -1,4 +1,5 @@
-// How the CPU's algorithms share out their input: in blocks of the pairwise order, whatever the thread count.
+// The CPU's algorithms split their input into chunks of a fixed power of two. Each chunk is then a subtree of
+// the pairwise order, so results do not depend on the number of threads.
 #pragma once
 
 #include "primitives/core/bits.hpp"

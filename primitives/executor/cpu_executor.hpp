@@ -25,7 +25,7 @@ class CpuExecutor : public detail::Workspace<detail::HostMemory> {
 
   [[nodiscard]] static std::function<void()> record(std::function<void()> queue_work) { return queue_work; }
 
-  /// Like `for_each`, for items that are each worth a thread.
+  /// Like `for_each`, for tasks that are large enough to be scheduled one at a time.
   template <class Offset, class Body>
   void for_each_task(Offset tasks, const Body& body) {
 #pragma omp parallel for schedule(dynamic) if (tasks > 1)

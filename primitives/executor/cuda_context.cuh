@@ -24,7 +24,8 @@ class CudaContext {
 
   [[nodiscard]] __device__ static std::uint32_t ballot(bool vote) { return __ballot_sync(all, vote ? 1 : 0); }
 
-  /// The lanes whose `word` has the same `bit` as this one's. From C++, nvcc makes twice the instructions.
+  /// The lanes whose `word` has the same `bit` as this lane's. It is in PTX because nvcc makes twice as many
+  /// instructions from C++.
   [[nodiscard]] __device__ static std::uint32_t lanes_alike(std::uint32_t word, std::uint32_t bit) {
     std::uint32_t lanes = 0;
     asm volatile(

@@ -15,8 +15,8 @@
 namespace starling::primitives {
 namespace detail {
 
-/// Waits until the previous kernel's results are visible, then lets the next be set up while this one runs.
-/// That hides most of the gap between short kernels.
+/// Programmatic dependent launch: waits until the previous kernel's results are visible, then lets the next
+/// kernel be set up while this one runs. That hides most of the gap between short kernels.
 __device__ inline void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -26,14 +26,28 @@ __device__ inline void follow_previous_kernel() {
 
 inline constexpr unsigned for_each_threads = 128;
 
+/// Such a body can tell once for all its items.
+template <class Body>
+concept MayLackWork = requires { &Body::has_work; };
+
 template <class Offset, class Body>
 __global__ void __launch_bounds__(for_each_threads) for_each_kernel(Count<Offset> count, Body body) {
   follow_previous_kernel();
+  if constexpr (MayLackWork<Body>) {
+    if (!body.has_work()) return;
+  }
   const std::size_t items = count.value();
   const std::size_t stride = std::size_t{gridDim.x} * for_each_threads;
   for (std::size_t item = blockIdx.x * for_each_threads + threadIdx.x; item < items; item += stride) {
     body(static_cast<Offset>(item));
   }
+}
+
+template <class Handle>
+__global__ void set_condition([[maybe_unused]] Handle handle, [[maybe_unused]] const bool* flag) {
+#if CUDART_VERSION >= 12040
+  cudaGraphSetConditional(handle, *flag ? 1 : 0);
+#endif
 }
 
 /// Turing is the smallest card: its multiprocessor holds 1,024 threads and 64 KB of shared memory (CUDA C++
@@ -73,7 +87,8 @@ class CudaExecutor : public detail::Workspace<detail::CudaMemory> {
   void for_each(Size size, Body body) {
     auto count = detail::to_count(size, overflow());
     using Offset = typename decltype(count)::Offset;
-    constexpr unsigned waves = 8;  // evens out items of unequal cost
+    // More waves even out items of unequal cost, but take longer to find that there is nothing to do.
+    constexpr unsigned waves = detail::MayLackWork<Body> ? 2 : 8;
     void* arguments[] = {&count, &body};
     launcher_.launch(
         {reinterpret_cast<const void*>(&detail::for_each_kernel<Offset, Body>), detail::for_each_threads, 0},
@@ -82,6 +97,15 @@ class CudaExecutor : public detail::Workspace<detail::CudaMemory> {
 
   [[nodiscard]] std::function<void()> record(const std::function<void()>& queue_work) const {
     return detail::record_graph(stream(), queue_work);
+  }
+
+  /// A replay may leave the work out if the flag, in device memory, is off. So it must do nothing in that
+  /// case.
+  void skip_unless(const bool* flag, const std::function<void()>& queue_work) const {
+    detail::record_conditional(
+        stream(),
+        [&](unsigned long long handle) { detail::set_condition<<<1, 1, 0, stream()>>>(handle, flag); },
+        queue_work);
   }
 
   /// Starts as many blocks as fill the card, but at least one and no more than `useful_blocks`.

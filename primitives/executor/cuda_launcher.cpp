@@ -23,7 +23,7 @@ CudaLauncher::Fit CudaLauncher::fit(const KernelShape& kernel) {
   check_cuda(cudaFuncGetAttributes(&attributes, kernel.function), action);
   int driver = 0;
   check_cuda(cudaDriverGetVersion(&driver), action);
-  // Only code for Hopper or later waits for its predecessor, and graphs record that from CUDA 12.3.
+  // Programmatic dependent launch needs code compiled for Hopper or later, and CUDA 12.3 to work in a graph.
   return {static_cast<unsigned>(std::max(1, multiprocessors * blocks)),
           std::min(CUDART_VERSION, driver) >= 12030 && attributes.ptxVersion >= 90};
 }

@@ -5,7 +5,7 @@
 namespace starling::primitives {
 namespace {
 
-/// It loads if every other kernel does, since all are compiled for the same cards.
+/// All kernels are compiled for the same architectures, so if this one loads, the others will too.
 __global__ void probe_kernel() {}
 
 std::string release(int version) {

@@ -9,7 +9,7 @@
 
 namespace starling::primitives::detail {
 
-/// The values of a call that has none.
+/// The value type of a call that has only keys.
 struct NoValue {};
 
 /// std::declval, which clang does not allow in device code.
@@ -21,7 +21,7 @@ struct ValueOfIterator {
   using type = std::remove_cvref_t<decltype(some<Iterator>()[Index{}])>;
 };
 
-/// Indexing may give a proxy.
+/// Prefers a declared `value_type`, since indexing may return a proxy.
 template <class Iterator>
   requires requires { typename Iterator::value_type; }
 struct ValueOfIterator<Iterator> {
@@ -36,7 +36,7 @@ STARLING_INLINE ValueOf<Iterator> read(const Iterator& iterator, Offset index) {
   return iterator[index];
 }
 
-/// Neighbouring items, aligned so that they move in as few instructions as can be.
+/// Consecutive items, aligned for the widest vector load or store that their size allows.
 template <class T, unsigned size>
 struct alignas(at_least(at_most(sizeof(T) * size & -(sizeof(T) * size), 16), alignof(T))) Run {
   T items[size];
@@ -45,7 +45,7 @@ struct alignas(at_least(at_most(sizeof(T) * size & -(sizeof(T) * size), 16), ali
   STARLING_INLINE const T& operator[](unsigned place) const { return items[place]; }
 };
 
-/// Whether runs that start at `first` and follow each other may be moved with `whole` set.
+/// Whether consecutive runs from `first` on are aligned, as `load_run` and `store_run` need with `whole`.
 template <unsigned size, class Iterator, class Offset>
 STARLING_INLINE bool is_aligned(const Iterator& iterator, Offset first) {
   if constexpr (std::is_pointer_v<Iterator>) {
@@ -55,7 +55,8 @@ STARLING_INLINE bool is_aligned(const Iterator& iterator, Offset first) {
   }
 }
 
-/// A `whole` run is aligned and lies before `end`. In any other, places past the end repeat the last item.
+/// With `whole`, the run must be aligned and lie before `end`. Without it, positions past the end repeat the
+/// last item.
 template <unsigned size, bool whole, class Iterator, class Offset>
 STARLING_INLINE Run<ValueOf<Iterator>, size> load_run(const Iterator& input, Offset first, Offset end) {
   using Items = Run<ValueOf<Iterator>, size>;

@@ -8,7 +8,7 @@
 namespace starling::primitives {
 namespace detail {
 
-/// A few bytes on their way to the host. One copy is in flight at a time.
+/// A small host buffer that receives asynchronous copies from the back end, one at a time.
 class Mailbox {
  public:
   virtual ~Mailbox() = default;
@@ -40,7 +40,7 @@ class Memory {
   virtual void download(void* host, const void* block, std::size_t bytes) = 0;
   virtual void wait() = 0;
 
-  /// Whether work is being recorded for later, and so may use its memory for ever.
+  /// Whether work is being captured in a graph. Memory that such work uses must outlive every replay.
   [[nodiscard]] virtual bool is_recording() const { return false; }
 
   /// Pinning memory is slow, so a mailbox that nobody holds is used again.

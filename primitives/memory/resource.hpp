@@ -61,7 +61,8 @@ class Pool final : public MemoryResource {
   [[nodiscard]] void* acquire(std::size_t bytes) override {
     const bool is_recording = memory_->is_recording();
     if (bytes > block_.size()) {
-      // Freeing waits for the queue, which a recording forbids.
+      // A recorded graph may still use the old block. Freeing also waits for the queue, which is forbidden
+      // while recording.
       if (is_recorded_ || is_recording) retired_.push_back(std::move(block_));
       block_ = {};
       block_ = Buffer<std::byte>(*memory_, bytes);

@@ -1,10 +1,10 @@
-// One value from many.
+// Reductions: reduce, sum, min, max, arg_min and arg_max.
 #pragma once
 
 #include <limits>
 
-#include "primitives/core/environment.hpp"
 #include "primitives/executor/chunks.hpp"
+#include "primitives/executor/environment.hpp"
 #include "primitives/reduce/reduce_kernel.hpp"
 
 namespace starling::primitives {
@@ -24,7 +24,7 @@ struct Extremum {
 
 namespace detail {
 
-/// Puts the initial value before a span's total, and writes it.
+/// Writes combine(initial, total) for a span, or `initial` if the span is empty.
 template <class Output, class Initial, class Operator>
 struct TotalOutput {
   Output output;
@@ -38,7 +38,8 @@ struct TotalOutput {
   }
 };
 
-/// Cuts the input into shares whose size is a power of two, so that they are blocks of the pairwise order.
+/// Cuts the input into shares, each of which one thread block reduces. Their size is a power of two, so each
+/// is a subtree of the pairwise order.
 template <class Offset, class T>
 struct Shares {
   Count<Offset> items;
@@ -169,7 +170,7 @@ void sum(Input input, Size count, Output output, const Env& env) {
   primitives::reduce(input, count, output, detail::ValueOf<Output>{}, Sum{}, env);
 }
 
-/// No items give infinity, or the largest integer.
+/// The minimum of no items is infinity, or the largest integer.
 template <class Input, class Size, class Output, class Env>
 void min(Input input, Size count, Output output, const Env& env) {
   primitives::reduce(input, count, output, detail::highest<detail::ValueOf<Input>>(), Min{}, env);

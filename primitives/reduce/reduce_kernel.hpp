@@ -8,11 +8,12 @@
 #include <bit>
 
 #include "primitives/cooperative/warp_pairwise.hpp"
-#include "primitives/core/segments.hpp"
+#include "primitives/iterators/segments.hpp"
 
 namespace starling::primitives::detail {
 
-/// A warp's part. It reads a chunk at a time, as rows in which each lane has a run of neighbours.
+/// Reduces a span with one warp, a chunk at a time. A chunk is `rows` rows, and each lane loads `run`
+/// consecutive items of each row.
 template <class Tuning, class T, class Input, class Operator>
 struct WarpReducer {
   static constexpr unsigned item_bytes = at_least(sizeof(T), sizeof(ValueOf<Input>));

@@ -1,4 +1,4 @@
-// One value from each of many stretches of the input.
+// Segmented reduction: one total for each segment of the input.
 #pragma once
 
 #include "primitives/reduce/reduce.hpp"

@@ -1,9 +1,10 @@
-// Tells each tile of a one-pass scan what comes before it.
+// A deterministic look-back, which gives each tile of a single-pass scan its exclusive prefix.
 //
 // In the usual decoupled look-back (Merrill & Garland 2016) a tile adds up totals until it meets a finished
-// prefix, so rounding depends on timing. Here no tile needs another's prefix. Each publishes its total, the
-// last of every 32 publishes theirs one level up, and so on. A tile reads at most 31 totals on each level,
-// all levels at once, and combines them in the pairwise order.
+// prefix, so rounding depends on timing. Here no tile needs another's prefix. Each tile publishes its total
+// in a global array, the board. The last of every 32 tiles also publishes the total of all 32 one level up,
+// and so on. A tile reads at most 31 totals on each level, all levels at once, and combines them in the
+// pairwise order.
 #pragma once
 
 #include "primitives/cooperative/warp_pairwise.hpp"
@@ -13,7 +14,7 @@ namespace starling::primitives::detail {
 template <class T>
 class LookBack {
  public:
-  /// Each word holds 32 bits of a total and a flag, so it needs no fence.
+  /// Each word holds 32 bits of a total and a ready flag. They are stored together, so no fence is needed.
   using Word = std::uint64_t;
 
   /// Entry k is the total of the 2^k tiles that bit k of this tile's number stands for.
@@ -26,7 +27,8 @@ class LookBack {
 
   STARLING_INLINE LookBack(Word* board, Index tiles) : board_(board), tiles_(tiles) {}
 
-  /// The whole block calls this, and it is a barrier.
+  /// Publishes the tile's total and returns its exclusive prefix, starting from `before`. The whole block
+  /// must call this, and it is a barrier.
   template <unsigned warps, class Context, class Operator>
   STARLING_DEVICE Maybe<T> exchange(const Context& context, Shared& shared, Index tile, const T& total,
                                     Maybe<T> before, const Operator& combine) const {
@@ -77,7 +79,8 @@ class LookBack {
     }
   }
 
-  /// Waits until each lane below `place` in its group of 32 has its total. The others keep `own`.
+  /// `place` is in a group of 32 entries on this level. Waits until the group's earlier entries are
+  /// published, and returns entry i in lane i. The remaining lanes get `own`.
   template <class Context>
   STARLING_DEVICE T earlier_siblings(const Context& context, unsigned level, Index place, T own) const {
     const bool is_earlier = context.lane() < place % warp_size;

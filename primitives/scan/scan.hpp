@@ -1,4 +1,4 @@
-// Running totals. The output may be the input.
+// Inclusive and exclusive scans (prefix sums). The output may be the input.
 #pragma once
 
 #include "primitives/scan/cpu_prefix.hpp"

@@ -1,13 +1,14 @@
-// What a one-pass kernel needs around its own work: tiles in order, and what comes before each row of one.
+// The parts that single-pass scan and compaction share: handing out tiles in order, and finding the exclusive
+// prefix of each row of a tile.
 //
-// A tile is rows of 128 items, in which each lane has a run of 4 neighbours. A warp has `rows` of them in a
-// row.
+// A run is the 4 consecutive items that one lane holds. A row is a warp's 32 runs, or 128 items. Each warp
+// takes `rows` consecutive rows, and the rows of all a block's warps make a tile.
 #pragma once
 
 #include <bit>
 
 #include "primitives/cooperative/block.hpp"
-#include "primitives/core/environment.hpp"
+#include "primitives/executor/environment.hpp"
 #include "primitives/scan/look_back.hpp"
 
 namespace starling::primitives::detail {
@@ -35,8 +36,8 @@ struct TilePrefix {
   Index* tickets;
   typename Board::Word* board;
 
-  /// Calls visit(tile) for this block's share. Tiles start in order, so one may wait for an earlier one.
-  /// Drawing a ticket ahead of its time makes every later tile wait longer.
+  /// Calls visit(tile) for each tile that this block takes. Tiles start in order, so a tile can wait for an
+  /// earlier one. A block takes a tile only when it is free, since holding one would stall all later tiles.
   template <class Context, class Visit>
   STARLING_DEVICE void for_each_tile(const Context& context, Shared& shared, Index tiles,
                                      const Visit& visit) const {
@@ -48,8 +49,8 @@ struct TilePrefix {
     } while (context.blocks() < tiles);
   }
 
-  /// The whole block calls this. Lane r gives the total of its warp's row r % rows, and gets what comes
-  /// before.
+  /// Lane r passes the total of its warp's row r % rows, and gets that row's exclusive prefix. The whole
+  /// block must call this.
   template <class Context, class Operator>
   STARLING_DEVICE Maybe<T> before_row(const Context& context, Shared& shared, Index tile, Index tiles,
                                       const T& row_total, const Maybe<T>& start,

@@ -9,7 +9,8 @@
 
 namespace starling::primitives {
 
-/// Only bits from `begin_bit` up to `end_bit` count, of the key's place among all values of its type.
+/// Only bits from `begin_bit` up to `end_bit` are compared. They are the bits of the key once it is mapped to
+/// an unsigned word of the same order, which for an unsigned key is the key itself.
 struct SortOrder {
   static constexpr unsigned all_bits = ~0U;
   unsigned begin_bit = 0;

@@ -1,8 +1,8 @@
-// Sorts each of many stretches of the input on its own. Segments must not overlap, and outputs outside all of
-// them are left alone.
+// Segmented sort: sorts each segment of the input on its own. Segments must not overlap, and outputs outside
+// all of them are left alone.
 #pragma once
 
-#include "primitives/core/segments.hpp"
+#include "primitives/iterators/segments.hpp"
 #include "primitives/scan/scan.hpp"
 #include "primitives/sort/sort.hpp"
 
@@ -11,7 +11,7 @@ namespace detail {
 
 inline constexpr unsigned largest_segment_to_count = 256;
 
-/// A warp takes a segment, and counts for each item those that come before it.
+/// A rank sort with one warp for each segment: each item counts the items that sort before it.
 template <class Tuning, class Task, class SegmentList, class Offset>
 struct ShortSegmentKernel {
   static constexpr unsigned threads = Tuning::threads;
@@ -73,7 +73,8 @@ struct LongSegments {
     return item - latest[item].first < latest[item].size;
   }
 
-  /// An item outside the segments is one of its own, and so stays in place.
+  /// The key of the second sort: where the item's segment begins. An item in no segment gets its own index,
+  /// and so stays in place.
   STARLING_INLINE Offset operator()(Offset item) const { return is_inside(item) ? latest[item].first : item; }
 
   STARLING_INLINE void mark(std::uint64_t segment) const {

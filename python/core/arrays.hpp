@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "sim/exchange/array_view.hpp"
+#include "sim/particles/array_view.hpp"
 
 namespace starling::python {
 

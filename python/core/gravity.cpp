@@ -3,8 +3,8 @@
 #include "python/core/arrays.hpp"
 #include "python/core/bindings.hpp"
 #include "python/core/without_gil.hpp"
-#include "sim/exchange/gravity_solver.hpp"
 #include "sim/execution/interruption.hpp"
+#include "sim/run/gravity_solver.hpp"
 
 namespace starling::python {
 namespace {

@@ -1,7 +1,9 @@
 #include "python/core/loading.hpp"
 
-#include "sim/io/file_part.hpp"
+#include "sim/io/readers/file_part.hpp"
 #include "sim/particles/allocate.hpp"
+#include "sim/particles/columns.hpp"
+#include "sim/scene/loading.hpp"
 
 namespace starling::python {
 namespace {
@@ -9,21 +11,21 @@ namespace {
 sim::ParticleFile file_of(const Fields& fields) {
   const std::size_t size = fields.at("masses").shape(0);
   sim::require_room_for(size);
-  const auto take = [&]<class T>(const char* name, std::vector<T>& field) {
-    const auto* first = static_cast<const T*>(fields.at(name).data());
-    field.assign(first, first + size);
-  };
   sim::ParticleFile file;
   file.format = "arrays";
   file.keys["units.G"] = {1};
   sim::Particles& particles = file.particles;
-  take("types", particles.type);
-  take("ids", particles.id);
-  take("masses", particles.mass);
-  take("positions", particles.position);
-  take("velocities", particles.velocity);
-  if (sim::types_in(particles)[index_of(sim::ParticleType::gas)])
-    take("internal_energies", particles.internal_energy);
+  for (const sim::detail::Field& field : sim::detail::fields) {
+    if (is_extra(field) && fields.contains(std::string(field.plural)))
+      particles.extra.try_emplace(std::string(field.name));
+  }
+  sim::detail::for_each_column(
+      particles, [&]<class T>(const sim::detail::Field& field, std::vector<T>& column) {
+        if (!field.is_input) return;
+        const auto* first = static_cast<const T*>(fields.at(std::string(field.plural)).data());
+        column.assign(first, first + size);
+      });
+  if (!sim::types_in(particles)[index_of(sim::ParticleType::gas)]) particles.internal_energy.clear();
   sim::detail::check_values(file);
   return file;
 }

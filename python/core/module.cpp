@@ -7,7 +7,8 @@
 #include "python/core/bindings.hpp"
 #include "python/core/without_gil.hpp"
 #include "sim/exchange/device_block.hpp"
-#include "sim/scene/parameters.hpp"
+#include "sim/particles/columns.hpp"
+#include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/scene.hpp"
 
 NB_MODULE(_core, core) {
@@ -23,6 +24,16 @@ NB_MODULE(_core, core) {
     for (const sim::Parameter& parameter : sim::parameters()) keys.emplace_back(parameter.key);
     return keys;
   });
+  core.def(
+      "extra_fields",
+      [](bool only_inputs) {
+        std::vector<std::string> names;
+        for (const sim::detail::Field& field : sim::detail::fields) {
+          if (is_extra(field) && (field.is_input || !only_inputs)) names.emplace_back(field.plural);
+        }
+        return names;
+      },
+      nanobind::arg("only_inputs"));
   nanobind::module_::import_("atexit").attr("register")(nanobind::cpp_function(python::RunningCall::end_all));
   pthread_atfork(nullptr, nullptr, python::RunningCall::forget_all);
   python::bind_gravity(core);

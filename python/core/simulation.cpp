@@ -11,14 +11,16 @@
 #include "python/core/bindings.hpp"
 #include "python/core/loading.hpp"
 #include "python/core/without_gil.hpp"
-#include "render/picture.hpp"
+#include "render/output/picture.hpp"
 #include "sim/exchange/exchange.hpp"
 #include "sim/execution/interruption.hpp"
 #include "sim/io/export.hpp"
-#include "sim/io/whole_file.hpp"
-#include "sim/particles/quantity.hpp"
+#include "sim/io/storage/whole_file.hpp"
+#include "sim/particles/columns.hpp"
 #include "sim/scene/labels.hpp"
-#include "sim/scene/playback.hpp"
+#include "sim/scene/loading.hpp"
+#include "sim/scene/replay/playback.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace starling::python {
 namespace {
@@ -26,6 +28,20 @@ namespace {
 template <class T>
 nb::object read_only(const T* data, std::initializer_list<std::size_t> shape, const nb::capsule& owner) {
   return nb::ndarray<nb::numpy, const T>(data, shape, owner).cast();
+}
+
+template <class T>
+nb::object as_array(const sim::detail::Field& field, const std::vector<T>& column, const nb::capsule& owner) {
+  if constexpr (std::is_same_v<T, sim::Vector3d>) {
+    return read_only(reinterpret_cast<const double*>(column.data()), {column.size(), 3}, owner);
+  } else if constexpr (std::is_same_v<T, sim::ParticleType>) {
+    return read_only(reinterpret_cast<const std::uint8_t*>(column.data()), {column.size()}, owner);
+  } else if (std::is_same_v<T, double> && is_integer(field.element)) {
+    const auto whole = std::make_shared<std::vector<std::uint32_t>>(column.begin(), column.end());
+    return read_only(whole->data(), {column.size()}, owner_of(whole));
+  } else {
+    return read_only(column.data(), {column.size()}, owner);
+  }
 }
 
 class Run {
@@ -76,33 +92,24 @@ class Run {
     without_gil([&](const auto&) { *particles = simulation().snapshot(sim::WithForces::yes); });
     const std::size_t size = particles->size();
     const nb::capsule owner = owner_of(particles);
-    const auto numbers = [&](std::vector<double>& field) {
-      field.resize(size);  // Those of the gas are absent where there is none.
-      return read_only(field.data(), {size}, owner);
-    };
-    const auto vectors = [&](const std::vector<sim::Vector3d>& field) {
-      return read_only(reinterpret_cast<const double*>(field.data()), {size, 3}, owner);
-    };
+    // Those of the gas are absent where there is none, and read as zero.
+    for (const sim::detail::Field* field : sim::detail::shown_fields()) {
+      if (is_extra(*field)) particles->extra.try_emplace(std::string(field->name));
+    }
     nb::dict all;
-    all["types"] = read_only(reinterpret_cast<const std::uint8_t*>(particles->type.data()), {size}, owner);
-    all["ids"] = read_only(particles->id.data(), {size}, owner);
-    all["masses"] = numbers(particles->mass);
-    all["positions"] = vectors(particles->position);
-    all["velocities"] = vectors(particles->velocity);
-    all["accelerations"] = vectors(particles->acceleration);
-    all["potentials"] = numbers(particles->potential);
-    all["internal_energies"] = numbers(particles->internal_energy);
-    all["densities"] = numbers(particles->density);
-    all["smoothing_lengths"] = numbers(particles->smoothing_length);
+    sim::detail::for_each_column(*particles, [&](const sim::detail::Field& field, auto& column) {
+      column.resize(size);
+      all[std::string(field.plural).c_str()] = as_array(field, column, owner);
+    });
     return all;
   }
 
   [[nodiscard]] nb::object on_device(const std::string& name) {
-    const sim::ParticleView view = simulation().view();
-    const sim::detail::SortedField field = sim::detail::sorted_field(view, name);
+    const sim::detail::ParticleView view = simulation().view();
+    const sim::detail::Field& field = real_field_of(view, name);
     if (!exchange_) exchange_ = sim::detail::make_exchange(view.device);
-    const Result result(view.count, field.columns, sim::detail::Element::float64, view.device);
-    exchange_->put_in_input_order(field, result.output());
+    const Result result(view.numbered, field.columns, sim::detail::Element::float64, view.device);
+    exchange_->put_in_input_order(view, field, result.output());
     return result.hand_over();
   }
 
@@ -138,7 +145,10 @@ class Run {
  private:
   void advance(const sim::Limit& limit) {
     without_gil([&](const auto& is_interrupted) {
-      playback_.advance(limit, [&](const sim::StepReport&) { return !is_interrupted(); });
+      playback_.advance(
+          limit, [&](const sim::StepReport&) { return !is_interrupted(); },
+          [&](double /*time*/) { return !is_interrupted(); });
+      playback_.end_paused_step();
     });
   }
 

@@ -28,7 +28,8 @@ def scene_keys(overrides: Mapping[str, object], table: str = "") -> Iterator[tup
 
 
 def particle_fields(given: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
-    names = ("positions", "masses", "velocities", "internal_energies", "types", "ids")
+    extras = _core.extra_fields(only_inputs=True)
+    names = ("positions", "masses", "velocities", "internal_energies", "types", "ids", *extras)
     if unknown := set(given) - set(names):
         raise ValueError(f"there is no field {unknown.pop()!r}; the fields are {', '.join(names)}")
     if "positions" not in given or "masses" not in given:
@@ -60,4 +61,4 @@ def particle_fields(given: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
         "positions": field("positions", 0, np.float64, 3),
         "velocities": field("velocities", 0, np.float64, 3),
         "internal_energies": field("internal_energies", 0, np.float64),
-    }
+    } | {name: field(name, 0, np.float64) for name in extras if name in arrays}

@@ -32,6 +32,9 @@ def _tell(notes: list[str]) -> None:
 class _Field:
     """A read-only copy of the present state, in the order of the input."""
 
+    def __init__(self, name: str = "") -> None:
+        self._name = name
+
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
@@ -135,3 +138,7 @@ class Simulation:
         with self._lock:
             self._fields = self._fields or self._run.fields()
             return self._fields
+
+
+for _name in _core.extra_fields(only_inputs=False):
+    setattr(Simulation, _name, _Field(_name))

@@ -1,29 +1,24 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <stdexcept>
+#include <vector>
 
 #include "primitives/executor/cpu_executor.hpp"
 #include "sim/exchange/exchange_on.hpp"
 
 namespace starling::sim::detail {
 
-SortedField sorted_field(const ParticleView& view, std::string_view name) {
-  const auto field = [&]<class T>(const T* values, double unit, const ParticleType* gas_only = nullptr) {
-    if (values == nullptr) throw std::invalid_argument("there is no gas");
-    constexpr int columns = std::is_same_v<T, Vector3d> ? 3 : 1;
-    constexpr Element element = std::is_same_v<T, float> ? Element::float32 : Element::float64;
-    return SortedField{
-        {values, element, view.device, view.count, columns, 1}, columns, unit, view.origin, gas_only};
-  };
-  const InternalUnits units{view.length_unit, view.mass_unit, view.velocity_unit};
-  if (name == "positions") return field(view.position, units.length);
-  if (name == "velocities") return field(view.velocity, units.velocity);
-  if (name == "masses") return field(view.mass, units.mass);
-  if (name == "internal_energies") return field(view.internal_energy, units.specific_energy(), view.type);
-  if (name == "densities") return field(view.density, units.density(), view.type);
-  if (name == "smoothing_lengths") return field(view.smoothing_length, units.length, view.type);
-  throw std::invalid_argument(
-      "the device has positions, velocities, masses, internal_energies, densities and smoothing_lengths, but "
-      "no " +
-      std::string(name));
+const Field& real_field_of(const ParticleView& view, std::string_view plural) {
+  std::vector<std::string_view> offered;
+  for (const Field& field : fields) {
+    if (!field.is_shown() || is_integer(field.element)) continue;
+    const bool is_present = field.array_in(view) != nullptr;
+    if (field.plural == plural && is_present) return field;
+    if (field.plural == plural && field.needs == Feature::gas) throw std::invalid_argument("there is no gas");
+    if (is_present) offered.push_back(field.plural);
+  }
+  throw std::invalid_argument(fmt::format("the device has {}, but no {}", fmt::join(offered, ", "), plural));
 }
 
 std::unique_ptr<Exchange> make_exchange([[maybe_unused]] Device device) {

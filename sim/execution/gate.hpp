@@ -11,7 +11,7 @@ namespace starling::sim::detail {
 /// A time level: each has half the step of the one before.
 using Level = std::uint8_t;
 
-enum class Shortage : std::uint8_t { none, tree_nodes, interaction_lists, fine_keys };
+enum class Shortage : std::uint8_t { none, tree_nodes, interaction_lists, fine_keys, particles };
 
 struct Gate {
   Shortage shortage = Shortage::none;  ///< Sticky: it keeps later steps closed too.
@@ -21,8 +21,17 @@ struct Gate {
   bool is_rebuilding = false;    ///< Otherwise the particles keep their order, and the tree its shape.
   Level first_active_level = 0;  ///< Particles on this time level or a deeper one get forces.
 
+  // In a sparse substep only the leaves with particles that begin or end a step are touched; see
+  // sim/tree/coasting.hpp.
+  bool is_sparse = false;
+  bool is_dense = false;      ///< Open and not sparse.
+  bool must_coast = false;    ///< Sparse and not resumed.
+  bool finds_motion = false;  ///< Whether the next substep may be sparse.
+
+  STARLING_INLINE void shut() { is_open = is_rebuilding = is_sparse = is_dense = must_coast = false; }
+
   STARLING_INLINE void close(Shortage what, Index room_needed) {
-    is_open = is_rebuilding = false;
+    shut();
     shortage = what;
     needed = room_needed;
   }

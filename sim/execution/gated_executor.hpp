@@ -1,10 +1,10 @@
 // An executor whose work happens only if a flag in back-end memory is set when its turn comes. That gives a
-// recorded step its branches. CUDA's conditional graph nodes would too, but only from version 12.4.
+// recorded step its branches. CUDA's conditional graph nodes only save time, where it has them.
 #pragma once
 
 #include <cstdint>
 
-#include "primitives/core/environment.hpp"
+#include "primitives/executor/environment.hpp"
 
 namespace starling::sim::detail {
 
@@ -12,6 +12,8 @@ template <class Body>
 struct GatedBody {
   const bool* flag;
   Body body;
+
+  [[nodiscard]] STARLING_DEVICE bool has_work() const { return *flag; }
 
   template <class Offset>
   STARLING_DEVICE void operator()(Offset item) const {
@@ -43,7 +45,11 @@ class GatedExecutor {
 
   GatedExecutor(Executor& executor, const bool* flag) : executor_(&executor), flag_(flag) {}
 
-  /// On the CPU an algorithm does some of its work outside any launch, so its caller must ask first.
+  /// For the work queued from now on.
+  void use_flag(const bool* flag) { flag_ = flag; }
+
+  /// False if the host can see that the flag is off. On the CPU an algorithm does some of its work outside
+  /// any launch, so its caller must ask first.
   [[nodiscard]] bool may_run() const { return cooperative || *flag_; }
 
   template <class Size, class Body>

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "sim/generate/gas_problems.hpp"
+#include "sim/generate/gas/gas_problems.hpp"
 
 namespace starling::sim {
 namespace {

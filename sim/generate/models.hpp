@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/generate/galaxy.hpp"
-#include "sim/generate/grid.hpp"
+#include "sim/generate/galaxies/galaxy.hpp"
+#include "sim/generate/tools/grid.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/settings.hpp"
@@ -60,10 +60,11 @@ struct Model {
   PerType<double> (*reference_softening)(const ModelRequest&);  ///< For 100,000 particles.
   std::vector<std::string_view>
       options;               ///< The `generate` keys and tables that it heeds, beside count and seed.
-  bool is_galactic = false;  ///< Its defaults are in galactic units. Those of the others suit any.
+  bool is_galactic = false;  ///< Its defaults are in galactic units. Other models suit any units.
   Vector3d (*box)(const ModelRequest&) = nullptr;  ///< The periodic box that it needs.
 
-  /// With the mass, radius and type asked for. An equilibrium stays one.
+  /// Generates the model with the mass, radius and type asked for. Velocities and energies are scaled to
+  /// match, so a model in equilibrium stays so.
   [[nodiscard]] Particles make(const ModelRequest& request) const;
 
   /// About how many particles `make` gives.
@@ -72,7 +73,7 @@ struct Model {
     return reference_softening(request)[index_of(ParticleType::gas)] > 0;
   }
 
-  /// Follows the distance between particles.
+  /// The default softening of each type. It scales as count^(-1/3), like the distance between particles.
   [[nodiscard]] PerType<double> softening(const ModelRequest& request) const;
 };
 

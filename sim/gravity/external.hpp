@@ -4,71 +4,107 @@
 
 #include <cmath>
 
+#include "sim/execution/subset.hpp"
 #include "sim/particles/particle_arrays.hpp"
 #include "sim/settings.hpp"
 
 namespace starling::sim::detail {
 
-/// Unlike the particles' own field, this includes G.
-template <class Real>
-struct ExternalField : Field<Real> {
-  Real rate_squared;  ///< Of the fastest orbital motion here. It limits the time step.
-};
-
 struct ExternalPotential {
   ExternalSettings settings;
-  double constant;
+  double G;
 
-  [[nodiscard]] STARLING_INLINE ExternalField<double> at(const Vector3d& position) const {
+  /// A cusp's orbital frequency stops growing within `cusp` of it, or a thousandth of its radius.
+  [[nodiscard]] STARLING_INLINE ExternalGravity<double> at(const Vector3d& position, double cusp = 0) const {
     const Vector3d offset = position - settings.centre;
-    ExternalField<double> field{{settings.uniform, -dot(settings.uniform, offset)}, 0};
-    if (constant == 0) return field;
+    ExternalGravity<double> field{{settings.uniform, -dot(settings.uniform, offset)}, 0};
+    if (G == 0) return field;
     if (settings.point.mass > 0) add_disc(field, offset, {settings.point.mass, 0, settings.point.radius});
     if (settings.miyamoto_nagai.mass > 0) add_disc(field, offset, settings.miyamoto_nagai);
     if (const auto [mass, radius] = settings.hernquist; mass > 0) {
       const double x = length(offset) / radius;
-      add_sphere(field, offset, settings.hernquist, 1 / (1 + x), 1 / ((1 + x) * (1 + x)));
+      add_cusp(field, offset, settings.hernquist, {1 / (1 + x), 1 / ((1 + x) * (1 + x))}, cusp);
     }
     if (const auto [mass, radius] = settings.nfw; mass > 0) {
       const double x = length(offset) / radius;
       const bool is_central = x < 1e-5;  // where the closed forms cancel
-      const double depth = is_central ? 1 - x / 2 : std::log1p(x) / x;
-      add_sphere(field, offset, settings.nfw, depth,
-                 is_central ? 0.5 - 2 * x / 3 : (depth - 1 / (1 + x)) / x);
+      const double psi = is_central ? 1 - x / 2 : std::log1p(x) / x;
+      add_cusp(field, offset, settings.nfw, {psi, is_central ? 0.5 - 2 * x / 3 : (psi - 1 / (1 + x)) / x},
+               cusp);
     }
     if (const auto [mass, radius] = settings.isochrone; mass > 0) {
       const double x = length(offset) / radius;
       const double a = std::sqrt(1 + x * x);
-      add_sphere(field, offset, settings.isochrone, 1 / (1 + a), x / (a * (1 + a) * (1 + a)));
+      const double density = 1 / (a * (1 + a) * (1 + a));
+      field.potential -= G * mass / (radius * (1 + a));
+      field.acceleration -= G * mass * density / (radius * radius * radius) * offset;
+      field.rate_squared += G * mass * density / (radius * radius * radius);
     }
     return field;
   }
 
+  /// The square of the highest speed over the distance in which the field changes much.
+  [[nodiscard]] STARLING_INLINE double passage_rate_squared(const Vector3d& position,
+                                                            const Vector3d& velocity) const {
+    constexpr double core = 0.2;  // of a halo's radius; it holds a few percent of the mass
+    const Vector3d offset = position - settings.centre;
+    double rate_squared = 0;
+    const auto pass = [&](double mass, double size) STARLING_INLINE_LAMBDA {
+      if (G * mass > 0)
+        rate_squared = maximum(rate_squared, dot(velocity, velocity) / (dot(offset, offset) + size * size));
+    };
+    pass(settings.point.mass, settings.point.radius);
+    pass(settings.hernquist.mass, core * settings.hernquist.radius);
+    pass(settings.nfw.mass, core * settings.nfw.radius);
+    pass(settings.isochrone.mass, settings.isochrone.radius);
+    const auto [mass, radius, height] = settings.miyamoto_nagai;
+    pass(mass, radius + height);
+    if (G * mass == 0) return rate_squared;
+    return maximum(rate_squared, velocity.z * velocity.z / (offset.z * offset.z + height * height));
+  }
+
  private:
   /// With no radius the disc is a softened point.
-  STARLING_INLINE void add_disc(ExternalField<double>& field, const Vector3d& offset,
+  STARLING_INLINE void add_disc(ExternalGravity<double>& field, const Vector3d& offset,
                                 const ExternalSettings::Disc& disc) const {
     const double thickened = std::sqrt(offset.z * offset.z + disc.height * disc.height);
     const double lifted = disc.radius + thickened;
     const double r2 = offset.x * offset.x + offset.y * offset.y + lifted * lifted;
-    const double depth = constant * disc.mass / std::sqrt(r2);
+    const double psi = G * disc.mass / std::sqrt(r2);
     const bool is_flat = disc.radius > 0;
-    field.potential -= depth;
+    field.potential -= psi;
     field.acceleration -=
-        depth / r2 * Vector3d{offset.x, offset.y, offset.z * (is_flat ? lifted / thickened : 1)};
-    field.rate_squared += depth / r2 * (is_flat ? 1 + disc.radius / disc.height : 1);
+        psi / r2 * Vector3d{offset.x, offset.y, offset.z * (is_flat ? lifted / thickened : 1)};
+    field.rate_squared += psi / r2 * (is_flat ? 1 + disc.radius / disc.height : 1);
   }
 
-  /// `depth` and `pull` are for unit mass and radius.
-  STARLING_INLINE void add_sphere(ExternalField<double>& field, const Vector3d& offset,
-                                  const ExternalSettings::Sphere& sphere, double depth, double pull) const {
-    constexpr double cusp = 1e-3;  // of the radius; the step stops shrinking inside it
+  /// For unit mass and radius.
+  struct Cusp {
+    double psi;
+    double pull;
+  };
+
+  STARLING_INLINE void add_cusp(ExternalGravity<double>& field, const Vector3d& offset,
+                                const ExternalSettings::Sphere& sphere, Cusp unit, double cusp) const {
     const double r = length(offset);
-    const double scale = constant * sphere.mass / sphere.radius;
-    field.potential -= scale * depth;
-    if (r > 0) field.acceleration -= scale * pull / (sphere.radius * r) * offset;
-    // A particle crosses the cusp at up to the speed of escape.
-    field.rate_squared += scale * depth / ((r + cusp * sphere.radius) * (r + 0.1 * sphere.radius));
+    const double scale = G * sphere.mass / sphere.radius;
+    const double pull = scale * unit.pull / sphere.radius;
+    field.potential -= scale * unit.psi;
+    if (r > 0) field.acceleration -= pull / r * offset;
+    field.rate_squared += pull / (r + maximum(cusp, 1e-3 * sphere.radius));
+  }
+};
+
+struct StoreExternalGravity {
+  ExternalPotential potential;
+  const Vector3d* position;
+  ExternalGravity<float>* stored;
+  Subset active;
+
+  STARLING_INLINE void operator()(Index place) const {
+    const ExternalGravity<double> field = potential.at(position[active[place]]);
+    stored[active[place]] = {{vector_cast<float>(field.acceleration), static_cast<float>(field.potential)},
+                             static_cast<float>(field.rate_squared)};
   }
 };
 

@@ -4,11 +4,13 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_library(starling_io STATIC
-  ../particles/allocate.cpp ../particles/quantity.cpp ../particles/units.cpp
-  text/columns.cpp text/lines.cpp text/numbers.cpp text/table_top.cpp text/text_table.cpp
-  check_values.cpp checkpoint.cpp export.cpp file_part.cpp foreign_formats.cpp gadget_binary.cpp gadget_hdf5.cpp
-  hdf5.cpp hdf5_description.cpp particle_file.cpp records.cpp snapshot.cpp tipsy.cpp totals.cpp whole_file.cpp)
+  export.cpp particle_file.cpp snapshot.cpp totals.cpp
+  checkpoint/checkpoint.cpp checkpoint/format_1.cpp
+  readers/check_values.cpp readers/file_part.cpp readers/foreign_formats.cpp readers/gadget_binary.cpp
+  readers/gadget_hdf5.cpp readers/hdf5_description.cpp readers/records.cpp readers/tipsy.cpp
+  storage/hdf5.cpp storage/whole_file.cpp
+  text/columns.cpp text/lines.cpp text/numbers.cpp text/table_top.cpp text/text_table.cpp)
 target_link_libraries(starling_io
-  PUBLIC starling_primitives fmt::fmt HDF5::HDF5 Threads::Threads
+  PUBLIC starling_particles fmt::fmt HDF5::HDF5 Threads::Threads
   PRIVATE ZLIB::ZLIB)
 target_compile_definitions(starling_io PRIVATE STARLING_VERSION="${PROJECT_VERSION}")

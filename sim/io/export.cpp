@@ -1,4 +1,5 @@
 #include "sim/io/export.hpp"
+#include "sim/particles/types.hpp"
 
 #include <fmt/format.h>
 
@@ -9,9 +10,9 @@
 #include <limits>
 #include <stdexcept>
 
-#include "sim/io/tipsy.hpp"
-#include "sim/io/whole_file.hpp"
-#include "sim/particles/words.hpp"
+#include "sim/host/words.hpp"
+#include "sim/io/readers/tipsy.hpp"
+#include "sim/io/storage/whole_file.hpp"
 
 namespace starling::sim {
 namespace {

@@ -9,10 +9,11 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "sim/io/checksum.hpp"
-#include "sim/io/file_error.hpp"
-#include "sim/io/file_part.hpp"
+#include "sim/io/readers/file_part.hpp"
+#include "sim/io/storage/checksum.hpp"
+#include "sim/io/storage/file_error.hpp"
 #include "sim/particles/allocate.hpp"
+#include "sim/particles/columns.hpp"
 
 namespace starling::sim {
 namespace {
@@ -98,21 +99,7 @@ void append(ParticleFile& whole, const ParticleFile& part) {
     throw std::runtime_error(fmt::format("its time is {}, but the first file's is {}", from.time, to.time));
   }
   require_room_for(to.size() + from.size());
-
-  // Only some files of a set may have gas, so a field can start late or end early.
-  const auto extend = [before = to.size(), after = to.size() + from.size()](auto& field, const auto& more) {
-    if (!field.empty() || !more.empty()) {
-      field.resize(before);
-      field.insert(field.end(), more.begin(), more.end());
-      field.resize(after);
-    }
-  };
-  extend(to.type, from.type);
-  extend(to.id, from.id);
-  extend(to.mass, from.mass);
-  extend(to.position, from.position);
-  extend(to.velocity, from.velocity);
-  extend(to.internal_energy, from.internal_energy);
+  detail::append_particles(from, to);
 
   whole.lacking.id |= part.lacking.id;
   whole.lacking.mass |= part.lacking.mass;

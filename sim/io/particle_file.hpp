@@ -3,18 +3,15 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/io/file_labels.hpp"
 #include "sim/particles/types.hpp"
-#include "sim/particles/units.hpp"
+#include "sim/units/units.hpp"
 
 namespace starling::sim {
-
-/// Scene keys and their numbers, such as {"units.G", {1}}.
-using SceneKeys = std::map<std::string, std::vector<double>>;
 
 /// The types that have particles but not this field. Its entries for them are zero.
 struct Lacking {
@@ -22,16 +19,6 @@ struct Lacking {
   TypeSet mass;
   TypeSet velocity;
   bool internal_energy = false;
-};
-
-/// What a header says of an expanding universe, whether or not its run used that.
-struct Cosmology {
-  double redshift = 0;
-  double omega_matter = 0;
-  double omega_lambda = 0;
-  double h = 1;
-  /// As SWIFT has them: the time is cosmic, velocities are peculiar and internal energies are comoving.
-  bool has_swift_conventions = false;
 };
 
 struct ParticleFile {

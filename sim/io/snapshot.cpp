@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <tuple>
 
-#include "sim/io/hdf5.hpp"
-#include "sim/io/whole_file.hpp"
+#include "sim/io/storage/hdf5.hpp"
+#include "sim/io/storage/whole_file.hpp"
+#include "sim/particles/columns.hpp"
+#include "sim/particles/types.hpp"
 
 namespace starling::sim {
 namespace {
@@ -99,45 +101,45 @@ void write_temperatures(const Object& group, const Particles& particles, double 
   std::ignore = group.write<float>("Temperature", temperatures);
 }
 
+template <class T>
+void write_column(const Object& group, const detail::Field& field, std::span<const T> values,
+                  const SnapshotLabels& labels) {
+  const std::string name(field.dataset);
+  if constexpr (std::is_same_v<T, Vector3d>) {
+    write_dimension(group.write<double>(name, {&values.front().x, 3 * values.size()}, 3), field.dimension,
+                    labels);
+  } else if constexpr (std::is_same_v<T, std::uint64_t>) {
+    write_dimension(group.write(name, values), field.dimension, labels);
+  } else if constexpr (std::is_same_v<T, double>) {
+    if (!is_integer(field.element))
+      return write_dimension(group.write(name, values), field.dimension, labels);
+    const std::vector<std::uint32_t> whole(values.begin(), values.end());
+    write_dimension(group.write<std::uint32_t>(name, whole), field.dimension, labels);
+  }
+}
+
 void write_type(const Object& group, const Particles& particles, ParticleType type, std::uint64_t count,
                 const SnapshotLabels& labels) {
   const auto first =
       static_cast<std::size_t>(std::ranges::find(particles.type, type) - particles.type.begin());
   const bool are_together = std::ranges::all_of(std::span(particles.type).subspan(first, count),
                                                 [&](ParticleType other) { return other == type; });
-  const auto write = [&]<class T>(const char* name, const std::vector<T>& field, const Dimension& powers) {
-    if (field.empty()) {
-      return;
-    }
+  detail::for_each_column(particles, [&]<class T>(const detail::Field& field, const std::vector<T>& column) {
+    if (column.empty() || field.dataset.empty() || !detail::includes(field.carriers, type)) return;
     std::vector<T> gathered;
     gathered.reserve(are_together ? 0 : count);
-    for (std::size_t i = first; i < field.size() && !are_together; ++i) {
-      if (particles.type[i] == type) {
-        gathered.push_back(field[i]);
-      }
+    for (std::size_t i = first; i < column.size() && !are_together; ++i) {
+      if (particles.type[i] == type) gathered.push_back(column[i]);
     }
-    const std::span<const T> values(are_together ? &field[first] : gathered.data(), count);
-    if constexpr (std::is_same_v<T, Vector3d>) {
-      write_dimension(group.write<double>(name, {&values.front().x, 3 * count}, 3), powers, labels);
-    } else {
-      write_dimension(group.write<T>(name, values), powers, labels);
-    }
-  };
-  write("Coordinates", particles.position, dimension::length);
-  write("Velocities", particles.velocity, dimension::velocity);
-  write("Masses", particles.mass, dimension::mass);
-  write("ParticleIDs", particles.id, {});
-  write("Acceleration", particles.acceleration, dimension::acceleration);
-  write("Potential", particles.potential, dimension::specific_energy);
-  if (type == ParticleType::gas) {
-    write("InternalEnergy", particles.internal_energy, dimension::specific_energy);
-    write("Density", particles.density, dimension::density);
-    write("SmoothingLength", particles.smoothing_length, dimension::length);
-    if (labels.kelvin_per_energy > 0) write_temperatures(group, particles, labels.kelvin_per_energy);
-  }
+    write_column(group, field, std::span<const T>(are_together ? &column[first] : gathered.data(), count),
+                 labels);
+  });
+  if (type == ParticleType::gas && labels.kelvin_per_energy > 0)
+    write_temperatures(group, particles, labels.kelvin_per_energy);
 }
 
 void write_file(const std::filesystem::path& path, const Particles& particles, const SnapshotLabels& labels) {
+  detail::check_extra_fields(particles);
   const PerType<std::uint64_t> counts = count_by_type(particles);
   Object file = Object::create_file(path);
   write_header(file.create_group("Header"), counts, particles.time, labels);

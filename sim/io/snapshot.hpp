@@ -2,11 +2,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 
-#include "sim/io/particle_file.hpp"
+#include "sim/io/file_labels.hpp"
 #include "sim/particles/particles.hpp"
-#include "sim/particles/units.hpp"
 #include "sim/settings.hpp"
+#include "sim/units/units.hpp"
 
 namespace starling::sim {
 

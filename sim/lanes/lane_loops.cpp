@@ -1,11 +1,12 @@
 // Compiled once for each instruction set, which STARLING_LOOPS and STARLING_INSTRUCTION_SET name.
-#include "sim/lanes/gas_loop.hpp"
 #include "sim/lanes/gravity_loops.hpp"
+#include "sim/lanes/neighbour_loop.hpp"
 
 namespace starling::sim::detail {
 
 extern const LaneLoops STARLING_LOOPS;
-const LaneLoops STARLING_LOOPS{
-    STARLING_INSTRUCTION_SET, {translate, finish_leaf}, {run_gas_pass<DensityPass>, run_gas_pass<ForcePass>}};
+const LaneLoops STARLING_LOOPS{STARLING_INSTRUCTION_SET,
+                               {m2l, finish_leaf},
+                               {run_neighbour_pass<DensityPass>, run_neighbour_pass<ForcePass>}};
 
 }  // namespace starling::sim::detail

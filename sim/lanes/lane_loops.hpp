@@ -4,8 +4,8 @@
 
 #include <span>
 
-#include "sim/gas/cpu_loops.hpp"
-#include "sim/gravity/cpu_loops.hpp"
+#include "sim/gravity/fmm/cpu_loops.hpp"
+#include "sim/sph/cpu_loops.hpp"
 
 namespace starling::sim::detail {
 

@@ -1,8 +1,9 @@
 // The SIMD number type of the instruction set being compiled for: a plain compiler vector, so that the
 // formula headers need no attributes of their own.
 //
-// Only lane_loops.cpp includes this. All that it uses is inlined and has internal linkage, because the linker
-// could otherwise pick a wide copy of a shared function for a processor that cannot run it.
+// In the product only lane_loops.cpp includes this. All that it uses is inlined and has internal linkage,
+// because the linker could otherwise pick a wide copy of a shared function for a processor that cannot run
+// it.
 #pragma once
 
 #include <cstring>

@@ -29,6 +29,12 @@ struct Box {
     const Vector<T> gap = maximum(maximum(low - other.high, other.low - high), Vector<T>{});
     return dot(gap, gap);
   }
+
+  /// The square of the longest distance between a point of each.
+  [[nodiscard]] STARLING_INLINE T span_squared(const Box& other) const {
+    const Vector<T> span = maximum(high - other.low, other.high - low);
+    return dot(span, span);
+  }
 };
 
 struct Enclose {

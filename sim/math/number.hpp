@@ -18,9 +18,10 @@ inline constexpr float infinity = std::numeric_limits<float>::infinity();
 template <class Real>
 using Scalar = std::conditional_t<std::is_same_v<Real, double>, double, float>;
 
+/// Broadcasts a scalar to every lane of `Real`.
 template <class Real>
 STARLING_INLINE Real splat(Scalar<Real> value) {
-  return value - Real{};  // unlike adding zero, this is exact and so costs nothing
+  return value - Real{};  // subtracting zero keeps even -0, so the compiler can drop it
 }
 
 template <class Mask, class Real>
@@ -81,7 +82,7 @@ STARLING_INLINE float float_of(std::uint32_t bits) {
   return value;
 }
 
-/// Good to two units in the last place, which on a GPU is several times cheaper than exact.
+/// Division that is good to two units in the last place. On a GPU that is several times cheaper than exact.
 template <class Real>
 STARLING_INLINE Real quotient(Real numerator, Real denominator) {
 #ifdef __CUDA_ARCH__

@@ -66,4 +66,11 @@ STARLING_INLINE T length(const Vector<T>& a) {
   return std::sqrt(dot(a, a));
 }
 
+/// For the force in a close pair, whose square would overflow.
+STARLING_INLINE float wide_length(const Vector3f& a) {
+  constexpr float scale = 0x1p64F;
+  const float plain = length(a);
+  return plain < infinity ? plain : scale * length(1 / scale * a);
+}
+
 }  // namespace starling::sim

@@ -6,8 +6,8 @@
 #include <future>
 #include <stdexcept>
 
-#include "sim/particles/host_memory.hpp"
-#include "sim/particles/huge_pages.hpp"
+#include "sim/host/host_memory.hpp"
+#include "sim/host/huge_pages.hpp"
 
 namespace starling::sim {
 namespace {

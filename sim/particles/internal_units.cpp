@@ -80,7 +80,8 @@ Settings InternalUnits::convert(Settings settings) const {
   settings.gas.sound_speed /= velocity;
   settings.gas.sound_speed_radius /= length;
   settings.gas.critical_density /= density();
-  settings.sinks = {settings.sinks.radius / length, settings.sinks.density / density()};
+  settings.sinks.radius /= length;
+  settings.sinks.density /= density();
   settings.box.size = 1 / length * settings.box.size;
 
   ExternalSettings& external = settings.external;

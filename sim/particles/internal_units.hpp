@@ -2,7 +2,10 @@
 // nor underflows whatever the user's units are. They are powers of two, so converting loses no bits.
 #pragma once
 
+#include <cmath>
+
 #include "sim/settings.hpp"
+#include "sim/units/units.hpp"
 
 namespace starling::sim::detail {
 
@@ -17,6 +20,12 @@ struct InternalUnits {
   [[nodiscard]] double specific_energy() const { return velocity * velocity; }
   [[nodiscard]] double energy() const { return mass * specific_energy(); }
   [[nodiscard]] double density() const { return mass / length / length / length; }
+
+  /// The unit of such a quantity. Adding exponents cannot overflow on the way.
+  [[nodiscard]] double of(const Dimension& powers) const {
+    return std::ldexp(1.0, powers.length * std::ilogb(length) + powers.mass * std::ilogb(mass) +
+                               powers.velocity * std::ilogb(velocity));
+  }
 
   [[nodiscard]] Settings convert(Settings settings) const;
 };

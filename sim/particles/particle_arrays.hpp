@@ -1,20 +1,25 @@
-// Particles as a back end holds them: in internal units, and in the order of their keys.
+// Particles as a back end holds them: one array for each field, in internal units and in the order of the
+// keys. Each array has a row in field_table.hpp.
 #pragma once
 
+#include <cstdint>
+
+#include "primitives/core/atomic.hpp"
 #include "primitives/core/count.hpp"
 #include "sim/execution/gate.hpp"
-#include "sim/particles/gas_fields.hpp"
+#include "sim/particles/features.hpp"
 #include "sim/particles/particles.hpp"
+#include "sim/particles/step_bound.hpp"
 
 namespace starling::sim::detail {
 
 /// Acceleration and potential with G = 1.
 template <class Real>
-struct Field {
+struct GravityField {
   Vector<Real> acceleration;
   Real potential;
 
-  STARLING_INLINE Field& operator+=(const Field& other) {
+  STARLING_INLINE GravityField& operator+=(const GravityField& other) {
     acceleration += other.acceleration;
     potential += other.potential;
     return *this;
@@ -22,10 +27,32 @@ struct Field {
 };
 
 /// Aligned, so that it is one load or store.
-struct alignas(16) StoredField : Field<float> {};
+struct alignas(16) StoredGravity : GravityField<float> {};
 
+/// Unlike the particles' own gravity, this includes G.
+template <class Real>
+struct ExternalGravity : GravityField<Real> {
+  Real rate_squared;  ///< The square of the highest orbital frequency here.
+};
+
+/// The type of a particle that has been removed, until the next sort drops it.
+inline constexpr ParticleType removed_type{particle_types};
+
+/// How many particles there are. It lives in back-end memory, so that a step can change it.
+struct Population {
+  /// The first slots of each array. The rest is spare: spawned particles go there, and so can copies of
+  /// particles that are owned elsewhere.
+  Index owned;
+  Index numbered;           ///< How many origins have been given out, to the input and to spawned particles.
+  Index children_wanted;    ///< At least as many as will be spawned before the next sort.
+  std::uint64_t id_offset;  ///< Added to the origin, it gives the ID of any particle that has no stored one.
+};
+
+/// An array is null in a run that does not use its field.
 struct ParticleArrays {
-  Index size;
+  FeatureSet features;
+  Index capacity;
+  Population* population;
   Gate* gate;
 
   Vector3d* position;
@@ -33,21 +60,70 @@ struct ParticleArrays {
   float* mass;
   ParticleType* type;
   Level* level;
-  Index* origin;             ///< The place in the input.
-  float* last_acceleration;  ///< |gravity| of the last step scales the error allowed. Infinite if unknown.
-  StoredField* gravity;      ///< Of the active particles; undefined for the others.
+  Index* origin;             ///< The place in the input. Spawned particles count on from its end.
+  float* last_acceleration;  ///< |gravity| of the last step, for the MAC. Infinite if unknown.
+  std::uint16_t* component;  ///< Which of the scene's components it comes from, counted from 0.
+  std::uint64_t* id;
+  double* exact_mass;  ///< Not rounded to single precision, so that mass that changes hands is conserved.
+  bool* wants_child;
+  StoredGravity* gravity;
+  ExternalGravity<float>* external;
 
-  GasFields gas;
+  // Gas in mid-step is still others' neighbour, so it keeps all that it takes to predict its state.
+  double* internal_energy;  ///< Below zero if the last kick overshot.
+  float* smoothing_length;  ///< Zero until first found.
+  float* density;
+  float* pressure;
+  float* sound_speed;
+  Vector3f* gas_acceleration;  ///< From pressure, viscosity and all gravity.
+  float* heating;              ///< du/dt
+  float* h_growth;             ///< d ln h / dt
+  float* divergence;           ///< Of the velocity.
+  float* viscosity_alpha;
+  float* balsara;           ///< The shear limiter: near 1 in compression, near 0 in shear.
+  float* grad_h_pressure;   ///< mu in sim/sph/force_pass.hpp.
+  float* grad_h_softening;  ///< zeta in the same.
+  float* gas_step;     ///< The Courant step; once a step has begun, half of what its neighbours may take.
+  Level* first_level;  ///< The level on which the step began. Waking shortens the step.
+  bool* lacks_neighbours;
+  std::uint32_t* neighbour_limit;  ///< See sim/time/neighbour_limits.hpp.
+
+  StepBound* step_bound;  ///< On the step that an active particle begins next.
+  float* sink_radius;     ///< Zero for `sinks.radius`.
+
+  [[nodiscard]] STARLING_INLINE simt::Count<Index> owned() const { return {&population->owned, capacity}; }
 
   [[nodiscard]] STARLING_INLINE bool is_active(Index particle) const {
     return level[particle] >= gate->first_active_level;
   }
   [[nodiscard]] STARLING_INLINE bool is_gas(Index particle) const {
-    return gas.is_present() && type[particle] == ParticleType::gas && mass[particle] > 0;
+    return features.has(Feature::gas) && type[particle] == ParticleType::gas;
   }
-  /// What a sink has swallowed stays behind as massless gas, and does nothing more.
-  [[nodiscard]] STARLING_INLINE bool is_swallowed(Index particle) const {
-    return gas.is_present() && type[particle] == ParticleType::gas && mass[particle] == 0;
+  [[nodiscard]] STARLING_INLINE bool is_removed(Index particle) const {
+    return features.has(Feature::changing) && type[particle] == removed_type;
+  }
+  [[nodiscard]] STARLING_INLINE std::uint64_t id_of(Index particle) const {
+    return id != nullptr ? id[particle] : origin[particle] + population->id_offset;
+  }
+
+  // The rest need `Feature::changing`, and belong after the closing kick. To change a type, assign to it.
+
+  STARLING_INLINE void set_mass(Index particle, double new_mass) const {
+    exact_mass[particle] = new_mass;
+    mass[particle] = static_cast<float>(new_mass);
+  }
+
+  /// From now on it pulls on nothing, and level 0 is not active again before the next sort.
+  STARLING_INLINE void remove(Index particle) const {
+    type[particle] = removed_type;
+    level[particle] = 0;
+    set_mass(particle, 0);
+  }
+
+  /// The next substep spawns it; see sim/step/spawning.hpp.
+  STARLING_INLINE void ask_for_child(Index particle) const {
+    wants_child[particle] = true;
+    simt::atomic_add(&population->children_wanted, 1);
   }
 };
 

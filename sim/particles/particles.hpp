@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "sim/math/vector.hpp"
@@ -34,6 +36,10 @@ struct Particles {
   // Present when asked for.
   std::vector<Vector3d> acceleration = {};  ///< From gravity alone.
   std::vector<double> potential = {};       ///< Per unit mass, without the particle's own.
+
+  /// All other fields, such as "pressure", by the names in docs/formats.md. One whose length is not `size()`
+  /// counts as absent, so a program that adds or drops particles need not know of them.
+  std::map<std::string, std::vector<double>> extra = {};
 
   [[nodiscard]] std::size_t size() const { return type.size(); }
 };

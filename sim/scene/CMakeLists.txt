@@ -2,14 +2,19 @@ find_package(tomlplusplus REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 add_library(starling_scene STATIC
-  ../generate/disc.cpp ../generate/disc_galaxy.cpp ../generate/evrard.cpp ../generate/galaxy.cpp
-  ../generate/galaxy_collision.cpp ../generate/gas_problems.cpp ../generate/grid.cpp ../generate/hernquist.cpp
-  ../generate/king.cpp ../generate/models.cpp ../generate/orbit.cpp ../generate/planet_disc.cpp
-  ../generate/plummer.cpp ../generate/spheroid.cpp ../generate/uniform.cpp
-  assignment.cpp changes.cpp playback.cpp
-  common_physics.cpp component.cpp file_gas.cpp file_scene.cpp labels.cpp merge.cpp model_scene.cpp
-  nearest_name.cpp parameters.cpp periodic_box.cpp placement.cpp reference.cpp resuming.cpp scene.cpp
-  scene_units.cpp softening.cpp toml_scene.cpp)
+  labels.cpp scene.cpp
+  ../generate/models.cpp
+  ../generate/galaxies/disc.cpp ../generate/galaxies/disc_galaxy.cpp ../generate/galaxies/galaxy.cpp
+  ../generate/galaxies/galaxy_collision.cpp ../generate/galaxies/spheroid.cpp
+  ../generate/gas/evrard.cpp ../generate/gas/gas_problems.cpp ../generate/gas/planet_disc.cpp
+  ../generate/spheres/hernquist.cpp ../generate/spheres/king.cpp ../generate/spheres/plummer.cpp
+  ../generate/spheres/uniform.cpp
+  ../generate/tools/grid.cpp ../generate/tools/orbit.cpp
+  components/common_physics.cpp components/component.cpp components/file_gas.cpp components/file_scene.cpp
+  components/merge.cpp components/model_scene.cpp components/periodic_box.cpp components/placement.cpp
+  components/scene_units.cpp components/softening.cpp
+  keys/assignment.cpp keys/nearest_name.cpp keys/parameters.cpp keys/reference.cpp keys/toml_scene.cpp
+  replay/changes.cpp replay/playback.cpp replay/resuming.cpp)
 target_link_libraries(starling_scene
   PUBLIC starling_io starling_solver
   PRIVATE tomlplusplus::tomlplusplus)

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "sim/particles/words.hpp"
-#include "sim/scene/parameters.hpp"
+#include "sim/host/words.hpp"
+#include "sim/scene/keys/parameters.hpp"
+#include "sim/scene/loading.hpp"
 
 namespace starling::sim {
 namespace {
@@ -11,17 +12,17 @@ namespace {
 using detail::Assignment;
 
 SceneKeys all_keys(const Scene& scene) {
-  Recipe recipe;
-  recipe.settings = scene.settings;
-  recipe.picture = scene.picture;
-  recipe.output = scene.output;
-  recipe.units = scene.units;
-  recipe.end_time = scene.end_time.value_or(0);
-  recipe.end_step = scene.end_step.value_or(0);
+  SceneConfig config;
+  config.settings = scene.settings;
+  config.picture = scene.picture;
+  config.output = scene.output;
+  config.units = scene.units;
+  config.end_time = scene.end_time.value_or(0);
+  config.end_step = scene.end_step.value_or(0);
 
   SceneKeys keys;
   for (const Parameter& parameter : parameters()) {
-    if (!parameter.is_of_component()) keys[std::string(parameter.key)] = parameter.numbers(recipe);
+    if (!parameter.is_of_component()) keys[std::string(parameter.key)] = parameter.numbers(config);
   }
   keys.erase("cosmology.comoving");  // It corrects a file, and is no setting.
   if (!scene.end_time) keys.erase("time.end");

@@ -1,10 +1,11 @@
-// How a scene would like to be shown. Nothing here affects the simulation.
+// How a scene is shown and written out. Nothing here affects the simulation.
 #pragma once
 
 #include <cstdint>
 
 namespace starling::sim {
 
+/// Further values stand for further fields; see gas_quantities.hpp.
 enum class GasQuantity : std::uint8_t { column, density, temperature, pressure, speed, smoothing_length };
 enum class ColourMap : std::uint8_t { embers, ocean, dusk, grey };
 
@@ -36,6 +37,14 @@ struct PictureSettings {
   [[nodiscard]] GasQuantity shown() const {
     return slice && quantity == GasQuantity::column ? GasQuantity::density : quantity;
   }
+};
+
+/// What a batch run writes, and when.
+struct OutputSettings {
+  double interval = 0;  ///< Zero asks for the first and last state only.
+  double energy_tolerance = 0.01;
+  double checkpoint_seconds = 600;
+  double molecular_weight = 0.6;  ///< That of ionised gas, which yt assumes too.
 };
 
 }  // namespace starling::sim

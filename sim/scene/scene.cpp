@@ -11,21 +11,24 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "sim/io/file_error.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/run_folder.hpp"
+#include "sim/io/storage/file_error.hpp"
 #include "sim/particles/allocate.hpp"
-#include "sim/scene/assignment.hpp"
+#include "sim/particles/columns.hpp"
 #include "sim/scene/built_in.hpp"
-#include "sim/scene/common_physics.hpp"
-#include "sim/scene/file_gas.hpp"
-#include "sim/scene/file_scene.hpp"
-#include "sim/scene/merge.hpp"
-#include "sim/scene/model_scene.hpp"
-#include "sim/scene/nearest_name.hpp"
-#include "sim/scene/periodic_box.hpp"
-#include "sim/scene/placement.hpp"
-#include "sim/scene/scene_units.hpp"
+#include "sim/scene/components/common_physics.hpp"
+#include "sim/scene/components/file_gas.hpp"
+#include "sim/scene/components/file_scene.hpp"
+#include "sim/scene/components/merge.hpp"
+#include "sim/scene/components/model_scene.hpp"
+#include "sim/scene/components/periodic_box.hpp"
+#include "sim/scene/components/placement.hpp"
+#include "sim/scene/components/scene_units.hpp"
+#include "sim/scene/components/softening.hpp"
+#include "sim/scene/keys/assignment.hpp"
+#include "sim/scene/keys/nearest_name.hpp"
+#include "sim/scene/loading.hpp"
 
 namespace starling::sim {
 namespace {
@@ -102,7 +105,7 @@ void convert_to_scene_units(std::vector<Component>& components, Assignments& use
   }
   for (Component& component : components) {
     if (detail::convert_quantities(component.assignments, scene.units))
-      assign(component.assignments, component.recipe);
+      assign(component.assignments, component.config);
   }
   for (Change& change : scene.changes) detail::convert_quantities(change.keys, scene.units);
 }
@@ -128,13 +131,15 @@ void decide_settings(const std::vector<Component>& components, const Assignments
 
 RunSize size_of(const std::vector<Component>& components) {
   RunSize size;
+  size.has_components = components.size() > 1;
   for (const Component& component : components) {
     const Particles& read = component.content.particles;
     const Model* model = component.model;
-    size.particles += model != nullptr ? model->count(component.recipe.request) : read.size();
+    size.particles += model != nullptr ? model->count(component.config.request) : read.size();
+    size.has_stored_ids |= !detail::counts_up(read.id);
     size.has_galaxies |= model != nullptr && model->is_galactic;
     size.has_gas |=
-        model != nullptr ? model->makes_gas(component.recipe.request) : !read.internal_energy.empty();
+        model != nullptr ? model->makes_gas(component.config.request) : !read.internal_energy.empty();
   }
   return size;
 }
@@ -152,28 +157,33 @@ void check_sizes(RunSize size, const Scene& scene, const LoadOptions& options) {
     if (change.add.empty()) continue;
     const RunSize added =
         size_of(detail::find_components(detail::read_keys(change.add, change.keys).keys, change.add));
-    size = {size.particles + added.particles, size.has_gas || added.has_gas,
-            size.has_galaxies || added.has_galaxies};
+    size.particles += added.particles;
+    size.has_gas |= added.has_gas;
+    size.has_galaxies |= added.has_galaxies;
+    size.has_components = true;
     check(fmt::format("{}, after step {}", scene.name, change.step));
   }
 }
 
 void decide_softening(std::vector<Component>& components, const Assignments& users, Scene& scene) {
+  const bool are_points = std::ranges::all_of(components, [](const Component& component) {
+    return component.model == nullptr && are_few_bodies(component.content.particles);
+  });
   for (Component& component : components) {
     if (component.model == nullptr) {
-      detail::decide_file_softening(component, users, scene);
+      detail::decide_file_softening(component, users, are_points, scene);
     }
   }
-  Recipe recipe;
-  recipe.settings.gravity.softening = detail::common_softening(components, users, scene);
-  assign(users, recipe);
-  scene.settings.gravity.softening = recipe.settings.gravity.softening;
+  SceneConfig config;
+  config.settings.gravity.softening = detail::common_softening(components, users, scene);
+  assign(users, config);
+  scene.settings.gravity.softening = config.settings.gravity.softening;
 }
 
 void add_overrides(const Assignments& overrides, Scene& scene) {
   std::ranges::copy(overrides, std::back_inserter(scene.keys));
   scene.changes = take_changes(scene.keys);
-  Recipe scratch;
+  SceneConfig scratch;
   assign(scene.keys, scratch);
 }
 
@@ -257,13 +267,13 @@ Scene detail::read_keys(const std::string& input, const Assignments& overrides) 
 }
 
 Settings detail::take_run_keys(const Assignments& assignments, Scene& scene) {
-  Recipe recipe;
-  assign(assignments, recipe);
-  scene.output = recipe.output;
-  scene.picture = recipe.picture;
-  if (find_assignment(assignments, "time.steps") != nullptr) scene.end_step = recipe.end_step;
-  if (find_assignment(assignments, "time.end") != nullptr) scene.end_time = recipe.end_time;
-  return recipe.settings;
+  SceneConfig config;
+  assign(assignments, config);
+  scene.output = config.output;
+  scene.picture = config.picture;
+  if (find_assignment(assignments, "time.steps") != nullptr) scene.end_step = config.end_step;
+  if (find_assignment(assignments, "time.end") != nullptr) scene.end_time = config.end_time;
+  return config.settings;
 }
 
 Scene detail::load_scene_with(const std::string& input, const Assignments& overrides,

@@ -7,12 +7,13 @@
 #include <string>
 #include <vector>
 
-#include "sim/io/particle_file.hpp"
+#include "sim/io/file_labels.hpp"
 #include "sim/memory_needs.hpp"
 #include "sim/particles/particles.hpp"
-#include "sim/particles/units.hpp"
-#include "sim/scene/changes.hpp"
+#include "sim/scene/change.hpp"
+#include "sim/scene/picture_settings.hpp"
 #include "sim/settings.hpp"
+#include "sim/units/units.hpp"
 
 namespace starling::sim {
 
@@ -71,33 +72,5 @@ std::string describe_built_in_scene(const std::string& name);
 
 /// Those of the run in the folder `input`, unless that is also a built-in scene's name.
 std::vector<std::filesystem::path> snapshots_named_by(const std::string& input);
-
-namespace detail {
-
-/// The temperature of an internal energy of 1, in an ideal gas of this molecular weight.
-inline double kelvin_per_energy(const Scene& scene, double molecular_weight) {
-  return (scene.settings.gas.gamma - 1) * scene.units.of(dimension::specific_energy) * molecular_weight *
-         cgs::proton_mass / cgs::boltzmann_constant;
-}
-
-/// For a value that has a unit, in a scene that has none of its own.
-std::string note_on_made_up_units(const Scene& scene);
-
-Scene load_scene_with(const std::string& input, const std::vector<Assignment>& overrides,
-                      const LoadOptions& options = {});
-
-/// With particles that are in memory, in place of an input. Their `format` names them.
-Scene load_scene_with(ParticleFile given, const std::vector<Assignment>& overrides,
-                      const LoadOptions& options = {});
-
-/// Only the name, the checked keys and the changes, and the scene file as a source. Reads no particles.
-Scene read_keys(const std::string& input, const std::vector<Assignment>& overrides);
-
-std::vector<Assignment> parse_overrides(const std::vector<std::string>& overrides);
-
-/// Gives the scene what `assignments` say of its end, its output and its pictures. Returns their settings.
-Settings take_run_keys(const std::vector<Assignment>& assignments, Scene& scene);
-
-}  // namespace detail
 
 }  // namespace starling::sim

@@ -7,20 +7,27 @@
 #include <vector>
 
 #include "primitives/memory/readback.hpp"
-#include "sim/device.hpp"
-#include "sim/particles/particle_store.hpp"
+#include "sim/particles/types.hpp"
+#include "sim/stages/stage_runner.hpp"
 #include "sim/step/step_state.hpp"
+#include "sim/tree/capacities.hpp"
 
 namespace starling::sim::detail {
 
-/// Room to start with. Too little costs time and changes no result.
-struct Capacities {
-  Index leaves;
-  Index list_chunks;
+/// What a back end must know before its particles are put in.
+struct BackendSetup {
+  FeatureSet features;
+  Index capacity;
+  SystemScale scale;
+  TypeSet types;  ///< Of the input.
+  Capacities room;
+  Checks checks = Checks::off;
+};
 
-  static Capacities usual_for(std::size_t particles) {
-    return {static_cast<Index>(particles / 16 + 64), static_cast<Index>(particles / 6 + (1U << 15U))};
-  }
+/// Stages from outside the solver, which join the step each time that it is listed.
+struct Extension {
+  Feature needs = Feature::any;
+  std::function<void(StageList&, const ParticleArrays&)> add_stages = {};
 };
 
 class Backend {
@@ -30,50 +37,39 @@ class Backend {
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
-  virtual void configure(const Settings& settings) = 0;
-  /// For callers who only ever refresh: saves sorting the velocities, the closing kick and the sums, whose
-  /// totals then stay empty.
-  virtual void stop_after_forces() = 0;
+  /// A field that the settings add starts as zero.
+  virtual void configure(const Settings& settings, const Extension& extension) = 0;
   /// Holds for the steps queued after it.
-  virtual void give_order(const StepOrder& order) = 0;
+  virtual void give_command(const StepCommand& command) = 0;
   /// With block steps, one substep. Neither waits nor, after the first time, allocates.
   virtual void queue_step() = 0;
   virtual void make_room(const Gate& closed) = 0;
 
-  [[nodiscard]] virtual std::vector<Field<double>> exact_gravity(std::span<const Index> particles) = 0;
+  [[nodiscard]] virtual std::vector<GravityField<double>> exact_gravity(std::span<const Index> particles) = 0;
 
   [[nodiscard]] virtual primitives::Memory& memory() = 0;
   [[nodiscard]] virtual StepState* state() const = 0;
-  /// Valid until the next `configure`.
-  [[nodiscard]] virtual CarriedArrays carried_arrays() const = 0;
-  [[nodiscard]] virtual const ParticleStore& particles() const = 0;
+  /// Valid until the next `configure` or `make_room`.
+  [[nodiscard]] virtual const ParticleArrays& particles() const = 0;
   [[nodiscard]] virtual const TreeArrays& tree() const = 0;
 };
 
-using MakeBackend =
-    std::function<std::unique_ptr<Backend>(const Particles&, const InternalUnits&, Capacities)>;
-std::unique_ptr<Backend> make_cpu_backend(const Particles& particles, const InternalUnits& units,
-                                          Capacities room);
-std::unique_ptr<Backend> make_gpu_backend(const Particles& particles, const InternalUnits& units,
-                                          Capacities room);
+using MakeBackend = std::function<std::unique_ptr<Backend>(const BackendSetup&)>;
 
-inline MakeBackend backend_maker([[maybe_unused]] Device device) {
-#if STARLING_HAS_CUDA
-  if (device == Device::gpu) return make_gpu_backend;
-#endif
-  return make_cpu_backend;
+/// What finishes a substep once room has been made. One that lacked slots for particles had not begun.
+inline StepKind kind_after(const Gate& closed, StepKind tried) {
+  return closed.shortage == Shortage::particles ? tried : StepKind::resume;
 }
 
-/// Runs one step with nothing else queued, making room until it fits. `meanwhile` is called behind each try,
-/// before the wait.
-inline StepState run_alone(Backend& backend, StepKind kind, const std::function<void()>& meanwhile = {}) {
-  for (;; kind = StepKind::resume) {
-    backend.give_order({kind, 0, 0});
+/// Runs one substep with nothing else queued, making room until it fits.
+inline StepState run_alone(Backend& backend, StepCommand command) {
+  for (;;) {
+    backend.give_command(command);
     backend.queue_step();
-    if (meanwhile) meanwhile();
     const StepState state = primitives::Readback<StepState>(backend.memory(), backend.state()).wait();
     if (state.gate.shortage == Shortage::none) return state;
     backend.make_room(state.gate);
+    command.kind = kind_after(state.gate, command.kind);
   }
 }
 

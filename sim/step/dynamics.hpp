@@ -1,78 +1,92 @@
-// All that acts on an active particle, and the longest step that it allows.
+// All that acts on an active particle, and the longest step that its own state allows.
 #pragma once
 
 #include <cmath>
 
-#include "sim/gas/gas_arrays.hpp"
+#include "sim/gravity/pairs/pair_force.hpp"
+#include "sim/neighbours/smoothing_kernel.hpp"
+#include "sim/time/neighbour_limits.hpp"
 
 namespace starling::sim::detail {
 
 class Dynamics {
  public:
-  Dynamics() = default;
-
-  /// `external` is null if there is no such field.
-  Dynamics(const ParticleArrays& particles, const ExternalField<float>* external, NeighbourLimits limits,
-           const Settings& settings)
+  Dynamics(const ParticleArrays& particles, const Settings& settings)
       : particles_(particles),
-        external_(external),
-        limits_(limits),
-        constant_(settings.gravity.constant),
+        g_(settings.gravity.constant),
         accuracy_(static_cast<float>(settings.time.accuracy)),
-        box_depth_(static_cast<float>(1 / PeriodicBox::from(settings.box).shortest_period())),
-        softening_per_h_(settings.gravity.adaptive ? 1 / 2.8F : 0) {
+        energy_share_(
+            settings.gas.eos == EquationOfState::ideal ? static_cast<float>(settings.gas.courant / 22) : 0),
+        kernel_width_(KernelConstants::of(settings.gas).width),
+        softening_per_h_(settings.gravity.adaptive ? 1 / static_cast<float>(support_per_softening) : 0) {
     for (std::size_t type = 0; type < particle_types; ++type) {
       softening_[type] = static_cast<float>(settings.gravity.softening[type]);
     }
   }
 
   [[nodiscard]] STARLING_INLINE const ParticleArrays& particles() const { return particles_; }
-  [[nodiscard]] STARLING_INLINE const NeighbourLimits& limits() const { return limits_; }
+  [[nodiscard]] STARLING_INLINE NeighbourLimits limits() const { return {particles_.neighbour_limit}; }
 
   [[nodiscard]] STARLING_INLINE Vector3d acceleration(Index particle) const {
-    if (particles_.is_gas(particle)) return vector_cast<double>(particles_.gas.rates[particle].acceleration);
-    if (particles_.is_swallowed(particle)) return {};
-    Vector3d sum = constant_ * vector_cast<double>(particles_.gravity[particle].acceleration);
-    if (external_ != nullptr) sum += vector_cast<double>(external_[particle].acceleration);
+    if (particles_.is_gas(particle)) return vector_cast<double>(particles_.gas_acceleration[particle]);
+    Vector3d sum = g_ * vector_cast<double>(particles_.gravity[particle].acceleration);
+    if (particles_.external != nullptr)
+      sum += vector_cast<double>(particles_.external[particle].acceleration);
     return sum;
+  }
+
+  [[nodiscard]] STARLING_INLINE bool has_ideal_gas() const { return energy_share_ > 0; }
+
+  /// The acceleration by pressure and viscosity alone.
+  [[nodiscard]] STARLING_INLINE Vector3f gas_push(Index particle) const {
+    const Vector3f push = particles_.gas_acceleration[particle] -
+                          static_cast<float>(g_) * particles_.gravity[particle].acceleration;
+    return particles_.external != nullptr ? push - particles_.external[particle].acceleration : push;
   }
 
   /// Per unit mass. Each pair's energy is shared between its two particles.
   [[nodiscard]] STARLING_INLINE double potential_energy(Index particle) const {
-    const double mutual = 0.5 * constant_ * particles_.gravity[particle].potential;
-    return external_ != nullptr ? mutual + external_[particle].potential : mutual;
+    const double mutual = 0.5 * g_ * particles_.gravity[particle].potential;
+    return particles_.external != nullptr ? mutual + particles_.external[particle].potential : mutual;
   }
 
-  [[nodiscard]] STARLING_INLINE float longest_step(Index particle) const {
-    if (particles_.is_swallowed(particle)) return infinity;
-    float softening = softening_[static_cast<int>(particles_.type[particle])];
-    float step = external_ != nullptr ? accuracy_ * inverse_sqrt(external_[particle].rate_squared) : infinity;
-    if (particles_.is_gas(particle)) {
-      softening = maximum(softening, softening_per_h_ * particles_.gas.smoothing_length[particle]);
-      step = minimum(step, minimum(particles_.gas.step[particle].longest, limits_.of(particle)));
-    }
-    return minimum(step, gravity_step(particles_.gravity[particle], softening));
+  [[nodiscard]] STARLING_INLINE float softening(Index particle) const {
+    const float fixed = softening_[static_cast<int>(particles_.type[particle])];
+    return particles_.is_gas(particle)
+               ? maximum(fixed, softening_per_h_ * particles_.smoothing_length[particle])
+               : fixed;
+  }
+
+  /// dt = sqrt(2 accuracy softening / |a|) (Springel 2005, MNRAS 364, 1105, eq. 34), for gas with h too, and
+  /// the Courant step. What has no softening is a body, and sim/gravity/encounters.hpp limits it.
+  [[nodiscard]] STARLING_INLINE StepBound own_bound(Index particle, float all_energy) const {
+    StepBound bound = unbounded();
+    const auto limit_fall = [&](float distance, float acceleration) STARLING_INLINE_LAMBDA {
+      if (distance > 0)
+        tighten(bound, StepRule::acceleration, std::sqrt(2 * accuracy_ * distance / acceleration));
+    };
+    limit_fall(softening(particle),
+               static_cast<float>(g_) * wide_length(particles_.gravity[particle].acceleration));
+    if (!particles_.is_gas(particle)) return bound;
+    limit_fall(kernel_width_ * particles_.smoothing_length[particle],
+               length(particles_.gas_acceleration[particle]));
+    tighten(bound, StepRule::courant, particles_.gas_step[particle]);
+    // Where a few particles hold much of the energy, as early in a blast, their errors do not cancel.
+    if (has_ideal_gas() && all_energy > 0)
+      tighten(bound, StepRule::courant,
+              energy_share_ * std::sqrt(all_energy / particles_.mass[particle]) / length(gas_push(particle)));
+    tighten(bound, StepRule::neighbours, limits().of(particle));
+    return bound;
   }
 
  private:
-  /// Springel (2005, MNRAS 364, 1105, eq. 34). With no softening, the particle's own dynamical time serves.
-  [[nodiscard]] STARLING_INLINE float gravity_step(const StoredField field, float softening) const {
-    const auto constant = static_cast<float>(constant_);
-    const float acceleration = constant * length(field.acceleration);
-    if (!(acceleration > 0)) return infinity;
-    if (softening > 0) return std::sqrt(quotient(2 * accuracy_ * softening, acceleration));
-    return quotient(accuracy_ * std::sqrt(constant * (maximum(-field.potential, 0.0F) + box_depth_)),
-                    acceleration);
-  }
-
   ParticleArrays particles_{};
-  const ExternalField<float>* external_ = nullptr;
-  NeighbourLimits limits_{};
-  double constant_ = 0;
+  double g_ = 0;  ///< G
   float accuracy_ = 0;
-  float box_depth_ = 0;  ///< A periodic potential has a mean of zero, so the whole mass's is added.
+  float energy_share_ = 0;  ///< Zero unless the gas is ideal.
+  float kernel_width_ = 0;
   float softening_per_h_ = 0;
-  float softening_[particle_types] = {};
+  float softening_[particle_types + 1] = {};
 };
 
 }  // namespace starling::sim::detail

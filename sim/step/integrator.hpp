@@ -1,165 +1,187 @@
-// Moves the particles, keeps them in key order, and keeps the clock.
+// The stages that keep the clock and move the particles.
 #pragma once
 
-#include <optional>
-
-#include "primitives/core/operators.hpp"
 #include "primitives/reduce/reduce.hpp"
-#include "primitives/sort/sort.hpp"
-#include "sim/particles/particle_store.hpp"
+#include "sim/gravity/tree_code.hpp"
+#include "sim/step/backend.hpp"
 #include "sim/step/leapfrog.hpp"
-#include "sim/tree/fine_keys.hpp"
 
 namespace starling::sim::detail {
 
-struct FineKeyOfTransit {
-  const RootCube* cube;
-  const Transit* transit;
-  STARLING_INLINE Key operator()(Index particle) const {
-    return cube->fine_key_of(transit[particle].position);
+struct MoveLeaf {
+  Leapfrog leapfrog;
+  const Range* particles_of;
+
+  template <class Team>
+  STARLING_INLINE void operator()(const Team& team, Index leaf) const {
+    team.share(particles_of[leaf], [&](Index i) STARLING_INLINE_LAMBDA { leapfrog.kick_and_drift(i, {}); });
+  }
+};
+
+/// Each sample stands for an equal stretch of the active particles. The census must start empty.
+struct TakeCensus {
+  const StepBound* bounds;
+  Subset active;
+  const Totals* totals;
+  StepCensus* census;
+
+  STARLING_DEVICE void operator()(Index sample) const {
+    const std::uint64_t count = active.count.value();
+    const auto first = static_cast<Index>(sample * count / StepCensus::samples);
+    const auto size = static_cast<Index>((sample + 1) * count / StepCensus::samples) - first;
+    if (size == 0) return;
+    const float ratio = step_of(bounds[active[first + size / 2]]) / step_of(totals->tightest);
+    const int octave =
+        ratio < 1U << (StepCensus::octaves - 1) ? std::ilogb(maximum(ratio, 1.0F)) : StepCensus::octaves - 1;
+    simt::atomic_add(&census->in_octave[octave], size);
   }
 };
 
 template <class Env>
 class Integrator {
  public:
-  Integrator(const Env& env, const ParticleStore& store, BorrowedArena& spent_field, StepState* state)
+  Integrator(const Env& env, TreeCode<Env>& code, StepState* state, const StepLimits<Env>& limits,
+             const BackendSetup& setup)
       : env_(env),
-        particles_(store.arrays()),
-        has_type_(store.types_present()),
+        code_(code),
+        limits_(limits),
         state_(state),
-        storage_(env.executor().memory()),
-        sort_room_(env.resource(), store.vacated()),
-        sorted_keys_(spent_field.allocate<Key>(particles_.size)),
-        order_(spent_field.allocate<Index>(particles_.size)) {
-    const std::size_t bytes = particles_.size * (sizeof(Transit) + sizeof(Key));
-    in_transit_ = {storage_.allocate<std::byte>(bytes), bytes};
-    leapfrog_.transit = reinterpret_cast<Transit*>(in_transit_.data());
-    leapfrog_.keys = reinterpret_cast<Key*>(leapfrog_.transit + particles_.size);
-    if (particles_.gas.is_present()) allocate_gas_transit();
-    leapfrog_.state = state;
-  }
+        types_(setup.types),
+        mass_(setup.scale.mass),
+        totals_(env.executor().memory(), 1) {}
 
-  [[nodiscard]] const Key* sorted_keys() const { return sorted_keys_; }
-
-  /// For others to use from the end of a sort to the next drift.
-  [[nodiscard]] std::span<std::byte> spent_transit() const { return in_transit_; }
-
-  [[nodiscard]] std::span<std::byte> spent_gas_transit() const { return gas_in_transit_; }
-  [[nodiscard]] const ExternalField<float>* external_field() const { return external_.data(); }
-  [[nodiscard]] NeighbourLimits neighbour_limits() const { return {neighbour_limits_.data()}; }
-
-  [[nodiscard]] CarriedArrays carried_arrays() const {
-    const auto bytes = [](const auto& buffer) {
-      return std::as_writable_bytes(std::span(buffer.data(), buffer.size()));
-    };
-    return {{"external", bytes(external_)}, {"neighbour_limits", bytes(neighbour_limits_)}};
-  }
-
-  void ignore_velocities() { leapfrog_.ignores_velocities = true; }
-
-  /// From now on each sort also finds these.
-  [[nodiscard]] const Key* begin_fine_keys() {
-    return fine_keys_.emplace(env_.executor().memory(), particles_.size).keys();
-  }
-
-  void configure(const Settings& settings) {
+  void add_opening_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
     settings_ = settings;
-    external_ = {};
-    if (settings.external.is_present()) external_ = {env_.executor().memory(), particles_.size};
-    neighbour_limits_ = {};
-    if (particles_.gas.is_present() && settings.time.levels > 1)
-      neighbour_limits_ = {env_.executor().memory(), particles_.size};
-    neighbour_limits_.clear();  // Only gas sets its limit, but checkpoints hold them all.
-    leapfrog_.dynamics = {particles_, external_.data(), neighbour_limits(), settings};
-    leapfrog_.has_sinks = settings.sinks.radius > 0 && particles_.gas.is_present();
-    leapfrog_.box = PeriodicBox::from(settings.box);
-    leapfrog_.kinds = SofteningKinds::of(settings.gravity, has_type_);
+    list.add("plan", &StageTimes::integrate, [this](const ParticleArrays& p) { plan(p); }).runs(Runs::always);
+    Stage& drift = list.add("kick and drift", &StageTimes::integrate,
+                            [this](const ParticleArrays& p) { kick_and_drift(p); })
+                       .reads(for_dynamics())
+                       .reads({"step_bound"})
+                       .changes({sorted_fields})
+                       .runs(Runs::when_dense)
+                       .is_safe_to_repeat();  // a resumed substep moves nothing
+    code_.sort.is_filled_by(drift, particles);
+
+    // The neighbour passes and the direct sum read every particle as it is.
+    may_coast_ = settings.time.may_use_levels() && !particles.features.has(Feature::gas) &&
+                 !(settings.gravity.is_mutual() &&
+                   (settings.gravity.method == GravityMethod::direct || !settings.box.is_open()));
+    list.may_refit = settings.time.may_use_levels();
+    code_.tree.coast_by(may_coast_ ? &state_->clock : nullptr, particles.gate);
+    if (!may_coast_) return;
+    list.add("coast", &StageTimes::integrate, [this](const ParticleArrays& p) { coast(p); })
+        .runs(Runs::when_sparse)
+        .reads(for_dynamics())
+        .reads({"step_bound", "geometry", "coasting"})
+        .changes({sorted_fields})
+        .is_safe_to_repeat();
   }
 
-  /// The first and the last launch of a substep set the gate, so their executor has none.
-  template <class Executor>
-  void plan(Executor& ungated) {
-    const Pace pace{settings_.time.max_step > 0 ? settings_.time.max_step : infinity,
-                    static_cast<unsigned>(settings_.time.levels)};
-    // The far images' series holds only for particles inside the box, so that must wrap them in every
-    // substep.
-    const TreeRules rules{leapfrog_.box, leapfrog_.kinds.apart_below,
-                          !settings_.box.is_open() && settings_.gravity.is_mutual()};
-    ungated.for_each(1, [state = state_, size = particles_.size, pace, rules]
-                     STARLING_DEVICE(Index /*only*/) { state->begin(size, pace, rules); });
+  void add_closing_kick(StageList& list) {
+    list.add("closing kick", &StageTimes::integrate, [this](const ParticleArrays& p) { closing_kick(p); })
+        .reads(for_dynamics())
+        .reads({"mass", "level", "first_level", "heating", "active particles"})
+        .changes({"velocity", "internal_energy", "last_acceleration"})
+        .writes({"step_bound"});
   }
 
-  template <class Executor>
-  void conclude(Executor& ungated, const TreeArrays& tree) {
-    ungated.for_each(1, [state = state_, totals = totals_, tree]
-                     STARLING_DEVICE(Index /*only*/) { state->end(*totals, tree); });
-  }
-
-  void kick_and_drift() {
-    env_.executor().for_each(particles_.size,
-                             [leapfrog = leapfrog_] STARLING_DEVICE(Index i) { leapfrog.kick_and_drift(i); });
-  }
-
-  void sort(const Env& rebuilding) {
-    const Env in_vacated = rebuilding.with(sort_room_);
-    primitives::sort_pairs(leapfrog_.keys, primitives::counting<Index>(0), particles_.size, sorted_keys_,
-                           order_, in_vacated, primitives::SortOrder{0, key_bits});
-    if (fine_keys_) {
-      fine_keys_->refine(sorted_keys_, order_, FineKeyOfTransit{&state_->cube, leapfrog_.transit},
-                         leapfrog_.keys, in_vacated);
+  void add_closing_stages(StageList& list) {
+    list.add("totals", &StageTimes::integrate, [this](const ParticleArrays& p) { sum_up(p); })
+        .reads(for_dynamics())
+        .reads({sorted_fields, "active particles"})
+        .changes({"step_bound"});
+    if (settings_.time.may_use_levels()) {
+      list.add("census", &StageTimes::integrate, [this](const ParticleArrays& p) { take_census(p); })
+          .reads({"step_bound", "active particles"});
     }
-    rebuilding.executor().for_each(particles_.size, [leapfrog = leapfrog_, order = order_]
-                                   STARLING_DEVICE(Index i) { leapfrog.settle(i, order[i]); });
+    list.add("conclude", &StageTimes::integrate, [this](const ParticleArrays& p) { conclude(p); })
+        .runs(Runs::always)
+        .reads({"origin", "id", "geometry"});
   }
 
-  void find_external_field(const Subset& active) {
-    if (!settings_.external.is_present()) return;
-    const ExternalPotential potential{settings_.external, settings_.gravity.constant};
-    env_.executor().for_each(active.count, [=, position = particles_.position,
-                                            stored = external_.data()] STARLING_DEVICE(Index place) {
-      const ExternalField<double> field = potential.at(position[active[place]]);
-      stored[active[place]] = {{vector_cast<float>(field.acceleration), static_cast<float>(field.potential)},
-                               static_cast<float>(field.rate_squared)};
+  void plan(const ParticleArrays& particles) const {
+    const StepChooser chooser{settings_.time.max_step > 0 ? settings_.time.max_step : infinity,
+                              static_cast<unsigned>(settings_.time.levels),
+                              {Env::cooperative ? 1e5F : 100.0F, may_coast_}};
+    const Leapfrog leapfrog = leapfrog_for(particles);
+    // The far images' series holds only inside the box, and only a rebuild wraps the particles into it.
+    const TreeRules rules{leapfrog.box, leapfrog.kinds.apart_below,
+                          !settings_.box.is_open() && settings_.gravity.is_mutual(), may_coast_};
+    env_.executor().for_each(1, [state = state_, capacity = particles.capacity, chooser, rules]
+                             STARLING_DEVICE(Index /*only*/) { state->begin(capacity, chooser, rules); });
+  }
+
+  void kick_and_drift(const ParticleArrays& particles) const {
+    env_.executor().for_each(particles.owned(),
+                             [leapfrog = leapfrog_for(particles), buffer = code_.sort.buffer()]
+                             STARLING_DEVICE(Index i) { leapfrog.kick_and_drift(i, buffer); });
+  }
+
+  void coast(const ParticleArrays& particles) const {
+    const TreeArrays tree = code_.tree.arrays();
+    auto& executor = env_.executor();
+    executor.for_each(1, [tree] STARLING_DEVICE(Index /*only*/) { *tree.coasting.live_count = 0; });
+    executor.for_each(tree.nodes(), [tree] STARLING_DEVICE(Index node) {
+      const Clock& clock = *tree.coasting.clock;
+      coast_or_list(tree, node, clock.first_live(), clock.drift_factor(clock.substep()));
+    });
+    search_from(Subset{tree.coasting.live_leaves, {tree.coasting.live_count, tree.leaf_capacity}},
+                MoveLeaf{leapfrog_for(particles), tree.particles}, executor);
+  }
+
+  void closing_kick(const ParticleArrays& particles) const {
+    const Subset active = code_.active.particles();
+    env_.executor().for_each(active.count, [active, leapfrog = leapfrog_for(particles),
+                                            census = &state_->census] STARLING_DEVICE(Index place) {
+      if (place == 0) *census = {};
+      leapfrog.closing_kick(active[place]);
     });
   }
 
-  void kick(const Subset& active) {
-    env_.executor().for_each(active.count,
-                             [active, leapfrog = leapfrog_, has_gravity = settings_.gravity.is_mutual()]
-                             STARLING_DEVICE(Index place) { leapfrog.kick(active[place], has_gravity); });
+  void sum_up(const ParticleArrays& particles) const {
+    const Subset active = code_.active.particles();
+    primitives::reduce(
+        TotalsOfParticle{Dynamics(particles, settings_), limits_.passages(&state_->slowest.bound), active},
+        active.count, totals_.data(), Totals::none(), primitives::Sum{}, env_);
   }
 
-  void sum_up(const Subset& active) {
-    primitives::reduce(TotalsOfParticle{leapfrog_.dynamics, active}, active.count, totals_, Totals::none(),
-                       primitives::Sum{}, env_);
+  void take_census(const ParticleArrays& particles) const {
+    env_.executor().for_each(StepCensus::samples, TakeCensus{particles.step_bound, code_.active.particles(),
+                                                             totals_.data(), &state_->census});
+  }
+
+  void conclude(const ParticleArrays& particles) const {
+    env_.executor().for_each(1,
+                             [particles, state = state_, totals = totals_.data(), tree = code_.tree.arrays()]
+                             STARLING_DEVICE(Index /*only*/) { state->end(*totals, tree, particles); });
   }
 
  private:
-  void allocate_gas_transit() {
-    const std::size_t bytes = particles_.size * GasFields::bytes_per_particle + 8 * BorrowedArena::alignment;
-    gas_in_transit_ = {storage_.allocate<std::byte>(bytes), bytes};
-    BorrowedArena room(env_.executor().memory(), gas_in_transit_);
-    leapfrog_.gas_transit =
-        GasFields::from([&]<class T>(T*& array) { array = room.allocate<T>(particles_.size); });
+  /// What `Dynamics` reads.
+  static ArrayNames for_dynamics() {
+    return {"type",     "gravity",        "external", "gas_acceleration", "smoothing_length",
+            "gas_step", "neighbour_limit"};
+  }
+
+  [[nodiscard]] Leapfrog leapfrog_for(const ParticleArrays& particles) const {
+    return {Dynamics(particles, settings_),
+            PeriodicBox::from(settings_.box),
+            SofteningKinds::of(settings_.gravity, types_),
+            settings_.sinks.radius > 0 && particles.features.has(Feature::gas),
+            settings_.gravity.is_mutual(),
+            mass_,
+            state_};
   }
 
   Env env_;
-  ParticleArrays particles_;
-  std::array<bool, particle_types> has_type_;
+  TreeCode<Env>& code_;
+  const StepLimits<Env>& limits_;
   StepState* state_;
+  TypeSet types_;
+  double mass_;
   Settings settings_;
-  simt::Arena storage_;
-  BorrowedResource sort_room_;
-  Key* sorted_keys_;
-  Index* order_;
-  std::span<std::byte> in_transit_;
-  std::span<std::byte> gas_in_transit_;
-  Leapfrog leapfrog_{};
-  std::optional<FineKeys> fine_keys_;
-  primitives::Buffer<ExternalField<float>> external_;
-  primitives::Buffer<std::uint32_t> neighbour_limits_;
-  Totals* totals_ = storage_.allocate<Totals>(1);
+  bool may_coast_ = false;
+  primitives::Buffer<Totals> totals_;
 };
 
 }  // namespace starling::sim::detail

@@ -1,213 +1,120 @@
 // The step, written once for every executor.
-//
-// Four blocks of memory hold different things in turn, which halves what a particle needs:
-//
-//                     drift         sort               tree's shape    forces, kick
-//   particle arrays   particles     the sort's own     particles       particles
-//   field             field         keys and order     keys, depths    field
-//   transit           particles     particles          seams           geometry, moments, lists
-//   gas transit       gas           gas                                gas as its neighbours see it
 #pragma once
 
-#include <functional>
-#include <numeric>
-#include <optional>
-
-#include "sim/execution/gated_executor.hpp"
-#include "sim/gas/gas.hpp"
-#include "sim/gravity/direct_sum.hpp"
-#include "sim/gravity/multipole_method.hpp"
-#include "sim/step/active_sets.hpp"
+#include "sim/gravity/external.hpp"
+#include "sim/physics/sinks.hpp"
+#include "sim/sph/hydrodynamics.hpp"
 #include "sim/step/backend.hpp"
 #include "sim/step/integrator.hpp"
-#include "sim/tree/tree.hpp"
 
 namespace starling::sim::detail {
 
 template <class Executor>
 class Solver final : public Backend {
  public:
-  using Env = primitives::Environment<GatedExecutor<Executor>>;
+  using Env = typename StageRunner<Executor>::Env;
 
-  Solver(const Particles& particles, const InternalUnits& units, Capacities room)
-      : state_(initial_state(executor_, particles, units)),
-        store_(executor_, particles, units, gate()),
-        integrator_(env_, store_, spent_field_, state_.data()),
-        tree_(rebuilding_env_, store_.arrays(), integrator_.sorted_keys(), spent_field_, room.leaves),
-        multipoles_(env_, store_.arrays(),
-                    std::accumulate(particles.mass.begin(), particles.mass.end(), 0.0) / units.mass),
-        list_chunks_(room.list_chunks) {
-    if (store_.arrays().gas.is_present())
-      gas_.emplace(env_, store_.arrays(), &state_.data()->timeline, integrator_.spent_gas_transit());
-  }
+  explicit Solver(const BackendSetup& setup)
+      : set_(executor_, setup.features, setup.capacity, &state()->population, &state()->gate),
+        runner_(executor_, &state()->gate, &state()->stage_clock, setup.checks),
+        code_(runner_.env(), &state()->cube, setup.scale, setup.room),
+        limits_(runner_.env(), code_, &state()->clock, setup.scale, setup.types),
+        integrator_(runner_.env(), code_, state(), limits_, setup),
+        hydro_(runner_.env(), tree(), code_.active, &state()->clock) {}
 
-  /// Whatever can run out of room comes before the closing kick, so a substep can be resumed.
-  void substep() {
-    integrator_.plan(executor_);
-    integrator_.kick_and_drift();
-    finish(Stage::integrate);
-    if (rebuilding_.may_run()) {
-      integrator_.sort(rebuilding_env_);
-      finish(Stage::sort);
-      tree_.rebuild();
-      finish(Stage::tree);
-    }
-    if (open_.may_run()) {
-      active_.particles.select(env_);
-      find_gravity();
-      integrator_.find_external_field(active_.particles.subset());
-      if (gas_) {
-        gas_->find_density(active_.leaves.subset());
-        finish(Stage::density);
-        gas_->find_forces(active_.leaves.subset());
-        finish(Stage::gas_forces);
-      }
-      const Subset kicked = stops_after_forces_ ? Subset{} : active_.particles.subset();
-      integrator_.kick(kicked);
-      if (gas_) gas_->feed_sinks(kicked);
-      integrator_.sum_up(kicked);
-    }
-    integrator_.conclude(executor_, tree_.arrays());
-  }
-
-  void find_gravity() {
-    const Subset targets = active_.particles.subset();
-    if (uses_multipoles()) {
-      multipoles_.find_moments();
-      if constexpr (Env::cooperative) {
-        active_.nodes.select(env_);
-        active_.leaves.select(env_);
-      }
-      finish(Stage::moments);
-      multipoles_.find_far_field(active_.nodes.subset());
-      finish(Stage::far_field);
-      multipoles_.find_near_field(active_.leaves.subset());
-      finish(Stage::near_field);
-      if (const std::optional<Lattice>& lattice = multipoles_.lattice()) {
-        lattice->add_field(targets, open_);
-        finish(Stage::far_field);
-      }
-      return;
-    }
-    climb(tree_.arrays(), GeometryVisitor{tree_.arrays(), store_.arrays()}, open_);
-    if (Env::cooperative && gas_) active_.leaves.select(env_);
-    finish(Stage::moments);
-    if (direct_) {
-      direct_->store_field(targets, direct_sums_, open_);
-      finish(Stage::near_field);
-    } else {
-      open_.for_each(targets.count, [targets, field = store_.arrays().gravity]
-                     STARLING_DEVICE(Index place) { field[targets[place]] = {}; });
-    }
-  }
-
-  void finish(Stage stage) {
-    open_.for_each(
-        1, [state = state_.data(), stage] STARLING_DEVICE(Index /*only*/) { state->clock.finish(stage); });
-  }
-
-  void queue_step() override {
-    if (replay_) {
-      replay_();
-    } else {
-      substep();  // allocates the temporaries, which a recording must not
-      replay_ = executor_.record([this] { substep(); });
-    }
-  }
-
-  void stop_after_forces() override {
-    stops_after_forces_ = true;
-    integrator_.ignore_velocities();
-    replay_ = nullptr;
-  }
-
-  void give_order(const StepOrder& order) override {
-    executor_.for_each(
-        1, [state = state_.data(), order] STARLING_DEVICE(Index /*only*/) { state->order = order; });
-  }
-
-  void configure(const Settings& settings) override {
+  void configure(const Settings& settings, const Extension& extension) override {
     settings_ = settings;
-    integrator_.configure(settings);
-    if (uses_multipoles()) multipoles_.configure(settings);
-    direct_.reset();
-    if (settings.gravity.is_mutual() && !uses_multipoles())
-      direct_.emplace(executor_, store_.arrays(), settings);
-    if (gas_) gas_->configure(settings, integrator_.external_field(), integrator_.neighbour_limits());
-    share_out_room();
+    extension_ = extension;
+    reshape(particles().features.with(extension.needs).suited_to(settings), particles().capacity);
+    list_stages();
   }
+
+  void give_command(const StepCommand& command) override {
+    executor_.for_each(
+        1, [state = state(), command] STARLING_DEVICE(Index /*only*/) { state->command = command; });
+  }
+
+  void queue_step() override { runner_.queue(); }
 
   void make_room(const Gate& closed) override {
-    if (closed.shortage == Shortage::fine_keys) tree_.use_fine_keys(integrator_.begin_fine_keys());
-    if (closed.shortage == Shortage::tree_nodes) tree_.reserve(closed.needed + closed.needed / 4);
-    if (closed.shortage == Shortage::interaction_lists) list_chunks_ = std::size_t{closed.needed} * 3 / 2;
-    share_out_room();
+    if (closed.shortage == Shortage::particles) {
+      if (closed.needed > most_particles)
+        throw std::runtime_error("a simulation holds at most 2^29 particles");
+      reshape(particles().features, minimum<Index>(closed.needed + closed.needed / 4, most_particles));
+      executor_.for_each(1, [state = state()] STARLING_DEVICE(Index /*only*/) { state->gate = {}; });
+    }
+    code_.make_room(closed);
+    if (closed.shortage != Shortage::interaction_lists) return list_stages();
+    runner_.carry_through([this] { list_stages(); });  // a sparse substep needs the tree as it was
   }
 
-  [[nodiscard]] std::vector<Field<double>> exact_gravity(std::span<const Index> particles) override {
-    return DirectSum(executor_, store_.arrays(), settings_).sample(particles, executor_);
-  }
-
-  [[nodiscard]] CarriedArrays carried_arrays() const override {
-    CarriedArrays arrays = store_.carried_arrays();
-    arrays.merge(integrator_.carried_arrays());
-    return arrays;
+  [[nodiscard]] std::vector<GravityField<double>> exact_gravity(std::span<const Index> targets) override {
+    return DirectSum(executor_, settings_).sample(particles(), targets, executor_);
   }
 
   [[nodiscard]] Executor& memory() override { return executor_; }
   [[nodiscard]] StepState* state() const override { return state_.data(); }
-  [[nodiscard]] const ParticleStore& particles() const override { return store_; }
-  [[nodiscard]] const TreeArrays& tree() const override { return tree_.arrays(); }
+  [[nodiscard]] const ParticleArrays& particles() const override { return set_.arrays(); }
+  [[nodiscard]] const TreeArrays& tree() const override { return code_.tree.arrays(); }
 
  private:
-  static primitives::Buffer<StepState> initial_state(primitives::Memory& memory, const Particles& particles,
-                                                     const InternalUnits& units) {
-    StepState state{};
-    state.time = particles.time / units.time();
-    state.step = particles.step;
-    state.bounds = Box<double>::empty();
-    for (const Vector3d& position : particles.position) {
-      state.bounds = Enclose{}(state.bounds, Box<double>::around(1 / units.length * position));
-    }
-    return {memory, std::span<const StepState>(&state, 1)};
+  /// One substep, in the order in which it runs.
+  void list_stages() {
+    const bool has_gas = particles().features.has(Feature::gas);
+    StageList list;
+    integrator_.add_opening_stages(list, particles(), settings_);
+    code_.add_stages(list, particles(), settings_);
+    if (settings_.external.is_present()) add_external_gravity(list);
+    if (has_gas) hydro_.add_stages(list, particles(), settings_);
+    integrator_.add_closing_kick(list);
+    if (has_gas) hydro_.add_stage_after_kick(list);
+    if (has_gas) hydro_.add_step_limit(list);
+    if (has_gas && settings_.sinks.radius > 0) add_sinks(list);
+    limits_.add_stages(list, particles(), settings_);
+    integrator_.add_closing_stages(list);
+    if (extension_.add_stages) extension_.add_stages(list, particles());
+    runner_.adopt(std::move(list), set_);
   }
 
-  [[nodiscard]] Gate* gate() const { return &state_.data()->gate; }
-  [[nodiscard]] bool uses_multipoles() const {
-    return settings_.gravity.is_mutual() && settings_.gravity.method == GravityMethod::tree;
+  void add_external_gravity(StageList& list) {
+    const auto run = [this](const ParticleArrays& p) {
+      const Subset active = code_.active.particles();
+      const ExternalPotential potential{settings_.external, settings_.gravity.constant};
+      runner_.env().executor().for_each(active.count,
+                                        StoreExternalGravity{potential, p.position, p.external, active});
+    };
+    list.add("external gravity", &StageTimes::integrate, run)
+        .reads({"position", "active particles"})
+        .writes({"external"});
   }
 
-  void share_out_room() {
-    replay_ = nullptr;
-    spent_transit_.release_all();
-    tree_.take_room(spent_transit_);
-    active_ = ActiveSets::of(store_.arrays(), tree_.arrays(),
-                             settings_.time.levels > 1 ? &spent_transit_ : nullptr);
-    if (uses_multipoles()) multipoles_.take_room(spent_transit_, tree_.arrays(), list_chunks_);
-    if (direct_) direct_sums_ = spent_transit_.allocate<Field<double>>(store_.arrays().size);
-    if (gas_) gas_->take_room(spent_transit_, tree_.arrays());
+  void add_sinks(StageList& list) {
+    const auto run = [this](const ParticleArrays& p) {
+      const Sinks sinks{hydro_.arrays_for(p), fates_, static_cast<float>(settings_.sinks.density),
+                        settings_.sinks.merge};
+      form_and_feed(sinks, code_.active.leaves(), code_.active.particles(), runner_.env().executor());
+    };
+    Sinks::declare(list.add("sinks", &StageTimes::sinks, run), fates_, particles().capacity,
+                   tree().node_capacity);
+  }
+
+  void reshape(FeatureSet features, Index capacity) {
+    if (features == particles().features && capacity == particles().capacity) return;
+    runner_.release_scratch();  // which leaves room for the second copy of the particles
+    set_.reshape(features, capacity, executor_);
   }
 
   Executor executor_;
-  primitives::Buffer<StepState> state_;
-  GatedExecutor<Executor> open_{executor_, &gate()->is_open};
-  GatedExecutor<Executor> rebuilding_{executor_, &gate()->is_rebuilding};
-  Env env_{open_};
-  Env rebuilding_env_{rebuilding_};
-  Settings settings_;
-  bool stops_after_forces_ = false;
-  ParticleStore store_;
-  BorrowedArena spent_field_{executor_, store_.spent_field()};
+  primitives::Buffer<StepState> state_{executor_, 1};
+  ParticleSet set_;
+  StageRunner<Executor> runner_;
+  TreeCode<Env> code_;
+  StepLimits<Env> limits_;
   Integrator<Env> integrator_;
-  BorrowedArena spent_transit_{executor_, integrator_.spent_transit()};
-  Tree<Env> tree_;
-  ActiveSets active_;
-  MultipoleMethod<Env> multipoles_;
-  std::size_t list_chunks_;
-  std::optional<DirectSum> direct_;
-  Field<double>* direct_sums_ = nullptr;
-  std::optional<Gas<Env>> gas_;
-  std::function<void()> replay_;
+  Hydrodynamics<Env> hydro_;
+  Fates fates_{};
+  Settings settings_;
+  Extension extension_;
 };
 
 }  // namespace starling::sim::detail

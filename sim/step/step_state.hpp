@@ -5,9 +5,11 @@
 #include <cstdint>
 
 #include "sim/particles/periodic_box.hpp"
-#include "sim/step/rebuild_rule.hpp"
-#include "sim/step/stage_clock.hpp"
+#include "sim/stages/stage_clock.hpp"
 #include "sim/step/totals.hpp"
+#include "sim/time/clock.hpp"
+#include "sim/time/rebuild_rule.hpp"
+#include "sim/time/step_chooser.hpp"
 #include "sim/tree/keys.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
@@ -19,16 +21,25 @@ enum class StepKind : std::uint8_t {
   resume,   ///< Completes the substep that ran out of room after its drift.
 };
 
-struct StepOrder {
+/// What to do within a step that has substeps.
+enum class MidStep : std::uint8_t {
+  go_on,
+  pause,  ///< Before the next rebuild, where the saved state is all that it takes to go on.
+  cut,    ///< End all particles' steps with the next substep.
+};
+
+struct StepCommand {
   StepKind kind;
   double stop_time;
   std::uint64_t last_step;
+  MidStep mid_step = MidStep::go_on;
 };
 
 struct TreeRules {
   PeriodicBox box;
   double kinds_apart_below;
   bool always_rebuilds;
+  bool may_coast;
 };
 
 struct StepWork {
@@ -37,10 +48,17 @@ struct StepWork {
   std::uint64_t updates;
 };
 
+struct BoundParticle {
+  StepBound bound;
+  Index origin;
+  std::uint64_t id;
+};
+
 struct StepState {
-  StepOrder order;
+  StepCommand command;
   Gate gate;
-  Timeline timeline;
+  Population population;
+  Clock clock;
   RootCube cube;
 
   std::uint64_t step;
@@ -49,83 +67,111 @@ struct StepState {
   double floor_energy;
   bool is_stalled;   ///< The step that accuracy asks for is too small to change the time.
   bool is_complete;  ///< Whether the latest launch ran to its end.
+  bool is_paused;    ///< Whether it did nothing, as `MidStep::pause` asks.
 
-  Totals totals;  ///< Of the particles that were active, which between steps is all of them.
+  Totals totals;      ///< Of the latest whole step, or of the substep that broke.
+  StepCensus census;  ///< This and the next are of the particles that were last active.
+  BoundParticle slowest;
+  BoundParticle limiting;  ///< The slowest of the whole step.
   TreeCounts tree;
   StepWork work;
-  StageClock clock;
+  StageClock stage_clock;
 
   Box<double> bounds;  ///< Of the positions.
   float fastest;       ///< At least any particle's speed.
+  float strongest;     ///< The largest acceleration of those that were last active.
+  LevelCounts levels;
   RebuildRule rebuild_rule;
 
-  [[nodiscard]] bool has_ended_step() const {
-    return is_complete && timeline.is_between_steps() && totals.all_finite();
-  }
-
-  STARLING_DEVICE void begin(Index particles, const Pace& pace, const TreeRules& rules) {
-    if (order.kind == StepKind::resume) {
-      gate = {Shortage::none, 0, true, was_rebuilding_, timeline.first_ending()};
-    } else if (gate.shortage == Shortage::none && plan(pace)) {
-      open_gate(particles, rules);
+  STARLING_DEVICE void begin(Index capacity, const StepChooser& chooser, const TreeRules& rules) {
+    is_stalled = is_paused = false;
+    if (command.kind == StepKind::resume) {
+      gate = planned_;
+      gate.must_coast = false;
     } else {
-      gate.is_open = gate.is_rebuilding = false;
+      gate.shut();
+      if (gate.shortage == Shortage::none && plan(chooser)) open_gate(capacity, rules);
     }
-    clock.start();
+    stage_clock.start();
   }
 
-  STARLING_DEVICE void end(const Totals& new_totals, const TreeArrays& built) {
+  STARLING_DEVICE void end(const Totals& found, const TreeArrays& built, const ParticleArrays& particles) {
     is_complete = gate.is_open;
     if (!is_complete) return;
-    totals = new_totals;
-    floor_energy += totals.floor_energy;
+    if (clock.next_tick() == 0 || !found.all_finite()) totals = found;
+    slowest = {found.tightest, 0, 0};
+    if (found.particles > 0)
+      slowest = {found.tightest, particles.origin[found.slowest], particles.id_of(found.slowest)};
+    floor_energy += found.floor_energy;
     tree = *built.counts;
-    work = {work.substeps + 1, work.rebuilds + (gate.is_rebuilding ? 1 : 0), work.updates + totals.particles};
-    rebuild_rule.note(gate.first_active_level, totals.particles);
+    work = {work.substeps + 1, work.rebuilds + (gate.is_rebuilding ? 1 : 0), work.updates + found.particles};
     if (tree.nodes > 0 && totals.all_finite()) bounds = bounds_of_root(built);
 
-    time = timeline.time_after_substep();
-    timeline.tick = timeline.next_tick();
-    fastest = timeline.is_between_steps() ? totals.fastest : maximum(fastest, totals.fastest);
-    if (timeline.is_between_steps() && timeline.length > 0) {
+    time = clock.time_after_substep();
+    clock.tick = clock.next_tick();
+    if (!gate.is_sparse) clock.all_drifted_to = clock.tick;
+    fastest = clock.is_between_steps() ? found.fastest : maximum(fastest, found.fastest);
+    strongest = found.strongest;
+    if (clock.is_between_steps() && clock.length > 0) {
       ++step;
-      last_step = timeline.length;
+      last_step = clock.is_cut ? clock.end - clock.start : clock.length;
     }
-    clock.finish(Stage::integrate);
   }
 
  private:
-  /// Returns false if there is nothing to do.
-  STARLING_DEVICE bool plan(const Pace& pace) {
-    is_stalled = false;
-    if (order.kind == StepKind::refresh) {
-      timeline = {time, time, 0, 0, 0, 0};
+  /// Returns false if there is nothing to do. It may be repeated.
+  STARLING_DEVICE bool plan(const StepChooser& chooser) {
+    if (command.kind == StepKind::refresh) {
+      clock = {{time, time, 0, 0, 0, 0}};
       return true;
     }
     if (!totals.all_finite()) return false;
-    if (timeline.is_between_steps()) {
-      if (time >= order.stop_time || step >= order.last_step) return false;
-      timeline = pace.next_step(time, order.stop_time, totals.longest_step);
+    const float shortest = step_of(slowest.bound);
+    bool has_levels = true;
+    if (clock.is_between_steps()) {
+      if (time >= command.stop_time || step >= command.last_step) return false;
+      const unsigned depth = chooser.levels_for(shortest, command.stop_time - time, census, population.owned);
+      clock = {chooser.next_step(time, command.stop_time, shortest, depth)};
+      has_levels = depth > 1;
     }
-    if (pace.levels > 1) timeline.plan_substep(totals.longest_step);
-    is_stalled = !(timeline.time_after_substep() > time) || timeline.deepest == Timeline::last_level;
+    if (has_levels) {
+      clock.plan_substep(shortest);
+      levels.update(clock, census);
+    }
+    // A step that was saved under way may have been heading past the present limit.
+    if (!clock.is_between_steps() && (command.mid_step == MidStep::cut || clock.end > command.stop_time))
+      clock.cut_after_substep();
+    is_stalled = !(clock.time_after_substep() > time) || clock.deepest == Timeline::last_level;
     return !is_stalled;
   }
 
-  STARLING_DEVICE void open_gate(Index particles, const TreeRules& rules) {
-    if (timeline.is_between_steps()) {
-      work = {};
-      clock = {};
-      rebuild_rule.begin_step();
-    }
+  STARLING_DEVICE void open_gate(Index capacity, const TreeRules& rules) {
+    const bool wakes_all = clock.first_ending() == 0;
+    const RebuildRule aged =
+        rebuild_rule.aged(wakes_all ? population.owned : levels.from(clock.first_ending(), clock));
+    // Removed particles are on level 0, and must be gone before that is active.
+    // A step begins with a new tree too, since a saved state has none.
+    const bool rebuilds = wakes_all || clock.is_between_steps() || aged.asks_for_rebuild(population.owned) ||
+                          rules.always_rebuilds || population.children_wanted > 0;
+    is_paused = command.mid_step == MidStep::pause && rebuilds && !clock.is_between_steps() && !clock.is_cut;
+    if (is_paused) return;
+    if (const Index slots = population.owned + population.children_wanted; slots > capacity)
+      return gate.close(Shortage::particles, slots);
 
-    was_rebuilding_ =
-        rebuild_rule.asks_for_rebuild(timeline.first_ending(), particles) || rules.always_rebuilds;
-    gate = {Shortage::none, 0, true, was_rebuilding_, timeline.first_ending()};
+    if (clock.is_between_steps()) {
+      work = {};
+      stage_clock = {};
+    }
+    if (clock.is_between_steps() || slowest.bound < limiting.bound) limiting = slowest;
+    rebuild_rule = rebuilds ? RebuildRule{} : aged;
+    const bool coasts = rules.may_coast && !rebuilds && clock.first_live() > 0 &&
+                        is_sparse(levels.from(clock.first_live(), clock), population.owned);
+    gate = planned_ = {Shortage::none, 0,       true,   rebuilds,  clock.first_ending(),
+                       coasts,         !coasts, coasts, !wakes_all};
 
     // Keys are found during the drift, so the cube is a forecast. A particle outside it only costs time.
-    const double substep = timeline.step_of(timeline.deepest);
-    const double reach = substep > 0 ? substep * (fastest + substep / 2 * totals.strongest) : 0;
+    const double substep = clock.duration(clock.substep());
+    const double reach = substep > 0 ? substep * (fastest + substep / 2 * strongest) : 0;
     cube = RootCube::around(rules.box.wrapped(bounds.grown(reach)))
                .with_kinds_apart_below(rules.kinds_apart_below);
   }
@@ -136,7 +182,7 @@ struct StepState {
     return box.moved(built.node[0].centre()).grown(rounding * built.node[0].radius);
   }
 
-  bool was_rebuilding_;
+  Gate planned_;
 };
 
 }  // namespace starling::sim::detail

@@ -4,7 +4,7 @@
 
 #include "primitives/core/operators.hpp"
 #include "sim/particles/particle_arrays.hpp"
-#include "sim/tree/tree_arrays.hpp"
+#include "sim/tree/coasting.hpp"
 
 namespace starling::sim::detail {
 
@@ -14,13 +14,21 @@ struct GeometryVisitor {
 
   template <class Team>
   STARLING_INLINE Node visit_leaf(const Team& team, Index index, Range range) const {
+    // Two copies, so that the usual one has no branch between its loads.
+    const Clock* const clock = tree.lagging_clock();
+    return clock != nullptr ? fit_leaf(team, index, range, clock) : fit_leaf(team, index, range, nullptr);
+  }
+
+  template <class Team>
+  STARLING_INLINE Node fit_leaf(const Team& team, Index index, Range range, const Clock* clock) const {
     const Vector3d anchor = particles.position[range.first];
     Centroid centroid;
     Extent extent;
     team.template for_each<leaf_size>(range, [&](Index particle, bool is_new) STARLING_INLINE_LAMBDA {
-      centroid.add(vector_cast<float>(particles.position[particle] - anchor), particles.mass[particle],
-                   is_new);
-      extent.level = maximum<Index>(extent.level, particles.level[particle]);
+      centroid.add(vector_cast<float>(position_now(particles, clock, particle) - anchor),
+                   particles.mass[particle], is_new);
+      extent.level = maximum<Level>(extent.level, particles.level[particle]);
+      extent.has_gas = extent.has_gas || particles.is_gas(particle);
     });
     centroid = team.combine(centroid, primitives::Sum{});
     Node node{};
@@ -28,10 +36,15 @@ struct GeometryVisitor {
 
     const Vector3d centre = node.centre();
     team.template for_each<leaf_size>(range, [&](Index particle, bool /*is_new*/) STARLING_INLINE_LAMBDA {
-      const Vector3f offset = vector_cast<float>(particles.position[particle] - centre);
+      const Vector3f offset = vector_cast<float>(position_now(particles, clock, particle) - centre);
       tree.body[particle] = {offset, particles.mass[particle]};
-      extent = extent + Extent{Box<float>::around(offset), dot(offset, offset), 0};
+      extent = extent + Extent{Box<float>::around(offset), dot(offset, offset)};
     });
+    if (finds_motion()) {
+      store_motion<leaf_size>(team, index, range, centroid.mass, [&](Index particle) STARLING_INLINE_LAMBDA {
+        return Part{particles.mass[particle], {vector_cast<float>(particles.velocity[particle]), 0}, 0};
+      });
+    }
     return finish(team, index, node, extent, centroid.mass);
   }
 
@@ -49,15 +62,60 @@ struct GeometryVisitor {
     Extent extent;
     team.template for_each<most_children>(children, [&](Index child, bool /*is_new*/) STARLING_INLINE_LAMBDA {
       const Vector3f offset = tree.node[child].seen_from(node);
-      const Box<float> box = tree.box[child].moved(offset);
+      const float blur = tree.blur_of(child).distance;
+      const Box<float> box = tree.box[child].moved(offset).grown(blur);
       const float farthest_corner = length(maximum(-box.low, box.high));
-      const float radius = minimum(farthest_corner, length(offset) + tree.node[child].radius);
-      extent = extent + Extent{box, radius * radius, tree.level[child]};
+      const float radius = minimum(farthest_corner, length(offset) + tree.node[child].radius + blur);
+      extent = extent + Extent{box, radius * radius, tree.level[child],
+                               tree.has_gas != nullptr && tree.has_gas[child]};
     });
+    if (finds_motion()) {
+      store_motion<most_children>(
+          team, index, children, centroid.mass, [&](Index child) STARLING_INLINE_LAMBDA {
+            return Part{tree.mass[child], tree.coasting.motion[child], tree.blur_of(child).moment};
+          });
+    }
     return finish(team, index, node, extent, centroid.mass);
   }
 
  private:
+  /// A particle or a child.
+  struct Part {
+    float mass;
+    NodeMotion motion;
+    float blurred_moment;
+  };
+
+  [[nodiscard]] STARLING_INLINE bool finds_motion() const {
+    return tree.coasting.gate != nullptr && tree.coasting.gate->finds_motion;
+  }
+
+  template <Index most, class Team, class PartOf>
+  STARLING_INLINE void store_motion(const Team& team, Index index, Range parts, float mass,
+                                    const PartOf& part_of) const {
+    const Vector3f anchor = part_of(parts.first).motion.velocity;
+    const float per_mass = mass > 0 ? 1 / mass : 0;
+    Vector3f mean{};
+    float moment = 0;
+    team.template for_each<most>(parts, [&](Index item, bool is_new) STARLING_INLINE_LAMBDA {
+      const Part part = part_of(item);
+      const float share = is_new ? part.mass * per_mass : 0;
+      mean += share * (part.motion.velocity - anchor);
+      moment += share * part.blurred_moment;
+    });
+    mean = anchor + team.combine(mean, primitives::Sum{});
+    moment = team.combine(moment, primitives::Sum{});
+    float spread = 0;
+    team.template for_each<most>(parts, [&](Index item, bool /*is_new*/) STARLING_INLINE_LAMBDA {
+      const NodeMotion motion = part_of(item).motion;
+      spread = maximum(spread, length(motion.velocity - mean) + motion.spread);
+    });
+    spread = team.combine(spread, primitives::Max{});
+    if (!team.leads()) return;
+    tree.coasting.motion[index] = {mean, spread};
+    tree.coasting.blur[index] = {0, moment, 0};
+  }
+
   struct Centroid {
     float mass = 0;
     Vector3f moment{};
@@ -82,11 +140,12 @@ struct GeometryVisitor {
   struct Extent {
     Box<float> box = Box<float>::empty();
     float radius_squared = 0;
-    Index level = 0;
+    Level level = 0;
+    bool has_gas = false;
 
     STARLING_INLINE Extent operator+(const Extent& other) const {
       return {Enclose{}(box, other.box), maximum(radius_squared, other.radius_squared),
-              maximum(level, other.level)};
+              maximum(level, other.level), has_gas || other.has_gas};
     }
   };
 
@@ -103,7 +162,8 @@ struct GeometryVisitor {
       stored.radius = node.radius;
       tree.box[index] = extent.box;
       tree.mass[index] = mass;
-      tree.level[index] = static_cast<Level>(extent.level);
+      tree.level[index] = extent.level;
+      if (tree.has_gas != nullptr) tree.has_gas[index] = extent.has_gas;
     }
     return node;
   }

@@ -1,8 +1,9 @@
 // Morton keys, and the cells that their prefixes name.
 //
-// A particle's path from the root is its 63-bit key, a second one where particles are crowded
-// (fine_keys.hpp), and its 30-bit place in the sorted order. The place makes all paths differ, so even
-// particles at one point divide into leaves of bounded size.
+// A particle's path from the root is a string of bits in three parts: its 63-bit key; a second key, if more
+// than a leaf's worth of particles share the first ("crowded", see fine_keys.hpp); and its 30-bit index in
+// the sorted order. The index makes all paths differ, so even particles at one point divide into leaves of
+// bounded size.
 //
 // Morton order is enough, and cheaper than Hilbert order: work is grouped by cell, never by a stretch of the
 // curve, so the curve's jumps cost nothing.
@@ -39,8 +40,9 @@ struct RootCube {
             std::ldexp(1.0, static_cast<int>(bits_per_axis) - exponent)};
   }
 
-  /// Cells no wider than `length` divide by kind before they divide in space, which takes the place of the
-  /// finest level.
+  /// Makes cells no wider than `length` split by the particles' kind before they split in space, so that
+  /// particles with different softenings get different nodes. The kind takes three bits of the key, which
+  /// costs the finest level in space.
   [[nodiscard]] STARLING_INLINE RootCube with_kinds_apart_below(double length) const {
     const double cells = minimum(length * cells_per_length / 2, double{1U << (bits_per_axis - 1)});
     return cells >= 2 ? RootCube{corner, cells_per_length / 2, 3 * static_cast<unsigned>(std::ilogb(cells))}
@@ -55,7 +57,7 @@ struct RootCube {
     return ((key - below) << 3U | Key{kind} << bits_below_kind | below) & ((Key{1} << key_bits) - 1);
   }
 
-  /// The key within the cell that `key_of` names.
+  /// The second key: the Morton key of the position within the cell that `key_of` names.
   [[nodiscard]] STARLING_INLINE Key fine_key_of(const Vector3d& position) const {
     const Vector3d cell = cell_of(position);
     return interleave(double{1U << bits_per_axis} *

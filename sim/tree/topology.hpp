@@ -6,7 +6,13 @@
 // Parents: the seam between two neighbouring leaves belongs to the smallest octree cell that holds both, and
 // a cell with k children owns k - 1 seams. Sorted by level, each cell's seams are a run, so one reduce-by-key
 // finds the parents of all levels at once. Seam j lies before leaf j; seam 0 belongs to a parent above the
-// root.
+// root. For example, with six leaves a to f, where b and c share one octant of the root and d to f another:
+//
+//   leaves     a   b   c   d   e   f
+//   seam     0   1   2   3   4   5
+//   owner        root X  root Y   Y       sorted by level: 0 | 1 3 | 2 | 4 5
+//
+// The three runs after seam 0 are the root with children a, X and Y; X with b and c; and Y with d, e and f.
 #pragma once
 
 #include "primitives/core/atomic.hpp"
@@ -27,7 +33,7 @@ struct alignas(8) DepthRun {
 
 struct Topology {
   TreeArrays tree;
-  Index particle_count;
+  const Index* particle_count;
   Paths paths;
   Index* lacks_fine_keys;
 
@@ -42,7 +48,7 @@ struct Topology {
   Index* node_after;    ///< Per seam: the child of its owner that starts there.
 
   STARLING_INLINE void find_split_depth(Index particle) const {
-    const bool has_partner = particle + leaf_size < particle_count;
+    const bool has_partner = particle + leaf_size < *particle_count;
     const unsigned depth = has_partner ? paths.shared_depth(particle, particle + leaf_size) + 1 : 0;
     split_depth[particle / DepthRun::size].of[particle % DepthRun::size] = depth;
     if (depth > key_bits && paths.fine_keys == nullptr) simt::store_relaxed(lacks_fine_keys, 1);
@@ -130,7 +136,7 @@ struct Topology {
   /// Writes the node that lies between two seams. The deeper of them belongs to its parent.
   [[nodiscard]] STARLING_INLINE Index place(Index left, Index right, Children children) const {
     const Index node = level_of(left) >= level_of(right) ? node_after[left] : node_after[right] - 1;
-    const Index end = right < tree.counts->leaves ? leaf_first[right] : particle_count;
+    const Index end = right < tree.counts->leaves ? leaf_first[right] : *particle_count;
     tree.particles[node] = {leaf_first[left], end - leaf_first[left]};
     tree.node[node].children = children;
     return node;

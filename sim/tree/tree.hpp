@@ -7,9 +7,8 @@
 
 #include "primitives/compact/reduce_by_key.hpp"
 #include "primitives/core/operators.hpp"
-#include "primitives/sort/sort.hpp"
-#include "sim/execution/borrowed.hpp"
-#include "sim/particles/particle_arrays.hpp"
+#include "primitives/memory/arena.hpp"
+#include "sim/tree/spatial_sort.hpp"
 #include "sim/tree/topology.hpp"
 
 namespace starling::sim::detail {
@@ -17,25 +16,14 @@ namespace starling::sim::detail {
 template <class Env>
 class Tree {
  public:
-  /// `spent` must last from the sort to the end of a rebuild.
-  Tree(const Env& env, const ParticleArrays& particles, const Key* sorted_keys, BorrowedArena& spent,
-       Index leaf_capacity)
-      : env_(env),
-        gate_(particles.gate),
-        counters_(env.executor().memory()),
-        shape_(env.executor().memory()) {
-    topology_.particle_count = particles.size;
-    topology_.paths = {sorted_keys, nullptr};
+  Tree(const Env& env, const SpatialSort<Env>& sort, Index leaf_capacity)
+      : env_(env), sort_(sort), counters_(env.executor().memory()), shape_(env.executor().memory()) {
     topology_.lacks_fine_keys = counters_.allocate_zeroed<Index>(1);
-    topology_.split_depth = spent.allocate<DepthRun>(depth_runs());
-    topology_.leaf_depth = spent.allocate<DepthRun>(depth_runs());
     topology_.tree.counts = counters_.allocate_zeroed<TreeCounts>(1);
     reserve(leaf_capacity);
   }
 
   [[nodiscard]] const TreeArrays& arrays() const { return topology_.tree; }
-
-  void use_fine_keys(const Key* fine_keys) { topology_.paths.fine_keys = fine_keys; }
 
   /// Discards the tree and makes room for this many leaves and half as many parents.
   void reserve(Index leaves) {
@@ -52,25 +40,53 @@ class Tree {
     tree.arrivals = shape_.allocate_zeroed<Index>(nodes);
   }
 
-  /// For what is found anew in every step. Must follow `reserve`.
-  void take_room(BorrowedArena& room) {
-    TreeArrays& tree = topology_.tree;
-    tree.body = room.allocate<Body>(topology_.particle_count);
-    tree.box = room.allocate<Box<float>>(tree.node_capacity);
-    tree.mass = room.allocate<float>(tree.node_capacity);
-    tree.level = room.allocate<Level>(tree.node_capacity);
-    topology_.leaf_first = room.allocate<Index>(tree.leaf_capacity);
-    topology_.seam_level = room.allocate<Depth>(tree.leaf_capacity);
-    topology_.sorted_level = room.allocate<Depth>(tree.leaf_capacity);
-    topology_.sorted_seam = room.allocate<Index>(tree.leaf_capacity);
-    topology_.parent_first = room.allocate<Index>(tree.leaf_capacity);
-    topology_.node_after = room.allocate<Index>(tree.leaf_capacity);
+  /// The shape lasts until the next rebuild, so it has memory of its own.
+  void add_stage(StageList& list, const ParticleArrays& particles) {
+    capacity_ = particles.capacity;
+    has_gas_ = particles.features.has(Feature::gas);
+    const Index leaves = topology_.tree.leaf_capacity;
+    list.add("build tree", &StageTimes::tree, [this](const ParticleArrays& p) { rebuild(p); })
+        .runs(Runs::when_rebuilding)
+        .reads({"sorted keys"})
+        .borrows("seams",
+                 {room_for(topology_.split_depth, depth_runs()), room_for(topology_.leaf_depth, depth_runs()),
+                  room_for(topology_.leaf_first, leaves), room_for(topology_.seam_level, leaves),
+                  room_for(topology_.sorted_level, leaves), room_for(topology_.sorted_seam, leaves),
+                  room_for(topology_.parent_first, leaves), room_for(topology_.node_after, leaves)})
+        .may_run_out_of_room();
   }
 
-  void rebuild() {
+  /// With a clock, substeps may be sparse. It must precede the listing of the stages.
+  void coast_by(const Clock* clock, const Gate* gate) {
+    topology_.tree.coasting = {
+        clock != nullptr ? gate : nullptr, clock, nullptr, nullptr, nullptr, nullptr, nullptr};
+  }
+
+  /// Declares that this stage runs a `GeometryVisitor`. Pictures read the result between steps.
+  void finds_geometry_in(StageList& list, Stage& stage) {
+    TreeArrays& tree = topology_.tree;
+    stage.reads({"position", "mass", "type", "level"})
+        .borrows("geometry",
+                 {room_for(tree.body, capacity_), room_for(tree.box, tree.node_capacity),
+                  room_for(tree.mass, tree.node_capacity), room_for(tree.level, tree.node_capacity),
+                  room_for(tree.has_gas, has_gas_ ? tree.node_capacity : 0)});
+    list.kept.emplace_back("geometry");
+    Coasting& coasting = tree.coasting;
+    if (coasting.gate == nullptr) return;
+    stage.reads({"velocity"})
+        .borrows("coasting",
+                 {room_for(coasting.motion, tree.node_capacity), room_for(coasting.blur, tree.node_capacity),
+                  room_for(coasting.live_children, tree.node_capacity),
+                  room_for(coasting.live_leaves, tree.leaf_capacity), room_for(coasting.live_count, 1)});
+    for (const Loan& loan : stage.loans) list.carried.push_back(loan.name);
+  }
+
+  void rebuild(const ParticleArrays& particles) const {
     using namespace primitives;
     auto& executor = env_.executor();
-    const Topology topology = topology_;
+    Topology topology = topology_;
+    topology.particle_count = &particles.population->owned;
+    topology.paths = sort_.paths();
     const TreeArrays tree = topology.tree;
     const auto leaves = stored(&tree.counts->leaves, tree.leaf_capacity);
     const auto parents = stored(&tree.counts->parents, tree.leaf_capacity);
@@ -79,7 +95,7 @@ class Tree {
     executor.for_each(depth_runs() * DepthRun::size,
                       [=] STARLING_DEVICE(Index i) { topology.find_split_depth(i); });
     executor.for_each(depth_runs(), [=] STARLING_DEVICE(Index run) { topology.find_leaf_depths(run); });
-    reduce_by_key(LeafOfParticle{topology}, counting<Index>(0), topology.particle_count, discard(),
+    reduce_by_key(LeafOfParticle{topology}, counting<Index>(0), particles.owned(), discard(),
                   topology.leaf_first, leaves, Min{}, env_);
 
     // The first seam of each parent.
@@ -89,7 +105,7 @@ class Tree {
     reduce_by_key(OwnerOfSeam{topology}, counting<Index>(0), leaves, discard(), topology.parent_first,
                   parents, Min{}, env_);
 
-    Gate* gate = gate_;
+    Gate* gate = particles.gate;
     executor.for_each(1, [=] STARLING_DEVICE(Index /*only*/) {
       TreeCounts& counts = *tree.counts;
       counts.nodes = counts.leaves == 0 ? 0 : counts.leaves + counts.parents - 1;
@@ -109,10 +125,12 @@ class Tree {
   }
 
  private:
-  [[nodiscard]] Index depth_runs() const { return simt::divide_up(topology_.particle_count, DepthRun::size); }
+  [[nodiscard]] Index depth_runs() const { return simt::divide_up(capacity_, DepthRun::size); }
 
   Env env_;
-  Gate* gate_;
+  const SpatialSort<Env>& sort_;
+  Index capacity_ = 0;
+  bool has_gas_ = false;
   simt::Arena counters_;
   simt::Arena shape_;
   Topology topology_{};

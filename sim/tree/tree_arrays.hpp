@@ -5,7 +5,8 @@
 //   consecutive, and nodes are ordered by the level of their parent, so a parent precedes its children.
 // - A leaf holds 1 to 32 particles. It is the largest octant, pair of octants or half of its parent that
 //   fits, which fills two thirds of a warp where whole octants would fill one third.
-// - Particles may have left their cells since the last rebuild. The geometry is always that of the present.
+// - Particles may have left their cells since the last rebuild. The geometry is that of the present,
+//   but for the blur of nodes that coast.
 // - A node's centre is its centre of mass, and all else is in single precision relative to it.
 #pragma once
 
@@ -14,7 +15,9 @@
 
 #include "primitives/core/count.hpp"
 #include "sim/execution/gate.hpp"
+#include "sim/execution/subset.hpp"
 #include "sim/math/box.hpp"
+#include "sim/time/clock.hpp"
 
 namespace starling::sim::detail {
 
@@ -83,6 +86,29 @@ struct alignas(16) Body {
   float mass;
 };
 
+struct alignas(16) NodeMotion {
+  Vector3f velocity;  ///< Of the centre.
+  float spread;       ///< At least any particle's speed relative to that.
+};
+
+/// What a node has missed while it coasted.
+struct alignas(16) Blur {
+  float distance;  ///< At least how far any particle has moved, relative to the centre.
+  float moment;    ///< About how much its second moments have changed, for unit mass.
+  float age;
+};
+
+/// Null in a run that has no sparse substeps.
+struct Coasting {
+  const Gate* gate;
+  const Clock* clock;
+  NodeMotion* motion;
+  Blur* blur;
+  std::uint8_t* live_children;  ///< Of the live nodes.
+  Index* live_leaves;           ///< In any order.
+  Index* live_count;
+};
+
 struct TreeCounts {
   Index leaves;
   Index parents;
@@ -103,7 +129,31 @@ struct TreeArrays {
   Box<float>* box;
   float* mass;
   Level* level;     ///< The deepest time level inside.
-  Index* arrivals;  ///< Zero between climbs.
+  bool* has_gas;    ///< Null in a run with none.
+  Index* arrivals;  ///< Zero between upsweeps.
+
+  Coasting coasting;
+
+  [[nodiscard]] STARLING_INLINE bool is_sparse() const {
+    return coasting.gate != nullptr && coasting.gate->is_sparse;
+  }
+  [[nodiscard]] STARLING_INLINE Blur blur_of(Index index) const {
+    return is_sparse() ? coasting.blur[index] : Blur{};
+  }
+
+  /// Null unless positions lag.
+  [[nodiscard]] STARLING_INLINE const Clock* lagging_clock() const {
+    return is_sparse() ? coasting.clock : nullptr;
+  }
+
+  /// Those from which an upsweep starts.
+  [[nodiscard]] STARLING_INLINE Subset live_leaves() const {
+    return is_sparse() ? Subset{coasting.live_leaves, {coasting.live_count, leaf_capacity}}
+                       : Subset{leaf_node, leaves()};
+  }
+  [[nodiscard]] STARLING_INLINE Index live_children(Index index) const {
+    return is_sparse() ? coasting.live_children[index] : node[index].children.range().count;
+  }
 
   [[nodiscard]] STARLING_INLINE simt::Count<Index> leaves() const { return {&counts->leaves, leaf_capacity}; }
   [[nodiscard]] STARLING_INLINE simt::Count<Index> nodes() const { return {&counts->nodes, node_capacity}; }

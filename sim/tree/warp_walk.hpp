@@ -34,35 +34,38 @@ struct WarpStack {
   }
 };
 
-/// Deals the items of the lanes' ranges out to the lanes, 32 at a time. Only trailing ranges may be empty.
-class Deal {
+/// A load-balancing search within a warp. Each lane brings a range of items, and each call of `next` hands
+/// the next 32 items of all the ranges to the lanes, one each. Only trailing ranges may be empty.
+class LoadBalancer {
  public:
-  struct Hand {
+  struct Share {
     Index item;  ///< `no_node` past the end.
     unsigned from_lane;
   };
 
   template <class Context>
-  STARLING_DEVICE Deal(const Context& context, Range range) {
+  STARLING_DEVICE LoadBalancer(const Context& context, Range range) {
     const Index end = simt::warp_inclusive_scan(context, range.count, primitives::Sum{});
     total_ = simt::shuffle(context, end, warp_size - 1);
     start_ = range.count > 0 ? end - range.count : no_node;
     to_item_ = range.first - start_;
   }
 
-  [[nodiscard]] STARLING_DEVICE Index remaining() const { return dealt_ < total_ ? total_ - dealt_ : 0; }
+  [[nodiscard]] STARLING_DEVICE Index remaining() const {
+    return shared_out_ < total_ ? total_ - shared_out_ : 0;
+  }
 
   template <class Context>
-  STARLING_DEVICE Hand next(const Context& context) {
-    const Index my_start = start_ - dealt_;
+  STARLING_DEVICE Share next(const Context& context) {
+    const Index my_start = start_ - shared_out_;
     const std::uint32_t starts =
         context.merge_bits(my_start < warp_size && start_ != no_node ? 1U << my_start : 0);
     const unsigned from_lane =
         ranges_begun_ + simt::count_ones(starts << (warp_size - 1 - context.lane())) - 1;
-    const Index position = dealt_ + context.lane();
+    const Index position = shared_out_ + context.lane();
     const Index item = simt::shuffle(context, to_item_, from_lane) + position;
     ranges_begun_ += simt::count_ones(starts);
-    dealt_ += warp_size;
+    shared_out_ += warp_size;
     return {position < total_ ? item : no_node, from_lane};
   }
 
@@ -75,12 +78,13 @@ class Deal {
   Index total_;
   Index start_;
   Index to_item_;
-  Index dealt_ = 0;
+  Index shared_out_ = 0;
   unsigned ranges_begun_ = 0;
 };
 
-/// Nodes still to be looked at, kept as sets of siblings. Each round takes the deepest. Once there are many,
-/// it takes only one, and so adds at most seven sets for each level. The stack cannot overflow.
+/// The walk's stack of nodes still to be tested. Each entry is a set of siblings, and each round pops the
+/// deepest sets. With more than `many` sets a round pops only one, so the walk becomes depth first and adds
+/// at most seven sets for each level. The stack therefore cannot overflow.
 class OpenNodes {
  public:
   static constexpr Index many = 3 * warp_size;
@@ -95,8 +99,8 @@ class OpenNodes {
     sets_.push_if(context, wanted, children.packed);
   }
 
-  /// As many whole sets as fit in the warp; spare lanes get `no_node`. The deepest go to the highest lanes,
-  /// so that what they open ends up on top.
+  /// Pops as many whole sets as fit in the warp and returns one node to each lane, or `no_node`. The deepest
+  /// sets go to the highest lanes, so that their children are pushed on top.
   template <class Context>
   STARLING_DEVICE Index next(const Context& context) {
     using namespace primitives;

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "sim/io/hdf5.hpp"
+#include "sim/io/storage/hdf5.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/io/sample_files.hpp"
 #include "tests/support/gpu.hpp"

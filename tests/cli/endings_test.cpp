@@ -4,7 +4,8 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "sim/io/checkpoint.hpp"
+#include "sim/io/checkpoint/checkpoint.hpp"
+#include "sim/io/particle_file.hpp"
 #include "tests/cli/batch.hpp"
 
 namespace starling::tests {
@@ -34,6 +35,54 @@ TEST_F(Endings, EverySignalOfAQueueLeadsToACheckpoint) {
     EXPECT_EQ(summary()["status"], "signal");
     expect_checkpoint_of_the_last_step();
   }
+}
+
+TEST_F(Endings, AStepOfManyLevelsStopsWithinItselfAndGoesOn) {
+  const std::string deep =
+      "run plummer --device cpu --set generate.count=500 --out out --until 1e5 "
+      "--set output.interval=0 --set time.levels=24 ";
+  EXPECT_EQ(starling(deep + "--max-wall-time 0.01").status, 75);
+  const double first_stop = summary()["time"];
+  EXPECT_GT(first_stop, 0);
+  EXPECT_EQ(summary()["steps"], 0);
+
+  const Outcome outcome =
+      shell("touch began; \"$starling\" " + deep +
+            "--resume --set checkpoint.interval=0.01 & while kill -0 $! && ! [ out/checkpoint.ckpt "
+            "-nt began ]; do sleep 0.01; done; kill $!; wait $!");
+  EXPECT_EQ(outcome.status, 128 + SIGTERM) << outcome.error;
+  EXPECT_GT(summary()["time"], first_stop);
+  EXPECT_GT(sim::read_particle_file(scratch / "out/snapshot_0001.hdf5").particles.time, summary()["time"]);
+  EXPECT_TRUE(
+      refuses("run plummer --set generate.count=500 --out out --steps 0 --set time.levels=24 --resume",
+              {"past the end"}));
+
+  const double end = summary()["time"].get<double>() + 5;
+  ASSERT_TRUE(succeeds(
+      fmt::format("run plummer --set generate.count=500 --out out --until {} --set output.interval=0 "
+                  "--set time.levels=24 --resume",
+                  end)));
+  EXPECT_EQ(summary()["time"], end);
+}
+
+TEST_F(Endings, ASecondCtrlCQuitsAtOnce) {
+  const Outcome outcome = shell(
+      "OMP_NUM_THREADS=1 \"$starling\" run plummer --device cpu --set generate.count=20000 --set "
+      "gravity.method=direct "
+      "--out out & while kill -0 $! && ! [ -s out/snapshot_0000.hdf5 ]; do sleep 0.01; done; "
+      "kill -INT $!; sleep 0.15; kill -INT $!; wait $!");
+  EXPECT_EQ(outcome.status, 128 + SIGINT) << outcome.error;
+  EXPECT_FALSE(files_in("out").contains("summary.json"));
+}
+
+TEST_F(Endings, TheSummaryAndTheLogNameTheRuleAndTheParticleThatLimitTheStep) {
+  scratch.write("moon.csv",
+                "id,mass,x,y,z,vx,vy,vz\n7,1,0,0,0,0,0,0\n8,1e-6,1,0,0,0,1,0\n9,0,1.001,0,0,0,1.0316,0\n");
+  const Outcome outcome = starling("run moon.csv --set units.G=1 --set time.levels=Auto --steps 3 --out out");
+  EXPECT_TRUE(mentions(outcome.error, {"no softening", "particle 9", "encounter"}));
+  EXPECT_EQ(summary()["step_limits"]["steps"], (nlohmann::json{{"encounter", 3}}));
+  EXPECT_EQ(summary()["step_limits"]["shortest"]["particle"], 9);
+  EXPECT_EQ(summary()["keys"]["time.levels"], "auto");
 }
 
 TEST_F(Endings, ALogThatIsFullOrHasNoReaderLeadsToACheckpoint) {

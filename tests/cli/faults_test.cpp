@@ -4,7 +4,7 @@
 #include <csignal>
 #include <random>
 
-#include "sim/io/checkpoint.hpp"
+#include "sim/io/checkpoint/checkpoint.hpp"
 #include "tests/cli/batch.hpp"
 
 namespace starling::tests {

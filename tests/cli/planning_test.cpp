@@ -1,7 +1,7 @@
 // What comes before a run: looking at scenes, a dry run, and converting files.
 #include <nlohmann/json.hpp>
 
-#include "sim/particles/host_memory.hpp"
+#include "sim/host/host_memory.hpp"
 #include "tests/cli/batch.hpp"
 #include "tests/io/sample_files.hpp"
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <csignal>
 #include <nlohmann/json.hpp>
 
@@ -49,6 +50,7 @@ TEST_F(ResumedRun, SoDoesOneWithChanges) {
 TEST_F(ResumedRun, SoDoesOneOnTheGpuWhichCanAlsoGoOnWithTheCpu) {
   SKIP_WITHOUT_GPU();
   expect_seamless("run evrard --set generate.count=20000 --device gpu --steps 9");
+  expect_seamless("run hernquist --set generate.count=20000 --set time.levels=5 --device gpu --steps 3");
   ASSERT_TRUE(succeeds(collapse + "--until 0.1 --device gpu --out mixed"));
   ASSERT_TRUE(succeeds(collapse + "--until 0.2 --device cpu --out mixed --resume"));
   ASSERT_TRUE(succeeds(collapse + "--until 0.3 --device gpu --out mixed --resume"));
@@ -96,19 +98,23 @@ TEST_F(ResumedRun, NeedsNoInputFileButRefusesOtherPhysics) {
   EXPECT_EQ(particles_in("out/snapshot_0002.hdf5").id, sample_particles().id);
 }
 
-class CheckpointOfFormatOne : public ResumedRun, public testing::WithParamInterface<const char*> {
+class StoredCheckpoint : public ResumedRun, public testing::WithParamInterface<const char*> {
  protected:
   void expect_to_go_on_as_it_did(const std::string& device) const {
-    const std::filesystem::path kept = STARLING_SOURCE_DIR "/tests/cli/data/checkpoint_format_1";
-    std::filesystem::copy(kept / GetParam(), scratch / "old");
-    const Outcome outcome = starling("run old/scene.toml --out old --resume --steps 4 --device " + device);
+    const std::filesystem::path kept = STARLING_SOURCE_DIR "/tests/cli/data";
+    std::filesystem::copy(kept / ("checkpoint_" + std::string(GetParam())), scratch / "old");
+    const sim::Particles expected = particles_in("old/later.hdf5");
+    // Outputs so close together set every step, whatever a release's own rules for steps are.
+    const Outcome outcome = starling(fmt::format(
+        "run old/scene.toml --out old --resume --until {} --set output.interval=0.001 --device {}",
+        expected.time, device));
     ASSERT_EQ(outcome.status, 0) << outcome.error;
     EXPECT_TRUE(mentions(outcome.error, {"after step 2"}));
-    const sim::Particles found = particles_in("old/snapshot_0002.hdf5");
-    const sim::Particles expected = particles_in("old/after_step_4.hdf5");
+    const std::set<std::string> names = files_in("old");
+    const sim::Particles found = particles_in("old/" + *std::prev(names.upper_bound("snapshot_9")));
     ASSERT_EQ(found.id, expected.id);
     ASSERT_EQ(found.type, expected.type);
-    EXPECT_NEAR(found.time / expected.time, 1, 1e-3);
+    EXPECT_EQ(found.step, expected.step);
     for (std::size_t i = 0; i < found.size(); ++i) {
       ASSERT_NEAR(found.mass[i] / expected.mass[i], 1, 1e-6);
       ASSERT_LE(length(found.position[i] - expected.position[i]), 1e-3);
@@ -118,12 +124,19 @@ class CheckpointOfFormatOne : public ResumedRun, public testing::WithParamInterf
       ASSERT_NEAR(found.internal_energy.at(i), expected.internal_energy[i], 1e-4);
   }
 };
-INSTANTIATE_TEST_SUITE_P(, CheckpointOfFormatOne, testing::Values("field", "sinks", "box", "changes", "file"),
-                         [](const auto& folder) { return std::string(folder.param); });
+INSTANTIATE_TEST_SUITE_P(, StoredCheckpoint,
+                         testing::Values("format_1/field", "format_1/sinks", "format_1/box",
+                                         "format_1/changes", "format_1/file", "format_2/sinks",
+                                         "format_2/changes"),
+                         [](const auto& folder) {
+                           std::string name = folder.param;
+                           std::ranges::replace(name, '/', '_');
+                           return name;
+                         });
 
-TEST_P(CheckpointOfFormatOne, GoesOnAsItDid) { expect_to_go_on_as_it_did("cpu"); }
+TEST_P(StoredCheckpoint, GoesOnAsItDid) { expect_to_go_on_as_it_did("cpu"); }
 
-TEST_P(CheckpointOfFormatOne, GoesOnAsItDidOnAGpu) {
+TEST_P(StoredCheckpoint, GoesOnAsItDidOnAGpu) {
   SKIP_WITHOUT_GPU();
   expect_to_go_on_as_it_did("gpu");
 }

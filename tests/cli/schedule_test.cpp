@@ -1,4 +1,4 @@
-#include "app/cli/schedule.hpp"
+#include "app/cli/job/schedule.hpp"
 
 #include "tests/support/scratch.hpp"
 

@@ -1,4 +1,4 @@
-#include "sim/generate/galaxy.hpp"
+#include "sim/generate/galaxies/galaxy.hpp"
 
 #include <gtest/gtest.h>
 

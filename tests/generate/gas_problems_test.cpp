@@ -1,4 +1,4 @@
-#include "sim/generate/gas_problems.hpp"
+#include "sim/generate/gas/gas_problems.hpp"
 
 #include <gtest/gtest.h>
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <tuple>
 
-#include "sim/generate/king.hpp"
+#include "sim/generate/spheres/king.hpp"
 #include "sim/particles/allocate.hpp"
 #include "tests/generate/measure.hpp"
 #include "tests/support/scratch.hpp"

@@ -2,7 +2,7 @@
 // documentation.
 #include <bit>
 
-#include "sim/io/hdf5.hpp"
+#include "sim/io/storage/hdf5.hpp"
 #include "sim/io/totals.hpp"
 #include "tests/io/sample_files.hpp"
 

@@ -2,7 +2,7 @@
 #include <numeric>
 #include <vector>
 
-#include "sim/io/hdf5.hpp"
+#include "sim/io/storage/hdf5.hpp"
 #include "tests/io/sample_files.hpp"
 
 namespace starling::tests {

@@ -1,4 +1,4 @@
-#include "sim/particles/quantity.hpp"
+#include "sim/units/quantity.hpp"
 
 #include <gtest/gtest.h>
 

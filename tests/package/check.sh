@@ -19,6 +19,7 @@ use_libraries() {
 
 use_prefix() {
   if grep -rF -e "\"$root" -e ";$root" -e ":$root" "$1" --include='*.cmake'; then exit 1; fi
+  (($(find "$1/include/starling/detail/sim" -type f | wc -l) < 20))
   "$1/bin/starling" run evrard --set generate.count=500 --steps 2 --out run
   "$1/bin/starling" render run --size 64x64 --out picture.png
   use_libraries -DCMAKE_PREFIX_PATH="$work/$1"

@@ -147,3 +147,31 @@ time.sleep(0.3)
 def test_a_time_with_a_unit_warns_in_a_scene_with_none():
     with pytest.warns(UserWarning, match="made-up"):
         starling.Simulation("plummer", count=10).run("1 Myr")
+
+
+def test_pressure_and_viscosity_come_from_the_table_of_fields(device):
+    gas = starling.Simulation("evrard", count=500, device=device, gas_viscosity_floor=0.1)
+    gas.step(3)
+    np.testing.assert_allclose(gas.pressures, 2 / 3 * gas.densities * gas.internal_energies, rtol=1e-5)
+    np.testing.assert_allclose(gas.sound_speeds**2, 10 / 9 * gas.internal_energies, rtol=1e-5)
+    assert np.all((gas.viscosity_alphas >= 0.1) & (gas.viscosity_alphas <= 1))
+    assert not np.any(gas.components)
+
+
+def test_components_may_be_given_and_must_be_whole_numbers():
+    arrays = {"positions": np.eye(3), "masses": 1}
+    tags = starling.Simulation(arrays | {"components": [2, 0, 65535]}, softening=0.1).components
+    assert tags.tolist() == [2, 0, 65535] and tags.dtype.kind == "u"
+    with pytest.raises(ValueError, match="component of particle 1"):
+        starling.Simulation(arrays | {"components": [0, -1, 0]}, softening=0.1)
+
+
+def test_swallowed_gas_keeps_its_row_on_the_device():
+    positions = np.vstack([np.random.default_rng(1).normal(size=(200, 3)), [0, 0, 0]])
+    arrays = {"positions": positions, "masses": 0.01, "internal_energies": 0.1, "types": [0] * 200 + [5]}
+    cloud = starling.Simulation(arrays, softening=0.1, sinks_radius=0.8, device="cpu")
+    cloud.step(2)
+    masses = np.from_dlpack(cloud.on_device("masses"))
+    assert len(cloud.ids) < len(masses) == 201
+    np.testing.assert_array_equal(np.flatnonzero(masses), cloud.ids)
+    np.testing.assert_array_equal(np.from_dlpack(cloud.on_device("pressures"))[cloud.ids], cloud.pressures)

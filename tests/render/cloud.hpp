@@ -37,11 +37,15 @@ struct Cloud {
     return *this;
   }
 
-  [[nodiscard]] sim::ParticleView view() const {
-    return {sim::Device::cpu, static_cast<Index>(position.size()),
-            position.data(),  mass.data(),
-            type.data(),      smoothing_length.data(),
-            length_unit,      mass_unit};
+  [[nodiscard]] sim::detail::ParticleView view() const {
+    sim::detail::ParticleView all{};
+    all.count = static_cast<Index>(position.size());
+    all.units = {length_unit, mass_unit};
+    all.position = const_cast<sim::Vector3d*>(position.data());
+    all.mass = const_cast<float*>(mass.data());
+    all.type = const_cast<sim::ParticleType*>(type.data());
+    all.smoothing_length = const_cast<float*>(smoothing_length.data());
+    return all;
   }
 
   [[nodiscard]] std::vector<render::Pixel> picture(const render::Camera& camera, render::Size size) const {

@@ -8,6 +8,7 @@
 
 #include "render/renderer.hpp"
 #include "sim/scene/scene.hpp"
+#include "sim/simulation.hpp"
 #include "tests/support/gpu.hpp"
 
 namespace starling::tests {
@@ -98,7 +99,7 @@ TEST_P(RenderedGas, TheTreesFirstLevelOutlinesTheParticles) {
 
 TEST_P(RenderedGas, AHeldCopyStaysWhileTheSimulationMovesAndItsParticlesCanBePicked) {
   const std::vector<render::Pixel> before = picture({.tree = 2});
-  const sim::ParticleView held = renderer->hold(simulation->view());
+  const sim::detail::ParticleView held = renderer->hold(simulation->view());
   simulation->advance({.steps = 2});
   renderer->draw(held, flat, area, {.tree = 2});
   EXPECT_TRUE(renderer->download() == before);
@@ -110,6 +111,23 @@ TEST_P(RenderedGas, AHeldCopyStaysWhileTheSimulationMovesAndItsParticlesCanBePic
   EXPECT_EQ(renderer->find(simulation->view(), picked.origin).value_or(picked).position,
             simulation->snapshot().position[picked.origin]);
   EXPECT_NEAR(renderer->survey(simulation->view()).centre_of_mass.z, 4 * simulation->report().time, 1e-4);
+}
+
+TEST_P(RenderedGas, AnyFieldOfTheTableCanColourItAndIsListedForAPickedParticle) {
+  scene.settings.gas.viscosity_floor = 0.3;
+  simulation->configure(scene.settings);
+  const double energy = 0.05 * 5 / 2;
+  const sim::detail::ParticleView held = renderer->hold(simulation->view());
+  for (const auto& [name, value] : {std::pair{"viscosity-alpha", 0.3},
+                                    {"internal-energy", energy},
+                                    {"sound-speed", std::sqrt(10 * energy / 9)}}) {
+    const sim::PictureSettings look =
+        sim::load_scene("plummer", {"generate.count=2", std::string("picture.quantity=") + name}).picture;
+    EXPECT_NEAR(value_of(look) / value, 1, 1e-4) << name;
+    const render::ParticleFacts picked = renderer->pick(held, 200.5, 125.5).value_or(render::ParticleFacts{});
+    EXPECT_NEAR(picked.gas[static_cast<std::size_t>(look.quantity)] / value, 1, 1e-6) << name;
+    EXPECT_EQ(picked.id, scene.particles.id[picked.origin]);
+  }
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "render/picture.hpp"
+#include "render/output/picture.hpp"
 
 #include <gtest/gtest.h>
 #include <png.h>
@@ -6,7 +6,7 @@
 
 #include <cstring>
 
-#include "render/colour_map.hpp"
+#include "render/passes/colour_map.hpp"
 #include "tests/render/cloud.hpp"
 
 namespace starling::tests {
@@ -44,7 +44,7 @@ TEST(Caption, SaysShortTimesInHoursOrDays) {
 TEST(Caption, ShowsAtAnySizeAndHasEveryLetterThatItNeeds) {
   for (const render::Size size : {render::Size{40, 20}, {160, 90}, {300, 300}, {480, 270}, {200, 900}}) {
     for (int look = 0; look < 36; ++look) {
-      const auto quantity = static_cast<sim::GasQuantity>(look % 6);
+      const auto quantity = static_cast<sim::GasQuantity>(look % sim::detail::gas_quantities.size());
       const sim::Units units =
           std::array{sim::Units{}, sim::cgs_units, sim::Units::with_gravitational_constant(1)}[look / 6 % 3];
       const double value = std::pow(10, look / 2 - 1) * 7;

@@ -186,8 +186,12 @@ TEST(Renderer, GpuDrawsWhatTheCpuDraws) {
   const primitives::Buffer<float> mass(memory, cloud.mass);
   const primitives::Buffer<ParticleType> type(memory, cloud.type);
   const primitives::Buffer<float> h(memory, cloud.smoothing_length);
-  const sim::ParticleView view{
-      sim::Device::gpu, cloud.view().count, position.data(), mass.data(), type.data(), h.data(), 1, 1};
+  sim::detail::ParticleView view = cloud.view();
+  view.device = sim::Device::gpu;
+  view.position = position.data();
+  view.mass = mass.data();
+  view.type = type.data();
+  view.smoothing_length = h.data();
 
   const auto renderer = render::make_renderer(view);
   const Camera camera = render::opening_camera(renderer->subject(view), size);

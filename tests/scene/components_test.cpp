@@ -3,10 +3,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "sim/generate/populate.hpp"
-#include "sim/generate/rotation.hpp"
+#include "sim/generate/tools/populate.hpp"
+#include "sim/generate/tools/rotation.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/scene/labels.hpp"
+#include "sim/scene/replay/playback.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -225,6 +226,26 @@ TEST(SceneNotes, AFieldInAPeriodicBoxJumpsAtTheFaces) {
   const sim::Scene scene = sim::load_scene(
       "uniform", {"generate.count=10", "box.size=1", "box.periodic=true", "external.point.mass=1"});
   EXPECT_TRUE(mentions(scene.notes.at(0), {"external", "faces"}));
+}
+
+TEST(ComponentTags, CountTheComponentsAndLastThroughSnapshotsAndAdditions) {
+  const Scratch scratch;
+  const sim::Scene pair = sim::load_scene(scratch.write("pair.toml", R"(
+    component.stars = { model = "plummer", count = 30, type = "star" }
+    component.gas = { model = "evrard", count = 20 })"));
+  std::vector<double> tags(30, 0);
+  tags.resize(50, 1);
+  EXPECT_EQ(pair.particles.extra.at("component"), tags);
+  EXPECT_TRUE(sim::load_scene("plummer", {"generate.count=30"}).particles.extra.empty());
+
+  // A snapshot has the gas first.
+  sim::write_snapshot(scratch / "pair.hdf5", pair.particles, sim::snapshot_labels(pair));
+  const sim::Scene again = sim::load_scene(
+      scratch / "pair.hdf5", {"change.1.step=0", "change.1.add=plummer", "change.1.generate.count=10"});
+  std::ranges::reverse(tags);
+  tags.resize(60, 2);
+  const sim::Playback playback(again.particles, again.settings, again.changes, sim::Device::cpu);
+  EXPECT_EQ(playback.simulation().snapshot().extra.at("component"), tags);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "sim/io/hdf5.hpp"
+#include "sim/io/storage/hdf5.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/scratch.hpp"
 

@@ -1,7 +1,7 @@
-#include "sim/io/hdf5.hpp"
+#include "sim/io/storage/hdf5.hpp"
+#include "sim/scene/components/softening.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/scene/scene.hpp"
-#include "sim/scene/softening.hpp"
 #include "tests/io/sample_files.hpp"
 
 namespace starling::tests {
@@ -25,6 +25,50 @@ TEST_F(FileScene, AssumedUnitsAndSofteningAreNotedWithTheirKeys) {
   ASSERT_EQ(scene.notes.size(), 2U);
   EXPECT_TRUE(mentions(scene.notes[0], {"assumed", "43007.1", "units.G"}));
   EXPECT_TRUE(mentions(scene.notes[1], {"gas, halo, star", "gravity.softening"}));
+}
+
+TEST_F(FileScene, AFewBodiesAreNotSoftenedUnlessTheyJoinACrowd) {
+  const auto planets = scratch.write("planets.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1e-6,1,0,0,0,1,0\n");
+  const sim::Scene alone = sim::load_scene(planets, {"units.G=1"});
+  EXPECT_EQ(alone.settings.gravity.softening, sim::PerType<double>{});
+  EXPECT_TRUE(mentions(alone.notes.back(), {"no softening", "gravity.softening"}));
+
+  const auto scene = scratch.write("both.toml", R"(
+    units.G = 1
+    component.planets.file = "planets.csv"
+    component.cluster = {model = "plummer", count = 500})");
+  EXPECT_GT(sim::load_scene(scene).settings.gravity.softening[1], 0);
+}
+
+TEST(ChosenSoftening, IsDoubtedForBinariesAndAroundADominantMassButNotInACluster) {
+  const sim::Particles cluster = sim::load_scene("plummer", {"generate.count=2000"}).particles;
+  const double softening = sim::choose_softening(cluster);
+  EXPECT_EQ(sim::doubt_about_softening(cluster, softening, 1), "");
+
+  sim::Particles binaries = cluster;
+  for (std::size_t i = 0; i < 200; i += 2) {
+    binaries.position[i + 1] = binaries.position[i] + sim::Vector3d{1e-4, 0, 0};
+    binaries.velocity[i + 1] = binaries.velocity[i] + sim::Vector3d{0, 3, 0};
+  }
+  EXPECT_TRUE(
+      mentions(sim::doubt_about_softening(binaries, softening, 1), {"binaries", "gravity.softening=0"}));
+
+  sim::Particles nucleus = cluster;
+  nucleus.mass[0] = 1;
+  nucleus.position[1] = nucleus.position[0] + sim::Vector3d{softening, 0, 0};
+  EXPECT_TRUE(mentions(sim::doubt_about_softening(nucleus, softening, 1), {"heaviest", "1 and 2"}));
+}
+
+TEST_F(FileScene, AComponentsSinksTakeItsRadius) {
+  const auto scene = scratch.write("sinks.toml", R"(
+    sinks.radius = 0.1
+    component.gas = {model = "evrard", count = 100}
+    component.star = {model = "plummer", count = 1, type = "sink", sink_radius = 0.3})");
+  const std::vector<double> radii = sim::load_scene(scene).particles.extra.at("sink_radius");
+  EXPECT_EQ(radii.front(), 0);
+  EXPECT_EQ(radii.back(), 0.3);
+  EXPECT_THROW(sim::load_scene(scene, {"component.gas.sink_radius=1"}), std::runtime_error);
+  EXPECT_THROW(sim::load_scene(scene, {"sinks.radius=0"}), std::runtime_error);
 }
 
 TEST_F(FileScene, WhatTheUserGivesIsNotAssumed) {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "sim/scene/parameters.hpp"
+#include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/scratch.hpp"
 

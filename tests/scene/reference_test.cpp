@@ -1,4 +1,4 @@
-#include "sim/scene/reference.hpp"
+#include "sim/scene/keys/reference.hpp"
 
 #include "tests/support/scratch.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "sim/scene/labels.hpp"
-#include "sim/scene/resuming.hpp"
+#include "sim/scene/replay/resuming.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/io/sample_files.hpp"
 

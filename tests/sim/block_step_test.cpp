@@ -5,6 +5,8 @@
 #include <stdexcept>
 
 #include "primitives/memory/readback.hpp"
+#include "sim/gravity/pairs/pair_force.hpp"
+#include "sim/particles/types.hpp"
 #include "tests/sim/engines.hpp"
 
 namespace starling::tests {
@@ -34,24 +36,57 @@ Particles cluster_with_core(std::size_t count) {
   return particles;
 }
 
-/// The relative errors of the forces that a substep has just found.
-std::vector<double> errors_of_active_particles(Backend& backend, const StepState& state) {
-  const sim::detail::ParticleArrays& particles = backend.particles().arrays();
-  std::vector<sim::detail::Level> level(particles.size);
-  std::vector<sim::detail::StoredField> found(particles.size);
-  backend.memory().download(level.data(), particles.level, sizeof(level[0]) * level.size());
-  backend.memory().download(found.data(), particles.gravity, sizeof(found[0]) * found.size());
-  std::vector<Index> active;
-  for (Index i = 0; i < particles.size; ++i) {
-    if (level[i] >= state.gate.first_active_level) active.push_back(i);
+template <class T>
+std::vector<T> downloaded(Backend& backend, const T* array) {
+  std::vector<T> values(backend.particles().capacity);
+  backend.memory().download(values.data(), array, sizeof(T) * values.size());
+  return values;
+}
+
+/// The relative errors of the forces that a substep has just found. After a sparse one most positions lag.
+std::vector<double> errors_of_active_particles(Backend& backend, const StepState& state, double softening) {
+  const sim::detail::ParticleArrays& particles = backend.particles();
+  const auto level = downloaded(backend, particles.level);
+  const auto found = downloaded(backend, particles.gravity);
+  const auto mass = downloaded(backend, particles.mass);
+  const auto velocity = downloaded(backend, particles.velocity);
+  auto position = downloaded(backend, particles.position);
+  const Timeline& clock = state.clock;
+  for (Index i = 0; i < particles.capacity && !clock.is_between_steps(); ++i) {
+    const std::uint64_t started = clock.tick - clock.tick % (Timeline::all_ticks >> level[i]);
+    position[i] += clock.duration({std::max(started, clock.all_drifted_to), clock.tick}) * velocity[i];
   }
   std::vector<double> errors;
-  for (const auto& exact : backend.exact_gravity(active)) {
-    const Vector3d miss =
-        sim::vector_cast<double>(found[active[errors.size()]].acceleration) - exact.acceleration;
-    errors.push_back(length(miss) / length(exact.acceleration));
+  for (Index i = 0; i < particles.capacity; ++i) {
+    if (level[i] < state.gate.first_active_level) continue;
+    sim::detail::GravityField<double> exact{};
+    for (Index j = 0; j < particles.capacity; ++j) {
+      const Vector3d apart = position[j] - position[i];
+      if (j != i) add_softened(exact, apart, dot(apart, apart), double{mass[j]}, 1 / (2.8 * softening));
+    }
+    errors.push_back(length(sim::vector_cast<double>(found[i].acceleration) - exact.acceleration) /
+                     length(exact.acceleration));
   }
   return errors;
+}
+
+/// A binary in a cluster, whose other stars cross several leaves in one of their own steps.
+Particles cluster_with_binary(std::size_t count, double separation) {
+  Particles particles = generated("plummer", count);
+  const double speed = std::sqrt(particles.mass[0] / (2 * separation));
+  for (const std::size_t i : {0, 1}) {
+    const double side = i == 0 ? -1 : 1;
+    particles.type[i] = ParticleType::star;
+    particles.position[i] = {0.3 + side * separation / 2, 0, 0};
+    particles.velocity[i] = {0, side * speed, 0};
+  }
+  return particles;
+}
+
+Settings with_point_stars(std::uint64_t levels) {
+  Settings settings = with_levels(softened(0.05), levels);
+  settings.gravity.softening[sim::index_of(ParticleType::star)] = 0;
+  return settings;
 }
 
 TEST(Timeline, EveryParticleTilesTheStepWithStepsThatAreShortEnough) {
@@ -74,8 +109,8 @@ TEST(Timeline, EveryParticleTilesTheStepWithStepsThatAreShortEnough) {
         if (reached[i] != time) continue;
         level[i] = timeline.starting_level_for(wanted[i]);
         ASSERT_LE(level[i], timeline.deepest);
-        ASSERT_LE(timeline.step_of(level[i]), wanted[i]);
-        reached[i] += timeline.step_of(level[i]);
+        ASSERT_LE(timeline.duration(timeline.new_step(level[i])), wanted[i]);
+        reached[i] += timeline.duration(timeline.new_step(level[i]));
       }
       time = timeline.time_after_substep();
       timeline.tick = timeline.next_tick();
@@ -89,7 +124,7 @@ class BlockSteps : public OnEngine {
   /// Of the first step, making room until it fits. Counts the times that it did not.
   StepState take_substep(Backend& backend) {
     for (auto kind = sim::detail::StepKind::advance;; kind = sim::detail::StepKind::resume) {
-      backend.give_order({kind, sim::infinity, 1});
+      backend.give_command({kind, sim::infinity, 1});
       backend.queue_step();
       const StepState state = primitives::Readback(backend.memory(), backend.state()).wait();
       if (state.gate.shortage == Shortage::none) return state;
@@ -155,7 +190,7 @@ TEST_P(LongBlockSteps, AParticleGoesAsDeepAsItNeedsWithinAStep) {
   Particles pair;  // eccentricity 0.99, period 2 pi
   add(pair, {});
   add(pair, {.position = {1.99, 0, 0}, .velocity = {0, std::sqrt(0.01 / 1.99), 0}, .mass = 0});
-  Settings kepler = with_levels({}, 10);
+  Settings kepler = with_levels({}, 13);
   kepler.time.accuracy = 0.01;
   Driver driver = start(pair, kepler);
   driver.advance({.time = 2 * std::numbers::pi});
@@ -178,8 +213,8 @@ TEST_P(BlockSteps, ARefittedTreeGivesTheActiveParticlesTheAccuracyAskedFor) {
   for (StepState state{}; state.step == 0;) {
     state = take_substep(driver.backend());
     if (state.gate.is_rebuilding) continue;
-    const std::vector<double> more = errors_of_active_particles(driver.backend(), state);
-    ASSERT_EQ(more.size(), state.totals.particles);
+    const std::vector<double> more =
+        errors_of_active_particles(driver.backend(), state, 2e-3 / driver.units().length);
     errors.insert(errors.end(), more.begin(), more.end());
   }
   ASSERT_GE(errors.size(), sized(1000, 5));
@@ -247,6 +282,119 @@ TEST_P(BlockSteps, GasAmongStarsEvolvesAsWithSharedSteps) {
   shared.advance({.time = blocks.report().time});
   EXPECT_LT(blocks.report().updates, blocks.report().substeps * cloud.size());
   EXPECT_NEAR((blocks.report().thermal - heat) / (shared.report().thermal - heat), 1, 0.02);
+}
+
+TEST_P(BlockSteps, NodesThatCoastStillGiveTheAccuracyAskedFor) {
+  // One fast star takes short steps through a cluster that collapses, shears and flies past, all asleep.
+  Particles particles = generated("plummer", sized(20000, 700));
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    const Vector3d& place = particles.position[i];
+    particles.velocity[i] += Vector3d{50 + place.y, 0, 0} - 0.5 * place;
+  }
+  particles.position[0] = {-2, 0.1, 0};
+  particles.velocity[0] = {150, 0, 0};
+  Driver driver = start(particles, with_levels(softened(0.02), sized(10, 5)));
+  std::size_t sparse = 0;
+  for (StepState state{}; state.step == 0 && state.work.substeps < 31;) {
+    state = take_substep(driver.backend());
+    if (!state.gate.is_sparse) continue;
+    ++sparse;
+    for (const double error :
+         errors_of_active_particles(driver.backend(), state, 0.02 / driver.units().length))
+      EXPECT_LE(error, Settings{}.gravity.accuracy) << state.work.substeps;
+  }
+  EXPECT_GE(sparse, sized(15, 4));
+}
+
+TEST_P(BlockSteps, SparseSubstepsFollowTheDirectSumAndSurviveAShortage) {
+  const Particles particles = cluster_with_binary(sized(3000, 300), 0.01);
+  const Settings points = with_point_stars(sized(8, 5));
+  Settings direct = points;
+  direct.gravity.method = sim::GravityMethod::direct;
+  Driver exact = start(particles, direct);
+  Driver ample = start(particles, points);
+  for (Driver* driver : {&exact, &ample}) driver->advance({.steps = 1});
+  const Particles expected = exact.snapshot(WithForces::no);
+  const Particles found = ample.snapshot(WithForces::no);
+  ASSERT_EQ(found.time, expected.time);
+  for (std::size_t i = 0; i < found.size(); ++i)
+    ASSERT_LE(length(found.position[i] - expected.position[i]), 1e-3 * found.time * found.time) << i;
+
+  Driver cramped = start(particles, points);
+  std::size_t sparse = 0;
+  StepState state{};
+  while (state.step == 0) {
+    cramped.backend().make_room({Shortage::interaction_lists, 0});
+    state = take_substep(cramped.backend());
+    sparse += state.gate.is_sparse ? 1 : 0;
+  }
+  EXPECT_GT(sparse, state.work.substeps / 2);
+  EXPECT_TRUE(downloaded(cramped.backend(), cramped.backend().particles().velocity) ==
+              downloaded(ample.backend(), ample.backend().particles().velocity));
+}
+
+TEST_P(LongBlockSteps, AStepOfAnyDepthPausesAndResumesWithTheSameBits) {
+  for (const auto& [particles, deep] : {std::pair{cluster_with_binary(1000, 1e-3), with_point_stars(11)},
+                                        std::pair{stirred_cloud(1000), with_levels(softened(0.01), 5)}}) {
+    Driver unbroken = start(particles, deep);
+    sim::detail::SavedState saved = unbroken.save();
+    unbroken.advance({.steps = 1});
+    for (int pauses = 0;; ++pauses) {
+      Driver resumed = resume_on(GetParam(), saved, deep);
+      int substeps = 0;
+      resumed.advance({.steps = 1}, {}, [&](double /*time*/) { return ++substeps < 0; });
+      ASSERT_LE(substeps, 256 + 3);
+      saved = resumed.save();
+      if (resumed.paused_at()) continue;
+      EXPECT_GE(pauses, 3);
+      expect_same_bits(resumed.snapshot(WithForces::yes), unbroken.snapshot(WithForces::yes));
+      EXPECT_EQ(resumed.report().substeps, unbroken.report().substeps);
+      EXPECT_EQ(resumed.report().limit.particle, unbroken.report().limit.particle);
+      break;
+    }
+  }
+}
+
+TEST_P(LongBlockSteps, APausedStepCanBeCutShort) {
+  const Particles particles = cluster_with_binary(1000, 1e-3);
+  Driver driver = start(particles, with_point_stars(24));
+  const double energy = driver.report().total_energy();
+  driver.advance({}, {}, [](double time) { return time < 0.01; });
+  const double paused_at = driver.paused_at().value_or(0);
+  EXPECT_GE(paused_at, 0.01);
+  EXPECT_THROW(std::ignore = driver.snapshot(WithForces::no), std::logic_error);
+  driver.end_paused_step();
+  EXPECT_EQ(driver.report().step, 1U);
+  EXPECT_NEAR(driver.report().time, paused_at, 1e-4);
+  EXPECT_NEAR(driver.report().total_energy() / energy, 1, 1e-3);
+
+  Driver whole = start(particles, with_point_stars(24));
+  whole.advance({.time = driver.report().time});
+  const Particles found = driver.snapshot(WithForces::no);
+  const Particles expected = whole.snapshot(WithForces::no);
+  // A cut step of length T misses half of T times the change in its force so far. A neighbour within the
+  // softening changes that at up to G m v / softening³, and sqrt(2 accuracy softening / a) makes T about
+  // 0.06.
+  constexpr double jerk = 1e-3 * 1.5 / (0.05 * 0.05 * 0.05);
+  for (std::size_t i = 2; i < found.size(); ++i)
+    ASSERT_LE(length(found.velocity[i] - expected.velocity[i]), jerk * paused_at * 0.06 / 2);
+}
+
+TEST_P(LongBlockSteps, AutomaticLevelsGoDeepOnlyWhereThatPays) {
+  const std::size_t count = GetParam() == Engine::gpu ? 300'000 : 3000;
+  Driver deep = start(cluster_with_binary(count, 2e-3 / std::cbrt(static_cast<double>(count) / 3000)),
+                      with_point_stars(sim::automatic_levels));
+  deep.advance({.steps = 1});
+  EXPECT_GE(deep.report().substeps, 8U);
+  EXPECT_LE(deep.report().time_step, 2 * 32 * deep.report().limit.step);
+  EXPECT_LT(deep.report().updates, 2 * count + 4 * deep.report().substeps);
+
+  // In a uniform sphere most particles want much the same step.
+  const Particles even = generated("uniform", 3000);
+  Driver automatic = start(even, with_levels(softened(0.1), sim::automatic_levels));
+  Driver shared = start(even, softened(0.1));
+  for (Driver* driver : {&automatic, &shared}) driver->advance({.steps = 3});
+  expect_same_bits(automatic.snapshot(WithForces::no), shared.snapshot(WithForces::no));
 }
 
 }  // namespace

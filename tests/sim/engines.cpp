@@ -1,6 +1,6 @@
 #include "tests/sim/engines.hpp"
 
-#include "sim/step/solver.hpp"
+#include "sim/run/backends_for.hpp"
 #include "tests/emulator/emulated_executor.hpp"
 
 // So that the tests' small systems reach both near-field kernels.
@@ -14,24 +14,25 @@ namespace {
 
 template <class Start>
 Driver driver_on(Engine engine, const Start& start, const Settings& settings, Capacities room) {
-  constexpr unsigned steps_in_flight = 3;
-  if (engine == Engine::cpu) return {start, settings, sim::detail::make_cpu_backend, room, 1};
-  if (engine == Engine::gpu)
-    return {start, settings, sim::detail::backend_maker(sim::Device::gpu), room, steps_in_flight};
-  const auto make_emulated = [](const Particles& input, const sim::detail::InternalUnits& units,
-                                Capacities size) {
-    return std::make_unique<sim::detail::Solver<EmulatedExecutor>>(input, units, size);
+  const auto make_checked = [&](sim::detail::BackendSetup setup) {
+    setup.checks = sim::detail::Checks::on;
+    return backends_on(engine).solver(setup);
   };
-  return {start, settings, make_emulated, room, steps_in_flight};
+  return {start, settings, make_checked, room, engine == Engine::cpu ? 1U : 3U};
 }
 
 }  // namespace
+
+sim::detail::BackendMakers backends_on(Engine engine) {
+  if (engine == Engine::emulated) return sim::detail::backends_for<EmulatedExecutor>();
+  return sim::detail::backends_on(engine == Engine::gpu ? sim::Device::gpu : sim::Device::cpu);
+}
 
 Driver start_on(Engine engine, const Particles& particles, const Settings& settings, Capacities room) {
   return driver_on(engine, particles, settings, room);
 }
 
-Driver resume_on(Engine engine, const sim::SavedState& saved, const Settings& settings) {
+Driver resume_on(Engine engine, const sim::detail::SavedState& saved, const Settings& settings) {
   return driver_on(engine, saved, settings, Capacities::usual_for(saved.size()));
 }
 

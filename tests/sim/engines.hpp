@@ -7,8 +7,9 @@
 #include <memory>
 #include <ostream>
 
-#include "sim/step/driver.hpp"
-#include "sim/step/force_error.hpp"
+#include "sim/run/backends.hpp"
+#include "sim/run/driver.hpp"
+#include "sim/run/force_error.hpp"
 #include "tests/sim/systems.hpp"
 #include "tests/support/gpu.hpp"
 
@@ -23,9 +24,12 @@ inline void PrintTo(Engine engine, std::ostream* out) {
   *out << (engine == Engine::cpu ? "Cpu" : engine == Engine::emulated ? "Emulated" : "Gpu");
 }
 
+sim::detail::BackendMakers backends_on(Engine engine);
+
+/// With the checks on, so that every test also guards what the stages declare.
 Driver start_on(Engine engine, const Particles& particles, const Settings& settings, Capacities room);
 
-Driver resume_on(Engine engine, const sim::SavedState& saved, const Settings& settings);
+Driver resume_on(Engine engine, const sim::detail::SavedState& saved, const Settings& settings);
 
 inline Driver start_on(Engine engine, const Particles& particles, const Settings& settings) {
   return start_on(engine, particles, settings, Capacities::usual_for(particles.size()));
@@ -43,6 +47,7 @@ inline void expect_same_bits(const Particles& a, const Particles& b) {
   EXPECT_TRUE(a.internal_energy == b.internal_energy);
   EXPECT_TRUE(a.density == b.density);
   EXPECT_TRUE(a.potential == b.potential);
+  EXPECT_TRUE(a.id == b.id && a.type == b.type && a.extra == b.extra);
 }
 
 class OnEngine : public ::testing::TestWithParam<Engine> {

@@ -5,9 +5,9 @@
 #include <numbers>
 #include <vector>
 
-#include "sim/gas/smoothing_kernel.hpp"
-#include "sim/gravity/multipole_power.hpp"
-#include "sim/gravity/softened_cloud.hpp"
+#include "sim/gravity/fmm/multipole_power.hpp"
+#include "sim/gravity/fmm/softened_cloud.hpp"
+#include "sim/neighbours/smoothing_kernel.hpp"
 #include "sim/tree/tree_arrays.hpp"
 #include "tests/sim/systems.hpp"
 
@@ -51,7 +51,7 @@ TEST(Softening, IsTheFieldOfTheSplineDensity) {
   constexpr double h = 0.3;
   for (const double u : {0.0, 0.1, 0.49, 0.51, 0.9, 1.0, 3.0}) {
     const double r = u * h;
-    Field<double> field{};
+    GravityField<double> field{};
     add_softened(field, {r, 0, 0}, r * r, 2.0, 1 / h);
     const double inside = u > 0 ? integral(0, u, shell_mass) / r : 0;
     const double outside = integral(u, 3, [](double q) { return shell_mass(q) / q; }) / h;
@@ -61,7 +61,7 @@ TEST(Softening, IsTheFieldOfTheSplineDensity) {
 }
 
 TEST(Softening, HasPlummersCentralPotential) {
-  Field<double> field{};
+  GravityField<double> field{};
   add_softened(field, {}, 0.0, 1.0,
                Supports<double>::from(softened(0.25).gravity).inverse_of(ParticleType::star));
   EXPECT_NEAR(field.potential, -1 / 0.25, 1e-12);
@@ -82,7 +82,7 @@ std::vector<Body> clump(std::uint64_t seed) {
 
 MultipoleSum sum_of(const std::vector<Body>& bodies) {
   MultipoleSum sum;
-  for (const Body& body : bodies) sum.add_mass(body.offset, body.mass);
+  for (const Body& body : bodies) sum.add_p2m(body.offset, body.mass);
   return sum;
 }
 
@@ -94,11 +94,11 @@ TEST(Expansion, ErrorFallsAtItsOrder) {
   const auto error_at = [&](float distance) {
     const Vector3f apart = distance * Vector3f{0.48F, 0.6F, -0.64F};
     Local<float> local{};
-    add_translated<expansion_order>(local, 1.0F, multipole_of(bodies), 1.0F, apart);
-    Field<float> field{};
-    add_local(field, recentred<1>(local, 1, offset, 0));
+    add_m2l<expansion_order>(local, 1.0F, multipole_of(bodies), 1.0F, apart);
+    GravityField<float> field{};
+    add_local(field, l2l<1>(local, 1, offset, 0));
 
-    Field<double> exact{};
+    GravityField<double> exact{};
     for (const Body& body : bodies) {
       const Vector3d to_source = vector_cast<double>(body.offset - offset) - vector_cast<double>(apart);
       add_newtonian<double>(exact, to_source, dot(to_source, to_source), body.mass);
@@ -115,9 +115,9 @@ TEST(SoftenedCloud, ErrorFallsAsTheCubeOfItsSize) {
   for (const float distance : {0.0F, 0.3F, 0.7F, 1.4F}) {
     for (const float radius : {0.2F, 0.05F}) {
       const Vector3f apart = distance * Vector3f{0.48F, 0.6F, -0.64F};
-      Field<float> field{};
+      GravityField<float> field{};
       SoftenedCloud::of(sum.result(), sum.zz_moment(), radius).add_to(field, apart, 1.0F);
-      Field<float> exact{};
+      GravityField<float> exact{};
       for (const Body& body : bodies) {
         const Vector3f to_source = apart + radius * body.offset;
         add_softened(exact, to_source, dot(to_source, to_source), body.mass, 1.0F);
@@ -133,7 +133,7 @@ TEST(Expansion, MovingAMultipoleLosesNothing) {
   std::vector<Body> bodies = clump(2);
   const Vector3f offset{0.3F, -0.2F, 0.4F};
   MultipoleSum moved;
-  moved.add_multipole(offset, 0.4F, multipole_of(bodies), sum_of(bodies).zz_moment());
+  moved.add_m2m(offset, 0.4F, multipole_of(bodies), sum_of(bodies).zz_moment());
   for (Body& body : bodies) body.offset = offset + 0.4F * body.offset;
   for (int term = 0; term < harmonic_terms(multipole_order); ++term) {
     EXPECT_NEAR(moved.result()[term], multipole_of(bodies)[term], 2e-6) << term;
@@ -147,8 +147,8 @@ TEST(Expansion, MovingALocalExpansionLosesNothing) {
   for (float& term : local.terms) term = static_cast<float>(dice.point().x);
   const Vector3f child{0.6F, -0.8F, 0.4F};
   const Vector3f point{-0.2F, 0.3F, 0.5F};
-  const auto in_two_moves = recentred<1>(recentred<expansion_order>(local, 2, child, 0.7F), 0.7F, point, 0);
-  const auto in_one = recentred<1>(local, 2, child + point, 0);
+  const auto in_two_moves = l2l<1>(l2l<expansion_order>(local, 2, child, 0.7F), 0.7F, point, 0);
+  const auto in_one = l2l<1>(local, 2, child + point, 0);
   for (int term = 0; term < 4; ++term) EXPECT_NEAR(in_two_moves[term], in_one[term], 2e-6);
 }
 

@@ -165,6 +165,46 @@ TEST_P(Sinks, NoneFormsInHotOrExpandingGas) {
   }
 }
 
+TEST_P(Sinks, OneThatEmptiesWholeLeavesStillHasAStep) {
+  Particles cloud = stirred_cloud(sized(4000, 600));
+  std::ranges::fill(cloud.type, ParticleType::gas);
+  add(cloud, {.type = ParticleType::sink});
+  Driver driver = start(cloud, with_sinks(0.9, 0));
+  driver.advance({.steps = 1});
+  EXPECT_LT(driver.snapshot(WithForces::no).size(), cloud.size() * 2 / 3);
+  EXPECT_GT(driver.report().time, 1e-4);
+}
+
+TEST_P(Sinks, EachSwallowsWithinItsOwnRadius) {
+  Particles particles;
+  for (const double x : {0.0, 5.0}) {
+    add(particles, {.position = {x, 0, 0}, .type = ParticleType::sink});
+    add(particles, {.position = {x, 0.2, 0}, .mass = 0.25, .type = ParticleType::gas, .energy = 1});
+  }
+  particles.extra["sink_radius"] = {0, 0, 0.3, 0};
+  const Particles after = start(particles, with_sinks(0.1, 0)).snapshot(WithForces::no);
+  EXPECT_EQ(after.mass, (std::vector{1.0, 0.25, 1.25}));
+  EXPECT_NEAR(after.extra.at("sink_radius")[2], 0.3, 1e-7);
+}
+
+TEST_P(Sinks, BoundOnesMergeIfAskedAndKeepMassAndMomentum) {
+  Particles particles;
+  for (const double mass : {1.0, 2.0, 4.0})  // a chain: the first is out of the last one's reach
+    add(particles, {{0.07 * std::log2(mass), 0, 0}, {0, 0.1 * mass, 0}, mass, ParticleType::sink});
+  add(particles, {{0.14, 0.05, 0}, {0, 0, 300}, 0.5, ParticleType::sink});  // which only passes
+  add(particles, {.position = {9, 0, 0}, .mass = 1e-9, .type = ParticleType::gas, .energy = 1});
+  Settings settings = with_sinks(0.1, 0);
+  EXPECT_EQ(start(particles, settings).snapshot(WithForces::no).size(), 5U);
+
+  settings.sinks.merge = true;
+  Driver driver = start(particles, settings);
+  driver.advance({.time = 0.2});
+  const Particles after = driver.snapshot(WithForces::no);
+  EXPECT_EQ(after.id, (std::vector<std::uint64_t>{3, 4, 5}));
+  EXPECT_EQ(after.mass[0], 7);
+  EXPECT_NEAR(driver.report().momentum.y, 2.1, 1e-4);
+}
+
 TEST_P(Sinks, GasWithinReachOfTwoGoesToTheNearerAcrossAPeriodicEdge) {
   Particles particles;
   add(particles, {.position = {0.01, 0.5, 0.5}, .type = ParticleType::sink});

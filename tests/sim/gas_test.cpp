@@ -5,7 +5,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "sim/gas/smoothing_kernel.hpp"
+#include "sim/neighbours/smoothing_kernel.hpp"
 #include "tests/sim/engines.hpp"
 
 namespace starling::tests {

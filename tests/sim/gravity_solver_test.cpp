@@ -1,4 +1,4 @@
-#include "sim/exchange/gravity_solver.hpp"
+#include "sim/run/gravity_solver.hpp"
 
 #include <omp.h>
 

@@ -132,8 +132,7 @@ TEST_P(Gravity, CrowdedTypesOfUnequalSofteningGetLeavesOfTheirOwn) {
   EXPECT_LE(force_error(driver).p99, settings.gravity.accuracy);
 
   std::vector<ParticleType> sorted(particles.size());
-  driver.backend().memory().download(sorted.data(), driver.backend().particles().arrays().type,
-                                     sorted.size());
+  driver.backend().memory().download(sorted.data(), driver.backend().particles().type, sorted.size());
   EXPECT_LT(std::unique(sorted.begin(), sorted.end()) - sorted.begin(), 60);
 }
 

@@ -1,4 +1,4 @@
-#include "sim/particles/host_memory.hpp"
+#include "sim/host/host_memory.hpp"
 
 #include "tests/support/scratch.hpp"
 

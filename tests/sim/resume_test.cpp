@@ -1,13 +1,14 @@
 // A saved state holds all that the next step needs.
 #include <algorithm>
 
+#include "sim/particles/unpack.hpp"
 #include "tests/sim/engines.hpp"
 
 namespace starling::tests {
 namespace {
 
 /// The emulator's new memory has every bit set.
-void expect_all_written(const sim::SavedState& saved) {
+void expect_all_written(const sim::detail::SavedState& saved) {
   for (const auto& [name, array] : saved.arrays)
     EXPECT_TRUE(std::ranges::search_n(array.bytes, 8, std::byte{0xff}).empty()) << name;
 }
@@ -17,7 +18,7 @@ class Resume : public OnEngine {
   /// One run is saved and made anew after every step, and the other is left alone.
   static Particles expect_seamless(const Particles& particles, const Settings& settings, int steps = 3) {
     Driver unbroken = start(particles, settings);
-    sim::SavedState saved = unbroken.save();
+    sim::detail::SavedState saved = unbroken.save();
     expect_all_written(saved);
     for (int step = 0; step < steps; ++step) {
       Driver resumed = resume_on(GetParam(), saved, settings);
@@ -28,7 +29,7 @@ class Resume : public OnEngine {
       EXPECT_EQ(resumed.report().substeps, unbroken.report().substeps);
       saved = resumed.save();
     }
-    return saved.particles();
+    return unpack_particles(saved);
   }
 };
 ON_EVERY_ENGINE(Resume);

@@ -152,20 +152,6 @@ TEST(StepQueue, NeitherAllocatesNorWaits) {
   EXPECT_EQ(executor.waits, 0U);
 }
 
-TEST_P(Step, StoppingAfterTheForcesLeavesThemAsTheyAre) {
-  const auto field_after_refresh = [](bool stops) {
-    Driver driver = start(generated("plummer", sized(3000, 300)), softened(0.01));
-    sim::detail::Backend& backend = driver.backend();
-    if (stops) backend.stop_after_forces();
-    EXPECT_EQ(run_alone(backend, sim::detail::StepKind::refresh).totals.particles == 0, stops);
-    std::vector<float> field(4 * std::size_t{backend.particles().arrays().size});
-    backend.memory().download(field.data(), backend.particles().arrays().gravity,
-                              sizeof(float) * field.size());
-    return field;
-  };
-  EXPECT_TRUE(field_after_refresh(true) == field_after_refresh(false));
-}
-
 TEST(CpuThreads, DoNotChangeTheBits) {
   const int usual = omp_get_max_threads();
   const auto with_threads = [](int threads) {

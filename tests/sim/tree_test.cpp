@@ -23,15 +23,15 @@ struct TreeCopy {
       return host;
     };
     const TreeArrays& tree = driver.backend().tree();
-    const ParticleArrays& particles = driver.backend().particles().arrays();
+    const ParticleArrays& particles = driver.backend().particles();
     const Index nodes = driver.report().nodes;
     node = copy(tree.node, nodes);
     range = copy(tree.particles, nodes);
     parent = copy(tree.parent, nodes);
     box = copy(tree.box, nodes);
     leaf_node = copy(tree.leaf_node, driver.report().leaves);
-    position = copy(particles.position, particles.size);
-    mass = copy(particles.mass, particles.size);
+    position = copy(particles.position, particles.capacity);
+    mass = copy(particles.mass, particles.capacity);
     cube = copy(driver.backend().state(), 1)[0].cube;
   }
 

@@ -1,4 +1,4 @@
-#include "app/viewer/pace.hpp"
+#include "app/viewer/session/pace.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,11 +1,11 @@
-#include "app/viewer/session.hpp"
+#include "app/viewer/session/session.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <numbers>
 
-#include "app/viewer/profile.hpp"
+#include "app/viewer/panel/profile.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -117,9 +117,9 @@ TEST(Session, AFailedChangeLeavesTheLastGoodStateAndItsMessage) {
 }
 
 TEST(Session, AnUnstableRunStopsOnAGoodStateThatCanBeSaved) {
-  Session session(sim::load_scene("evrard", {"generate.count=60", "gas.eos=isothermal",
-                                             "gas.sound_speed=0.01", "gravity.softening=0"}),
-                  sim::Device::cpu);
+  const tests::Scratch scratch;
+  const auto head_on = scratch.write("pair.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n");
+  Session session(sim::load_scene(head_on, {"units.G=1"}), sim::Device::cpu);
   for (int frame = 0; frame < 20000 && !session.status().is_fault; ++frame) session.play_frame(0.05, 20);
   ASSERT_TRUE(tests::mentions(session.status().message, {"particle"}));
   EXPECT_GT(session.status().report.time, 0.3);

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "app/viewer/layout.hpp"
+#include "app/viewer/display/layout.hpp"
 
 namespace starling::tests {
 namespace {

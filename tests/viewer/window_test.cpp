@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/viewer/layout.hpp"
+#include "app/viewer/display/layout.hpp"
 #include "sim/io/particle_file.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/scratch.hpp"

@@ -1,5 +1,5 @@
-// The radix sort's first kernel: counts every pass's digits in one read, and clears the first look-back
-// board.
+// Onesweep's first kernel: builds the digit histograms of all passes in one read of the keys. It also clears
+// the status words (the board) for the first pass's look-back.
 #pragma once
 
 #include "primitives/core/atomic.hpp"

@@ -17,7 +17,7 @@ struct Digit {
 
 template <unsigned digit_bits, class Key>
 STARLING_INLINE unsigned passes_for(const KeyOrder<Key>& order) {
-  return at_least(divide_up(order.bits(), digit_bits), 1);  // no bits still make a copy
+  return at_least(divide_up(order.bits(), digit_bits), 1);  // with no bits, one pass copies the input
 }
 
 template <unsigned digit_bits, class Key>

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "primitives/core/environment.hpp"
 #include "primitives/executor/chunks.hpp"
+#include "primitives/executor/environment.hpp"
 #include "primitives/sort/radix/histogram_kernel.hpp"
 #include "primitives/sort/radix/scatter_kernel.hpp"
 
@@ -59,7 +59,7 @@ void radix_sort(const Task& task, Count<Offset> count, const Env& env) {
   }
 }
 
-/// `starts` is [chunk][digit].
+/// One pass on the CPU: count each chunk's digits, scan the counts, scatter. `starts` is [chunk][digit].
 template <unsigned radix, class From, class To, class Order, class Offset, class Executor>
 void radix_pass_in_chunks(const From& from, const To& to, const Order& order, Digit digit,
                           Chunks<Offset> chunks, Offset* starts, Executor& executor) {

@@ -1,6 +1,6 @@
-// One pass of the radix sort, in one read and one write (Adinets & Merrill 2022, Onesweep). A block orders
-// its tile in shared memory while thread d looks back over earlier tiles for where digit d starts in the
-// output.
+// One pass of the Onesweep radix sort (Adinets & Merrill 2022), in one read and one write. A block sorts its
+// tile by digit in shared memory. Thread d then finds where the tile's keys with digit d go in the output, by
+// decoupled look-back over the earlier tiles.
 #pragma once
 
 #include "primitives/cooperative/block.hpp"
@@ -22,8 +22,11 @@ struct ScatterKernel {
   static constexpr unsigned tile_size = threads * rows;
   static_assert(threads >= radix);
 
-  // A word of the board is its own message, so it needs no fence. Zero says nothing; the others are one of
-  // these plus a number: how many keys in the tile have the digit, or where they end in the output.
+  // The board holds the look-back's status words. Status and value share a word, so no fence is needed:
+  //
+  //   0                the tile has published nothing yet
+  //   tile_count + n   n keys of the tile have the digit (the aggregate)
+  //   output_end + n   the tile's keys with the digit end at n in the output (the inclusive prefix)
   static constexpr Offset tile_count = 1;
   static constexpr Offset output_end = tile_count + tile_size + 1;
 
@@ -208,7 +211,8 @@ struct ScatterKernel {
     if (next_board != nullptr) next_board[word_of(tile, digit)] = 0;
   }
 
-  /// Dozens of tiles start in the time of one read, so several are read at once.
+  /// Where this tile's keys with `digit` start in the output. Dozens of tiles start during the latency of one
+  /// read, so each round reads several status words.
   template <class Context>
   [[nodiscard]] STARLING_DEVICE Offset look_back(const Context& context, Index tile, unsigned digit) const {
     constexpr unsigned reads = Tuning::radix_look_back;

@@ -1,6 +1,8 @@
-// Sorts each bucket in shared memory. Records stay put, and tags that hold a short code and a slot are
-// sorted: they are gathered into cells by their leading bits, and each counts the smaller ones in its cell.
-// Only items whose codes are equal are compared in full.
+// The sample sort's last step on each level: one block sorts each bucket in shared memory.
+//
+// The records do not move. Each gets a 32-bit tag, made of an order-preserving code (stretches.hpp) and the
+// record's slot. A counting sort on the tags' leading bits groups them into cells, and each tag then finds
+// its rank by counting the smaller tags in its cell. Full keys are compared only where codes are equal.
 #pragma once
 
 #include "primitives/cooperative/block.hpp"
@@ -44,7 +46,8 @@ struct BucketKernel {
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
     const Index count = Level::buckets_for(level.size());
-    // Buckets differ in cost, so after its first a block draws them, each while it sorts the one before.
+    // Buckets differ in cost, so a block takes all but its first from an atomic counter. It asks for the next
+    // bucket before sorting this one, which hides the latency.
     for (Index bucket = context.block(), turn = 0; bucket < count; bucket = shared.next_buckets[turn++ % 2]) {
       if (context.thread() == threads - 1)
         shared.next_buckets[turn % 2] = context.blocks() + atomic_add(tickets, 1);
@@ -148,7 +151,7 @@ struct BucketKernel {
         return other < size && (shared.sorted_tags[other] ^ tag) <= slot_mask;
       };
       if (ties_with(place - 1) || ties_with(place + 1)) [[unlikely]] {
-        // Strides that double find where the ties end, or a little beyond, which does no harm.
+        // A galloping search brackets the tags with this code. Overshooting does no harm.
         Index below = 1;
         Index above = 1;
         while (ties_with(place - below)) below *= 2;
@@ -168,7 +171,7 @@ struct BucketKernel {
     if (context.lane() == 0 && strays > 0) atomic_add(level.own.strays, strays);
   }
 
-  /// A bucket that overflowed is taken as many whole stretches at a time as fit.
+  /// Sorts a bucket that is too large for shared memory in parts, each of as many whole stretches as fit.
   template <class Context>
   STARLING_DEVICE void sort_in_parts(const Context& context, Shared& shared, Index bucket, Index first,
                                      Index size) const {
@@ -201,7 +204,8 @@ struct BucketKernel {
     }
   }
 
-  /// For the one stretch in ten billion that is too large alone.
+  /// A record's rank in its bucket, by brute force. It is the fallback for a single stretch that is too large
+  /// for shared memory, which about one in ten billion is.
   [[nodiscard]] STARLING_DEVICE Index count_earlier(Index bucket, Index size,
                                                     const SortRecord& record) const {
     Index earlier = 0;

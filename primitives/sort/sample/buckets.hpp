@@ -1,4 +1,4 @@
-// Where a level's items wait between being dealt and being sorted.
+// The sample sort's buckets, which hold a level's items after they are distributed and until they are sorted.
 //
 // Sizes are not counted beforehand. Each bucket has room for one and a half times the mean, which suffices
 // for 97% of them. An item that does not fit leaves only its index, in one of its bucket's linked lists.
@@ -44,8 +44,9 @@ struct Buckets {
   }
 };
 
-/// Rows of neighbouring buckets, into which unordered input is dealt first. A row's size varies little, and
-/// an item that does not fit goes straight to its bucket.
+/// A row is a coarse bin that covers several consecutive buckets. Unordered input is distributed to rows
+/// first, and from there to buckets. Rows vary little in size; an item that does not fit in its row goes
+/// straight to its bucket.
 struct BucketRows {
   SortRecord* records;  ///< [row][place]
   Index* sizes;         ///< Zero at first.
@@ -53,7 +54,7 @@ struct BucketRows {
 
 template <class Level>
 struct RowShape {
-  unsigned bits;  ///< Buckets to a row.
+  unsigned bits;  ///< log2 of the buckets in a row.
   Index count;
   Index room;
 
@@ -62,7 +63,7 @@ struct RowShape {
         count(((buckets - 1) >> bits) + 1),
         room((9U << (bits + Level::bucket_bits)) / 8) {}
 
-  /// Room for any number of buckets up to these.
+  /// How many records the rows need, for any number of buckets up to `buckets`.
   static std::size_t most_records(Index buckets) {
     const RowShape shape(buckets);
     return std::size_t{shape.count} * shape.room;

@@ -1,5 +1,5 @@
-// Sorts the smallest level by counting, for each item, those that come before it. As the sample sort's first
-// kernel it also reads the count and clears the counters.
+// The sample sort's base case: a rank sort of the smallest level, in which each item counts the items that
+// sort before it. As the first kernel, it also reads the input's count and clears the counters.
 #pragma once
 
 #include "primitives/cooperative/warp.hpp"
@@ -62,7 +62,7 @@ struct CountingSortKernel {
             earlier[k] += is_earlier(shared.words[item], item, k) ? 1 : 0;
         }
       };
-      // Samples are in the input's order, so their places break ties.
+      // Samples keep the input's order, so their positions break ties as the input's indices would.
       count_in(0, first, [&](std::uint64_t word, Index, unsigned k) { return word <= targets[k]; });
       count_in(first, first + warp_size, [&](std::uint64_t word, Index item, unsigned k) {
         return Rank{word, item} < Rank{targets[k], first + k};

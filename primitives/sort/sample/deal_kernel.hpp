@@ -1,10 +1,11 @@
-// Deals a level's items into bins. A block orders its tile by bin in shared memory and reserves its places
-// with one atomic addition for each, so that it writes whole stretches: scattered records cost ten times as
-// much.
+// The sample sort's distribution step, here called dealing: it sends each item of a level to its bin, which
+// is a bucket or a row of buckets. A block sorts its tile by bin in shared memory, and reserves room in each
+// bin with one atomic addition. Its writes are then contiguous; scattered ones cost ten times as much.
 //
-// That needs a tile's items to fall within one window of bins; others go one by one. Input that is almost in
-// order is dealt straight into buckets. Other input goes by way of rows, which the device decides from the
-// sample.
+// Shared memory holds the splitters of only one window of consecutive bins, and items outside that window are
+// written one by one. Input that is almost sorted stays within the windows, so it goes straight to buckets.
+// Other input goes to rows first, in a launch of its own. The kernel chooses between the two by how many
+// splitters lie far from their position in the input.
 #pragma once
 
 #include "primitives/cooperative/block.hpp"
@@ -23,9 +24,10 @@ struct DealKernel {
   static constexpr unsigned bins_per_thread = divide_up(Level::window, threads);
 
   struct Shared {
-    std::uint64_t halves[tile_size];  ///< One half of each record at a time, so that any card has room.
+    std::uint64_t halves[tile_size];  ///< Half of each record at a time, to save shared memory.
     SplitterTree<Level::window> splitters;
-    Index counts[Level::window + 1];  ///< Then each bin's first slot. The last bin is for items outside.
+    /// Each bin's size, and later its first slot. The last bin is for items outside the window.
+    Index counts[Level::window + 1];
     Index slot_to_place[Level::window];
     Index warp_totals[threads / warp_size];
     Index message;
@@ -93,7 +95,8 @@ struct DealKernel {
   }
 
  private:
-  /// Leaves each thread with the records of slots `threads` apart.
+  /// Sorts the tile by bin, and reserves room in each bin. Afterwards `records[k]` holds the record of slot
+  /// k * threads + thread.
   template <class Context>
   STARLING_DEVICE void order_by_bin(const Context& context, Shared& shared, Window window, Index items,
                                     SortRecord (&records)[rows]) const {
@@ -190,7 +193,7 @@ struct DealKernel {
     }
   }
 
-  /// Only the last block to finish gets here.
+  /// Scans the buckets' sizes to find where each starts in the sorted order. Only the last block runs this.
   template <class Context>
   STARLING_DEVICE void find_starts(const Context& context, Shared& shared, Index count) const {
     constexpr unsigned run = 8;

@@ -1,8 +1,9 @@
-// One level of the sample sort. Level 0 is the input, and each further one is a random sample of the one
-// before, with one item from every stretch of `gap`. Sorted, it cuts the level before into even buckets.
+// One level of the sample sort. Level 0 is the input. Level n + 1, the level "above" n, is a stratified
+// sample of it: one pseudo-random item from every 2^gap_bits consecutive ones. Once it is sorted, every
+// `bucket_samples`-th sample is a splitter, and the splitters cut level n into buckets of similar size.
 //
-// Items are compared by key and then by their place in the input. No two are equal, so the result is stable
-// and the same in whatever order they arrive, and many equal keys are no special case.
+// Items are compared by key and then by their index in the input, so no two are equal. The sort is therefore
+// stable, its result does not depend on timing, and many equal keys need no special case.
 #pragma once
 
 #include "primitives/sort/key_order.hpp"
@@ -10,12 +11,12 @@
 namespace starling::primitives::detail {
 
 struct alignas(16) SortRecord {
-  std::uint64_t word;  ///< Rotated, so that the bits that count come first.
+  std::uint64_t word;  ///< The encoded key, rotated so that the bits to compare are the highest.
   Index index;
-  std::uint32_t value;  ///< If it fits. A larger one is fetched at the end.
+  std::uint32_t value;  ///< The value, if it fits. A larger one is read from the input at the end.
 };
 
-/// What is compared. The bits that do not count are all ones, as they already are in samples and splitters.
+/// What the sort compares. The key's ignored bits are set to one, as they already are in stored samples.
 struct Rank {
   std::uint64_t word;
   Index index;
@@ -26,7 +27,7 @@ struct Rank {
   }
 };
 
-/// The sorted level above, from which the level below takes its buckets.
+/// A sorted level of samples, which supplies the splitters for the level below.
 struct SortedSample {
   SortRecord* samples;
   SortRecord* splitters;  ///< The last sample of each bucket, side by side.
@@ -39,7 +40,7 @@ struct SortLevel {
   static constexpr bool carries_value = Task::has_values && sizeof(Value) <= 4;
   static constexpr unsigned gap_bits = Tuning::sample_gap_bits;
   static constexpr unsigned bucket_samples = 1U << Tuning::bucket_sample_bits;
-  static constexpr unsigned bucket_bits = gap_bits + Tuning::bucket_sample_bits;  ///< Of its mean size.
+  static constexpr unsigned bucket_bits = gap_bits + Tuning::bucket_sample_bits;  ///< log2 of its mean size.
   static constexpr unsigned window = 1U << Tuning::window_bits;
 
   Task task;
@@ -68,7 +69,7 @@ struct SortLevel {
     return record;
   }
 
-  /// Items `stride` apart. Places past the end repeat the last item.
+  /// Loads this level's items first, first + stride, ... Positions past the end repeat the last item.
   template <unsigned rows>
   STARLING_INLINE void load(Index first, Index stride, Index end, SortRecord (&records)[rows]) const {
     Index places[rows];
@@ -93,7 +94,8 @@ struct SortLevel {
     if (place % bucket_samples == bucket_samples - 1) own.splitters[place / bucket_samples] = record;
   }
 
-  /// Whether an item that sorts to `place` is more than half a window of buckets from where it came in.
+  /// Whether the sample that sorts to `place` is a splitter, and has moved by more than half a window of
+  /// buckets from its position in the input. The number of such strays measures how unsorted the input is.
   [[nodiscard]] STARLING_INLINE bool is_stray_splitter(Index place, const SortRecord& record) const {
     const Index came_from = record.index >> (gap_bits * number);
     return number > 0 && place % bucket_samples == bucket_samples - 1 &&
@@ -101,6 +103,7 @@ struct SortLevel {
   }
 
  private:
+  /// Which item of the level below was sampled as `item`. A hash picks it, so samples need not be stored.
   STARLING_INLINE static Index place_below(Index item, unsigned level) {
     Index random = (item + level) * 0x9e3779b9U;
     random = (random ^ random >> 15U) * 0x85ebca6bU;

@@ -1,15 +1,19 @@
-// Sorts long keys on the GPU in two or three moves, where a radix sort makes one for every byte. Each level
-// of sample is dealt into buckets by the one above it, and each bucket is then sorted in shared memory.
+// A sample sort (Frazer & McKellar 1970, J. ACM 17, 496) for long keys on the GPU. It moves each item two or
+// three times, where a radix sort moves it once for every byte of the key.
+//
+// The input is sampled, then the sample is, and so on (level.hpp). The smallest level is sorted directly.
+// Each sorted level supplies the splitters that distribute the next larger one into buckets, and each bucket
+// is then sorted in shared memory.
 #pragma once
 
-#include "primitives/core/environment.hpp"
+#include "primitives/executor/environment.hpp"
 #include "primitives/sort/sample/bucket_kernel.hpp"
 #include "primitives/sort/sample/counting_kernel.hpp"
 #include "primitives/sort/sample/deal_kernel.hpp"
 
 namespace starling::primitives::detail {
 
-/// Beyond this, a window of rows no longer holds every bucket.
+/// The largest input. Two distribution passes, to rows and then to buckets, reach at most window² buckets.
 template <class Tuning>
 inline constexpr std::uint64_t most_sample_sorted =
     std::uint64_t{1} << at_most(
@@ -27,7 +31,8 @@ void sample_sort(const Task& task, Count<Offset> count, const Env& env) {
   unsigned top = 0;
   while (capacity(top) > Counting::most_items) ++top;
 
-  // Each level below the top counts its buckets, its rows, two kernels' progress and its sample's strays.
+  // Each level below the top needs a counter for each bucket and each row, one for the progress of each of
+  // two kernels, and one for the stray splitters of the level above.
   Index counter_count = 0;
   for (unsigned level = 0; level < top; ++level) counter_count += buckets_of(level) + Level::window + 3;
   const std::size_t most_buckets = top > 0 ? buckets_of(0) : 0;

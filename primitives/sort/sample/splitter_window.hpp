@@ -1,4 +1,5 @@
-// The splitters of some neighbouring bins, in shared memory. A bin is a bucket or a row of them.
+// Finds an item's bin by searching the splitters. A bin is a bucket or a row of buckets, and a window is a
+// range of consecutive bins whose splitters fit in shared memory.
 #pragma once
 
 #include "primitives/sort/sample/level.hpp"
@@ -8,16 +9,16 @@ namespace starling::primitives::detail {
 struct Bins {
   const SortRecord* splitters;
   Index count;
-  unsigned bucket_bits;  ///< Buckets to a bin.
+  unsigned bucket_bits;  ///< log2 of the buckets in a bin.
 
-  /// What comes last before a bin, other than the first.
+  /// The splitter between bins `bin` - 1 and `bin`. For bin 0 and past the last bin, it is the highest rank.
   [[nodiscard]] STARLING_INLINE Rank splitter(Index bin) const {
     if (bin - 1 >= count - 1) return Rank::highest();
     const SortRecord record = splitters[(bin << bucket_bits) - 1];
     return {record.word, record.index};
   }
 
-  /// Each step is a wait for memory, so it takes two bits at once.
+  /// The bin of `rank`. Each step waits for global memory, so the search is four-way and not binary.
   [[nodiscard]] STARLING_INLINE Index find(const Rank& rank) const {
     Index bin = 0;
     for (Index step = 1U << (divide_up(bits_to_number(count), 2) * 2) >> 2U; step > 0; step /= 4) {
@@ -38,8 +39,9 @@ struct Window {
   [[nodiscard]] STARLING_INLINE Index size() const { return 1U << bits; }
 };
 
-/// A search tree in breadth-first order, which spreads each level over the banks. Node 0 bounds the window
-/// from above, and the node after the last from below.
+/// A window's splitters as a binary search tree in breadth-first (Eytzinger) order, which spreads each level
+/// over the banks of shared memory. The root is node 1. Node 0 is the window's upper bound, and node
+/// window.size() its lower bound.
 template <unsigned most_bins>
 struct SplitterTree {
   std::uint64_t words[most_bins + 1];
@@ -77,7 +79,8 @@ struct SplitterTree {
     for (unsigned row = 0; row < rows; ++row) {
       const Rank rank{records[row].word | ignored_bits, records[row].index};
       found[row] /= node_bytes;
-      // Words alone decide, unless the next splitter has the same one or the search ended at an edge.
+      // The search compared only keys. Repeat it with indices and bounds if the next splitter is not above
+      // the key, or the key may lie below the window.
       const Index next = found[row] >> lowest_one(~found[row]) >> 1U;
       found[row] -= window.size();
       if (words[next] <= rank.word ||

@@ -1,6 +1,8 @@
-// A bucket's samples cut it into stretches of about equal size. Within a stretch keys are spread nearly
-// evenly, so a straight line maps them to short codes that seldom collide. However keys cluster, no more
-// items share a code than a stretch holds, which the sampling bounds.
+// Maps a bucket's keys to 32-bit codes in the same order, as in an interpolation sort.
+//
+// A stretch is the range of keys between two consecutive samples. A bucket's stretches hold about equally
+// many items, and keys are nearly uniform within each, so linear interpolation gives codes that seldom
+// collide. However the keys cluster, only items of one stretch can share a code.
 #pragma once
 
 #include "primitives/sort/sample/level.hpp"
@@ -13,7 +15,7 @@ struct Stretches {
   static constexpr unsigned number_bits = Level::bucket_bits - Level::gap_bits;
 
   struct alignas(16) Line {
-    std::uint64_t start;  ///< A word, or an index if the whole stretch has one word.
+    std::uint64_t start;  ///< The lowest key, or the lowest index if all the stretch's keys are equal.
     Index slope;
     std::uint16_t shift;
     std::uint16_t has_one_word;
@@ -35,8 +37,8 @@ struct Stretches {
     const bool has_one_word = low.word == high.word;
     const std::uint64_t span = has_one_word ? high.index - low.index : high.word - low.word;
     const unsigned shift = leading_zeros(span | 1U);
-    // The top half of the shifted span is at least 2^31. The slope takes it to just under the stretch's
-    // share.
+    // The top 32 bits of the shifted span are at least 2^31. `slope` is the fixed-point factor that maps them
+    // to just under 2^(32 - number_bits), the number of codes for one stretch.
     const Index slope = (~Index{0} >> number_bits) / (static_cast<Index>((span | 1U) << shift >> 48U) + 1)
                         << 16U;
     last_words[number] = high.word;
@@ -55,7 +57,7 @@ struct Stretches {
     return number;
   }
 
-  /// Never falls as the rank rises.
+  /// The stretch's number, followed by the interpolated position in it. It never falls as the rank rises.
   [[nodiscard]] STARLING_INLINE Index code_of(const Rank& rank) const {
     const Index number = number_of(rank);
     const Line line = lines[number];

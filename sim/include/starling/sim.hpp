@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/io/snapshot.hpp"
+#include "sim/numerical_failure.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "sim/host/words.hpp"
 #include "sim/io/text/lines.hpp"
-#include "sim/particles/quantity.hpp"
-#include "sim/particles/words.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -58,7 +58,7 @@ TableColumn column_from(std::string_view cell) {
   return {excerpt(cell), held_under(cell)};
 }
 
-/// Splitting at blanks parts a name from its unit, and the words of a unit from each other.
+/// Splitting at blanks breaks up a heading such as "vx [km / s]". This joins its pieces again.
 std::vector<std::string> with_units_rejoined(const Cells& cells) {
   std::vector<std::string> joined;
   std::ptrdiff_t open_brackets = 0;
@@ -124,8 +124,8 @@ bool TableColumns::take_units(std::string_view line) {
     Cells cells = cells_of(without_comment_mark(line), separator);
     if (cells.size() > columns_.size()) continue;
     cells.resize(columns_.size());
-    // Other units are enough to show what the line is, so that an unknown length is then refused. A comment
-    // may name one in passing.
+    // One unit that suits its column marks this as a line of units, so that an unknown unit elsewhere in it
+    // is refused later. A comment might mention a unit by chance, so it needs two, or the unit of x.
     int evidence = 0;
     for (std::size_t i = 0; i < cells.size(); ++i) {
       if (suits(columns_[i].holds, without_brackets(cells[i])))

@@ -30,10 +30,11 @@ class TableColumns {
   /// Takes a line that has only units, as may follow the header, and tells whether it was one.
   bool take_units(std::string_view line);
 
-  /// For columns that the user has named with no units. False if the header has units that do not suit them.
+  /// Copies the header's units to columns that the user has named without any. Returns false if the header
+  /// has units that do not suit those columns.
   bool take_units_of(const TableColumns& header);
 
-  /// Throws for a quantity that has two columns, or a part of a velocity.
+  /// Throws if two columns hold the same quantity, or only some of vx, vy and vz are present.
   void check() const;
 
   /// Gives the file its units, if any column has one, and notes on what is assumed or skipped.

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "sim/particles/words.hpp"
+#include "sim/host/words.hpp"
 
 namespace starling::sim::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <stdexcept>
 
-#include "sim/particles/words.hpp"
+#include "sim/host/words.hpp"
 
 namespace starling::sim::detail {
 namespace {

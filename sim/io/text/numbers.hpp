@@ -19,13 +19,13 @@ class NumberReader {
   std::optional<double> read_unusual(std::string_view cell);
 
   bool has_point_ = false;
-  bool has_decimal_comma_ = false;  ///< One that cannot separate thousands.
+  bool has_decimal_comma_ = false;  ///< A comma was seen that cannot be a thousands separator.
   std::string first_with_comma_;
 };
 
 inline bool is_number(std::string_view cell) { return NumberReader().read(cell).has_value(); }
 
-/// All 64 bits, which a double would round. None for anything but digits.
+/// Reads an unsigned integer to all 64 bits, which a double would round. None for anything but digits.
 std::optional<std::uint64_t> read_digits(std::string_view cell);
 
 }  // namespace starling::sim::detail

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "sim/io/file_part.hpp"
+#include "sim/host/words.hpp"
+#include "sim/io/readers/file_part.hpp"
 #include "sim/io/text/numbers.hpp"
-#include "sim/particles/words.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -46,7 +46,8 @@ class TopReader {
     if (takes_units(line)) return true;
     if (header_ && is_comment(line)) commented_.add(line, number);
     if (is_comment(line)) return true;
-    // Below a plain header, a line that is no row is a fault and not a title.
+    // A plain header is one that is not a comment. Below it, any other line with a digit starts the rows, so
+    // that a malformed row is reported and not skipped as a title.
     if (separator_of_row(line) || (has_plain_header_ && has_digit(line))) return false;
     if (doubtful_.number == 0 || is_garbled_row(line)) {
       const bool has_words = line.find_first_not_of(" \t,;|+-=_") != std::string_view::npos;
@@ -100,7 +101,7 @@ class TopReader {
   std::optional<TableColumns> header_;
   bool has_plain_header_ = false;
   CommentedRows commented_;
-  NumberedLine doubtful_;  ///< Skipped, with no header below it to show that it was a title.
+  NumberedLine doubtful_;  ///< A skipped line that may be a bad row, since no header follows it.
 };
 
 }  // namespace

@@ -10,10 +10,11 @@
 
 namespace starling::sim::detail {
 
-/// None for a line that is mostly not numbers, such as a title.
+/// The separator that splits a line into a row of numbers. None for a line that is mostly not numbers, such
+/// as a title.
 std::optional<char> separator_of_row(std::string_view line);
 
-/// Comments that could also be rows, whose first cell is a name such as "#1".
+/// Counts comment lines that look like rows, for a warning: their first cell may be a name such as "#1".
 struct CommentedRows {
   std::uint64_t count = 0;
   std::uint64_t first = 0;
@@ -28,7 +29,7 @@ struct TableTop {
   std::string first_row;
   char separator;
   CommentedRows commented;
-  std::vector<std::string> notes;  ///< On what was skipped, and might have been meant.
+  std::vector<std::string> notes;  ///< Warnings about lines or units that were ignored.
 };
 
 /// Reads up to the first row. Throws if there is none, or its columns have no names.

@@ -1,15 +1,15 @@
-// Text tables with a row for each particle. No row or cell is passed over without a word.
+// Reads text tables with a row for each particle. Rows and unknown columns are never skipped silently.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <stdexcept>
 
-#include "sim/io/file_part.hpp"
+#include "sim/host/words.hpp"
+#include "sim/io/readers/file_part.hpp"
 #include "sim/io/text/numbers.hpp"
 #include "sim/io/text/table_top.hpp"
 #include "sim/particles/allocate.hpp"
-#include "sim/particles/words.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -61,7 +61,8 @@ class RowReader {
     std::optional<ParticleType> type;
   };
 
-  /// " #" starts a remark, but for a name such as "cloud #1" that has columns after it.
+  /// Removes a trailing comment, which starts at " #". The mark is kept if it is part of a name, such as
+  /// "cloud #1", in a skipped column that has more cells after it.
   std::string_view without_remark(std::string_view line) {
     for (std::size_t mark = line.find(" #"); mark != std::string_view::npos;
          mark = line.find(" #", mark + 1)) {
@@ -73,7 +74,8 @@ class RowReader {
     return line;
   }
 
-  /// Where only some rows have IDs, those stay. Where none has, the scene numbers them.
+  /// If only some rows have IDs, the others get new ones above the largest. If none has, the scene numbers
+  /// them.
   void number_the_rest() {
     std::vector<std::uint64_t>& ids = file_.particles.id;
     const auto count = std::ranges::count(is_numbered_, false);

@@ -1,0 +1,51 @@
+// What a run has done so far, over all of its jobs. Checkpoints carry it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "sim/io/file_labels.hpp"
+#include "sim/particles/particles.hpp"
+#include "sim/report.hpp"
+
+namespace starling::app {
+
+/// The most that a run's snapshots have held.
+struct Extent {
+  double reach = 0;  ///< Of any coordinate.
+  double mass = 0;
+  double inertia = 0;  ///< The sum of m r², about the origin.
+
+  void include(const sim::Particles& particles);
+};
+
+struct RunStats {
+  double start_time = 0;
+  std::uint64_t snapshots = 0;
+  double last_snapshot_time = 0;
+  double seconds = 0;  ///< On the wall's clock.
+  sim::StageTimes milliseconds = {};
+  bool has_units = true;
+  Extent extent = {};
+  /// Its sums, in case the diagnostics are lost. Checkpoints of the first release have none.
+  std::optional<sim::StepReport> first = {};
+  std::array<std::uint64_t, sim::detail::step_rules.size()> steps_by_rule = {};
+  sim::StepLimit tightest = {.step = std::numeric_limits<double>::infinity()};
+  double tightest_time = 0;
+
+  static RunStats from(sim::SceneKeys numbers);
+  [[nodiscard]] sim::SceneKeys numbers() const;
+
+  void add_step(const sim::StepReport& report) {
+    for (const auto& [name, stage] : sim::detail::timers) milliseconds.*stage += report.milliseconds.*stage;
+    ++steps_by_rule.at(static_cast<std::size_t>(report.limit.rule));
+    if (report.limit.step < tightest.step) {
+      tightest = report.limit;
+      tightest_time = report.time;
+    }
+  }
+};
+
+}  // namespace starling::app

@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <cmath>
+#include <stdexcept>
+
+#include "app/cli/announce.hpp"
+#include "app/cli/job/film.hpp"
+#include "app/cli/job/progress.hpp"
+#include "app/cli/job/schedule.hpp"
+#include "app/cli/job/stop_signal.hpp"
+#include "app/cli/loading.hpp"
+
+#include "sim/io/storage/whole_file.hpp"
+#include "sim/scene/replay/playback.hpp"
+
+namespace starling::app {
+namespace {
+
+bool names_a_picture(const std::filesystem::path& path) {
+  return strcasecmp(path.extension().c_str(), ".png") == 0;
+}
+
+void take_picture(const sim::Scene& scene, const RenderOptions& options, sim::Device device) {
+  const auto write = [&](const sim::Simulation& simulation) {
+    render::write_png(render::Photographer(scene.picture, scene.units, options.size)
+                          .take(simulation.view(), simulation.report().time, scene.redshift()),
+                      options.size, options.path);
+    fmt::print("t = {:.6g} in {}\n", simulation.report().time, options.path.string());
+  };
+  if (!options.end.until && !options.end.steps) {
+    write(at_rest(scene, device));
+    return;
+  }
+  const sim::Limit limit = limit_of(scene, options.end);
+  sim::Playback playback(scene.particles, scene.settings, scene.changes, device);
+  Progress progress(playback.simulation().report(), limit);
+  playback.advance(limit, [&](const sim::StepReport& report) {
+    progress.update(report);
+    return true;
+  });
+  progress.clear();
+  write(playback.simulation());
+}
+
+void film_run(const sim::Scene& scene, const RenderOptions& options, sim::Device device) {
+  const sim::Limit limit = limit_of(scene, options.end);
+  sim::Playback playback(scene.particles, scene.settings, scene.changes, device);
+  const auto now = [&] { return playback.simulation().report(); };
+  Film film(scene, options.path, options.size);
+  Progress progress(now(), limit);
+  film.add(playback.simulation());
+  const int frames = options.frames.value_or(300);
+  for (int frame = 1; frame < frames && stop_signal() == 0; ++frame) {
+    const double share = static_cast<double>(frame) / (frames - 1);
+    const sim::Limit next =
+        std::isfinite(limit.time)
+            ? sim::Limit{.time = std::lerp(scene.particles.time, limit.time, share)}
+            : sim::Limit{.steps = static_cast<std::uint64_t>(share * static_cast<double>(limit.steps)) -
+                                  now().step};
+    playback.advance(next, [&](const sim::StepReport& report) {
+      progress.update(report);
+      return stop_signal() == 0;
+    });
+    film.add(playback.simulation());
+  }
+  progress.clear();
+  fmt::print("{}\n", film.finish());
+}
+
+/// Evenly spread from the first to the last, if fewer are asked for than there are.
+std::vector<std::filesystem::path> snapshots_to_film(const std::vector<std::filesystem::path>& all,
+                                                     std::optional<int> frames) {
+  const std::size_t wanted = frames ? static_cast<std::size_t>(*frames) : all.size();
+  if (wanted > all.size()) {
+    print_notes(
+        {fmt::format("the run has only {} snapshots, so --frames {} gives no more frames than that; render "
+                     "its scene for more",
+                     all.size(), wanted)});
+  }
+  if (wanted >= all.size()) return all;
+  std::vector<std::filesystem::path> chosen(wanted);
+  for (std::size_t i = 0; i < wanted; ++i) chosen[i] = all[i * (all.size() - 1) / (wanted - 1)];
+  return chosen;
+}
+
+}  // namespace
+
+int render_pictures(const SceneOptions& scene_options, const RenderOptions& options) {
+  const sim::DeviceChoice device = sim::choose_device(scene_options.device);
+  const std::vector<std::filesystem::path> snapshots = sim::snapshots_named_by(scene_options.input);
+  const bool is_picture = names_a_picture(options.path);
+  if (!snapshots.empty() && (options.end.until || options.end.steps)) {
+    throw std::runtime_error(scene_options.input + " is a finished run, so --until and --steps do not apply");
+  }
+  const bool runs = snapshots.empty() && (!is_picture || options.end.until || options.end.steps);
+  const sim::Scene scene = (runs ? load_scene_for : load_scene_to_show)(
+      device.device,
+      {.input = snapshots.empty() ? scene_options.input
+                                  : (is_picture ? snapshots.back() : snapshots.front()).string(),
+       .overrides = scene_options.overrides,
+       .device = {}});
+  sim::require_not_an_input(options.path, scene.sources);
+  if (is_picture) {
+    sim::require_place_for(options.path, options.overwrite);
+    if (options.frames) print_notes({"a .png file is one picture, so --frames does not apply"});
+    announce(scene, device);
+    take_picture(scene, options, device.device);
+    return 0;
+  }
+
+  render::Movie::require_place(options.path, options.overwrite);
+  announce(scene, device);
+  catch_stop_signals();
+  if (snapshots.empty()) {
+    film_run(scene, options, device.device);
+  } else {
+    Film film(scene, options.path, options.size);
+    for (const std::filesystem::path& snapshot : snapshots_to_film(snapshots, options.frames)) {
+      if (stop_signal() != 0) break;
+      const sim::Scene still =
+          sim::load_scene(snapshot.string(), scene_options.overrides, {.only_to_show = true});
+      film.add(at_rest(still, device.device), still.redshift());
+    }
+    fmt::print("{}\n", film.finish());
+  }
+  return stop_signal() == 0 ? 0 : 128 + stop_signal();
+}
+
+}  // namespace starling::app

@@ -1,0 +1,201 @@
+#include "app/cli/job/job.hpp"
+
+#include <cmath>
+
+#include "app/cli/job/run_notes.hpp"
+#include "app/cli/job/schedule.hpp"
+#include "app/cli/job/stop_signal.hpp"
+#include "app/cli/log.hpp"
+#include "sim/numerical_failure.hpp"
+
+namespace starling::app {
+
+Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, const RunOptions& options,
+         Archive& archive, Clock::time_point started)
+    : playback_(playback),
+      scene_(scene),
+      limit_(limit),
+      options_(options),
+      archive_(archive),
+      started_(started),
+      progress_(archive.conservation().first(), limit),
+      last_{playback.simulation().report(), playback.simulation().view().device,
+            playback.simulation().view().numbered},
+      snapshot_time_(first_snapshot_time(playback.simulation().report().time)),
+      checkpointed_at_(seconds()),
+      stepped_at_(seconds()),
+      has_unsaved_work_(archive.stats().snapshots == 0) {
+  scene_.settings = playback.simulation().settings();
+  progress_.skip_to(playback.simulation().report());
+}
+
+double Job::first_snapshot_time(double now) const {
+  const RunStats& stats = archive_.stats();
+  if (stats.snapshots == 0) return now;
+  // What the unbroken run was heading for, unless a shorter interval has put that in the past.
+  const double planned = next_output_time(stats.last_snapshot_time, scene_.output.interval, limit_.time);
+  return planned > now ? planned : next_output_time(now, scene_.output.interval, limit_.time);
+}
+
+std::optional<Ending> Job::ending_at(const sim::StepReport& now) const {
+  if (spoilt_movie_) return spoilt_movie_;
+  if (foreseen_ && now.step >= foreseen_->last_good_step)
+    return Ending{Status::failed, FailureKind::numerical, foreseen_->cause};
+  if (now.time >= limit_.time || now.step >= limit_.steps) return Ending{Status::finished};
+  if (stop_signal() != 0) return Ending{Status::signal};
+  if (log_is_lost()) return Ending{Status::failed, FailureKind::log, "cannot write to the log"};
+  return is_out_of_time_ ? std::optional(Ending{Status::wall_time}) : std::nullopt;
+}
+
+bool Job::checkpoint_is_due() const {
+  return scene_.output.checkpoint_seconds > 0 &&
+         seconds() - checkpointed_at_ >= scene_.output.checkpoint_seconds;
+}
+
+void Job::record(const std::optional<Ending>& ending) {
+  const sim::Simulation& simulation = playback_.simulation();
+  const double time = simulation.report().time;
+  const bool lacks_snapshot = archive_.stats().snapshots == 0 || archive_.stats().last_snapshot_time != time;
+  const auto ends_as = [&](Status status) { return ending && ending->status == status; };
+  Due due;
+  due.snapshot = lacks_snapshot && (ends_as(Status::finished) || time >= snapshot_time_);
+  due.parting_snapshot =
+      lacks_snapshot && !due.snapshot && (ends_as(Status::signal) || ends_as(Status::failed));
+  due.checkpoint = (has_unsaved_work_ || due.snapshot) && (ending || checkpoint_is_due());
+  if (!due.snapshot && !due.parting_snapshot && !due.checkpoint) return;
+
+  archive_.record(simulation, scene_, due);
+  if (due.snapshot) snapshot_time_ = next_output_time(time, scene_.output.interval, limit_.time);
+  if (due.checkpoint) {
+    checkpointed_at_ = seconds();
+    has_unsaved_work_ = false;
+  }
+}
+
+/// The checkpoint is taken within the step, so that the run goes on as if it had never stopped.
+void Job::record_paused(const std::optional<Ending>& ending) {
+  sim::Simulation& simulation = playback_.simulation();
+  if (has_unsaved_work_ && (ending || checkpoint_is_due())) {
+    archive_.record(simulation, scene_, {.checkpoint = true});
+    checkpointed_at_ = seconds();
+    has_unsaved_work_ = false;
+  }
+  if (!ending) return;
+  last_.report.time = simulation.paused_at().value_or(last_.report.time);
+  if (ending->status == Status::wall_time && options_.movie.empty()) return;
+  simulation.end_paused_step();
+  if (ending->status != Status::wall_time) archive_.record(simulation, scene_, {.parting_snapshot = true});
+}
+
+void Job::warn_of_energy_drift() {
+  const double tolerance = scene_.output.energy_tolerance;
+  const Drift& drift = archive_.conservation().latest();
+  if (has_warned_ || tolerance == 0 || std::abs(drift.energy) <= tolerance ||
+      !should_keep_energy(scene_.settings))
+    return;
+  has_warned_ = true;
+  progress_.clear();
+  print_log(
+      "warning: by t = {:.6g} the energy has drifted by {:+.2e}, beyond output.energy_tolerance = {:g}; {}\n",
+      drift.time, drift.energy, tolerance,
+      advice_on_energy(scene_.settings, {last_.count, last_.report.largest_smoothing_length > 0}));
+}
+
+bool Job::take_step(const sim::StepReport& report) {
+  has_unsaved_work_ = true;
+  last_.report = report;
+  is_in_solver_ = false;
+  archive_.add_step(report);
+  is_in_solver_ = true;
+  progress_.update(report, archive_.conservation().latest().energy);
+  warn_of_energy_drift();
+  stepped_at_ = seconds();
+  return may_go_on();
+}
+
+bool Job::take_substep(double time) {
+  has_unsaved_work_ = true;
+  sim::StepReport so_far = last_.report;
+  so_far.time = time;
+  progress_.update(so_far, archive_.conservation().latest().energy);
+  // A short step is worth waiting for, since its end has a row in the diagnostics.
+  constexpr double patience = 0.5;
+  return seconds() - stepped_at_ < patience || may_go_on();
+}
+
+bool Job::may_go_on() {
+  // Looked at only after some work, so that even the shortest job gets somewhere.
+  is_out_of_time_ = seconds() >= options_.most_wall_seconds;
+  return stop_signal() == 0 && !log_is_lost() && !is_out_of_time_ && !checkpoint_is_due();
+}
+
+void Job::advance(const sim::Limit& limit) {
+  is_in_solver_ = true;
+  playback_.advance(
+      limit, [this](const sim::StepReport& report) { return take_step(report); },
+      [this](double time) { return take_substep(time); });
+  is_in_solver_ = false;
+  last_.count = playback_.simulation().view().numbered;
+  scene_.settings = playback_.simulation().settings();
+}
+
+void Job::shoot(Film& film, bool is_last) {
+  try {
+    film.add(playback_.simulation());
+    if (is_last) fmt::print("{}\n", film.finish());
+  } catch (const std::runtime_error& fault) {
+    spoilt_movie_ = {Status::failed, FailureKind::movie, fault.what()};
+  }
+}
+
+Ending Job::run_to_ending(Film* film) {
+  double frame_time = playback_.simulation().report().time;
+  while (true) {
+    const sim::StepReport now = playback_.simulation().report();
+    const std::optional<Ending> ending = ending_at(now);
+    const bool is_paused = playback_.simulation().paused_at().has_value();
+    is_paused ? record_paused(ending) : record(ending);
+    if (ending || now.time >= frame_time || options_.movie.empty()) {
+      if (ending) progress_.clear();
+      if (film != nullptr && !spoilt_movie_ && (ending || !is_paused)) shoot(*film, ending.has_value());
+      frame_time = options_.frame_interval > 0
+                       ? next_output_time(now.time, options_.frame_interval, limit_.time)
+                       : snapshot_time_;
+    }
+    if (ending) return spoilt_movie_.value_or(*ending);
+    if (spoilt_movie_) continue;
+    const std::uint64_t last_step = foreseen_ ? foreseen_->last_good_step : limit_.steps;
+    advance({.time = std::min(snapshot_time_, frame_time), .steps = last_step - now.step});
+  }
+}
+
+std::variant<Ending, Breakdown> Job::run(Film* film) {
+  Ending ending;
+  try {
+    ending = run_to_ending(film);
+    archive_.finish(last_, scene_, ending);
+    return ending;
+  } catch (const sim::NumericalFailure& failure) {
+    // A step and the changes that follow it are saved together, so if one of those failed, so did the step.
+    const std::vector<sim::Change> pending = playback_.pending();
+    const bool was_a_change = !pending.empty() && pending.front().step <= last_.report.step;
+    if (!foreseen_) return Breakdown{last_.report.step - (was_a_change ? 1 : 0), failure.what()};
+    ending = {Status::failed, FailureKind::numerical, failure.what()};
+  } catch (const std::bad_alloc&) {
+    ending = {Status::failed, FailureKind::memory, "out of memory: use fewer particles"};
+  } catch (const std::runtime_error& fault) {
+    const bool lacks_memory = std::string_view(fault.what()).ends_with("out of memory");
+    ending = {Status::failed,
+              lacks_memory    ? FailureKind::memory
+              : is_in_solver_ ? FailureKind::device
+                              : FailureKind::output,
+              fault.what()};
+  }
+  try {
+    archive_.finish(last_, scene_, ending);
+  } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the first fault is the one to tell
+  }
+  throw std::runtime_error(ending.cause);
+}
+
+}  // namespace starling::app

@@ -1,0 +1,75 @@
+// One go at a batch run: from its start or a checkpoint, until its end, a signal, the wall time or a failure.
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <variant>
+
+#include "app/batch/archive.hpp"
+#include "app/cli/commands.hpp"
+#include "app/cli/job/film.hpp"
+#include "app/cli/job/progress.hpp"
+#include "sim/scene/replay/playback.hpp"
+
+namespace starling::app {
+
+/// The numbers failed in the step after `last_good_step`, and left nothing to save.
+struct Breakdown {
+  std::uint64_t last_good_step;
+  std::string cause;
+};
+
+class Job {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  /// `limit` counts its steps from the run's start, and the wall time counts from `started`.
+  Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, const RunOptions& options,
+      Archive& archive, Clock::time_point started);
+
+  /// Ends as that failure, at its last good step.
+  void stop_before(const Breakdown& breakdown) { foreseen_ = breakdown; }
+
+  /// `film` may be null. After a breakdown that was not foreseen there is no summary yet.
+  std::variant<Ending, Breakdown> run(Film* film);
+
+  [[nodiscard]] const sim::StepReport& last_report() const { return last_.report; }
+
+ private:
+  [[nodiscard]] double seconds() const {
+    return std::chrono::duration<double>(Clock::now() - started_).count();
+  }
+  [[nodiscard]] std::optional<Ending> ending_at(const sim::StepReport& now) const;
+  [[nodiscard]] bool checkpoint_is_due() const;
+  [[nodiscard]] double first_snapshot_time(double now) const;
+  Ending run_to_ending(Film* film);
+  void advance(const sim::Limit& limit);
+  void record(const std::optional<Ending>& ending);
+  void shoot(Film& film, bool is_last);
+  bool take_step(const sim::StepReport& report);
+  bool take_substep(double time);
+  [[nodiscard]] bool may_go_on();
+  void record_paused(const std::optional<Ending>& ending);
+  void warn_of_energy_drift();
+
+  sim::Playback& playback_;
+  sim::Scene& scene_;
+  sim::Limit limit_;
+  const RunOptions& options_;
+  Archive& archive_;
+  Clock::time_point started_;
+  Progress progress_;
+  LastState last_;
+  std::optional<Breakdown> foreseen_;
+  std::optional<Ending> spoilt_movie_;
+  bool is_in_solver_ = false;
+
+  double snapshot_time_;
+  double checkpointed_at_;  ///< In `seconds`.
+  double stepped_at_;       ///< Likewise.
+  bool has_unsaved_work_;
+  bool is_out_of_time_ = false;
+  bool has_warned_ = false;
+};
+
+}  // namespace starling::app

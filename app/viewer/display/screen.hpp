@@ -1,0 +1,45 @@
+// The textures that hold the renderer's picture and its caption, and the drawing of them.
+#pragma once
+
+#include "app/viewer/display/gl.hpp"
+#include "render/image.hpp"
+
+namespace starling::app {
+
+/// How a picture is moved and magnified about its centre, in its own widths and heights.
+struct Placement {
+  float right = 0;
+  float down = 0;
+  float scale = 1;
+};
+
+class Screen {
+ public:
+  void load(const render::Pixel* host_pixels, render::Size size) { picture_.fill(0, host_pixels, size); }
+  void load(const gl::Object& pixel_buffer, render::Size size) {
+    picture_.fill(pixel_buffer.name(), nullptr, size);
+  }
+  /// It may be empty.
+  void load_caption(const render::Pixel* host_pixels, render::Size size) {
+    caption_.fill(0, host_pixels, size);
+  }
+
+  /// Stretches the picture over the part of the window from `left` rightwards.
+  void draw(int left, render::Size area, const Placement& placement) const;
+
+ private:
+  struct Texture {
+    Texture();
+    void fill(GLuint pixel_buffer, const void* pixels, render::Size new_size);
+
+    gl::Object object = gl::make_texture();
+    render::Size size;
+  };
+
+  gl::Object program_ = gl::make_program("picture.vert", "picture.frag");
+  gl::Object no_vertices_ = gl::make_vertex_array();
+  Texture picture_;
+  Texture caption_;
+};
+
+}  // namespace starling::app

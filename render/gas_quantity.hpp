@@ -1,0 +1,42 @@
+// Reads the quantity that colours the gas, particle by particle.
+#pragma once
+
+#include <stdexcept>
+
+#include "sim/particles/particle_view.hpp"
+#include "sim/scene/gas_quantities.hpp"
+
+namespace starling::render {
+
+using sim::GasQuantity;
+
+struct QuantityReader {
+  GasQuantity quantity;
+  sim::detail::FieldReader field;
+  const sim::Vector3d* velocity;
+  const float* density;
+  double unit;  ///< Turns the values into the user's units.
+
+  static QuantityReader of(const sim::detail::ParticleView& particles, GasQuantity quantity) {
+    // The temperature is shown as P / rho.
+    const sim::detail::Field* field =
+        sim::detail::field_shown_by(quantity == GasQuantity::temperature ? GasQuantity::pressure : quantity);
+    QuantityReader reader{quantity, {}, particles.velocity, particles.density, particles.units.velocity};
+    if (field == nullptr) return reader;
+    reader.field = particles.reader_of(*field);
+    if (!reader.field.exists()) throw std::runtime_error("this run's gas has no " + std::string(field->name));
+    reader.unit =
+        quantity == GasQuantity::temperature ? particles.units.specific_energy() : reader.field.unit;
+    return reader;
+  }
+
+  /// In the back end's units.
+  STARLING_INLINE float operator()(Index i) const {
+    if (quantity == GasQuantity::column) return 0;
+    if (quantity == GasQuantity::speed) return length(sim::vector_cast<float>(velocity[i]));
+    const auto value = static_cast<float>(field.in_internal_units(i));
+    return quantity == GasQuantity::temperature ? value / density[i] : value;
+  }
+};
+
+}  // namespace starling::render

@@ -1,0 +1,79 @@
+#include "sim/generate/galaxies/galaxy.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/generate/tools/rotation.hpp"
+#include "sim/particles/allocate.hpp"
+
+namespace starling::sim {
+namespace {
+
+struct GasDisc {
+  const Disc* stars;
+  double sound_speed;
+
+  PhasePoint draw(Random& random) const { return stars->draw_gas(random, sound_speed); }
+};
+
+Vector3d orient(const Vector3d& a, const Placement& placement) {
+  return turned_about_z(turned_about_x(a, placement.inclination), placement.node);
+}
+
+}  // namespace
+
+Galaxy::Galaxy(const GalaxyShape& shape, double gravitational_constant, const GasSettings& gas)
+    : shape_(shape),
+      constant_(gravitational_constant),
+      sound_speed_(gas.sound_speed > 0 ? gas.sound_speed : 10),
+      gas_energy_(sound_speed_ * sound_speed_ / (gas.gamma - 1)) {
+  // Both spheroids differentiate these curves at their own radii, where interpolation must add no error.
+  std::vector<double> radii = shape.bulge.radii();
+  std::ranges::copy(shape.halo.radii(), std::back_inserter(radii));
+  std::ranges::sort(radii);
+
+  const Curve bulge_mass = shape.bulge.enclosed_mass();
+  const Curve halo_mass = shape.halo.enclosed_mass();
+  round_mass_ = Curve::of(radii, [&](double r) { return bulge_mass(r) + halo_mass(r); });
+  total_mass_ = Curve::of(radii, [&](double r) { return round_mass_(r) + shape.disc.enclosed_mass(r); });
+
+  const Curve rise = Curve::of(radii, [&](double r) { return total_mass_(r) / (r * r); }).integral();
+  const double depth_at_edge = total_mass_.last() / radii.back();
+  depth_ = Curve::of(radii, [&](double r) { return depth_at_edge + rise.last() - rise(r); });
+}
+
+Particles Galaxy::allocate(std::size_t count) const {
+  return allocate_particles(count, shape_.gas_share > 0 ? WithGas::yes : WithGas::no);
+}
+
+void Galaxy::place(Particles& particles, std::size_t first, std::size_t count, std::uint64_t seed,
+                   const Placement& placement) const {
+  const double speed_unit = std::sqrt(constant_);
+  const auto add = [&](const auto& component, ParticleType type, double mass, std::size_t share) {
+    const Population population{.first = first, .count = share, .type = type, .mass = mass};
+    populate(particles, population, seed, [&](Random& random, std::size_t) {
+      const PhasePoint point = component.draw(random);
+      return PhasePoint{
+          .position = placement.centre.position + orient(point.position, placement),
+          .velocity = placement.centre.velocity + speed_unit * orient(point.velocity, placement)};
+    });
+    first += share;
+  };
+  const std::size_t in_bulge = shape_.bulge.mass > 0 ? count / 10 : 0;
+  const std::size_t in_halo = shape_.halo.mass > 0 ? count - (count / 2) - in_bulge : 0;
+  add(Spheroid(shape_.halo, total_mass_, depth_), ParticleType::halo, shape_.halo.mass, in_halo);
+  const std::size_t in_disc = count - in_halo - in_bulge;
+  const double share =
+      in_disc > 0 ? std::round(shape_.gas_share * static_cast<double>(in_disc)) / static_cast<double>(in_disc)
+                  : 0;
+  const auto in_gas = static_cast<std::size_t>(std::llround(share * static_cast<double>(in_disc)));
+  const Disc disc(shape_.disc, round_mass_);
+  add(disc, ParticleType::disc, (1 - share) * shape_.disc.mass, in_disc - in_gas);
+  for (std::size_t i = first; i < first + in_gas; ++i) {
+    particles.internal_energy[i] = gas_energy_;
+  }
+  add(GasDisc{&disc, sound_speed_ / speed_unit}, ParticleType::gas, share * shape_.disc.mass, in_gas);
+  add(Spheroid(shape_.bulge, total_mass_, depth_), ParticleType::bulge, shape_.bulge.mass, in_bulge);
+}
+
+}  // namespace starling::sim

@@ -1,0 +1,81 @@
+// Fills particles from a distribution, in parallel.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "sim/generate/tools/random.hpp"
+#include "sim/particles/particles.hpp"
+
+namespace starling::sim {
+
+struct PhasePoint {
+  Vector3d position{};
+  Vector3d velocity{};
+
+  friend PhasePoint operator+(const PhasePoint& a, const PhasePoint& b) {
+    return {.position = a.position + b.position, .velocity = a.velocity + b.velocity};
+  }
+  friend PhasePoint operator-(const PhasePoint& a, const PhasePoint& b) {
+    return {.position = a.position - b.position, .velocity = a.velocity - b.velocity};
+  }
+  friend PhasePoint operator*(double factor, const PhasePoint& a) {
+    return {.position = factor * a.position, .velocity = factor * a.velocity};
+  }
+};
+
+/// A run of particles of one type that share a mass equally.
+struct Population {
+  std::size_t first = 0;
+  std::size_t count = 0;
+  ParticleType type = ParticleType::halo;
+  double mass = 1;
+};
+
+/// Calls `PhasePoint draw(Random&, std::size_t index)` once for each particle of the population.
+template <class Draw>
+void populate(Particles& particles, const Population& population, std::uint64_t seed, const Draw& draw) {
+  const std::size_t end = population.first + population.count;
+#pragma omp parallel for schedule(static)
+  for (std::size_t i = population.first; i < end; ++i) {
+    particles.type[i] = population.type;
+    particles.id[i] = i + 1;
+    particles.mass[i] = population.mass / static_cast<double>(population.count);
+    Random random(seed, particles.id[i]);
+    const PhasePoint point = draw(random, i);
+    particles.position[i] = point.position;
+    particles.velocity[i] = point.velocity;
+  }
+}
+
+/// An isotropic sphere, from `radius_holding(share of the mass)` and `draw_speed(radius, Random&)`. Pairs
+/// start opposite each other, or the few farthest particles would pull the centre of mass out of the core.
+template <class Radius, class Speed>
+void populate_sphere(Particles& particles, std::uint64_t seed, const Radius& radius_holding,
+                     const Speed& draw_speed) {
+  populate(particles, {.count = particles.size()}, seed, [&](Random& random, std::size_t i) {
+    Random of_pair(~seed, i / 2);
+    const double r = radius_holding(of_pair.uniform());
+    const double speed = draw_speed(r, random);
+    return PhasePoint{.position = (i % 2 == 0 ? r : -r) * of_pair.direction(),
+                      .velocity = speed * random.direction()};
+  });
+}
+
+/// Takes out the offset and the drift that a finite sample has by chance.
+inline void move_to_centre_of_mass(Particles& particles) {
+  double mass = 0;
+  PhasePoint moment;
+  for (std::size_t i = 0; i < particles.size(); ++i) {  // One thread, for one order of summation.
+    mass += particles.mass[i];
+    moment.position += particles.mass[i] * particles.position[i];
+    moment.velocity += particles.mass[i] * particles.velocity[i];
+  }
+#pragma omp parallel for schedule(static)
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    particles.position[i] -= (1 / mass) * moment.position;
+    particles.velocity[i] -= (1 / mass) * moment.velocity;
+  }
+}
+
+}  // namespace starling::sim

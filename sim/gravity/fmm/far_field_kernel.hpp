@@ -1,0 +1,188 @@
+// The FMM's downward pass on the GPU, in one launch: a dual tree walk fused with M2L and L2L. The walk is
+// one-sided, so an interaction updates only its target.
+//
+// A warp takes one active node at a time, in the tree's order, and waits until the node's parent is done. Its
+// lanes apply the MAC to the sources that the parent deferred, and each lane sums its M2L terms in a local
+// expansion of its own. P2P and M2P sources are only listed here, for near_field_kernel.hpp.
+#pragma once
+
+#include "sim/execution/subset.hpp"
+#include "sim/gravity/fmm/mac.hpp"
+#include "sim/gravity/fmm/node_lists.hpp"
+
+namespace starling::sim::detail {
+
+struct alignas(8) NodeLists {
+  Index remaining;  ///< The sources that an inner node defers to its children, or a leaf's P2P list.
+  Index m2p;        ///< A leaf's M2P list.
+};
+
+struct alignas(16) StoredLocal : Local<float> {};
+
+/// What the far field leaves for the nodes below and for the near field.
+struct FarField {
+  StoredLocal* local;
+  NodeLists* lists;
+  ListPool pool;
+  std::uint32_t* is_done;  ///< Per node.
+  Index* far_tickets;
+  Index* near_tickets;
+  Index* close_leaves;  ///< Those in which the near field has met a close pair, in any order.
+  Index* close_count;
+};
+
+/// Clears the walk's counters and writes the root's list of sources: the root itself, once in each periodic
+/// image. That list takes the pool's first chunks, one for each image.
+struct BeginWalk {
+  static constexpr Index threads = Index{1} << 16U;
+
+  FarField far;
+  Subset nodes;
+  Subset leaves;
+  Index images;
+
+  STARLING_DEVICE void operator()(Index item) const {
+    const Subset& targets = nodes.count.value() > 0 ? nodes : leaves;
+    for (Index place = item; place < targets.count.value(); place += threads) far.is_done[targets[place]] = 0;
+    for (Index word = item; word < images * warp_size; word += threads) {
+      const Index image = word / warp_size;
+      const Index next = image + 1 < images ? image + 1 : end_of_list;
+      far.pool.words[word] = word % warp_size == 0 ? 0 : word % warp_size == nodes_per_chunk ? next : no_node;
+      if (far.pool.images != nullptr && word % warp_size == 0)
+        far.pool.images[image] = static_cast<Image>(image);
+    }
+    if (item > 0) return;
+    *far.far_tickets = *far.near_tickets = *far.close_count = 0;
+    *far.pool.chunks_taken = simt::divide_up(images, ChunkSupply::batch) * ChunkSupply::batch;
+  }
+};
+
+struct FarFieldKernel {
+  static constexpr unsigned warps = 4;
+  static constexpr unsigned threads = warps * warp_size;
+  static constexpr unsigned blocks_per_multiprocessor = 4;
+
+  struct WarpShared {
+    Index open[OpenNodes::capacity];
+    Index accepted[2 * warp_size];
+    Index remaining[ListWriter::shared_words];
+    Index m2p[ListWriter::shared_words];
+    StoredLocal local;
+  };
+  struct Shared {
+    WarpShared of_warp[warps];
+  };
+
+  FmmArrays gravity;
+  FarField far;
+  Subset nodes;  ///< If there are none, each leaf walks from the root.
+  Subset leaves;
+
+  template <class Context>
+  STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
+    const bool from_root = nodes.count.value() == 0;
+    const Index count = (from_root ? leaves : nodes).count.value();
+    ChunkSupply supply;
+    for (;;) {
+      const Index ticket = simt::draw_warp_ticket(context, far.far_tickets);
+      if (ticket >= count) return;
+      const Index node = (from_root ? leaves : nodes)[ticket];
+      visit(context, shared.of_warp[context.warp()], supply, node, from_root || node == 0);
+    }
+  }
+
+ private:
+  template <class Context>
+  STARLING_DEVICE void visit(const Context& context, WarpShared& shared, ChunkSupply& supply, Index index,
+                             bool is_top) const {
+    Mac target(gravity, index);
+    OpenNodes open(shared.open);
+    WarpStack accepted{shared.accepted};
+    ListWriter remaining(shared.remaining);
+    ListWriter m2p(shared.m2p);
+    Local<float> local{};
+
+    for (Index inherited = is_top ? 0 : wait_for(context, gravity.tree.parent[index]);;) {
+      // The sources of one image are finished before those of the next are begun.
+      const bool is_end =
+          open.empty() && (inherited == end_of_list || far.pool.image_of(inherited) != target.image());
+      if (!is_end) {
+        const Index candidate = open.empty() ? far.pool.read(context, inherited) : open.next(context);
+        Node source{};
+        Action action = Action::ignore;
+        if (candidate != no_node) {
+          source = gravity.tree.node[candidate];
+          action = target.decide(gravity, candidate, source);
+        }
+        open.open_if(context, action == Action::open, source.children);
+        accepted.push_if(context, action == Action::m2l, candidate);
+        remaining.add_if(context, action == Action::defer || action == Action::p2p, candidate);
+        m2p.add_if(context, action == Action::m2p || action == Action::softened_m2p,
+                   action == Action::softened_m2p ? candidate | softened_mark : candidate);
+      }
+      remaining.flush(context, far.pool, supply, target.image(), is_end);
+      m2p.flush(context, far.pool, supply, target.image(), is_end);
+      if (accepted.size >= (is_end ? 1 : warp_size)) m2l(target.node(), accepted.pop(context), local);
+      if (!is_end) continue;
+      if (inherited == end_of_list) break;
+      target.face(gravity, far.pool.image_of(inherited));
+    }
+
+    if (context.lane() == 0) far.lists[index] = {remaining.head(), m2p.head()};
+    add_up_lanes(context, local, index, is_top, shared.local);
+    if (target.image() != home_image) target.face(gravity, home_image);
+    hand_down(context, target.node(), index, shared.local);
+  }
+
+  /// Returns the list that the parent deferred.
+  template <class Context>
+  [[nodiscard]] STARLING_DEVICE Index wait_for(const Context& context, Index parent) const {
+    while (context.ballot(simt::load_acquire(&far.is_done[parent]) == 0) != 0) context.pause();
+    return far.lists[parent].remaining;
+  }
+
+  STARLING_DEVICE void m2l(const Node& target, Index index, Local<float>& local) const {
+    if (index == no_node) return;
+    const Node source = gravity.tree.node[index];
+    add_m2l<expansion_order>(local, target.radius, gravity.multipoles.load(index), source.radius,
+                             target.seen_from(source));
+  }
+
+  /// Sums each term over the lanes, and adds the expansion that the parent's L2L left for this node.
+  template <class Context>
+  STARLING_DEVICE void add_up_lanes(const Context& context, const Local<float>& local, Index index,
+                                    bool is_top, Local<float>& total) const {
+    constexpr int terms = harmonic_terms(expansion_order);
+    context.sync_warp();
+    unrolled<0, (terms + 31) / 32>([&](auto part) STARLING_INLINE_LAMBDA {
+      constexpr int first = 32 * decltype(part)::value;
+      constexpr int size = terms - first < 32 ? terms - first : 32;
+      const float sum = simt::warp_sum_each<size>(context, local.terms + first);
+      const int term = first + static_cast<int>(context.lane());
+      if (term < terms) total[term] = is_top ? sum : sum + far.local[index][term];
+    });
+    context.sync_warp();
+  }
+
+  /// An inner node applies L2L for each child, then marks itself done. A leaf stores its expansion for L2P.
+  template <class Context>
+  STARLING_DEVICE void hand_down(const Context& context, const Node& node, Index index,
+                                 const Local<float>& total) const {
+    if (node.is_leaf()) {
+      for (int term = static_cast<int>(context.lane()); term < harmonic_terms(expansion_order); term += 32) {
+        far.local[index][term] = total[term];
+      }
+      return;
+    }
+    const Range children = node.children.range();
+    if (context.lane() < children.count) {
+      const Node child = gravity.tree.node[children.first + context.lane()];
+      far.local[children.first + context.lane()] =
+          StoredLocal{l2l<expansion_order>(total, node.radius, child.seen_from(node), child.radius)};
+    }
+    context.sync_warp();  // orders the other lanes' writes before the release
+    if (context.lane() == 0) simt::store_release(&far.is_done[index], 1);
+  }
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,159 @@
+// The fast multipole method (FMM), on a tree whose shape is already known:
+//
+//   upsweep      P2M in the leaves, and M2M up to the root
+//   far field    a dual tree walk by the MAC, with M2L and L2L
+//   near field   P2P, M2P and L2P at each leaf's particles
+#pragma once
+
+#include <optional>
+#include <stdexcept>
+
+#include "sim/gravity/fmm/close_field_kernel.hpp"
+#include "sim/gravity/fmm/cpu_walk.hpp"
+#include "sim/gravity/fmm/moments.hpp"
+#include "sim/gravity/periodic/far_images.hpp"
+#include "sim/tree/active_sets.hpp"
+#include "sim/tree/capacities.hpp"
+#include "sim/tree/upsweep.hpp"
+
+namespace starling::sim::detail {
+
+/// Up to here there are too few leaves to keep every warp busy.
+template <class Executor>
+inline constexpr Index few_particles = 200'000;
+
+struct CheckLists {
+  ListPool pool;
+  Gate* gate;
+
+  STARLING_DEVICE void operator()(Index /*only*/) const {
+    if (*pool.chunks_taken > pool.capacity) gate->close(Shortage::interaction_lists, *pool.chunks_taken);
+  }
+};
+
+template <class Env>
+class MultipoleMethod {
+ public:
+  MultipoleMethod(const Env& env, const TreeArrays& tree, const ActiveSets<Env>& active, SystemScale scale,
+                  std::size_t list_chunks)
+      : env_(env), tree_(tree), active_(active), scale_(scale), list_chunks_(list_chunks) {}
+
+  void reserve_lists(std::size_t chunks) { list_chunks_ = chunks; }
+
+  Stage& add_upsweep(StageList& list) {
+    const std::size_t nodes = tree_.node_capacity;
+    fmm_.multipoles.plane_size = tree_.node_capacity;
+    return list
+        .add("upsweep", &StageTimes::moments,
+             [this](const ParticleArrays& p) {
+               upsweep(tree_, MomentVisitor{{tree_, p}, arrays_for(p)}, env_.executor());
+             })
+        .reads({"type", "last_acceleration"})
+        .borrows("multipoles", {room_for(fmm_.multipoles.quads, nodes * MultipoleStore::planes),
+                                room_for(fmm_.source_mac, nodes), room_for(fmm_.target_mac, nodes),
+                                room_for(fmm_.cloud, nodes)});
+  }
+
+  /// On the CPU one walk does the far field and the near field, and its lists are on the heap.
+  void add_downward_pass(StageList& list, const Settings& settings) {
+    configure(settings);
+    if constexpr (Env::cooperative) {
+      list.add("far field", &StageTimes::far_field, [this](const ParticleArrays& p) { find_far_field(p); })
+          .reads({"geometry", "multipoles", "active nodes", "active leaves"})
+          .borrows("interaction lists", room_for_lists())
+          .may_run_out_of_room();
+    }
+    list.add("near field", &StageTimes::near_field, [this](const ParticleArrays& p) { find_near_field(p); })
+        .reads({"position", "velocity", "type", "level", "geometry", "multipoles", "active leaves"})
+        .reads(Env::cooperative ? ArrayNames{"interaction lists"} : ArrayNames{})
+        .writes({"gravity"});
+    if (!far_images_) return;
+    list.add("far images", &StageTimes::far_field,
+             [this](const ParticleArrays& p) {
+               far_images_->add_gravity(p, active_.particles(), env_.executor());
+             })
+        .reads({"position", "mass", "active particles"})
+        .changes({"gravity"});
+  }
+
+ private:
+  void configure(const Settings& settings) {
+    has_levels_ = settings.time.may_use_levels();
+    fmm_.supports = Supports<float>::from(settings.gravity);
+    const PeriodicBox box = PeriodicBox::from(settings.box);
+    fmm_.tolerance = Tolerance::of(settings.gravity.accuracy, box, scale_.mass, scale_.particles);
+    if (box_ == box) return;
+    box_ = box;
+    images_ = {env_.executor().memory(), box, box.longest_period()};
+    fmm_.images = images_.images();
+    far_images_.reset();
+    if (!box.is_open()) far_images_.emplace(env_.executor().memory(), scale_.particles, box);
+  }
+
+  std::vector<Room> room_for_lists() {
+    const std::size_t nodes = tree_.node_capacity;
+    const std::size_t chunks = list_chunks_ + fmm_.images.count;
+    if (chunks >= end_of_list) throw std::runtime_error("the interaction lists need more than 512 GiB");
+    far_.pool.capacity = static_cast<Index>(chunks);
+    return {room_for(far_.local, nodes),
+            room_for(far_.lists, nodes),
+            room_for(far_.is_done, nodes),
+            room_for(far_.far_tickets, 1),
+            room_for(far_.near_tickets, 1),
+            room_for(far_.close_leaves, tree_.leaf_capacity),
+            room_for(far_.close_count, 1),
+            room_for(far_.pool.chunks_taken, 1),
+            room_for(far_.pool.images, far_images_ ? chunks : 0),
+            room_for(far_.pool.words, chunks * warp_size)};
+  }
+
+  [[nodiscard]] FmmArrays arrays_for(const ParticleArrays& particles) const {
+    FmmArrays arrays = fmm_;
+    arrays.tree = tree_;
+    arrays.particles = particles;
+    return arrays;
+  }
+
+  void find_far_field(const ParticleArrays& particles) const {
+    // A small grid, since few nodes may be active.
+    env_.executor().for_each(BeginWalk::threads,
+                             BeginWalk{far_, active_.nodes(), active_.leaves(), fmm_.images.count});
+    env_.executor().launch(FarFieldKernel{arrays_for(particles), far_, active_.nodes(), active_.leaves()},
+                           simt::divide_up(tree_.node_capacity, FarFieldKernel::warps));
+    env_.executor().for_each(1, CheckLists{far_.pool, particles.gate});
+  }
+
+  void find_near_field(const ParticleArrays& particles) const {
+    const FmmArrays arrays = arrays_for(particles);
+    if constexpr (!Env::cooperative) {
+      find_field_on_cpu(arrays);
+    } else {
+      // How many leaves are active is known only on the device, so with block steps both kernels are
+      // launched.
+      const Subset leaves = active_.leaves();
+      constexpr Index few = few_particles<typename Env::Executor::Inner>;
+      const bool is_small = scale_.particles <= few;
+      const Index most_shared = is_small ? ~Index{0} : has_levels_ ? few / 24 : 0;
+      if (is_small || has_levels_)
+        env_.executor().launch(NearFieldKernel<true>{arrays, far_, leaves, most_shared}, tree_.leaf_capacity);
+      if (!is_small)
+        env_.executor().launch(NearFieldKernel<false>{arrays, far_, leaves, most_shared},
+                               tree_.leaf_capacity);
+      env_.executor().launch(CloseFieldKernel{arrays, far_}, tree_.leaf_capacity);
+    }
+  }
+
+  Env env_;
+  const TreeArrays& tree_;
+  const ActiveSets<Env>& active_;
+  SystemScale scale_;
+  std::size_t list_chunks_;
+  bool has_levels_ = false;
+  std::optional<PeriodicBox> box_;
+  ImageTable images_;
+  std::optional<FarImages> far_images_;
+  FmmArrays fmm_{};
+  FarField far_{};
+};
+
+}  // namespace starling::sim::detail

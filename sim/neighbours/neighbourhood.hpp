@@ -1,0 +1,99 @@
+// The part of space in which some targets can have neighbours, and the periodic images that reach into it. A
+// smoothing length may be longer than the box, and a particle its own neighbour.
+#pragma once
+
+#include "sim/neighbours/neighbour_pass.hpp"
+
+namespace starling::sim::detail {
+
+template <bool is_symmetric>
+struct Neighbourhood {
+  Box<float> box;  ///< Around the targets, relative to their leaf's centre.
+  float reach_squared;
+
+  /// `shift` is the node's centre, relative to the leaf's.
+  [[nodiscard]] STARLING_INLINE bool touches(const NeighbourSearch& search, Index node,
+                                             const Vector3f& shift) const {
+    const bool has_sources = search.has_sources == nullptr || search.has_sources[node];
+    return box.gap_squared(search.tree.box[node].moved(shift)) <
+           (!has_sources   ? 0
+            : is_symmetric ? maximum(reach_squared, search.reach_squared[node])
+                           : reach_squared);
+  }
+
+  [[nodiscard]] STARLING_INLINE bool holds(const SourcePlace& place) const {
+    return box.gap_squared(Box<float>::around(place.offset)) <
+           (is_symmetric ? maximum(reach_squared, place.reach_squared) : reach_squared);
+  }
+};
+
+class ImagesInReach {
+ public:
+  template <bool is_symmetric>
+  STARLING_INLINE ImagesInReach(const NeighbourSearch& search, Index leaf,
+                                const Neighbourhood<is_symmetric>& around) {
+    if (search.box.is_open()) return;
+    const float reach = std::sqrt(is_symmetric ? maximum(around.reach_squared, search.reach_squared[0])
+                                               : around.reach_squared);
+    const Box<float> all = search.tree.box[0].moved(search.tree.node[0].seen_from(search.tree.node[leaf]));
+    const Box<float> shifts = Box<float>{around.box.low - all.high, around.box.high - all.low}.grown(reach);
+    const auto along = [](float low, float high, double period, int& first, int& count)
+                           STARLING_INLINE_LAMBDA {
+                             constexpr float rounding = 1e-4F;
+                             if (period == 0) return;
+                             const float inverse = 1 / static_cast<float>(period);
+                             first = static_cast<int>(std::ceil(low * inverse - rounding));
+                             count = static_cast<int>(std::floor(high * inverse + rounding)) - first + 1;
+                           };
+    along(shifts.low.x, shifts.high.x, search.box.period.x, first_.x, count_.x);
+    along(shifts.low.y, shifts.high.y, search.box.period.y, first_.y, count_.y);
+    along(shifts.low.z, shifts.high.z, search.box.period.z, first_.z, count_.z);
+  }
+
+  [[nodiscard]] STARLING_INLINE int size() const { return count_.x * count_.y * count_.z; }
+
+  /// The leaf, moved by minus one image's shift, so that the tree stands where that image does.
+  [[nodiscard]] STARLING_INLINE Node facing(const NeighbourSearch& search, Index leaf, int image) const {
+    Node node = search.tree.node[leaf];
+    if (size() == 1 && first_ == Vector<int>{}) return node;
+    const Vector<int> copy =
+        first_ + Vector<int>{image % count_.x, image / count_.x % count_.y, image / count_.x / count_.y};
+    node.set_centre(node.centre() - product(vector_cast<double>(copy), search.box.period));
+    return node;
+  }
+
+ private:
+  Vector<int> first_{};
+  Vector<int> count_{1, 1, 1};
+};
+
+/// One thread's walk, which needs no stack. Calls visit(particle, shift) for all the particles of the leaves
+/// that touch the neighbourhood, in a fixed order, until that returns false. The shift is the centre of the
+/// particle's leaf, relative to that of `leaf`.
+template <bool is_symmetric, class Visit>
+STARLING_INLINE void walk_neighbourhood(const NeighbourSearch& search, Index leaf,
+                                        const Neighbourhood<is_symmetric>& around, const Visit& visit) {
+  const TreeArrays& tree = search.tree;
+  const ImagesInReach images(search, leaf, around);
+  for (int image = 0; image < images.size(); ++image) {
+    const Node centre = images.facing(search, leaf, image);
+    for (Index index = 0;; ++index) {
+      Vector3f shift = tree.node[index].seen_from(centre);
+      bool is_near = around.touches(search, index, shift);
+      while (is_near && !tree.node[index].is_leaf()) {
+        index = tree.node[index].children.range().first;
+        shift = tree.node[index].seen_from(centre);
+        is_near = around.touches(search, index, shift);
+      }
+      const Range inside = is_near ? tree.particles[index] : Range{};
+      for (Index particle = inside.first; particle < inside.end(); ++particle) {
+        if (!visit(particle, shift)) return;
+      }
+      while (index != 0 && index + 1 == tree.node[tree.parent[index]].children.range().end())
+        index = tree.parent[index];
+      if (index == 0) break;
+    }
+  }
+}
+
+}  // namespace starling::sim::detail

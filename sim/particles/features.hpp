@@ -1,0 +1,49 @@
+// What a run does. That decides which fields its particles have.
+#pragma once
+
+#include <cstdint>
+
+#include "sim/settings.hpp"
+
+namespace starling::sim::detail {
+
+enum class Feature : std::uint8_t {
+  any,     ///< Every run has this one.
+  motion,  ///< All but gravity called alone.
+  gas,
+  waking,  ///< Gas with block steps.
+  external,
+  components,  ///< The particles come from more than one.
+  stored_ids,  ///< The IDs do not simply count up in the order of the input.
+  changing,    ///< Particles may be removed or spawned, and change their type or mass.
+  sink_radii,  ///< Some sinks have their own.
+};
+
+class FeatureSet {
+ public:
+  [[nodiscard]] STARLING_INLINE bool has(Feature feature) const { return (bits_ & bit_of(feature)) != 0; }
+
+  [[nodiscard]] FeatureSet with(Feature feature, bool is_used = true) const {
+    FeatureSet changed;
+    changed.bits_ = is_used ? bits_ | bit_of(feature) : bits_ & ~bit_of(feature);
+    return changed;
+  }
+
+  /// Adds or drops those that depend on the settings. Masses that have changed stay changed.
+  [[nodiscard]] FeatureSet suited_to(const Settings& settings) const {
+    return with(Feature::waking, has(Feature::gas) && settings.time.may_use_levels())
+        .with(Feature::external, settings.external.is_present())
+        .with(Feature::changing, has(Feature::changing) || (has(Feature::gas) && settings.sinks.radius > 0));
+  }
+
+  bool operator==(const FeatureSet&) const = default;
+
+ private:
+  STARLING_INLINE static std::uint32_t bit_of(Feature feature) {
+    return 1U << static_cast<unsigned>(feature);
+  }
+
+  std::uint32_t bits_ = 1;
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,34 @@
+// The particles where they live: in the back end's memory, order and units. Valid until the next step.
+#pragma once
+
+#include "sim/device.hpp"
+#include "sim/math/box.hpp"
+#include "sim/particles/field_reader.hpp"
+#include "sim/particles/field_table.hpp"
+
+namespace starling::sim::detail {
+
+struct Node;
+
+struct TreeView {
+  Index nodes = 0;
+  const Node* node = nullptr;
+  const Box<float>* box = nullptr;  ///< Around a node's particles, relative to its centre.
+  const Index* parent = nullptr;
+};
+
+/// Only for reading. The first `count` slots are in use, but may hold particles of `removed_type`.
+struct ParticleView : ParticleArrays {
+  Device device = Device::cpu;
+  Index count = 0;
+  Index numbered = 0;           ///< All origins are below this.
+  std::uint64_t id_offset = 0;  ///< As in `Population`.
+  InternalUnits units = {};
+  TreeView tree = {};
+
+  [[nodiscard]] FieldReader reader_of(const Field& field) const {
+    return FieldReader::of(field, field.array_in(*this), type, units);
+  }
+};
+
+}  // namespace starling::sim::detail

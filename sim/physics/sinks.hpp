@@ -1,0 +1,288 @@
+// Sink particles (Bate, Bonnell & Price 1995, MNRAS 277, 362) form where dense gas collapses, and swallow the
+// gas that falls within their radius. A sink takes every substep and swallows only active gas, so both are at
+// the same time. It takes over the gas's mass, momentum and force, and moves to their common centre of mass.
+//
+// Sinks are few and their food is much, so the gas looks for its sink. A first search decides each active
+// particle's fate and changes nothing else; a second carries the fates out.
+#pragma once
+
+#include "sim/sph/gas_arrays.hpp"
+#include "sim/stages/stage.hpp"
+#include "sim/tree/search.hpp"
+
+namespace starling::sim::detail {
+
+struct Fates {
+  static constexpr Index stays = ~Index{0};
+  static constexpr Index becomes_sink = stays - 1;
+
+  Index* of_particle;   ///< In the active leaves: one of the above, or the sink that swallows it.
+  bool* is_eaten_from;  ///< Of the active leaves.
+};
+
+struct Sinks {
+  GasArrays gas;
+  Fates fates;
+  float least_density;
+  bool merge;
+
+  /// What the two searches use. They must follow the closing kick.
+  static void declare(Stage& stage, Fates& fates, Index particles, Index nodes) {
+    stage.reads({"density", "divergence", "pressure", "gas_acceleration", "external", "sink_radius"})
+        .reads({"geometry", "gas sources", "gas bounds", "active leaves", "active particles"})
+        .changes({"position", "velocity", "mass", "exact_mass", "type", "level", "gravity"})
+        .borrows("fates", {room_for(fates.of_particle, particles), room_for(fates.is_eaten_from, nodes)});
+  }
+
+  [[nodiscard]] STARLING_INLINE const TreeArrays& tree() const { return gas.search.tree; }
+
+  [[nodiscard]] STARLING_INLINE Vector3d from_to(Index from, Index to) const {
+    return gas.search.box.nearest(gas.particles.position[to] - gas.particles.position[from]);
+  }
+
+  [[nodiscard]] STARLING_INLINE Surroundings around(Index leaf, Index particle) const {
+    return {tree(), gas.search.box, leaf, Box<float>::around(tree().body[particle].offset)};
+  }
+
+  /// The whole team calls visit(particle) for each of the leaf's that passes the test.
+  template <class Team, class Test, class Visit>
+  STARLING_INLINE void for_each_in(const Team& team, Index leaf, const Test& test, const Visit& visit) const {
+    const Range range = tree().particles[leaf];
+    std::uint32_t chosen = 0;
+    team.share(range,
+               [&](Index i) STARLING_INLINE_LAMBDA { chosen |= test(i) ? 1U << (i - range.first) : 0; });
+    for (chosen = team.combine(chosen, primitives::Sum{}); chosen != 0; chosen &= chosen - 1)
+      visit(range.first + simt::lowest_one(chosen));
+  }
+};
+
+struct DecideFates : Sinks {
+  template <class Team>
+  STARLING_INLINE void operator()(const Team& team, Index leaf) const {
+    const ParticleArrays& particles = gas.particles;
+    const Range range = tree().particles[leaf];
+    team.share(range, [&](Index i) STARLING_INLINE_LAMBDA { fates.of_particle[i] = Fates::stays; });
+
+    const Surroundings near(tree(), gas.search.box, leaf, tree().box[leaf]);
+    Index is_eaten_from = 0;
+    team.walk(
+        tree(),
+        [&](Index node)
+            STARLING_INLINE_LAMBDA { return near.gap_to(tree(), node) < gas.bounds[node].sink_radius; },
+        [&](Index other) STARLING_INLINE_LAMBDA {
+          for_each_in(
+              team, other,
+              [&](Index i) STARLING_INLINE_LAMBDA { return particles.type[i] == ParticleType::sink; },
+              [&](Index sink) STARLING_INLINE_LAMBDA {
+                team.share(range,
+                           [&](Index i) STARLING_INLINE_LAMBDA { is_eaten_from |= claim(sink, i) ? 1 : 0; });
+              });
+          return true;
+        });
+    is_eaten_from = team.combine(is_eaten_from, primitives::Max{});
+    if (team.leads()) fates.is_eaten_from[leaf] = is_eaten_from != 0;
+
+    if (least_density == 0 || gas.bounds[leaf].density < least_density) return;
+    for_each_in(
+        team, leaf, [&](Index i) STARLING_INLINE_LAMBDA { return may_collapse(i, range); },
+        [&](Index candidate) STARLING_INLINE_LAMBDA {
+          if (!is_peak(team, leaf, candidate) || !is_bound(team, leaf, candidate)) return;
+          team.share(range, [&](Index i) STARLING_INLINE_LAMBDA {
+            if (i == candidate) fates.of_particle[i] = Fates::becomes_sink;
+          });
+        });
+  }
+
+ private:
+  /// Gas is taken if it is well inside, or bound on an orbit that fits inside; a lighter sink only in the
+  /// second case. The nearest sink wins.
+  [[nodiscard]] STARLING_INLINE bool claim(Index sink, Index i) const {
+    const ParticleArrays& particles = gas.particles;
+    const bool is_gas = particles.is_gas(i);
+    const bool is_lighter_sink =
+        merge && particles.type[i] == ParticleType::sink &&
+        (particles.mass[i] == particles.mass[sink] ? i > sink : particles.mass[i] < particles.mass[sink]);
+    if (!particles.is_active(i) || !particles.is_active(sink) || !(is_gas || is_lighter_sink)) return false;
+    const float radius = gas.sink_radius_of(sink);
+    const Vector3f apart = vector_cast<float>(from_to(sink, i));
+    const float r = length(apart);
+    if (r >= radius) return false;
+
+    const Vector3f velocity = vector_cast<float>(particles.velocity[i] - particles.velocity[sink]);
+    const Vector3f spin = cross(apart, velocity);
+    const float G_mass = gas.G * (particles.mass[sink] + particles.mass[i]);
+    const bool is_captured = dot(velocity, velocity) * r < 2 * G_mass && dot(spin, spin) < G_mass * radius;
+    if (!is_captured && !(is_gas && r < 0.8F * radius)) return false;
+    const Index rival = fates.of_particle[i];
+    if (rival == Fates::stays || r < length(vector_cast<float>(from_to(rival, i))))
+      fates.of_particle[i] = sink;
+    return true;
+  }
+
+  // Gas becomes a sink if it is dense and converging, if there is neither denser gas nor a sink within two
+  // sink radii, and if the gas within one radius is bound.
+
+  [[nodiscard]] STARLING_INLINE bool is_rival(Index other, Index i) const {
+    const ParticleArrays& particles = gas.particles;
+    const float density = particles.density[i];
+    const bool outranks = particles.is_gas(other) ? particles.density[other] > density ||
+                                                        (particles.density[other] == density && other < i)
+                                                  : particles.type[other] == ParticleType::sink;
+    return outranks && length(vector_cast<float>(from_to(i, other))) < 2 * gas.sink_radius;
+  }
+
+  [[nodiscard]] STARLING_INLINE bool may_collapse(Index i, Range leaf) const {
+    if (!gas.is_active_gas(i) || fates.of_particle[i] != Fates::stays) return false;
+    if (gas.particles.density[i] < least_density || gas.particles.divergence[i] > 0) return false;
+    for (Index other = leaf.first; other < leaf.end(); ++other) {
+      if (is_rival(other, i)) return false;
+    }
+    return true;
+  }
+
+  template <class Team>
+  [[nodiscard]] STARLING_INLINE bool is_peak(const Team& team, Index leaf, Index i) const {
+    const Surroundings near = around(leaf, i);
+    Index rivals = 0;
+    team.walk(
+        tree(),
+        [&](Index node) STARLING_INLINE_LAMBDA {
+          return (gas.bounds[node].density >= gas.particles.density[i] || gas.bounds[node].sink_radius > 0) &&
+                 near.gap_to(tree(), node) < 2 * gas.sink_radius;
+        },
+        [&](Index node) STARLING_INLINE_LAMBDA {
+          team.share(tree().particles[node],
+                     [&](Index other) STARLING_INLINE_LAMBDA { rivals += is_rival(other, i) ? 1 : 0; });
+          rivals = team.combine(rivals, primitives::Sum{});
+          return rivals == 0;
+        });
+    return rivals == 0;
+  }
+
+  struct Cloud {
+    float mass = 0;
+    float energy = 0;
+    Vector3f momentum{};
+
+    STARLING_INLINE Cloud operator+(const Cloud& other) const {
+      return {mass + other.mass, energy + other.energy, momentum + other.momentum};
+    }
+  };
+
+  template <class Team>
+  [[nodiscard]] STARLING_INLINE bool is_bound(const Team& team, Index leaf, Index i) const {
+    const ParticleArrays& particles = gas.particles;
+    const Surroundings near = around(leaf, i);
+    const float radius = gas.sink_radius;
+    Cloud cloud;
+    team.walk(
+        tree(), [&](Index node) STARLING_INLINE_LAMBDA { return near.gap_to(tree(), node) <= radius; },
+        [&](Index node) STARLING_INLINE_LAMBDA {
+          team.share(tree().particles[node], [&](Index other) STARLING_INLINE_LAMBDA {
+            if (!particles.is_gas(other) || length(vector_cast<float>(from_to(i, other))) > radius) return;
+            const float mass = particles.mass[other];
+            const Vector3f velocity = gas.motion[other].velocity - gas.motion[i].velocity;
+            const float thermal = 1.5F * particles.pressure[other] * gas.thermal[other].volume;
+            cloud = cloud + Cloud{mass, mass * (0.5F * dot(velocity, velocity) + thermal), mass * velocity};
+          });
+          return true;
+        });
+    const auto [mass, energy, momentum] = team.combine(cloud, primitives::Sum{});
+    // The binding energy is that of a uniform sphere, 3/5 G M² / R.
+    return energy - 0.5F * dot(momentum, momentum) / mass < 0.6F * gas.G * mass * mass / radius;
+  }
+};
+
+/// Each particle is changed only by the team of its sink.
+struct Swallow : Sinks {
+  template <class Team>
+  STARLING_INLINE void operator()(const Team& team, Index leaf) const {
+    if (gas.bounds[leaf].sink_radius == 0) return;
+    // A sink that is itself swallowed leaves its food for the next substep.
+    for_each_in(
+        team, leaf,
+        [&](Index i) STARLING_INLINE_LAMBDA {
+          return fates.of_particle[i] == Fates::stays && gas.particles.type[i] == ParticleType::sink;
+        },
+        [&](Index sink) STARLING_INLINE_LAMBDA { feed(team, leaf, sink); });
+  }
+
+  /// Gravity and pressure without the external field, for G = 1.
+  [[nodiscard]] STARLING_INLINE Vector3f own_acceleration(Index i) const {
+    const ParticleArrays& particles = gas.particles;
+    if (!particles.is_gas(i)) return particles.gravity[i].acceleration;
+    const Vector3f external = particles.external != nullptr ? particles.external[i].acceleration : Vector3f{};
+    return gas.G > 0 ? 1 / gas.G * (particles.gas_acceleration[i] - external) : Vector3f{};
+  }
+
+  /// After the swallowing, for each active particle.
+  STARLING_INLINE void finish(Index i) const {
+    const ParticleArrays& particles = gas.particles;
+    const Index fate = fates.of_particle[i];
+    if (fate == Fates::becomes_sink) {
+      particles.gravity[i].acceleration = own_acceleration(i);
+      particles.type[i] = ParticleType::sink;
+    } else if (fate != Fates::stays && fates.of_particle[fate] == Fates::stays) {
+      particles.remove(i);
+    }
+  }
+
+ private:
+  /// The sums for the motion use the masses that forces do.
+  struct Meal {
+    double exact_mass = 0;
+    Vector3d moment{};
+    Vector3d momentum{};
+    Vector3d force{};
+
+    STARLING_INLINE Meal operator+(const Meal& other) const {
+      return {exact_mass + other.exact_mass, moment + other.moment, momentum + other.momentum,
+              force + other.force};
+    }
+  };
+
+  template <class Team>
+  STARLING_INLINE void feed(const Team& team, Index leaf, Index sink) const {
+    const ParticleArrays& particles = gas.particles;
+    const Surroundings near = around(leaf, sink);
+    const float reach = 1.001F * gas.sink_radius_of(sink);
+    Meal meal;
+    team.walk(
+        tree(),
+        [&](Index node) STARLING_INLINE_LAMBDA {
+          return tree().level[node] >= particles.gate->first_active_level &&
+                 near.gap_to(tree(), node) < reach &&
+                 (!tree().node[node].is_leaf() || fates.is_eaten_from[node]);
+        },
+        [&](Index node) STARLING_INLINE_LAMBDA {
+          team.share(tree().particles[node], [&](Index i) STARLING_INLINE_LAMBDA {
+            if (fates.of_particle[i] != sink) return;
+            const double mass = particles.mass[i];
+            meal = meal + Meal{particles.exact_mass[i], mass * from_to(sink, i), mass * particles.velocity[i],
+                               mass * vector_cast<double>(own_acceleration(i))};
+          });
+          return true;
+        });
+    meal = team.combine(meal, primitives::Sum{});
+    if (meal.exact_mass == 0 || !team.leads()) return;
+
+    const double before = particles.mass[sink];
+    particles.set_mass(sink, particles.exact_mass[sink] + meal.exact_mass);
+    const double per_mass = 1 / static_cast<double>(particles.mass[sink]);
+    Vector3f& acceleration = particles.gravity[sink].acceleration;
+    particles.position[sink] = gas.search.box.wrapped(particles.position[sink] + per_mass * meal.moment);
+    particles.velocity[sink] = per_mass * (before * particles.velocity[sink] + meal.momentum);
+    acceleration = vector_cast<float>(per_mass * (before * vector_cast<double>(acceleration) + meal.force));
+  }
+};
+
+/// The leaves and particles are the active ones.
+template <class Executor>
+void form_and_feed(const Sinks& sinks, const Subset& leaves, const Subset& particles, Executor& executor) {
+  const Swallow swallow{sinks};
+  search_from(leaves, DecideFates{sinks}, executor);
+  search_from(leaves, swallow, executor);
+  executor.for_each(particles.count, [=] STARLING_DEVICE(Index place) { swallow.finish(particles[place]); });
+}
+
+}  // namespace starling::sim::detail

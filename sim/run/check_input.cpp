@@ -1,0 +1,124 @@
+#include "sim/run/check_input.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "sim/gravity/pairs/pair_force.hpp"
+#include "sim/particles/columns.hpp"
+#include "sim/particles/periodic_box.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+void require(bool holds, const char* rule) {
+  if (!holds) throw std::runtime_error(rule);
+}
+
+bool is_amount(double value) { return std::isfinite(value) && value >= 0; }
+bool is_finite(const Vector3d& vector) { return std::isfinite(dot(vector, vector)); }
+
+const char* fault_of(const Particles& particles, std::size_t i) {
+  if (static_cast<std::size_t>(particles.type[i]) >= particle_types) return "an unknown type";
+  if (!is_finite(particles.position[i])) return "a position that is not finite";
+  if (!is_finite(particles.velocity[i])) return "a velocity that is not finite";
+  if (!is_amount(particles.mass[i])) return "a mass that is negative or not finite";
+  if (particles.type[i] != ParticleType::gas) return nullptr;
+  if (particles.mass[i] == 0) return "no mass, which gas needs";
+  if (particles.internal_energy.size() != particles.size()) return "no internal energy, which gas needs";
+  return is_amount(particles.internal_energy[i]) ? nullptr
+                                                 : "an internal energy that is negative or not finite";
+}
+
+void check_box(const Settings& settings) {
+  const auto [x, y, z] = settings.box.size;
+  const std::array sides{x, y, z};
+  for (std::size_t axis = 0; axis < sides.size(); ++axis) {
+    require(!settings.box.periodic[axis] || (is_amount(sides[axis]) && sides[axis] > 0),
+            "a periodic axis needs a box.size above zero");
+  }
+  if (settings.box.is_open() || !settings.gravity.is_mutual()) return;
+  require(settings.box.periodic == std::array{true, true, true},
+          R"(gravity needs box.periodic on all three axes or none; gravity.method = "none" turns it off)");
+  require(std::ranges::max(sides) <= 8 * std::ranges::min(sides),
+          "with gravity, the longest side of a periodic box may be at most 8 times the shortest");
+  require(std::ranges::max(Supports<double>::from(settings.gravity).of_type) < std::ranges::min(sides) / 2,
+          "2.8 times gravity.softening must be less than half the shortest side of a periodic box");
+}
+
+void check_gas(const Settings& settings) {
+  const GasSettings& gas = settings.gas;
+  require(gas.gamma > 1 && gas.neighbours >= 16, "gas needs a gamma above 1 and at least 16 neighbours");
+  require(gas.kernel == GasKernel::cubic || gas.neighbours >= 32,
+          "a Wendland kernel needs a gas.neighbours of at least 32");
+  require(std::ranges::all_of(
+              std::array{gas.viscosity_floor, gas.conduction, gas.sound_speed, gas.critical_density,
+                         gas.cooling_beta, settings.sinks.radius, settings.sinks.density},
+              is_amount) &&
+              std::isfinite(gas.sound_speed_slope),
+          "the settings of the gas and the sinks must be finite and not negative");
+  require(gas.eos == EquationOfState::ideal || gas.sound_speed > 0,
+          "isothermal and barotropic gas need a gas.sound_speed above zero");
+  require(gas.eos != EquationOfState::barotropic || gas.critical_density > 0,
+          "barotropic gas needs a gas.critical_density above zero");
+  require(gas.cooling_beta == 0 || gas.eos == EquationOfState::ideal,
+          R"(gas.cooling_beta needs gas.eos = "ideal")");
+  require(settings.sinks.density == 0 || settings.sinks.radius > 0,
+          "sinks.density needs a sinks.radius above zero");
+  require(settings.sinks.radius == 0 || settings.gravity.is_mutual(),
+          "sinks need gravity; sinks.radius = 0 turns them off");
+  require(4 * settings.sinks.radius < PeriodicBox::from(settings.box).shortest_period(),
+          "sinks.radius must be less than a quarter of the shortest side of a periodic box");
+}
+
+}  // namespace
+
+void check_input(const ExternalSettings& external) {
+  constexpr const char* rule = "the external field must be finite, and its masses and lengths not negative";
+  const ExternalSettings::Disc& disc = external.miyamoto_nagai;
+  require(is_finite(external.centre) && is_finite(external.uniform) &&
+              std::ranges::all_of(
+                  std::array{external.point.mass, external.point.radius, disc.mass, disc.radius, disc.height},
+                  is_amount),
+          rule);
+  require(disc.mass == 0 || disc.height > 0,
+          "external.miyamoto_nagai.mass needs an external.miyamoto_nagai.height above zero");
+  ExternalSettings::for_each_halo(external, [&](const char* name, const ExternalSettings::Sphere& halo) {
+    require(is_amount(halo.mass) && is_amount(halo.radius), rule);
+    require(halo.mass == 0 || halo.radius > 0,
+            fmt::format("external.{0}.mass needs an external.{0}.radius above zero", name).c_str());
+  });
+}
+
+void check_input(const Particles& particles) {
+  const std::size_t size = particles.size();
+  require(size <= most_particles, "a simulation holds at most 2^29 particles");
+  require(particles.id.size() == size && particles.mass.size() == size && particles.position.size() == size &&
+              particles.velocity.size() == size,
+          "every particle needs a type, an ID, a mass, a position and a velocity");
+  require(std::isfinite(particles.time), "the time must be finite");
+  for (std::size_t i = 0; i < size; ++i) {
+    if (const char* fault = fault_of(particles, i)) {
+      throw std::runtime_error(fmt::format("particle {} has {}", particles.id[i], fault));
+    }
+  }
+  check_extra_fields(particles);
+}
+
+void check_input(const Settings& settings) {
+  require(std::ranges::all_of(settings.gravity.softening, is_amount) &&
+              is_amount(settings.gravity.constant) && is_amount(settings.gas.viscosity) &&
+              is_amount(settings.time.max_step),
+          "G, the softening, the viscosity and the largest step must be finite and not negative");
+  require(settings.gravity.accuracy > 0 && settings.time.accuracy > 0 && settings.gas.courant > 0,
+          "the accuracies and the Courant factor must be positive");
+
+  require(settings.time.levels <= most_time_levels, "time.levels must be from 1 to 24, or auto");
+  check_box(settings);
+  check_gas(settings);
+  check_input(settings.external);
+}
+
+}  // namespace starling::sim::detail

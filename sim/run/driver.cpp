@@ -1,0 +1,275 @@
+#include "sim/run/driver.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <exception>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "primitives/memory/readback.hpp"
+#include "sim/gravity/external.hpp"
+#include "sim/numerical_failure.hpp"
+#include "sim/particles/unpack.hpp"
+#include "sim/run/check_input.hpp"
+#include "sim/run/saving.hpp"
+#include "sim/run/transfer.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+/// The MAC needs each particle's last acceleration. Where none is known, passes with a purely geometric MAC
+/// come first. In a periodic box the forces nearly cancel, and one such pass is too rough.
+int rough_passes(const Settings& before, const Settings& after) {
+  const bool is_known =
+      before.gravity.is_mutual() && PeriodicBox::from(before.box) == PeriodicBox::from(after.box);
+  if (is_known || !after.gravity.is_mutual() || after.gravity.method == GravityMethod::direct) return 0;
+  return after.box.is_open() ? 1 : 2;
+}
+
+/// Whether to go on. A fault must wait until the queued steps are read, or the report would not match the
+/// particles.
+template <class Listener, class News>
+bool tell(const Listener& listener, const News& news, std::exception_ptr& fault) {
+  try {
+    return !listener || listener(news);
+  } catch (...) {
+    fault = std::current_exception();
+    return false;
+  }
+}
+
+/// The IDs of two particles at one point with too little softening. Gas hands its broken numbers on to its
+/// neighbours, so the first broken particle need not be one of them.
+std::optional<std::pair<std::uint64_t, std::uint64_t>> unsoftened_twins(const Particles& particles,
+                                                                        const GravitySettings& gravity) {
+  std::vector<Index> order;
+  double extent = 0;
+  for (Index i = 0; i < particles.size() && gravity.is_mutual(); ++i) {
+    if (!std::isfinite(length(particles.position[i]))) continue;
+    order.push_back(i);
+    extent = std::max(extent, length(particles.position[i] - particles.position[order.front()]));
+  }
+  const auto softening = [&](Index i) {
+    return gravity.softening[static_cast<std::size_t>(particles.type[i])];
+  };
+  std::ranges::sort(order, {}, [&](Index i) {
+    return std::tuple{particles.position[i].x, particles.position[i].y, particles.position[i].z, softening(i),
+                      i};
+  });
+  const auto first = std::ranges::adjacent_find(order, [&](Index a, Index b) {
+    constexpr double too_little = 1e-9;  // of the system's size, for single precision
+    return particles.position[a] == particles.position[b] && softening(b) <= too_little * extent &&
+           particles.mass[a] + particles.mass[b] > 0;
+  });
+  if (first == order.end()) return std::nullopt;
+  return std::pair{particles.id[first[0]], particles.id[first[1]]};
+}
+
+}  // namespace
+
+Driver::Driver(const Particles& particles, const Settings& settings, const MakeBackend& make_backend,
+               Capacities room, unsigned steps_in_flight)
+    : steps_in_flight_(steps_in_flight) {
+  check_input(particles);
+  check_input(settings);
+  units_ = InternalUnits::suited_to(particles, settings);
+  setup_ = setup_for(particles, settings, units_, room);
+  backend_ = make_backend(setup_);
+  upload_particles(particles, units_, *backend_);
+  input_masses_ = SavedArray::of(particles.mass);
+
+  settings_.gravity.constant = 0;
+  configure(settings);
+}
+
+Driver::Driver(const SavedState& saved, const Settings& settings, const MakeBackend& make_backend,
+               Capacities room, unsigned steps_in_flight)
+    : units_(saved.units()), settings_(settings), steps_in_flight_(steps_in_flight) {
+  check_input(settings);
+  setup_ = setup_for(saved, settings, room);
+  backend_ = make_backend(setup_);
+  input_masses_ = saved.input_masses;
+  // Finding the forces again would start from other guesses, and so give other bits.
+  take_report(restore_state(saved, *backend_));
+  configure_backend();
+  if (!has_plan(saved)) refresh_forces();
+}
+
+void Driver::configure_backend() {
+  backend_->configure(units_.convert(settings_), extension_);
+  if (backend_->particles().exact_mass != nullptr && !input_masses_.bytes.empty())
+    upload_exact_masses(std::exchange(input_masses_, {}).as<double>(), units_, *backend_);
+}
+
+void Driver::extend(Extension extension) {
+  extension_ = std::move(extension);
+  configure_backend();
+}
+
+void Driver::configure(const Settings& settings) {
+  check_input(settings);
+  end_paused_step();
+  const Settings before = std::exchange(settings_, settings);
+  configure_backend();
+  // The first step of gas also needs the total energy, and the neighbours' steps.
+  const int for_gas = !latest_.is_complete && setup_.features.has(Feature::gas) ? 1 : 0;
+  for (int pass = std::max(rough_passes(before, settings), for_gas); pass > 0; --pass)
+    run_alone(*backend_, {StepKind::refresh, 0, 0});
+  refresh_forces();
+}
+
+void Driver::refresh_forces() {
+  end_paused_step();
+  take_report(run_alone(*backend_, {StepKind::refresh, 0, 0}));
+  throw_if_broken(latest_);
+}
+
+std::optional<double> Driver::paused_at() const {
+  const bool has_failed = latest_.is_stalled || !latest_.totals.all_finite();
+  return latest_.clock.is_between_steps() || has_failed ? std::nullopt
+                                                        : std::optional(latest_.time * units_.time());
+}
+
+void Driver::end_paused_step() {
+  if (!paused_at()) return;
+  take_report(run_alone(*backend_, {StepKind::advance, infinity, 0, MidStep::cut}));
+  throw_if_broken(latest_);
+}
+
+void Driver::advance(const Limit& limit, const StepListener& listener, const SubstepListener& on_substep) {
+  StepCommand command{StepKind::advance, limit.time / units_.time(),
+                      latest_.step + std::min(limit.steps, ~latest_.step)};
+  std::deque<primitives::Readback<StepState>> queued;
+  std::exception_ptr listener_fault;
+  const auto wants_more = [&] {
+    if (latest_.is_stalled || latest_.is_paused || !latest_.totals.all_finite()) return false;
+    return !latest_.clock.is_between_steps() ||
+           (latest_.time < command.stop_time && latest_.step + queued.size() < command.last_step);
+  };
+
+  latest_.is_stalled = latest_.is_paused = false;
+  backend_->give_command(command);
+  for (;;) {
+    while (queued.size() < steps_in_flight_ && wants_more()) {
+      backend_->queue_step();
+      queued.emplace_back(backend_->memory(), backend_->state());
+    }
+    if (queued.empty()) break;
+
+    StepState state = queued.front().wait();
+    queued.pop_front();
+    if (state.gate.shortage != Shortage::none) {
+      backend_->memory().wait();  // the steps behind it did nothing
+      queued.clear();
+      backend_->make_room(state.gate);
+      state =
+          run_alone(*backend_, {kind_after(state.gate, command.kind), command.stop_time, command.last_step});
+      backend_->give_command(command);
+    }
+    take_report(state);
+    if (listener_fault || !state.is_complete || !state.totals.all_finite()) continue;
+    const bool has_ended = state.clock.is_between_steps();
+    if (has_ended ? tell(listener, report_, listener_fault)
+                  : tell(on_substep, state.time * units_.time(), listener_fault))
+      continue;
+    command.last_step = 0;  // the step under way still finishes, or pauses
+    if (!has_ended && !listener_fault) command.mid_step = MidStep::pause;
+    backend_->give_command(command);
+  }
+  if (listener_fault) std::rethrow_exception(listener_fault);
+  throw_if_broken(latest_);
+}
+
+StepLimit Driver::limit_of(const BoundParticle& particle) const {
+  const double step = step_of(particle.bound) * units_.time();
+  const double max_step = settings_.time.max_step;
+  if (max_step > 0 && max_step < step) return {StepRule::max_step, 0, max_step};
+  return {rule_of(particle.bound), rule_of(particle.bound) != StepRule::none ? particle.id : 0, step};
+}
+
+void Driver::take_report(const StepState& state) {
+  latest_ = state;
+  if (state.is_stalled) report_.time = state.time * units_.time();
+  if (!state.is_complete) return;
+  const Totals& totals = state.totals;
+  const double momentum = units_.mass * units_.velocity;
+  report_ = {.step = state.step,
+             .time = (state.clock.is_between_steps() ? state.time : state.clock.start) * units_.time(),
+             .time_step = state.last_step * units_.time(),
+             .kinetic = totals.kinetic * units_.energy(),
+             .potential = totals.potential * units_.energy(),
+             .thermal = totals.thermal * units_.energy(),
+             .momentum = momentum * totals.momentum,
+             .angular_momentum = momentum * units_.length * totals.angular_momentum,
+             .leaves = state.tree.leaves,
+             .nodes = state.tree.nodes,
+             .milliseconds = state.stage_clock.milliseconds(),
+             .substeps = state.work.substeps,
+             .rebuilds = state.work.rebuilds,
+             .updates = state.work.updates,
+             .floor_energy = state.floor_energy * units_.energy(),
+             .largest_smoothing_length = totals.widest * units_.length,
+             .lacking_neighbours = totals.lacking_neighbours,
+             .limit = limit_of(state.limiting)};
+}
+
+void Driver::throw_if_broken(const StepState& state) const {
+  if (!state.is_stalled && state.totals.all_finite()) return;
+  const double time = state.time * units_.time();
+  const SavedState saved = save();
+  const Particles particles = unpack_particles(saved);
+  if (state.is_stalled) {
+    const std::size_t slowest = row_of_origin(saved, state.slowest.origin);
+    throw NumericalFailure(fmt::format(
+        "at t = {} the time step of particle {} is too small to advance the clock; {}", time,
+        particles.id[slowest],
+        particles.type[slowest] == ParticleType::gas
+            ? "its gas is too dense or too hot, which sinks or a larger gravity.softening can prevent"
+            : "a larger gravity.softening lengthens it"));
+  }
+  const std::size_t first = row_of_origin(saved, state.totals.first_broken);
+  if (const auto pair = unsoftened_twins(particles, settings_.gravity)) {
+    throw NumericalFailure(fmt::format(
+        "particles {} and {} are at the same point with too little softening; set gravity.softening",
+        pair->first, pair->second));
+  }
+  throw NumericalFailure(
+      fmt::format("at t = {} the force on particle {} is not finite; try a larger gravity.softening or a "
+                  "smaller time.accuracy",
+                  time, particles.id[first]));
+}
+
+SavedState Driver::save() const {
+  SavedState saved = save_state(*backend_, latest_, setup_, units_);
+  saved.input_masses = input_masses_;
+  return saved;
+}
+
+ParticleView Driver::view(Device device) const {
+  const TreeArrays& tree = backend_->tree();
+  return {backend_->particles(),
+          device,
+          latest_.population.owned,
+          latest_.population.numbered,
+          latest_.population.id_offset,
+          units_,
+          {report_.nodes, tree.node, tree.box, tree.parent}};
+}
+
+Particles Driver::snapshot(WithForces forces) const {
+  if (paused_at()) throw std::logic_error("a paused step has no snapshot");
+  if (forces == WithForces::no) return unpack_particles(save());
+  Particles particles = unpack_particles(save(), settings_.gravity.constant);
+  const ExternalPotential external{settings_.external, settings_.gravity.constant};
+  for (std::size_t i = 0; i < particles.size() && settings_.external.is_present(); ++i) {
+    const ExternalGravity<double> field = external.at(particles.position[i]);
+    particles.acceleration[i] += field.acceleration;
+    particles.potential[i] += field.potential;
+  }
+  return particles;
+}
+
+}  // namespace starling::sim::detail

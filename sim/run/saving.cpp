@@ -1,0 +1,162 @@
+#include "sim/run/saving.hpp"
+
+#include <algorithm>
+
+#include "sim/particles/unpack.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+/// What the report needs, and the place of the next tree.
+template <class Visit>
+void for_each_saved_number(StepState& state, const Visit& visit) {
+  const auto visit_vector = [&](const std::string& name, Vector3d& vector) {
+    visit(name + ".x", vector.x);
+    visit(name + ".y", vector.y);
+    visit(name + ".z", vector.z);
+  };
+  visit("owned", state.population.owned);
+  visit("numbered", state.population.numbered);
+  visit("children_wanted", state.population.children_wanted);
+  visit("step", state.step);
+  visit("time", state.time);
+  visit("last_step", state.last_step);
+  visit("floor_energy", state.floor_energy);
+  visit("fastest", state.fastest);
+  visit_vector("bounds.low", state.bounds.low);
+  visit_vector("bounds.high", state.bounds.high);
+  Totals& totals = state.totals;
+  visit("kinetic", totals.kinetic);
+  visit("potential", totals.potential);
+  visit("thermal", totals.thermal);
+  visit_vector("momentum", totals.momentum);
+  visit_vector("angular_momentum", totals.angular_momentum);
+  visit("strongest", state.strongest);
+  visit("widest", totals.widest);
+  visit("lacking_neighbours", totals.lacking_neighbours);
+}
+
+/// What the plan of the next substep needs. If that is within a step, it begins with a new tree.
+template <class Visit>
+void for_each_number_of_plan(StepState& state, const Visit& visit) {
+  const auto visit_halves = [&](const std::string& name, std::uint64_t& number) {
+    auto high = static_cast<std::uint32_t>(number >> 32U);
+    auto low = static_cast<std::uint32_t>(number);
+    visit(name + ".high", high);
+    visit(name + ".low", low);
+    number = std::uint64_t{high} << 32U | low;
+  };
+  for (const auto& [name, particle] : {std::pair{"slowest", &state.slowest}, {"limiting", &state.limiting}}) {
+    auto bound = static_cast<std::uint32_t>(particle->bound);
+    visit(name + std::string(".bound"), bound);
+    particle->bound = StepBound{bound};
+    visit(name + std::string(".origin"), particle->origin);
+    visit_halves(name + std::string(".id"), particle->id);
+  }
+  for (int octave = 0; octave < StepCensus::octaves; ++octave)
+    visit("census." + std::to_string(octave), state.census.in_octave[octave]);
+  visit_halves("tick", state.clock.tick);
+  if (state.clock.is_between_steps()) return;
+
+  visit_halves("all_drifted_to", state.clock.all_drifted_to);
+  visit("clock.start", state.clock.start);
+  visit("clock.end", state.clock.end);
+  visit("clock.length", state.clock.length);
+  visit("rebuild.age", state.rebuild_rule.age);
+  visit("rebuild.waste", state.rebuild_rule.waste);
+  visit("substeps", state.work.substeps);
+  visit("rebuilds", state.work.rebuilds);
+  visit("updates", state.work.updates);
+  for (int level = 0; level <= Timeline::last_level; ++level)
+    visit("on_level." + std::to_string(level), state.levels.on_level[level]);
+  for (std::size_t i = 0; i < timers.size(); ++i)
+    visit("nanoseconds." + std::string(timers[i].name), state.stage_clock.nanoseconds[i]);
+}
+
+/// Kernels and `unpack_particles` use these as indices.
+void check_indices(const SavedState& saved) {
+  const double numbered = saved.number("numbered");
+  const bool has_masses = saved.arrays.contains("exact_mass") ||
+                          static_cast<double>(saved.input_masses.as<double>().size()) == numbered;
+  if (saved.size() == 0) return;
+  if (!has_masses || std::ranges::max(saved.array<Index>("origin")) >= numbered ||
+      std::ranges::max(saved.array<ParticleType>("type")) > removed_type) {
+    throw std::runtime_error("the saved order or types of the particles are damaged");
+  }
+}
+
+}  // namespace
+
+SavedState save_state(Backend& backend, StepState latest, const BackendSetup& setup,
+                      const InternalUnits& units) {
+  SavedState saved;
+  const ParticleArrays& particles = backend.particles();
+  for (const Field& field : fields) {
+    if (field.array_in(particles) == nullptr || particles.capacity == 0) continue;
+    // Pinned memory is used again only for a copy of the same size, so the spare slots come too.
+    const auto mailbox = backend.memory().idle_mailbox(field.bytes() * particles.capacity);
+    mailbox->request(field.array_in(particles));
+    saved.arrays[std::string(field.name)] = {
+        mailbox, {static_cast<const std::byte*>(mailbox->wait()), field.bytes() * latest.population.owned}};
+  }
+
+  const auto save = [&](const std::string& name, auto value) {
+    saved.numbers[name] = {static_cast<double>(value)};
+  };
+  save("unit.length", units.length);
+  save("unit.mass", units.mass);
+  save("unit.velocity", units.velocity);
+  save("input.particles", setup.scale.particles);
+  save("input.mass", setup.scale.mass);
+  save("input.types", setup.types.to_ulong());
+  save("id_offset.high", latest.population.id_offset >> 32U);
+  save("id_offset.low", latest.population.id_offset & 0xffffffffU);
+  save("input.body_mass", setup.scale.body_mass);
+  save("input.has_heavy_bodies", setup.scale.has_heavy_bodies);
+  for_each_saved_number(latest, save);
+  for_each_number_of_plan(latest, save);
+  return saved;
+}
+
+bool has_plan(const SavedState& saved) { return saved.numbers.contains("tick.low"); }
+
+BackendSetup setup_for(const SavedState& saved, const Settings& settings, Capacities room) {
+  check_indices(saved);
+  FeatureSet features = FeatureSet{}.with(Feature::motion);
+  for (const auto& [name, array] : saved.arrays) features = features.with(field_named(name).needs);
+  SystemScale scale{static_cast<Index>(saved.number("input.particles")), saved.number("input.mass")};
+  if (has_plan(saved)) {
+    scale.body_mass = saved.number("input.body_mass");
+    scale.has_heavy_bodies = saved.number("input.has_heavy_bodies") != 0;
+  } else if (saved.size() > 0) {
+    scale.find_bodies(saved.array<float>("mass"), 1);
+  }
+  return {features.suited_to(settings), static_cast<Index>(saved.size()), scale,
+          TypeSet(static_cast<std::uint64_t>(saved.number("input.types"))), room};
+}
+
+StepState restore_state(const SavedState& saved, Backend& backend) {
+  for (const Field& field : fields) {
+    std::byte* const array = field.array_in(backend.particles());
+    // A field that the release which saved the state did not have yet starts as zero.
+    const bool is_newer = field.life != Life::in_record && !saved.arrays.contains(field.name);
+    if (array == nullptr || is_newer || saved.size() == 0) continue;
+    const std::span<const std::byte> bytes = saved.bytes_of(field.name, field.bytes());
+    backend.memory().upload(array, bytes.data(), bytes.size());
+  }
+  StepState state{};
+  state.is_complete = true;
+  state.totals = Totals::none();
+  state.population.id_offset = id_offset_of(saved);
+  const auto restore = [&]<class T>(const std::string& name, T& value) {
+    // A timer that is newer than the saved state starts as zero.
+    if (!name.starts_with("nanoseconds.") || saved.numbers.contains(name))
+      value = static_cast<T>(saved.number(name));
+  };
+  for_each_saved_number(state, restore);
+  if (has_plan(saved)) for_each_number_of_plan(state, restore);
+  backend.memory().upload(backend.state(), &state, sizeof(state));
+  return state;
+}
+
+}  // namespace starling::sim::detail

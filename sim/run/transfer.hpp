@@ -1,0 +1,28 @@
+// Puts the user's particles into a back end, field by field.
+#pragma once
+
+#include "sim/particles/internal_units.hpp"
+#include "sim/step/backend.hpp"
+
+namespace starling::sim::detail {
+
+BackendSetup setup_for(const Particles& particles, const Settings& settings, const InternalUnits& units,
+                       Capacities room);
+
+/// The back end must have been made from `setup_for` these particles. It then has no exact masses yet.
+void upload_particles(const Particles& particles, const InternalUnits& units, Backend& backend);
+
+/// `input_masses` are in the user's units, by origin.
+void upload_exact_masses(std::span<const double> input_masses, const InternalUnits& units, Backend& backend);
+
+Population population_of(Backend& backend);
+
+/// The slots that are in use.
+template <class T>
+std::vector<T> download_array(Backend& backend, const T* array) {
+  std::vector<T> values(population_of(backend).owned);
+  if (!values.empty()) backend.memory().download(values.data(), array, sizeof(T) * values.size());
+  return values;
+}
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,106 @@
+#include "sim/scene/components/component.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "sim/scene/components/model_scene.hpp"
+#include "sim/scene/keys/parameters.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+std::vector<Component> group_by_component(const std::vector<Assignment>& users) {
+  std::vector<Component> components(1);
+  for (const Assignment& assignment : users) {
+    const std::string name = component_name_in(assignment.key);
+    auto found = std::ranges::find(components, name, &Component::name);
+    if (found == components.end()) {
+      found = components.emplace(found);
+      found->name = name;
+    }
+    found->assignments.push_back(assignment);
+  }
+  for (Component& component : components) {
+    assign(component.assignments, component.config);
+  }
+  return components;
+}
+
+/// Refuses every key of a table but `spared`.
+void refuse_table(const Component& component, std::string_view table, std::string_view spared,
+                  const std::string& cause) {
+  for (const Parameter& parameter : parameters()) {
+    if (parameter.key.starts_with(table) && parameter.key != spared && component.gives(parameter.key)) {
+      component.refuse(parameter.key, cause);
+    }
+  }
+}
+
+bool has_source(const Component& component) {
+  return component.gives("input.file") || component.gives("generate.model");
+}
+
+}  // namespace
+
+bool Component::gives(std::string_view key) const {
+  return find_assignment(assignments, key_in_component(key, name)) != nullptr;
+}
+
+std::string Component::label() const {
+  if (!name.empty()) {
+    return name;
+  }
+  return model != nullptr ? std::string(model->name) : config.input_file;
+}
+
+std::string Component::note(const std::string& text) const {
+  return name.empty() ? text : fmt::format("{}: {}", name, text);
+}
+
+void Component::refuse(std::string_view key, const std::string& cause) const {
+  const std::string written = key_in_component(key, name);
+  const Assignment* given = find_assignment(assignments, written);
+  throw std::runtime_error(
+      fmt::format("{}: {} {}", (given != nullptr ? *given : assignments.front()).origin, written, cause));
+}
+
+std::vector<Component> find_components(const std::vector<Assignment>& users, const std::string& input) {
+  std::vector<Component> components = group_by_component(users);
+  const bool has_named = components.size() > 1;
+  std::uint64_t seed = components.front().config.request.seed;
+  if (!has_source(components.front())) {
+    if (!has_named) {
+      throw std::runtime_error(input +
+                               ": a scene needs either input.file or generate.model, or a [component.NAME]");
+    }
+    for (const char* table : {"generate.", "place."}) {
+      refuse_table(
+          components.front(), table, "generate.seed",
+          "belongs to no component: put it under one, as in component." + components[1].name + ".KEY");
+    }
+    components.erase(components.begin());
+  }
+
+  for (Component& component : components) {
+    if (!has_source(component)) {
+      component.refuse("generate.model", "or .file is needed, to give that component its particles");
+    }
+    if (component.gives("input.file")) {
+      refuse_table(component, "generate.", has_named && component.name.empty() ? "generate.seed" : "",
+                   "cannot be used, as the particles come from the file " + component.config.input_file);
+    } else {
+      refuse_table(component, "input.", "", "cannot be used, as the particles come from a model");
+      choose_model(component);
+    }
+    // Two like components should not be the same sample.
+    if (!component.gives("generate.seed")) {
+      component.config.request.seed = seed;
+    }
+    ++seed;
+  }
+  return components;
+}
+
+}  // namespace starling::sim::detail

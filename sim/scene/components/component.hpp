@@ -1,0 +1,39 @@
+// One source of a scene's particles: a file or a model, and where it goes. The top-level `input`, `generate`
+// and `place` keys make a component with no name, which comes first.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/io/particle_file.hpp"
+#include "sim/scene/keys/assignment.hpp"
+
+namespace starling::sim::detail {
+
+/// Its functions take keys as the parameter table has them, such as "generate.mass".
+struct Component {
+  std::string name;
+  std::vector<Assignment> assignments;  ///< At least one.
+  SceneConfig config;
+  const Model* model = nullptr;  ///< Null for a file.
+  ParticleFile content;          ///< A model fills in only the particles.
+  PerType<double> softening{};   ///< What suits it alone.
+
+  [[nodiscard]] bool gives(std::string_view key) const;
+
+  /// Its name, or else its file or model.
+  [[nodiscard]] std::string label() const;
+
+  /// Opens with the name, if it has one.
+  [[nodiscard]] std::string note(const std::string& text) const;
+
+  /// Throws "ORIGIN: KEY `cause`", with the key as the user would write it.
+  [[noreturn]] void refuse(std::string_view key, const std::string& cause) const;
+};
+
+/// At least one, in the order of their first keys, each with exactly one file or model. `users` must be
+/// valid.
+std::vector<Component> find_components(const std::vector<Assignment>& users, const std::string& input);
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,71 @@
+#include "sim/scene/components/file_gas.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+#include "sim/io/totals.hpp"
+#include "sim/particles/columns.hpp"
+#include "sim/scene/loading.hpp"
+#include "sim/simulation.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+/// The entropy is P / density^gamma. The densities are Starling's own, so that the pressures are those that
+/// it would find, and the CPU's, so that the scene is the same for any device.
+void convert_entropies(Particles& particles, Settings settings) {
+  settings.gravity.method = GravityMethod::none;
+  settings.gravity.constant = 0;
+  settings.sinks = {};
+  const std::vector<double> density = Simulation(particles, settings, Device::cpu).snapshot().density;
+  const double gamma = settings.gas.gamma;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    if (particles.type[i] == ParticleType::gas)
+      particles.internal_energy[i] *= std::pow(density[i], gamma - 1) / (gamma - 1);
+  }
+}
+
+}  // namespace
+
+void deal_with_massless_gas(Component& component) {
+  Particles& particles = component.content.particles;
+  const std::vector<std::size_t> massless = massless_gas_in(component.content);
+  if (massless.empty()) return;
+  if (massless.size() == particles.size()) throw std::runtime_error("all of its gas has zero mass");
+  if (!component.config.drops_massless_gas) {
+    throw std::runtime_error(fmt::format(
+        "particle {} (gas, ID {}) has zero mass, which gas cannot have; {}=true leaves all {} such out",
+        massless.front(), particles.id[massless.front()],
+        key_in_component("input.drop_massless_gas", component.name), massless.size()));
+  }
+  erase_particles(particles, massless);
+  if (!types_in(particles)[index_of(ParticleType::gas)]) particles.internal_energy = {};
+  component.content.notes.push_back(
+      fmt::format("{} gas particles with no mass are left out", massless.size()));
+}
+
+void find_internal_energies(Component& component, const Scene& scene) {
+  ParticleFile& file = component.content;
+  std::vector<double>& energies = file.particles.internal_energy;
+  const GasSettings& gas = scene.settings.gas;
+  if (energies.empty()) return;
+  if (file.lacking.internal_energy && gas.eos == EquationOfState::ideal) {
+    if (scene.why_it_cannot_run.empty())
+      throw std::runtime_error("it has no internal energies for its gas, which only gas.eos = ideal needs");
+  } else if (file.lacking.internal_energy) {
+    for (std::size_t i = 0; i < energies.size(); ++i) {
+      if (file.particles.type[i] == ParticleType::gas)
+        energies[i] = gas.sound_speed * gas.sound_speed / (gas.gamma - 1);
+    }
+  } else if (file.holds_entropy) {
+    convert_entropies(file.particles, scene.settings);
+  } else if (component.gives("input.molecular_weight")) {
+    const double kelvin = kelvin_per_energy(scene, component.config.molecular_weight);
+    for (double& energy : energies) energy /= kelvin;
+  }
+}
+
+}  // namespace starling::sim::detail

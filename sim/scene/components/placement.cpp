@@ -1,0 +1,173 @@
+#include "sim/scene/components/placement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "sim/generate/tools/rotation.hpp"
+#include "sim/gravity/external.hpp"
+#include "sim/run/check_input.hpp"
+#include "sim/scene/keys/parameters.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+struct Body {
+  double mass = 0;
+  PhasePoint centre;  ///< Of mass, or the plain mean for tracers.
+};
+
+Body body_of(std::span<const Component> components) {
+  Body body;
+  PhasePoint weighted;
+  PhasePoint plain;
+  double count = 0;
+  for (const Component& component : components) {
+    const Particles& particles = component.content.particles;
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+      body.mass += particles.mass[i];
+      weighted.position += particles.mass[i] * particles.position[i];
+      weighted.velocity += particles.mass[i] * particles.velocity[i];
+      plain.position += particles.position[i];
+      plain.velocity += particles.velocity[i];
+      ++count;
+    }
+  }
+  body.centre = body.mass > 0 ? (1 / body.mass) * weighted : (1 / count) * plain;
+  return body;
+}
+
+void shift_by(const PhasePoint& offset, Particles& particles) {
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    particles.position[i] += offset.position;
+    particles.velocity[i] += offset.velocity;
+  }
+}
+
+void rotate_about(const PhasePoint& centre, const Vector3d& degrees, Particles& particles) {
+  const auto image_of = [&](const Vector3d& axis) {
+    return turned_about_z(turned_about_y(turned_about_x(axis, degrees.x * degree), degrees.y * degree),
+                          degrees.z * degree);
+  };
+  const Vector3d x = image_of({1, 0, 0});
+  const Vector3d y = image_of({0, 1, 0});
+  const Vector3d z = image_of({0, 0, 1});
+  const auto turned = [&](const Vector3d& a) { return a.x * x + a.y * y + a.z * z; };
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    particles.position[i] = centre.position + turned(particles.position[i] - centre.position);
+    particles.velocity[i] = centre.velocity + turned(particles.velocity[i] - centre.velocity);
+  }
+}
+
+bool gives_any(const Component& component, std::string_view table) {
+  return std::ranges::any_of(parameters(), [&](const Parameter& parameter) {
+    return parameter.key.starts_with(table) && component.gives(parameter.key);
+  });
+}
+
+PhasePoint orbit_external_field(const Component& component, const Settings& settings) {
+  const ExternalSettings& external = settings.external;
+  if (settings.gravity.constant * external.mass() == 0) {
+    component.refuse("place.orbit.pericentre",
+                     "needs something to orbit: an earlier component, or an external potential with its mass "
+                     "and radius, and G above 0");
+  }
+  check_input(external);
+  ExternalPotential round{external, settings.gravity.constant};
+  round.settings.centre = round.settings.uniform = {};
+  return PhasePoint{.position = external.centre} +
+         start_of_orbit(component.config.place.orbit,
+                        [&](double r) { return -round.at({r, 0, 0}).potential; });
+}
+
+PhasePoint orbit_components(const Component& component, double own_mass, std::span<Component> earlier,
+                            double constant) {
+  if (earlier.empty()) {
+    component.refuse("place.orbit.around", "cannot be the components, as none comes before this one");
+  }
+  const Body host = body_of(earlier);
+  const double mass = host.mass + own_mass;
+  if (constant * mass == 0) {
+    component.refuse("place.orbit.pericentre", "needs components with mass, and G above 0");
+  }
+  const PhasePoint relative =
+      start_of_orbit(component.config.place.orbit, [&](double r) { return constant * mass / r; });
+  for (Component& other : earlier) {
+    shift_by((-own_mass / mass) * relative, other.content.particles);
+  }
+  return host.centre + (host.mass / mass) * relative;
+}
+
+PhasePoint destination_of(const Component& component, const Body& body, std::span<Component> earlier,
+                          const Settings& settings) {
+  const Place& place = component.config.place;
+  if (!component.gives("place.orbit.pericentre")) {
+    return {.position = (component.gives("place.position") ? place.centre : body.centre).position,
+            .velocity = (component.gives("place.velocity") ? place.centre : body.centre).velocity};
+  }
+  const bool is_external =
+      component.gives("place.orbit.around") ? place.around == OrbitCentre::external : earlier.empty();
+  return is_external ? orbit_external_field(component, settings)
+                     : orbit_components(component, body.mass, earlier, settings.gravity.constant);
+}
+
+void set_sink_radii(Component& component, const Settings& settings) {
+  Particles& particles = component.content.particles;
+  if (std::ranges::count(particles.type, ParticleType::sink) == 0)
+    component.refuse("place.sink_radius", "is for particles of the sink type, and there are none");
+  if (settings.sinks.radius == 0) component.refuse("place.sink_radius", "needs sinks.radius above zero");
+  std::vector<double>& radii = particles.extra["sink_radius"];
+  radii.resize(particles.size());
+  for (std::size_t i = 0; i < particles.size(); ++i)
+    radii[i] = particles.type[i] == ParticleType::sink ? component.config.place.sink_radius : 0;
+}
+
+}  // namespace
+
+void check_placement(const Component& component) {
+  if (!gives_any(component, "place.orbit.")) {
+    return;
+  }
+  for (const char* key : {"place.position", "place.velocity"}) {
+    if (component.gives(key)) {
+      component.refuse(key, "cannot be used with an orbit, which decides it");
+    }
+  }
+  if (!component.gives("place.orbit.pericentre")) {
+    component.refuse("place.orbit.pericentre", "is needed for an orbit");
+  }
+  const Orbit& orbit = component.config.place.orbit;
+  if (!component.gives("place.orbit.separation")) {
+    if (orbit.eccentricity >= 1) {
+      component.refuse("place.orbit.eccentricity",
+                       "is 1 or more, so the orbit has no apocentre to start from: give it a separation");
+    }
+    return;
+  }
+  constexpr double rounding = 1e-9;  // Accepts the apocentre as the message prints it.
+  if (orbit.separation < orbit.pericentre || orbit.separation > (1 + rounding) * orbit.apocentre()) {
+    const ValueRange reach{.lowest = orbit.pericentre, .highest = orbit.apocentre()};
+    component.refuse("place.orbit.separation",
+                     fmt::format("must be {} on this orbit, not {}", reach.describe(), orbit.separation));
+  }
+}
+
+void place_components(std::vector<Component>& components, const Settings& settings) {
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    Component& component = components[i];
+    if (!gives_any(component, "place.")) {
+      continue;
+    }
+    if (component.gives("place.sink_radius")) set_sink_radii(component, settings);
+    const Body body = body_of({&component, 1});
+    if (component.gives("place.rotation")) {
+      rotate_about(body.centre, component.config.place.rotation, component.content.particles);
+    }
+    const PhasePoint destination = destination_of(component, body, {components.data(), i}, settings);
+    shift_by(destination - body.centre, component.content.particles);
+  }
+}
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,17 @@
+// Turns and moves components as their `place` keys say. One with no such key is left untouched.
+#pragma once
+
+#include <vector>
+
+#include "sim/scene/components/component.hpp"
+
+namespace starling::sim::detail {
+
+/// Refuses keys that contradict each other. Needs no particles.
+void check_placement(const Component& component);
+
+/// In order. Components recoil from one that orbits them, so that the centre of mass of them all is where
+/// theirs was, and moves as it did.
+void place_components(std::vector<Component>& components, const Settings& settings);
+
+}  // namespace starling::sim::detail

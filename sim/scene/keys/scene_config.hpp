@@ -1,0 +1,46 @@
+// Everything that scene keys can set: what a scene says before any particle is read or made.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sim/generate/models.hpp"
+#include "sim/generate/tools/orbit.hpp"
+#include "sim/scene/picture_settings.hpp"
+#include "sim/settings.hpp"
+#include "sim/units/units.hpp"
+
+namespace starling::sim {
+
+enum class OrbitCentre : std::uint8_t { components, external };
+
+/// Each part is meant only when its key is given.
+struct Place {
+  PhasePoint centre;
+  Vector3d rotation{};  ///< Degrees about x, then y, then z.
+  Orbit orbit;
+  OrbitCentre around = OrbitCentre::components;
+  double sink_radius = 0;
+};
+
+struct SceneConfig {
+  // Each component of a scene has its own of these.
+  std::string input_file;
+  std::string input_columns;
+  std::uint64_t skip_rows = 0;
+  double molecular_weight = 0;
+  bool drops_massless_gas = false;
+  std::string model;
+  ModelRequest request;
+  Place place;
+
+  Settings settings;
+  double end_time = 0;         ///< Meant only when its key is given.
+  std::uint64_t end_step = 0;  ///< Likewise.
+  bool comoving = false;       ///< Likewise.
+  PictureSettings picture;
+  OutputSettings output;
+  Units units;  ///< Each is meant only when its key is given.
+};
+
+}  // namespace starling::sim

@@ -1,0 +1,34 @@
+// The ways into `load_scene` that the program and the Python package use.
+#pragma once
+
+#include "sim/io/particle_file.hpp"
+#include "sim/scene/replay/changes.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace starling::sim::detail {
+
+/// The temperature of an internal energy of 1, in an ideal gas of this molecular weight.
+inline double kelvin_per_energy(const Scene& scene, double molecular_weight) {
+  return (scene.settings.gas.gamma - 1) * scene.units.of(dimension::specific_energy) * molecular_weight *
+         cgs::proton_mass / cgs::boltzmann_constant;
+}
+
+/// For a value that has a unit, in a scene that has none of its own.
+std::string note_on_made_up_units(const Scene& scene);
+
+Scene load_scene_with(const std::string& input, const std::vector<Assignment>& overrides,
+                      const LoadOptions& options = {});
+
+/// With particles that are in memory, in place of an input. Their `format` names them.
+Scene load_scene_with(ParticleFile given, const std::vector<Assignment>& overrides,
+                      const LoadOptions& options = {});
+
+/// Only the name, the checked keys and the changes, and the scene file as a source. Reads no particles.
+Scene read_keys(const std::string& input, const std::vector<Assignment>& overrides);
+
+std::vector<Assignment> parse_overrides(const std::vector<std::string>& overrides);
+
+/// Gives the scene what `assignments` say of its end, its output and its pictures. Returns their settings.
+Settings take_run_keys(const std::vector<Assignment>& assignments, Scene& scene);
+
+}  // namespace starling::sim::detail

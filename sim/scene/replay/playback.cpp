@@ -1,0 +1,95 @@
+#include "sim/scene/replay/playback.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/particles/allocate.hpp"
+#include "sim/particles/columns.hpp"
+#include "sim/particles/types.hpp"
+#include "sim/scene/components/merge.hpp"
+#include "sim/scene/loading.hpp"
+#include "sim/scene/scene.hpp"
+
+namespace starling::sim {
+namespace {
+
+/// A type that is new brings its softening.
+void add_particles(Change change, Particles& particles, Settings& settings) {
+  change.keys.push_back({"units.G", std::vector{settings.gravity.constant}, change.add});
+  Scene added = detail::load_scene_with(change.add, change.keys);
+  require_room_for(particles.size() + added.particles.size());
+  const PerType<std::uint64_t> before = count_by_type(particles);
+  const PerType<std::uint64_t> joining = count_by_type(added.particles);
+  for (std::size_t type = 0; type < particle_types; ++type) {
+    if (before[type] == 0 && joining[type] > 0)
+      settings.gravity.softening[type] = added.settings.gravity.softening[type];
+  }
+  std::iota(added.particles.id.begin(), added.particles.id.end(), std::ranges::max(particles.id) + 1);
+  detail::drop_results(particles);
+  detail::add_component(std::move(added.particles), particles);
+}
+
+}  // namespace
+
+Playback::Playback(const Particles& particles, const Settings& settings, std::span<const Change> changes,
+                   Device device)
+    : device_(device),
+      simulation_(std::make_unique<Simulation>(particles, settings, device)),
+      pending_(changes.begin(), changes.end()) {
+  apply_due_changes();
+}
+
+Playback::Playback(const detail::SavedState& saved, const Settings& settings, std::span<const Change> changes,
+                   Device device)
+    : device_(device), simulation_(std::make_unique<Simulation>(saved, settings, device)) {
+  const auto first = std::ranges::upper_bound(changes, simulation_->report().step, {}, &Change::step);
+  applied_.assign(changes.begin(), first);
+  pending_.assign(first, changes.end());
+}
+
+void Playback::advance(const Limit& limit, const StepListener& listener,
+                       const detail::SubstepListener& on_substep) {
+  const auto step = [&] { return simulation_->report().step; };
+  const std::uint64_t last_step = step() + std::min(limit.steps, ~step());
+  bool goes_on = true;
+  do {
+    const std::uint64_t stop = pending_.empty() ? last_step : std::min(last_step, pending_.front().step);
+    simulation_->advance(
+        {limit.time, stop - step()},
+        [&](const StepReport& report) { return goes_on = (!listener || listener(report)) && goes_on; },
+        [&](double time) {
+          const bool may_go_on = !on_substep || on_substep(time);
+          goes_on = goes_on && may_go_on;
+          return may_go_on;
+        });
+    apply_due_changes();
+  } while (goes_on && step() < last_step && simulation_->report().time < limit.time);
+}
+
+void Playback::end_paused_step() {
+  simulation_->end_paused_step();
+  apply_due_changes();
+}
+
+void Playback::apply(Change change) {
+  change.step = simulation_->report().step;
+  SceneConfig config;
+  config.settings = simulation_->settings();
+  if (change.add.empty()) assign(change.keys, config);
+  if (change.restart || !change.add.empty()) {
+    Particles particles = simulation_->snapshot();
+    if (!change.add.empty()) add_particles(change, particles, config.settings);
+    simulation_.reset();  // so that two never share the memory
+    simulation_ = std::make_unique<Simulation>(particles, config.settings, device_);
+  } else {
+    simulation_->configure(config.settings);
+  }
+  applied_.push_back(std::move(change));
+}
+
+void Playback::apply_due_changes() {
+  for (; !pending_.empty() && pending_.front().step <= simulation_->report().step; pending_.pop_front())
+    apply(pending_.front());
+}
+
+}  // namespace starling::sim

@@ -1,0 +1,44 @@
+// A simulation that goes through its changes as their steps come. The viewer and `run` both use it, so the
+// changes that one records give the same bits in the other.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "sim/scene/replay/changes.hpp"
+#include "sim/simulation.hpp"
+
+namespace starling::sim {
+
+class Playback {
+ public:
+  /// Applies the changes that are due at once.
+  Playback(const Particles& particles, const Settings& settings, std::span<const Change> changes,
+           Device device);
+  /// The changes up to the saved step have been applied.
+  Playback(const detail::SavedState& saved, const Settings& settings, std::span<const Change> changes,
+           Device device);
+
+  void advance(const Limit& limit, const StepListener& listener = {},
+               const detail::SubstepListener& on_substep = {});
+  /// If the simulation has paused within a step.
+  void end_paused_step();
+
+  /// Now, whatever its step. After a fault the playback is of no further use.
+  void apply(Change change);
+
+  [[nodiscard]] Simulation& simulation() { return *simulation_; }
+  [[nodiscard]] const Simulation& simulation() const { return *simulation_; }
+  [[nodiscard]] const std::vector<Change>& applied() const { return applied_; }
+  [[nodiscard]] std::vector<Change> pending() const { return {pending_.begin(), pending_.end()}; }
+
+ private:
+  void apply_due_changes();
+
+  Device device_;
+  std::unique_ptr<Simulation> simulation_;
+  std::deque<Change> pending_;
+  std::vector<Change> applied_;
+};
+
+}  // namespace starling::sim

@@ -1,0 +1,223 @@
+// Pressure, shock viscosity and conduction. Each pair's force is antisymmetric and its work appears as heat,
+// so momentum, angular momentum and energy are conserved. With e the unit vector from j to i, w = v_ij · e,
+// and W'_i = dW(r, h_i)/dr:
+//
+//   dv_i/dt = -sum_j m_j (f_ij P_i/rho_i² W'_i + f_ji P_j/rho_j² W'_j + Pi_ij) e
+//   du_i/dt =  sum_j m_j (f_ij P_i/rho_i² W'_i + Pi_ij / 2) w + conduction
+//
+// These are eqs. 30 and 35 of Price (2012, J. Comput. Phys. 231, 759), with the grad-h factor for an h that
+// follows the number density n (Hopkins 2013, MNRAS 428, 2840):
+//
+//   f_ij = 1 - mu_i / m_j,   mu_i = h³ (d rho_i / dh) / (d(n_i h³) / dh)
+//
+// Adaptive softening has a grad-h term too, zeta_i, which is subtracted from m_j f_ij P_i/rho_i² in the
+// force.
+//
+// The viscosity is the signal-velocity form of Monaghan (1997, J. Comput. Phys. 136, 298), as in eqs. 13 and
+// 14 of Springel (2005, MNRAS 364, 1105). With <> the mean over i and j:
+//
+//   Pi_ij = -<alpha> / 2  v_sig w' <W' / rho>,   v_sig = c_i + c_j - 3 w'
+//
+// Here w' = min(w + r contraction, 0) leaves out the part of the approach that is homologous collapse, which
+// would heat falling gas long before its shock.
+//
+// Conduction (Price 2008, J. Comput. Phys. 227, 10040) acts only on pairs that are out of balance:
+//
+//   du_i/dt = alpha_u / 2  sum_j m_j v_u (u_i - u_j) <W' / rho>
+//
+// v_u is (c_i + c_j) |P_i - P_j| / (P_i + P_j), or |w| where gravity can hold up a difference in pressure.
+#pragma once
+
+#include "sim/sph/adaptive_softening.hpp"
+#include "sim/sph/gas_arrays.hpp"
+#include "sim/time/neighbour_limits.hpp"
+
+namespace starling::sim::detail {
+
+struct ForcePass {
+  static constexpr bool is_symmetric = true;
+  static constexpr bool wakes_sources = true;
+  GasArrays gas;
+  float conduction;  ///< alpha_u times u / c².
+  bool conducts_by_speed;
+  float courant;
+
+  template <class Real>
+  struct Target {
+    Vector<Real> offset;
+    Real reach_squared;
+    Real inverse_h;
+    Real gradient_scale;  ///< h^-4
+    Vector<Real> velocity;
+    Real inverse_mass;
+    Real sound_speed;
+    Real volume;
+    Real viscosity;
+    Real contraction;
+    Real pressure_term;    ///< P / rho²
+    Real pressure_grad_h;  ///< mu P / rho²
+    Real zeta;
+  };
+
+  struct Source {
+    GasMotion motion;
+    GasThermal thermal;
+  };
+
+  /// The first three lack the kernel's normalisation.
+  template <class Real>
+  struct Sum {
+    Vector<Real> acceleration;
+    Real heating;
+    Real conducted;
+    Real signal_speed;
+    GravityField<Real> gravity;
+  };
+
+  struct Iteration {};
+
+  [[nodiscard]] STARLING_INLINE const NeighbourSearch& search() const { return gas.search; }
+  [[nodiscard]] STARLING_INLINE GasKernel shape() const { return gas.kernel.kind; }
+  [[nodiscard]] STARLING_INLINE bool is_target(Index particle) const { return gas.is_active_gas(particle); }
+  [[nodiscard]] STARLING_INLINE NeighbourLimits limits() const { return {gas.particles.neighbour_limit}; }
+  [[nodiscard]] STARLING_INLINE float step_of(Index particle) const {
+    return gas.particles.gas_step[particle];
+  }
+
+  [[nodiscard]] STARLING_INLINE Target<float> begin(Index particle, Index /*leaf*/) const {
+    const SourcePlace place = gas.search.place[particle];
+    const auto [motion, thermal] = source(particle);
+    const float inverse_h = inverse_sqrt(place.reach_squared);
+    const float pressure_term = gas.thermodynamics.pressure_term(thermal.sound_speed, thermal.volume);
+    return {place.offset,
+            place.reach_squared,
+            inverse_h,
+            (inverse_h * inverse_h) * (inverse_h * inverse_h),
+            motion.velocity,
+            1 / motion.mass,
+            thermal.sound_speed,
+            thermal.volume,
+            thermal.shock.viscosity(),
+            thermal.shock.contraction(),
+            pressure_term,
+            gas.particles.grad_h_pressure[particle] * pressure_term,
+            gas.particles.grad_h_softening[particle]};
+  }
+
+  [[nodiscard]] STARLING_INLINE Source source(Index particle) const {
+    return {gas.motion[particle], gas.thermal[particle]};
+  }
+
+  template <class Shape, class Real>
+  STARLING_INLINE void add(Shape kernel, Sum<Real>& sum, const Target<Real>& target, const SourcePlace& place,
+                           const Source& source) const {
+    const auto [sound_speed, volume, grad_h, shock] = source.thermal;
+    const float mass = source.motion.mass;
+    const float inverse_h = inverse_sqrt(place.reach_squared);
+    const Vector<Real> apart = target.offset - splat<Real>(place.offset);
+    const Real r2 = dot(apart, apart);
+    const Real inverse_r = inverse_sqrt(r2 + 1e-36F);
+    const Real r = r2 * inverse_r;
+    const Real own_gradient = target.gradient_scale * kernel.at(r * target.inverse_h).slope;
+    const Real other_gradient =
+        mass * (inverse_h * inverse_h) * (inverse_h * inverse_h) * kernel.at(r * inverse_h).slope;
+
+    const Real own_pressure = (mass * target.pressure_term - target.pressure_grad_h) * own_gradient;
+    const Real other_pressure =
+        (gas.thermodynamics.pressure_term(sound_speed, volume) - grad_h * target.inverse_mass) *
+        other_gradient;
+
+    const Real receding = dot(target.velocity - splat<Real>(source.motion.velocity), apart) * inverse_r;
+    const Real approach =
+        minimum(receding + r * minimum(target.contraction, splat<Real>(shock.contraction())), Real{});
+    const Real signal_speed = target.sound_speed + sound_speed - 3.0F * approach;
+    // 2 m_j <W' / rho>
+    const Real coupling = mass * target.volume * own_gradient + volume * other_gradient;
+    // m_j Pi / 2. The means of alpha and of W' / rho bring a half each, and Pi has one of its own.
+    constexpr float four_halves = 1.0F / 16;
+    const Real viscous =
+        -four_halves * (target.viscosity + shock.viscosity()) * signal_speed * approach * coupling;
+
+    sum.acceleration -=
+        (own_pressure - target.zeta * own_gradient + other_pressure + 2.0F * viscous) * inverse_r * apart;
+    sum.heating += (own_pressure + viscous) * receding;
+    sum.conducted += conduction_speed(target, source.thermal, receding) *
+                     (target.sound_speed * target.sound_speed - sound_speed * sound_speed) * coupling;
+    sum.signal_speed = maximum(sum.signal_speed, select(coupling < 0, signal_speed, Real{}));
+    if (gas.adapts_softening) {
+      add_adaptation(sum.gravity, -apart, r2, splat<Real>(mass), target.inverse_h, splat<Real>(inverse_h),
+                     splat<Real>(gas.inverse_least_support));
+    }
+  }
+
+  STARLING_INLINE static Sum<float> merged(const Sum<float>& a, const Sum<float>& b) {
+    Sum<float> sum = added_members(a, b);
+    sum.signal_speed = maximum(a.signal_speed, b.signal_speed);
+    return sum;
+  }
+
+  STARLING_INLINE bool finish(Index particle, Target<float>& target, const Sum<float>& sum,
+                              Iteration& /*iteration*/) const {
+    const ParticleArrays& particles = gas.particles;
+    StoredGravity field = particles.gravity[particle];
+    if (gas.adapts_softening) {
+      field += sum.gravity;
+      particles.gravity[particle] = field;
+    }
+    Vector3f gravity = gas.G * field.acceleration;
+    if (particles.external != nullptr) gravity += particles.external[particle].acceleration;
+
+    const float cooling = gas.thermodynamics.cooling_rate(gravity, particles.position[particle]);
+    const float energy =
+        target.sound_speed * target.sound_speed * gas.thermodynamics.energy_per_speed_squared();
+    const float heating =
+        gas.kernel.normalisation * (sum.heating + 0.25F * conduction * sum.conducted) - cooling * energy;
+    const Vector3f acceleration = gravity + gas.kernel.normalisation * sum.acceleration;
+    particles.heating[particle] = gas.thermodynamics.is_ideal()
+                                      ? matched_to_kicks(particle, heating, energy, acceleration, gravity)
+                                      : 0;
+    particles.gas_acceleration[particle] = acceleration;
+
+    // The Courant condition (Springel 2005, eq. 16), with like limits on expansion and cooling.
+    const float h = gas.kernel.width / target.inverse_h;
+    const float rate = maximum(maximum(sum.signal_speed, 2 * target.sound_speed) / h,
+                               maximum(3 * std::fabs(particles.h_growth[particle]), 2 * cooling));
+    particles.gas_step[particle] = 2 * courant / rate;
+    return true;
+  }
+
+ private:
+  /// The heating above is the work of the gas's force at the predicted velocity, but a kick does its work at
+  /// its own mean velocity. With b the acceleration without gravity, and a change of da in the step dt, the
+  /// heat that makes up for that is
+  ///
+  ///   -b·da dt / 2 as a rate,   b·a dt² / 8 at the closing kick,   -b·a dt² / 8 at the opening kick.
+  ///
+  /// These vanish as dt², and with shared steps they make the gas conserve energy to round-off. They are held
+  /// back only where they would take more heat than the particle has. This adds the second, and returns the
+  /// rate.
+  [[nodiscard]] STARLING_INLINE float matched_to_kicks(Index particle, float heating, float energy,
+                                                       const Vector3f& acceleration,
+                                                       const Vector3f& gravity) const {
+    const float dt = gas.elapsed(particle);
+    if (dt == 0) return heating;
+    const Vector3f own = dt * (acceleration - gravity);
+    const float owed = 0.5F * dot(own, acceleration - gas.particles.gas_acceleration[particle]);
+    const float paid = minimum(owed, 0.5F * (energy / dt + maximum(heating, 0.0F)));
+    const float closing = dt / 8 * dot(own, acceleration);
+    gas.particles.internal_energy[particle] +=
+        closing > 0 ? maximum(closing - (owed - paid) * dt, 0.0F) : closing;
+    return heating - paid;
+  }
+
+  template <class Real>
+  [[nodiscard]] STARLING_INLINE Real conduction_speed(const Target<Real>& target, const GasThermal& other,
+                                                      Real receding) const {
+    if (conducts_by_speed) return absolute(receding);
+    const Real own = target.sound_speed * target.sound_speed * other.volume;
+    const Real others = other.sound_speed * other.sound_speed * target.volume;
+    return (target.sound_speed + other.sound_speed) * quotient(absolute(own - others), own + others + 1e-36F);
+  }
+};
+
+}  // namespace starling::sim::detail

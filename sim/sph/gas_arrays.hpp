@@ -1,0 +1,134 @@
+// What the gas passes share: the particles, and each as its neighbours see it at the time of the positions.
+#pragma once
+
+#include "sim/neighbours/neighbour_pass.hpp"
+#include "sim/neighbours/smoothing_kernel.hpp"
+#include "sim/particles/particle_arrays.hpp"
+#include "sim/sph/equation_of_state.hpp"
+#include "sim/time/clock.hpp"
+
+namespace starling::sim::detail {
+
+struct alignas(16) GasMotion {
+  Vector3f velocity;
+  float mass;
+};
+
+/// Two numbers that need few digits, as 16-bit floats in one word, so that a source is three loads and not
+/// four.
+class ShockState {
+ public:
+  ShockState() = default;
+  STARLING_INLINE ShockState(float viscosity, float contraction)
+      : bits_((bits_of(viscosity) + half_unit) >> 16U | ((bits_of(contraction) + half_unit) & high_half)) {}
+
+  /// alpha times Balsara's limiter.
+  [[nodiscard]] STARLING_INLINE float viscosity() const { return float_of(bits_ << 16U); }
+  /// -div v / 3 where the flow converges: how fast all lengths would shrink in a homologous collapse.
+  [[nodiscard]] STARLING_INLINE float contraction() const { return float_of(bits_ & high_half); }
+
+ private:
+  static constexpr std::uint32_t high_half = 0xffff0000U;
+  static constexpr std::uint32_t half_unit = 0x8000U;
+  std::uint32_t bits_;
+};
+
+struct alignas(16) GasThermal {
+  float sound_speed;
+  float volume;  ///< 1 / rho
+  float grad_h;  ///< mu P / rho² + zeta; see force_pass.hpp.
+  ShockState shock;
+};
+
+/// Of the gas and the sinks in a node, for searches.
+struct GasBounds {
+  Box<float> velocity = Box<float>::empty();
+  float mass = 0;         ///< This and the next two are the largest.
+  float density = 0;      ///< Only where sinks may form.
+  float sink_radius = 0;  ///< Zero if there is no sink.
+
+  [[nodiscard]] STARLING_INLINE bool has_gas() const { return velocity.low.x <= velocity.high.x; }
+
+  STARLING_INLINE GasBounds operator+(const GasBounds& other) const {
+    return {Enclose{}(velocity, other.velocity), maximum(mass, other.mass), maximum(density, other.density),
+            maximum(sink_radius, other.sink_radius)};
+  }
+};
+
+/// What follows from the settings.
+struct GasPhysics {
+  KernelConstants kernel;
+  Thermodynamics thermodynamics;
+  float contraction_per_convergence;  ///< A third, or zero if the viscosity is fixed.
+  float G;
+  bool adapts_softening;
+  float inverse_least_support;  ///< Of the gas's fixed softening.
+  float sink_radius;            ///< Of those that have none of their own. Zero if sinks swallow nothing.
+};
+
+struct GasArrays : GasPhysics {
+  ParticleArrays particles;
+  NeighbourSearch search;
+  GasMotion* motion;
+  GasThermal* thermal;
+  GasBounds* bounds;  ///< Per node.
+  const Clock* clock;
+
+  [[nodiscard]] STARLING_INLINE bool is_active_gas(Index particle) const {
+    return particles.is_active(particle) && particles.is_gas(particle);
+  }
+
+  /// Zero for all but sinks.
+  [[nodiscard]] STARLING_INLINE float sink_radius_of(Index particle) const {
+    if (sink_radius == 0 || particles.type[particle] != ParticleType::sink) return 0;
+    const float own = particles.sink_radius != nullptr ? particles.sink_radius[particle] : 0;
+    return own > 0 ? own : sink_radius;
+  }
+
+  /// The time from the start of the particle's step to that of the positions.
+  [[nodiscard]] STARLING_INLINE float elapsed(Index particle) const {
+    return static_cast<float>(clock->duration(step_so_far(particle)));
+  }
+
+  // The opening kick has taken the velocity and the energy to the middle of the step. These two bring them to
+  // the time of the positions.
+
+  [[nodiscard]] STARLING_INLINE Vector3f predicted_velocity(Index particle) const {
+    const double factor = clock->kick_factor(step_so_far(particle)) - clock->kick_factor(kicked(particle));
+    return vector_cast<float>(particles.velocity[particle]) +
+           static_cast<float>(factor) * particles.gas_acceleration[particle];
+  }
+
+  [[nodiscard]] STARLING_INLINE ThermalState predicted_state(Index particle, float density) const {
+    const double factor =
+        clock->heating_factor(step_so_far(particle)) - clock->heating_factor(kicked(particle));
+    const float energy = static_cast<float>(particles.internal_energy[particle]) +
+                         static_cast<float>(factor) * particles.heating[particle];
+    return thermodynamics.at(energy, density, particles.position[particle]);
+  }
+
+  STARLING_INLINE void store(Index particle, ThermalState state) const {
+    particles.pressure[particle] = state.pressure;
+    particles.sound_speed[particle] = state.sound_speed;
+  }
+
+  /// `viscosity` is alpha times Balsara's limiter.
+  [[nodiscard]] STARLING_INLINE GasThermal thermal_of(float c, float density, float mu, float zeta,
+                                                      float viscosity, float divergence) const {
+    const float volume = 1 / density;
+    return {c,
+            volume,
+            mu * thermodynamics.pressure_term(c, volume) + zeta,
+            {viscosity, contraction_per_convergence * maximum(-divergence, 0.0F)}};
+  }
+
+ private:
+  [[nodiscard]] STARLING_INLINE Interval step_so_far(Index particle) const {
+    return clock->step_so_far(particles.first_level[particle]);
+  }
+  [[nodiscard]] STARLING_INLINE Interval kicked(Index particle) const {
+    return clock->whole_step(particles.first_level[particle], particles.level[particle]).first_half();
+  }
+};
+
+}  // namespace starling::sim::detail

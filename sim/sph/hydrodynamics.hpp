@@ -1,0 +1,148 @@
+// The stages of smoothed particle hydrodynamics, on a tree that is already built.
+#pragma once
+
+#include <algorithm>
+
+#include "sim/neighbours/neighbour_kernel.hpp"
+#include "sim/sph/approach.hpp"
+#include "sim/sph/cpu_loops.hpp"
+#include "sim/sph/prediction.hpp"
+#include "sim/tree/active_sets.hpp"
+#include "sim/tree/upsweep.hpp"
+
+namespace starling::sim::detail {
+
+template <class Env>
+class Hydrodynamics {
+ public:
+  Hydrodynamics(const Env& env, const TreeArrays& tree, const ActiveSets<Env>& active, const Clock* clock)
+      : env_(env), tree_(tree), active_(active) {
+    gas_.clock = clock;
+  }
+
+  /// They follow gravity and the external field, which the force pass adds to the gas's acceleration.
+  void add_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
+    configure(settings);
+    const ArrayNames for_prediction{"type",    "level",   "position", "first_level", "internal_energy",
+                                    "heating", "geometry"};
+    const ArrayNames from_density{"smoothing_length", "density", "h_growth",        "divergence",
+                                  "viscosity_alpha",  "balsara", "grad_h_pressure", "grad_h_softening"};
+    const Index capacity = particles.capacity;
+    list.add("predict gas", &StageTimes::gas_density, [this](const ParticleArrays& p) { predict(p); })
+        .reads(for_prediction)
+        .reads(from_density)
+        .reads({"velocity", "mass", "gas_acceleration"})
+        .writes({"pressure", "sound_speed", "neighbour_limit"})
+        .borrows("gas sources", {room_for(gas_.search.place, capacity), room_for(gas_.motion, capacity),
+                                 room_for(gas_.thermal, capacity), room_for(tickets_, 2)});
+    list.add("density", &StageTimes::gas_density, [this](const ParticleArrays& p) { find_density(p); })
+        .reads(for_prediction)
+        .reads({"active leaves"})
+        .changes(from_density)
+        .changes({"internal_energy", "pressure", "sound_speed", "lacks_neighbours", "gas sources"});
+    list.add("gas forces", &StageTimes::gas_forces, [this](const ParticleArrays& p) { find_forces(p); })
+        .reads({"type", "level", "position", "external", "sink_radius", "geometry", "active leaves"})
+        .reads(from_density)
+        .reads({"first_level"})
+        .changes({"gravity", "internal_energy", "gas_acceleration", "heating", "gas_step", "neighbour_limit",
+                  "gas sources"})
+        .borrows("reach of nodes", {room_for(gas_.search.reach_squared, tree_.node_capacity)})
+        .borrows("gas bounds", {room_for(gas_.bounds, tree_.node_capacity)});
+  }
+
+  void add_step_limit(StageList& list) {
+    list.add("approaching gas", &StageTimes::step_limits, [this](const ParticleArrays& p) { limit_steps(p); })
+        .reads({"type", "level", "smoothing_length", "gas_step", "geometry", "gas sources", "gas bounds",
+                "active leaves"})
+        .changes({"step_bound"});
+  }
+
+  /// The closing kick changes an ideal gas's energy, and so its pressure.
+  void add_stage_after_kick(StageList& list) {
+    if (!gas_.thermodynamics.is_ideal()) return;
+    list.add("equation of state", &StageTimes::integrate,
+             [this](const ParticleArrays& p) { update_state(p); })
+        .reads({"type", "internal_energy", "density", "active particles"})
+        .changes({"pressure", "sound_speed"});
+  }
+
+  [[nodiscard]] GasArrays arrays_for(const ParticleArrays& particles) const {
+    GasArrays arrays = gas_;
+    arrays.particles = particles;
+    arrays.search.tree = tree_;
+    arrays.search.has_sources = tree_.has_gas;
+    return arrays;
+  }
+
+  void predict(const ParticleArrays& particles) const {
+    env_.executor().for_each(particles.owned(), [predict_gas = PredictGas{arrays_for(particles)},
+                                                 tickets = tickets_] STARLING_DEVICE(Index i) {
+      if (i == 0) tickets[0] = tickets[1] = 0;
+      predict_gas(i);
+    });
+  }
+
+  void update_state(const ParticleArrays& particles) const {
+    const Subset active = active_.particles();
+    env_.executor().for_each(active.count,
+                             [active, gas = arrays_for(particles)] STARLING_DEVICE(Index place) {
+                               const Index i = active[place];
+                               if (!gas.particles.is_gas(i)) return;
+                               const auto energy = static_cast<float>(gas.particles.internal_energy[i]);
+                               gas.store(i, gas.thermodynamics.at(energy, gas.particles.density[i], {}));
+                             });
+  }
+
+ private:
+  void configure(const Settings& settings) {
+    settings_ = settings;
+    gas_.search.box = PeriodicBox::from(settings.box);
+    gas_.kernel = KernelConstants::of(settings.gas);
+    gas_.thermodynamics = Thermodynamics(settings);
+    gas_.contraction_per_convergence = settings.gas.viscosity_floor < settings.gas.viscosity ? 1.0F / 3 : 0;
+    gas_.G = static_cast<float>(settings.gravity.constant);
+    gas_.adapts_softening = settings.gravity.adaptive && settings.gravity.is_mutual();
+    gas_.inverse_least_support = Supports<float>::from(settings.gravity).inverse_of(ParticleType::gas);
+    gas_.sink_radius = static_cast<float>(settings.sinks.radius);
+  }
+
+  void limit_steps(const ParticleArrays& particles) const {
+    // A half by default, which among neighbours is well above the Courant step.
+    const double share = std::min(0.5, settings_.gas.courant / 0.3);
+    search_from(active_.leaves(),
+                Approach{arrays_for(particles), static_cast<float>(share),
+                         settings_.time.max_step > 0 ? static_cast<float>(settings_.time.max_step) : infinity,
+                         !settings_.time.may_use_levels()},
+                env_.executor());
+  }
+
+  void find_density(const ParticleArrays& particles) const {
+    const GasSettings& gas = settings_.gas;
+    const DensityPass pass{arrays_for(particles),
+                           static_cast<float>(gas.neighbours) / gas_.kernel.neighbours_per_weight(),
+                           static_cast<float>(gas_.search.box.shortest_period()),
+                           {static_cast<float>(gas.viscosity_floor), static_cast<float>(gas.viscosity)}};
+    run_pass(pass, active_.leaves(), tickets_, gas_loops().density, env_.executor());
+  }
+
+  void find_forces(const ParticleArrays& particles) const {
+    const GasSettings& gas = settings_.gas;
+    // Viscosity and conduction are diffusions, which a longer step would make unstable.
+    const double courant = gas.courant / std::max({1.0, gas.viscosity / 2, gas.conduction});
+    const ForcePass pass{arrays_for(particles),
+                         static_cast<float>(gas.conduction) * gas_.thermodynamics.energy_per_speed_squared(),
+                         settings_.gravity.is_mutual() || settings_.external.is_present(),
+                         static_cast<float>(courant)};
+    upsweep(tree_, ReachVisitor{pass.gas}, env_.executor());
+    run_pass(pass, active_.leaves(), tickets_ + 1, gas_loops().forces, env_.executor());
+  }
+
+  Env env_;
+  const TreeArrays& tree_;
+  const ActiveSets<Env>& active_;
+  Settings settings_;
+  GasArrays gas_{};
+  Index* tickets_ = nullptr;
+};
+
+}  // namespace starling::sim::detail

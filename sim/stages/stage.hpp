@@ -1,0 +1,120 @@
+// A step is a list of stages. Each names the arrays that it reads and writes: fields of the field table, and
+// loans of scratch memory. A loan lasts from the stage that borrows it to the last that names it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <list>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/particles/particle_arrays.hpp"
+#include "sim/report.hpp"
+
+namespace starling::sim::detail {
+
+/// A field that the run lacks may be named, and is ignored.
+using ArrayNames = std::vector<std::string_view>;
+
+// These stand for several fields.
+inline constexpr std::string_view every_field = "every field";
+inline constexpr std::string_view sorted_fields = "sorted fields";  ///< All but the derived ones.
+
+/// One scratch array. Its pointer is set when the memory is planned, and its contents start undefined.
+struct Room {
+  std::size_t bytes;
+  std::function<void(std::byte*)> point_at;
+};
+
+template <class T>
+Room room_for(T*& array, std::size_t size) {
+  return {size * sizeof(T), [&array](std::byte* memory) { array = reinterpret_cast<T*>(memory); }};
+}
+
+struct Loan {
+  std::string_view name;
+  std::vector<Room> rooms;
+};
+
+enum class Runs : std::uint8_t {
+  while_gate_is_open,
+  when_rebuilding,  ///< Not in a substep that refits the old tree.
+  when_dense,
+  when_sparse,  ///< And not again if the substep is resumed.
+  always,       ///< For the stages that open the gate and report on it.
+};
+
+struct Stage {
+  /// Queues the stage's launches. It must not allocate or wait, as it may be recorded once and replayed.
+  using Run = std::function<void(const ParticleArrays&)>;
+
+  std::string_view name;
+  Timer timer;
+  Run run;
+  Runs condition = Runs::while_gate_is_open;
+  ArrayNames read = {};
+  ArrayNames written = {};
+  std::vector<Loan> loans = {};
+  bool can_close_gate = false;
+  bool is_repeatable = false;
+
+  Stage& reads(const ArrayNames& names) {
+    read.insert(read.end(), names.begin(), names.end());
+    return *this;
+  }
+
+  /// What they held before is no longer needed.
+  Stage& writes(const ArrayNames& names) {
+    written.insert(written.end(), names.begin(), names.end());
+    return *this;
+  }
+
+  Stage& changes(const ArrayNames& names) { return reads(names).writes(names); }
+
+  Stage& borrows(std::string_view loan, std::vector<Room> rooms) {
+    loans.push_back({loan, std::move(rooms)});
+    return writes({loan});
+  }
+
+  Stage& runs(Runs when) {
+    condition = when;
+    return *this;
+  }
+
+  /// The host then makes room, and the substep is queued again from the top.
+  Stage& may_run_out_of_room() {
+    can_close_gate = true;
+    return *this;
+  }
+
+  /// Although it writes sorted fields, queueing the substep again does no harm.
+  Stage& is_safe_to_repeat() {
+    is_repeatable = true;
+    return *this;
+  }
+};
+
+struct StageList {
+  std::list<Stage> stages;
+  ArrayNames kept;  ///< Loans that are read between substeps, as every field is.
+  /// Loans that last from one substep into the next, unless that rebuilds the tree.
+  ArrayNames carried;
+  ArrayNames for_rebuilds;  ///< Loans that their stages touch only in a substep that rebuilds.
+  bool may_refit = false;
+
+  Stage& add(std::string_view name, Timer timer, Stage::Run run) {
+    return stages.emplace_back(Stage{name, timer, std::move(run)});
+  }
+
+  /// Its time counts with that of the earlier stage.
+  Stage& add_after(std::string_view earlier, std::string_view name, Stage::Run run) {
+    const auto found = std::ranges::find(stages, earlier, &Stage::name);
+    if (found == stages.end()) throw std::logic_error("there is no stage called " + std::string(earlier));
+    return *stages.insert(std::next(found), Stage{name, found->timer, std::move(run)});
+  }
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,177 @@
+// Queues a list of stages, each behind its gate, and times them. On the GPU the list becomes one CUDA graph.
+#pragma once
+
+#include <functional>
+#include <iterator>
+
+#include "sim/execution/gated_executor.hpp"
+#include "sim/stages/memory_plan.hpp"
+#include "sim/stages/stage_clock.hpp"
+
+namespace starling::sim::detail {
+
+/// For tests. With checks on, an array is filled with NaNs as its life ends, and a stage that touches a field
+/// that it has not named faults.
+enum class Checks : bool { off, on };
+
+struct Poison {
+  MemoryUnit* units;
+  const Gate* gate;
+  Path path;
+
+  STARLING_DEVICE void operator()(std::uint64_t unit) const {
+    if (gate->is_rebuilding != (path == Path::rebuild)) return;
+    for (std::uint64_t& word : units[unit].words) word = ~std::uint64_t{0};
+  }
+};
+
+struct ReadStageClock {
+  StageClock* clock;
+  std::size_t timer;
+
+  STARLING_DEVICE void operator()(Index /*only*/) const { clock->finish(timer); }
+};
+
+template <class Executor>
+class StageRunner {
+ public:
+  using Env = primitives::Environment<GatedExecutor<Executor>>;
+
+  /// With no `clock`, nothing is timed.
+  StageRunner(Executor& executor, const Gate* gate, StageClock* clock, Checks checks)
+      : executor_(executor), gate_(gate), clock_(clock), checks_(checks) {}
+
+  /// What stages launch on. Its gate is that of the stage being queued.
+  [[nodiscard]] const Env& env() const { return env_; }
+
+  /// Must be called again whenever the particles' arrays or the stages' settings change. All loans are lost.
+  void adopt(StageList list, const ParticleSet& particles) {
+    replay_ = nullptr;
+    list_ = std::move(list);
+    particles_ = particles.arrays();
+    lifetimes_ = lifetimes_in(list_);
+    placements_ = plan_memory(list_, lifetimes_, particles, executor_, scratch_);
+  }
+
+  /// Keeps the carried loans through an `adopt` that leaves their sizes alone.
+  void carry_through(const std::function<void()>& readopt) {
+    std::vector<std::vector<std::byte>> contents;
+    for_each_carried([&](std::span<std::byte> room) {
+      executor_.download(contents.emplace_back(room.size()).data(), room.data(), room.size());
+    });
+    readopt();
+    auto content = contents.begin();
+    for_each_carried(
+        [&](std::span<std::byte> room) { executor_.upload(room.data(), (content++)->data(), room.size()); });
+  }
+
+  /// Until the next `adopt`.
+  void release_scratch() { scratch_ = {}; }
+
+  /// Neither waits nor, after the first time, allocates.
+  void queue() {
+    if (replay_) return replay_();
+    queue_stages();  // allocates the primitives' temporaries, which a recording must not
+    replay_ = executor_.record([this] { queue_stages(); });
+  }
+
+ private:
+  using StageAt = std::list<Stage>::const_iterator;
+
+  void for_each_carried(const std::function<void(std::span<std::byte>)>& visit) const {
+    for (const auto& [name, room] : placements_) {
+      if (std::ranges::count(list_.carried, name) > 0) visit(room);
+    }
+  }
+
+  void queue_stages() {
+    for (StageAt first = list_.stages.begin(); first != list_.stages.end();) {
+      const StageAt end = std::find_if(first, list_.stages.cend(), [&](const Stage& stage) {
+        return stage.condition != first->condition;
+      });
+      const auto queue_stretch = [&] {
+        for (StageAt stage = first; stage != end; ++stage) queue_stage(stage);
+      };
+      // Even launches that find no work take a few microseconds, and a rebuild has dozens. With the checks on
+      // they stay, since compute-sanitizer's synccheck and racecheck fail within a conditional node.
+      if (checks_ == Checks::off && list_.may_refit && first->condition == Runs::when_rebuilding &&
+          std::next(first) != end) {
+        skip_unless_rebuilding(queue_stretch);
+      } else {
+        queue_stretch();
+      }
+      first = end;
+    }
+  }
+
+  void skip_unless_rebuilding(const std::function<void()>& queue_work) {
+    if constexpr (requires { executor_.skip_unless(&gate_->is_rebuilding, queue_work); }) {
+      executor_.skip_unless(&gate_->is_rebuilding, queue_work);
+    } else {
+      queue_work();
+    }
+  }
+
+  [[nodiscard]] const bool* flag_for(Runs condition) const {
+    const std::array<const bool*, 5> flags{&gate_->is_open, &gate_->is_rebuilding, &gate_->is_dense,
+                                           &gate_->must_coast, always_.data()};
+    return flags.at(static_cast<std::size_t>(condition));
+  }
+
+  void queue_stage(StageAt stage) {
+    const auto index = static_cast<std::size_t>(std::distance(list_.stages.cbegin(), stage));
+    poison(index, [](const Lifetime& life) { return life.expires; });
+    gated_.use_flag(flag_for(stage->condition));
+    if (gated_.may_run()) stage->run(checks_ == Checks::on ? fields_named_by(index) : particles_);
+
+    poison(index, [](const Lifetime& life) { return life.named & ~life.needed_after; });
+    gated_.use_flag(&gate_->is_open);
+    const auto next = std::next(stage);
+    if (clock_ != nullptr && (next == list_.stages.end() || next->timer != stage->timer)) {
+      const auto timer = std::ranges::find(timers, stage->timer, &NamedTimer::timer) - timers.begin();
+      gated_.for_each(1, ReadStageClock{clock_, static_cast<std::size_t>(timer)});
+    }
+  }
+
+  /// The others are not null, which would say that the run lacks them, but point where nothing is mapped.
+  [[nodiscard]] ParticleArrays fields_named_by(std::size_t stage) const {
+    constexpr std::uintptr_t unmapped = std::uintptr_t{1} << 62U;
+    ParticleArrays named = particles_;
+    for (const Field& field : fields) {
+      const Moments& moments = lifetimes_.at(field.name).named;
+      if (field.array_in(named) != nullptr && !moments[moment_of(stage, Path::rebuild)] &&
+          !moments[moment_of(stage, Path::refit)])
+        field.point_at(named, reinterpret_cast<std::byte*>(unmapped));  // NOLINT(performance-no-int-to-ptr)
+    }
+    return named;
+  }
+
+  void poison(std::size_t stage, Moments (*ends)(const Lifetime&)) {
+    if (checks_ == Checks::off) return;
+    gated_.use_flag(&gate_->is_open);
+    for (const auto& [name, memory] : placements_) {
+      for (const Path path : paths) {
+        if (!ends(lifetimes_.at(name))[moment_of(stage, path)]) continue;
+        gated_.for_each(memory.size() / sizeof(MemoryUnit),
+                        Poison{reinterpret_cast<MemoryUnit*>(memory.data()), gate_, path});
+      }
+    }
+  }
+
+  Executor& executor_;
+  const Gate* gate_;
+  StageClock* clock_;
+  Checks checks_;
+  primitives::Buffer<bool> always_{executor_, std::span<const bool>(std::array{true})};
+  GatedExecutor<Executor> gated_{executor_, &gate_->is_open};
+  Env env_{gated_};
+
+  StageList list_;
+  ParticleArrays particles_{};
+  Lifetimes lifetimes_;
+  primitives::Buffer<std::byte> scratch_;
+  Placements placements_;
+  std::function<void()> replay_;
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,81 @@
+// Gives a child to each particle that has asked for one. That happens just before a sort, for which the plan
+// has made sure of spare slots. Children are numbered in the order of their parents, so runs repeat.
+#pragma once
+
+#include "primitives/compact/select.hpp"
+#include "sim/particles/field_table.hpp"
+#include "sim/stages/stage.hpp"
+
+namespace starling::sim::detail {
+
+struct WantsChild {
+  ParticleArrays particles;
+
+  STARLING_INLINE bool operator()(Index i) const {
+    return particles.wants_child[i] && !particles.is_removed(i);
+  }
+};
+
+template <class Divide>
+struct SpawnChild {
+  ParticleArrays particles;
+  const Index* parents;
+  Divide divide;
+
+  STARLING_DEVICE void operator()(Index number) const {
+    const Population population = *particles.population;
+    const Index parent = parents[number];
+    const Index child = population.owned + number;
+    const ParticleType type = particles.type[parent];
+    particles.wants_child[parent] = false;
+    copy_fields<Life::in_record>(particles, parent, particles, child, type);
+    copy_fields<Life::lasting>(particles, parent, particles, child, type);
+    copy_fields<Life::derived>(particles, parent, particles, child, type);
+    particles.origin[child] = population.numbered + number;
+    if (particles.id != nullptr) particles.id[child] = particles.origin[child] + population.id_offset;
+    divide(particles, parent, child);
+  }
+};
+
+struct CountChildren {
+  Population* population;
+  const Index* children;
+
+  STARLING_DEVICE void operator()(Index /*only*/) const {
+    population->owned += *children;
+    population->numbered += *children;
+    population->children_wanted = 0;
+  }
+};
+
+/// A child starts as a copy of its parent, with a new origin and ID. Then divide(particles, parent, child)
+/// shares out the mass, and sets whatever else differs.
+template <class Env, class Divide>
+class Spawning {
+ public:
+  Spawning(const Env& env, Divide divide) : env_(env), divide_(divide) {}
+
+  void add_stage(StageList& list, const ParticleArrays& particles) {
+    list.add_after("plan", "spawn", [this](const ParticleArrays& p) { spawn(p); })
+        .runs(Runs::when_rebuilding)
+        .changes({every_field})
+        .borrows("parents", {room_for(parents_, particles.capacity), room_for(children_, 1)})
+        .is_safe_to_repeat();  // no wish is left the second time
+  }
+
+ private:
+  void spawn(const ParticleArrays& particles) const {
+    const auto children = primitives::stored(children_, particles.capacity);
+    primitives::select_if(primitives::counting<Index>(0), particles.owned(), parents_, children,
+                          WantsChild{particles}, env_);
+    env_.executor().for_each(children, SpawnChild<Divide>{particles, parents_, divide_});
+    env_.executor().for_each(1, CountChildren{particles.population, children_});
+  }
+
+  Env env_;
+  Divide divide_;
+  Index* parents_ = nullptr;
+  Index* children_ = nullptr;
+};
+
+}  // namespace starling::sim::detail

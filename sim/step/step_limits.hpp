@@ -1,0 +1,158 @@
+// The stages that shorten the active particles' next steps for what is coming towards them. No rule depends
+// on the frame of reference, apart from that of the external field.
+#pragma once
+
+#include "sim/gravity/encounters.hpp"
+#include "sim/gravity/external.hpp"
+#include "sim/gravity/passages.hpp"
+#include "sim/gravity/tree_code.hpp"
+#include "sim/step/dynamics.hpp"
+
+namespace starling::sim::detail {
+
+/// 1 / dt² = (orbital frequency / accuracy)² + (speed / (share distance))², taken half a step ahead so that
+/// the same step would be chosen backwards.
+struct LimitByExternalField {
+  ExternalPotential potential;
+  Dynamics dynamics;
+  Subset active;
+  double accuracy;
+  double share;
+  /// With this a cusp allows the step that a live halo of the same softening would.
+  double cusp_per_softening;
+
+  STARLING_INLINE void operator()(Index place) const {
+    const Index i = active[place];
+    const ParticleArrays& particles = dynamics.particles();
+    const double cusp = cusp_per_softening * dynamics.softening(i);
+    const auto step_at = [&](const Vector3d& position, const Vector3d& velocity) STARLING_INLINE_LAMBDA {
+      return inverse_sqrt(potential.at(position, cusp).rate_squared / (accuracy * accuracy) +
+                          potential.passage_rate_squared(position, velocity) / (share * share));
+    };
+    const double half = step_at(particles.position[i], particles.velocity[i]) / 2;
+    if (!(half < infinity)) return;
+    const double step =
+        step_at(particles.position[i] + half * particles.velocity[i],
+                particles.velocity[i] + half * vector_cast<double>(particles.external[i].acceleration));
+    tighten(particles.step_bound[i], StepRule::external_field, static_cast<float>(step));
+  }
+};
+
+struct LimitByPassages {
+  const Clumps* clumps;  ///< Null without gravity.
+  const Clock* clock;
+  PeriodicBox box;
+  float share;
+  const StepBound* latest_shared;  ///< Null with block steps.
+
+  [[nodiscard]] STARLING_INLINE StepBound operator()(const Dynamics& dynamics, Index i) const {
+    const ParticleArrays& particles = dynamics.particles();
+    StepBound bound = particles.step_bound[i];
+    if (clumps == nullptr || clumps->count == 0) return bound;
+    // The quick answer is too short, but serves if it is longer than the step that is likely to be taken.
+    float step = share * std::sqrt(clumps->least_passage_squared(particles.velocity[i]));
+    if (step >= step_of(bound)) return bound;
+    if (latest_shared == nullptr || clock->length == 0 || step < 2 * step_of(*latest_shared)) {
+      step =
+          share * std::sqrt(clumps->passage_squared(particles.position[i], particles.velocity[i],
+                                                    dynamics.softening(i), clock->time_after_substep(), box));
+    }
+    tighten(bound, StepRule::passage, step);
+    return particles.step_bound[i] = bound;
+  }
+};
+
+template <class Env>
+class StepLimits {
+ public:
+  StepLimits(const Env& env, const TreeCode<Env>& code, const Clock* clock, SystemScale scale,
+             const TypeSet& types)
+      : env_(env),
+        code_(code),
+        clock_(clock),
+        scale_(scale),
+        types_(types),
+        clumps_(env.executor().memory(), 1) {}
+
+  /// They follow the closing kick, which sets each bound first.
+  void add_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
+    settings_ = settings;
+    if (settings.external.mass() > 0) {
+      list.add("external limit", &StageTimes::step_limits,
+               [this](const ParticleArrays& p) { limit_by_field(p); })
+          .reads({"position", "velocity", "type", "smoothing_length", "external", "active particles"})
+          .changes({"step_bound"});
+    }
+    if (!settings.gravity.is_mutual()) return;
+    list.add("find clumps", &StageTimes::step_limits, [this](const ParticleArrays& p) { find_clumps(p); })
+        .runs(Runs::when_rebuilding)
+        .reads({"position", "velocity", "geometry"});
+    if (!may_have_bodies(particles.features)) return;
+    list.add("encounters", &StageTimes::step_limits, [this](const ParticleArrays& p) { limit_by_bodies(p); })
+        .reads({"position", "velocity", "mass", "type", "level", "geometry", "active leaves"})
+        .changes({"step_bound"})
+        .borrows("body bounds", {room_for(bounds_, code_.tree.arrays().node_capacity)});
+    if (code_.tree.arrays().coasting.gate != nullptr) list.carried.emplace_back("body bounds");
+  }
+
+  /// The totals apply this rule, since they read each position and velocity anyway.
+  [[nodiscard]] LimitByPassages passages(const StepBound* latest) const {
+    // A clump's pull is smooth, and needs fewer steps than a point's.
+    return {settings_.gravity.is_mutual() ? clumps_.data() : nullptr, clock_,
+            PeriodicBox::from(settings_.box), 2 * passing_share(settings_.time),
+            settings_.time.may_use_levels() ? nullptr : latest};
+  }
+
+  void find_clumps(const ParticleArrays& particles) const {
+    const TreeArrays tree = code_.tree.arrays();
+    env_.executor().for_each(1,
+                             [tree, clumps = clumps_.data(), clock = clock_] STARLING_DEVICE(Index /*only*/) {
+                               clumps->count = 0;
+                               clumps->origin = tree.counts->nodes > 0 ? tree.node[0].centre() : Vector3d{};
+                               clumps->found_at = clock->time_after_substep();
+                             });
+    env_.executor().for_each(tree.nodes(), FindClumps{tree, particles, clumps_.data()});
+    env_.executor().for_each(
+        1, [clumps = clumps_.data()] STARLING_DEVICE(Index /*only*/) { clumps->summarise(); });
+  }
+
+ private:
+  [[nodiscard]] bool may_have_bodies(FeatureSet features) const {
+    if (features.has(Feature::changing) || scale_.has_heavy_bodies) return true;
+    const EncounterRule rule(settings_, infinity);
+    for (std::size_t type = 0; type < particle_types; ++type) {
+      if (types_[type] && rule.is_body(static_cast<ParticleType>(type), 0)) return true;
+    }
+    return false;
+  }
+
+  void limit_by_field(const ParticleArrays& particles) const {
+    const Subset active = code_.active.particles();
+    const double accuracy = settings_.time.accuracy;
+    env_.executor().for_each(active.count,
+                             LimitByExternalField{{settings_.external, settings_.gravity.constant},
+                                                  Dynamics(particles, settings_),
+                                                  active,
+                                                  accuracy,
+                                                  passing_share(settings_.time),
+                                                  settings_.gravity.is_mutual() ? 2 / accuracy : 0});
+  }
+
+  void limit_by_bodies(const ParticleArrays& particles) const {
+    const Encounters encounters{code_.tree.arrays(), particles, PeriodicBox::from(settings_.box),
+                                EncounterRule(settings_, scale_.body_mass), bounds_};
+    upsweep(encounters.tree, encounters, env_.executor());
+    search_from(code_.active.leaves(), encounters, env_.executor());
+  }
+
+  Env env_;
+  const TreeCode<Env>& code_;
+  const Clock* clock_;
+  SystemScale scale_;
+  TypeSet types_;
+  Settings settings_;
+  primitives::Buffer<Clumps> clumps_;
+  BodyBounds* bounds_ = nullptr;
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,117 @@
+// Chooses the length of each whole step, and how many levels it has.
+#pragma once
+
+#include "sim/settings.hpp"
+#include "sim/time/timeline.hpp"
+
+namespace starling::sim::detail {
+
+/// About how many of the active particles ask for each length of step, from an even sample of them.
+struct StepCensus {
+  static constexpr Index samples = 2048;
+  static constexpr int octaves = most_time_levels;
+
+  Index in_octave[octaves];  ///< Above the shortest step. The last takes all longer ones too.
+};
+
+/// Whether few enough particles begin or end a step for the rest of the tree to coast.
+STARLING_INLINE bool is_sparse(Index live, Index particles) { return live <= particles / 64; }
+
+/// What a substep costs, counted in forces on particles of a shared step. Fitted with bench/whole_runs.
+struct SubstepCost {
+  float launches;  ///< Whatever the number of particles.
+  bool may_coast;
+
+  [[nodiscard]] STARLING_INLINE float of(Index active, Index particles) const {
+    const auto all = static_cast<float>(particles);
+    // Scattered targets share less of their work.
+    const float forces = std::pow(static_cast<float>(active) / all, 0.65F);
+    const float upkeep = may_coast && is_sparse(active, particles) ? 0.002F : 0.1F;
+    return launches + all * (upkeep + (1 - upkeep) * forces);
+  }
+};
+
+struct StepChooser {
+  double max_step;  ///< Infinite for no limit.
+  unsigned levels;
+  SubstepCost cost;
+
+  /// With one level all particles take the whole step, whatever it is beside the shortest.
+  [[nodiscard]] STARLING_INLINE unsigned levels_for(double shortest_step, double remaining,
+                                                    const StepCensus& census, Index particles) const {
+    if (levels != automatic_levels) return levels;
+    // Steps that are powers of two are shorter than need be, and their changes spoil the energy.
+    constexpr float handicap = 1.4F;
+    const float whole = cost.of(particles, particles);
+    float best = whole;
+    unsigned chosen = 1;
+    float partial = 0;  // the cost of all but the last substep, for each shortest step
+    float frequency = 1;
+    Index active = 0;
+    // With no time to aim for, as in the viewer, one step must not be the whole show.
+    const int deepest = minimum(max_step, remaining) < infinity ? StepCensus::octaves : 6;
+    for (int octave = 0; octave + 1 < deepest; ++octave) {
+      active += census.in_octave[octave];
+      frequency /= 2;
+      if (active >= particles || shortest_step > frequency * minimum(max_step, remaining)) break;
+      partial += frequency * cost.of(active, particles);
+      // A level must gain enough to make up for the wait between steps.
+      if (const float deeper = handicap * (partial + frequency * whole); deeper < 0.99F * best) {
+        best = deeper;
+        chosen = octave + 2;
+      }
+    }
+    // Halving a step that nearly reaches its limit would only add a substep in which all are active.
+    const bool is_near_limit =
+        std::ldexp(shortest_step, static_cast<int>(chosen) + 1) > minimum(max_step, remaining);
+    return chosen > 1 && is_near_limit ? chosen + 3 : chosen;
+  }
+
+  [[nodiscard]] STARLING_INLINE Timeline next_step(double time, double stop_time, double shortest_step,
+                                                   unsigned depth) const {
+    const double remaining = stop_time - time;
+    double length = minimum(depth > 1 ? longest_rung(shortest_step, depth) : shortest_step, max_step);
+    if (minimum(length, remaining) == infinity) length = 1;  // nothing sets a time scale
+    // Rounding must not add a step to a whole number of them.
+    const double steps = std::ceil(remaining / (length * (1 + 1e-9)));
+    if (steps <= 1) return {time, stop_time, remaining, 0, 0, 0};
+    // Even steps are better than full ones and a sliver.
+    if (depth > 1 ? steps < infinity : steps == 2) length = remaining / steps;
+    return {time, time + length, length, 0, 0, 0};
+  }
+
+ private:
+  /// Block steps come from one ladder of powers of two, since a change of step is what spoils the energy.
+  [[nodiscard]] STARLING_INLINE double longest_rung(double shortest_step, unsigned depth) const {
+    if (shortest_step == 0 || shortest_step == infinity) return shortest_step;
+    const double unit = max_step < infinity ? max_step : 1;
+    return std::ldexp(unit, std::ilogb(shortest_step / unit) + static_cast<int>(depth) - 1);
+  }
+};
+
+/// About how many particles are on each level.
+struct LevelCounts {
+  Index on_level[Timeline::last_level + 1];
+
+  /// The census must be of the particles that begin a step with the planned substep.
+  STARLING_INLINE void update(const Timeline& timeline, const StepCensus& census) {
+    Index shallower = 0;
+    for (int octave = 0; octave < StepCensus::octaves; ++octave) {
+      if (timeline.deepest - octave > timeline.first_starting) {
+        on_level[timeline.deepest - octave] = census.in_octave[octave];
+      } else {
+        shallower += census.in_octave[octave];
+      }
+    }
+    on_level[timeline.first_starting] = shallower;
+  }
+
+  /// On this level and the deeper ones.
+  [[nodiscard]] STARLING_INLINE Index from(Level first, const Timeline& timeline) const {
+    Index sum = 0;
+    for (int level = first; level <= timeline.deepest; ++level) sum += on_level[level];
+    return sum;
+  }
+};
+
+}  // namespace starling::sim::detail

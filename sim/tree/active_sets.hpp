@@ -1,0 +1,123 @@
+// The particles that get forces in this substep, and the leaves and nodes that hold any of them. The lists
+// and their lengths stay in back-end memory. With one shared step they are everything, and cost nothing.
+#pragma once
+
+#include "primitives/compact/select.hpp"
+#include "sim/execution/subset.hpp"
+#include "sim/stages/stage.hpp"
+#include "sim/tree/tree_arrays.hpp"
+
+namespace starling::sim::detail {
+
+struct IsActive {
+  const Level* levels;
+  const Gate* gate;
+
+  STARLING_INLINE bool operator()(Index item) const {
+    return item != no_node && levels[item] >= gate->first_active_level;
+  }
+};
+
+/// The 32 slots of each of some leaves, as particles. A slot that is not in use is `no_node`.
+struct ParticlesOfLeaves {
+  const Index* leaves;
+  const Range* particles_of;
+
+  STARLING_INLINE Index operator[](Index slot) const {
+    const Range range = particles_of[leaves[slot / leaf_size]];
+    return slot % leaf_size < range.count ? range.first + slot % leaf_size : no_node;
+  }
+};
+
+class ActiveSet {
+ public:
+  /// With `is_selected` false, all are always active.
+  std::vector<Room> rooms(const Subset& all, bool is_selected) {
+    *this = {};
+    all_ = all;
+    if (!is_selected) return {};
+    return {room_for(count_, 1), room_for(items_, all.count.capacity())};
+  }
+
+  [[nodiscard]] Subset subset() const {
+    return count_ != nullptr ? Subset{items_, {count_, all_.count.capacity()}} : all_;
+  }
+
+  template <class Candidates, class Env>
+  void select(const Candidates& candidates, simt::Count<Index> count, IsActive is_active,
+              const Env& env) const {
+    if (count_ == nullptr) return;
+    primitives::select_if(candidates, count, items_, primitives::stored(count_, all_.count.capacity()),
+                          is_active, env);
+  }
+
+ private:
+  Subset all_;
+  Index* count_ = nullptr;
+  Index* items_ = nullptr;
+};
+
+/// With few active leaves, the FMM on a GPU walks from the root for each of them. Handing expansions down the
+/// tree would save work, but each level would have to wait for the one above.
+STARLING_INLINE bool walks_from_root(const TreeArrays& tree, Index active_leaves) {
+  constexpr Index few = 4096;
+  return tree.is_sparse() || (active_leaves <= few && 8 * active_leaves <= tree.counts->leaves);
+}
+
+struct CountCandidates {
+  TreeArrays tree;
+  Subset leaves;
+  Index* counts;
+
+  STARLING_DEVICE void operator()(Index /*only*/) const {
+    counts[0] = leaves.count.value() * leaf_size;
+    counts[1] = walks_from_root(tree, leaves.count.value()) ? 0 : tree.counts->nodes;
+  }
+};
+
+template <class Env>
+class ActiveSets {
+ public:
+  ActiveSets(const Env& env, const TreeArrays& tree) : env_(env), tree_(tree) {}
+
+  [[nodiscard]] Subset particles() const { return particles_.subset(); }
+  [[nodiscard]] Subset leaves() const { return leaves_.subset(); }
+  [[nodiscard]] Subset nodes() const { return nodes_.subset(); }
+
+  /// The CPU's walks test each node as they come to it, and need no lists of nodes.
+  void add_stage(StageList& list, const ParticleArrays& particles, bool has_levels, bool walks_nodes) {
+    const bool lists_nodes = has_levels && Env::cooperative && walks_nodes;
+    list.add("select active", &StageTimes::moments,
+             [this, has_levels](const ParticleArrays& p) {
+               if (has_levels) select(p);
+             })
+        .reads({"level", "geometry"})
+        .borrows("numbers of candidates", {room_for(candidates_, 2)})
+        .borrows("active particles", particles_.rooms({nullptr, particles.owned()}, has_levels))
+        .borrows("active nodes", nodes_.rooms({nullptr, tree_.nodes()}, lists_nodes))
+        .borrows("active leaves", leaves_.rooms({tree_.leaf_node, tree_.leaves()}, has_levels));
+  }
+
+ private:
+  /// Particles are sought only in the active leaves.
+  void select(const ParticleArrays& particles) const {
+    const IsActive node_is_active{tree_.level, particles.gate};
+    leaves_.select(tree_.leaf_node, tree_.leaves(), node_is_active, env_);
+    env_.executor().for_each(1, CountCandidates{tree_, leaves(), candidates_});
+    particles_.select(ParticlesOfLeaves{leaves().items, tree_.particles},
+                      {candidates_, static_cast<Index>(minimum<std::uint64_t>(
+                                        std::uint64_t{tree_.leaf_capacity} * leaf_size, 1U << 31U))},
+                      IsActive{particles.level, particles.gate}, env_);
+    nodes_.select(primitives::counting<Index>(0), {candidates_ + 1, tree_.node_capacity}, node_is_active,
+                  env_);
+  }
+
+  Env env_;
+  const TreeArrays& tree_;
+  Index* candidates_ = nullptr;
+  ActiveSet particles_;
+  ActiveSet leaves_;
+  ActiveSet nodes_;
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,41 @@
+// The sizes that the tree and its walks start with.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <span>
+
+#include "primitives/core/portability.hpp"
+
+namespace starling::sim::detail {
+
+/// Too little costs time and changes no result.
+struct Capacities {
+  Index leaves;
+  Index list_chunks;
+
+  static Capacities usual_for(std::size_t particles) {
+    return {static_cast<Index>(particles / 16 + 64), static_cast<Index>(particles / 6 + (1U << 15U))};
+  }
+};
+
+/// Of the input. Tolerances and the order of sums follow these and not the present count, so that a run that
+/// has lost or gained particles resumes with the same bits.
+struct SystemScale {
+  Index particles;
+  double mass;
+  double body_mass = 0;  ///< From this mass up, a particle is a body whose encounters are followed.
+  bool has_heavy_bodies = false;
+
+  /// A body outweighs a hundred average particles, or a hundredth of the whole. Among a few, all are bodies.
+  template <class Real>
+  void find_bodies(std::span<const Real> masses, double unit) {
+    constexpr double hundred = 100;
+    const auto massive =
+        static_cast<double>(std::ranges::count_if(masses, [](Real each) { return each > 0; }));
+    body_mass = massive > hundred ? mass * std::min(hundred / massive, 1 / hundred) : 0;
+    has_heavy_bodies = massive > 0 && std::ranges::max(masses) / unit >= 0.999 * body_mass;
+  }
+};
+
+}  // namespace starling::sim::detail

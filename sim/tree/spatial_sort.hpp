@@ -1,0 +1,121 @@
+// Puts the particles in the order of their keys, and drops those that have been removed.
+#pragma once
+
+#include "primitives/sort/sort.hpp"
+#include "sim/stages/stage.hpp"
+#include "sim/tree/fine_keys.hpp"
+#include "sim/tree/sort_buffer.hpp"
+
+namespace starling::sim::detail {
+
+struct FineKeyOfRecord {
+  const RootCube* cube;
+  const SortRecord* records;
+
+  STARLING_INLINE Key operator()(Index particle) const {
+    return cube->fine_key_of(records[particle].position);
+  }
+};
+
+/// One thread's binary search for the first removed particle.
+struct DropRemoved {
+  const Key* sorted_keys;
+  Population* population;
+
+  STARLING_DEVICE void operator()(Index /*only*/) const {
+    Index low = 0;
+    for (Index high = population->owned; low < high;) {
+      const Index middle = low + (high - low) / 2;
+      if (sorted_keys[middle] == removed_key) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    population->owned = low;
+  }
+};
+
+template <class Env>
+class SpatialSort {
+ public:
+  SpatialSort(const Env& env, const RootCube* cube) : env_(env), cube_(cube) {}
+
+  [[nodiscard]] const SortBuffer& buffer() const { return buffer_; }
+  [[nodiscard]] Paths paths() const { return {sorted_keys_, uses_fine_keys_ ? fine_keys_.keys() : nullptr}; }
+
+  /// From now on each sort also orders crowded particles.
+  void use_fine_keys() { uses_fine_keys_ = true; }
+
+  /// Declares that this stage puts every particle in the buffer, in a substep that rebuilds the tree.
+  Stage& is_filled_by(Stage& stage, const ParticleArrays& particles) {
+    buffer_ = {};
+    std::vector<Room> rooms{room_for(buffer_.records, particles.capacity)};
+    for (const Field& field : fields) {
+      if (field.life != Life::lasting || !particles.features.has(field.needs)) continue;
+      buffer_.has_others = true;
+      rooms.push_back({field.bytes() * particles.capacity,
+                       [this, &field](std::byte* memory) { field.point_at(buffer_.others, memory); }});
+    }
+    return stage.reads({sorted_fields})
+        .borrows("keys", {room_for(buffer_.keys, particles.capacity)})
+        .borrows("sort buffer", std::move(rooms));
+  }
+
+  void add_stages(StageList& list, const ParticleArrays& particles) {
+    const Index capacity = particles.capacity;
+    primitives::SizeQuery query;
+    sort_keys(particles, env_.with(query));
+    temporary_bytes_ = query.bytes();
+    const Index fine = uses_fine_keys_ ? capacity : 0;
+
+    list.for_rebuilds = {"keys", "sort buffer"};
+    list.add("sort", &StageTimes::sort, [this](const ParticleArrays& p) { sort(p); })
+        .runs(Runs::when_rebuilding)
+        .reads({"keys", "sort buffer"})
+        .borrows("sorted keys", {room_for(sorted_keys_, capacity), fine_keys_.room_for_keys(fine)})
+        .borrows("order", {room_for(order_, capacity)})
+        .borrows("sort temporaries", {room_for(temporaries_, temporary_bytes_)})
+        .borrows("crowded particles", fine_keys_.room_for_work(fine));
+    list.add("gather", &StageTimes::sort, [this](const ParticleArrays& p) { gather(p); })
+        .runs(Runs::when_rebuilding)
+        .reads({"sort buffer", "order"})
+        .writes({sorted_fields})
+        .is_safe_to_repeat();
+  }
+
+  void gather(const ParticleArrays& particles) const {
+    env_.executor().for_each(particles.owned(), [particles, buffer = buffer_, order = order_]
+                             STARLING_DEVICE(Index i) { buffer.gather(particles, i, order[i]); });
+  }
+
+ private:
+  void sort_keys(const ParticleArrays& particles, const Env& env) const {
+    const unsigned bits = particles.features.has(Feature::changing) ? key_bits + 1 : key_bits;
+    primitives::sort_pairs(buffer_.keys, primitives::counting<Index>(0), particles.owned(), sorted_keys_,
+                           order_, env, primitives::SortOrder{0, bits});
+  }
+
+  void sort(const ParticleArrays& particles) const {
+    primitives::Storage storage(temporaries_, temporary_bytes_);
+    sort_keys(particles, env_.with(storage));
+    if (particles.features.has(Feature::changing))
+      env_.executor().for_each(1, DropRemoved{sorted_keys_, particles.population});
+    if (uses_fine_keys_) {
+      fine_keys_.refine(sorted_keys_, order_, particles.owned(), FineKeyOfRecord{cube_, buffer_.records},
+                        buffer_.keys, env_, storage);
+    }
+  }
+
+  Env env_;
+  const RootCube* cube_;
+  SortBuffer buffer_{};
+  Key* sorted_keys_ = nullptr;
+  Index* order_ = nullptr;
+  std::byte* temporaries_ = nullptr;
+  std::size_t temporary_bytes_ = 0;
+  FineKeys fine_keys_;
+  bool uses_fine_keys_ = false;
+};
+
+}  // namespace starling::sim::detail
