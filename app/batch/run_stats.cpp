@@ -4,6 +4,8 @@
 #include <cmath>
 #include <string>
 
+#include "sim/host/halves.hpp"
+
 namespace starling::app {
 namespace {
 
@@ -21,17 +23,12 @@ void for_each_entry(RunStats& stats, const Visit& visit) {
   visit("inertia", stats.extent.inertia);
   for (std::size_t rule = 0; rule < stats.steps_by_rule.size(); ++rule)
     visit("steps_by_" + std::string(sim::detail::step_rules[rule].name), stats.steps_by_rule[rule]);
-  // A double holds only 53 bits of an ID.
   auto rule = static_cast<std::size_t>(stats.tightest.rule);
-  std::uint64_t high = stats.tightest.particle >> 32U;
-  std::uint64_t low = stats.tightest.particle & 0xffffffffU;
   visit("tightest_rule", rule);
-  visit("tightest_particle_high", high);
-  visit("tightest_particle_low", low);
+  sim::detail::visit_halves("tightest_particle", stats.tightest.particle, visit);
   visit("tightest_step", stats.tightest.step);
   visit("tightest_time", stats.tightest_time);
   stats.tightest.rule = static_cast<sim::StepRule>(rule);
-  stats.tightest.particle = high << 32U | low;
   if (!stats.first) return;
   sim::StepReport& first = *stats.first;
   visit("first_time", first.time);

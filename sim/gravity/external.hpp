@@ -10,14 +10,19 @@
 
 namespace starling::sim::detail {
 
+/// Unlike the particles' own gravity, this includes G.
+struct ExternalGravity : GravityField<double> {
+  double rate_squared;  ///< The square of the highest orbital frequency here.
+};
+
 struct ExternalPotential {
   ExternalSettings settings;
   double G;
 
   /// A cusp's orbital frequency stops growing within `cusp` of it, or a thousandth of its radius.
-  [[nodiscard]] STARLING_INLINE ExternalGravity<double> at(const Vector3d& position, double cusp = 0) const {
+  [[nodiscard]] STARLING_INLINE ExternalGravity at(const Vector3d& position, double cusp = 0) const {
     const Vector3d offset = position - settings.centre;
-    ExternalGravity<double> field{{settings.uniform, -dot(settings.uniform, offset)}, 0};
+    ExternalGravity field{{settings.uniform, -dot(settings.uniform, offset)}, 0};
     if (G == 0) return field;
     if (settings.point.mass > 0) add_disc(field, offset, {settings.point.mass, 0, settings.point.radius});
     if (settings.miyamoto_nagai.mass > 0) add_disc(field, offset, settings.miyamoto_nagai);
@@ -65,7 +70,7 @@ struct ExternalPotential {
 
  private:
   /// With no radius the disc is a softened point.
-  STARLING_INLINE void add_disc(ExternalGravity<double>& field, const Vector3d& offset,
+  STARLING_INLINE void add_disc(ExternalGravity& field, const Vector3d& offset,
                                 const ExternalSettings::Disc& disc) const {
     const double thickened = std::sqrt(offset.z * offset.z + disc.height * disc.height);
     const double lifted = disc.radius + thickened;
@@ -84,7 +89,7 @@ struct ExternalPotential {
     double pull;
   };
 
-  STARLING_INLINE void add_cusp(ExternalGravity<double>& field, const Vector3d& offset,
+  STARLING_INLINE void add_cusp(ExternalGravity& field, const Vector3d& offset,
                                 const ExternalSettings::Sphere& sphere, Cusp unit, double cusp) const {
     const double r = length(offset);
     const double scale = G * sphere.mass / sphere.radius;
@@ -98,13 +103,12 @@ struct ExternalPotential {
 struct StoreExternalGravity {
   ExternalPotential potential;
   const Vector3d* position;
-  ExternalGravity<float>* stored;
+  StoredGravity* stored;
   Subset active;
 
   STARLING_INLINE void operator()(Index place) const {
-    const ExternalGravity<double> field = potential.at(position[active[place]]);
-    stored[active[place]] = {{vector_cast<float>(field.acceleration), static_cast<float>(field.potential)},
-                             static_cast<float>(field.rate_squared)};
+    const ExternalGravity field = potential.at(position[active[place]]);
+    stored[active[place]] = {{vector_cast<float>(field.acceleration), static_cast<float>(field.potential)}};
   }
 };
 

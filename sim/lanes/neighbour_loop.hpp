@@ -42,7 +42,7 @@ template <class Pass>
         search, leaf, around, [&](Index particle, const Vector3f& shift) STARLING_INLINE_LAMBDA {
           const SourcePlace place{search.place[particle].offset + shift,
                                   search.place[particle].reach_squared};
-          if (!around.holds(place)) return true;
+          if (!around.holds(place)) return;
           if constexpr (Pass::wakes_sources) pass.limits().impose(particle, shortest_step);
           const typename Pass::Source source = pass.source(particle);
           with_shape(pass.shape(), [&](auto shape) STARLING_INLINE_LAMBDA {
@@ -54,7 +54,6 @@ template <class Pass>
                 pass.add(shape, sums[group], targets[group], place, source);
             }
           });
-          return true;
         });
 
     Index unfinished = 0;

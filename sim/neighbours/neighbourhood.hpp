@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/neighbours/neighbour_pass.hpp"
+#include "sim/tree/search.hpp"
 
 namespace starling::sim::detail {
 
@@ -67,9 +68,9 @@ class ImagesInReach {
   Vector<int> count_{1, 1, 1};
 };
 
-/// One thread's walk, which needs no stack. Calls visit(particle, shift) for all the particles of the leaves
-/// that touch the neighbourhood, in a fixed order, until that returns false. The shift is the centre of the
-/// particle's leaf, relative to that of `leaf`.
+/// One thread's walk. Calls visit(particle, shift) for all the particles of the leaves that touch the
+/// neighbourhood, in a fixed order. The shift is the centre of the particle's leaf, relative to that of
+/// `leaf`.
 template <bool is_symmetric, class Visit>
 STARLING_INLINE void walk_neighbourhood(const NeighbourSearch& search, Index leaf,
                                         const Neighbourhood<is_symmetric>& around, const Visit& visit) {
@@ -77,22 +78,18 @@ STARLING_INLINE void walk_neighbourhood(const NeighbourSearch& search, Index lea
   const ImagesInReach images(search, leaf, around);
   for (int image = 0; image < images.size(); ++image) {
     const Node centre = images.facing(search, leaf, image);
-    for (Index index = 0;; ++index) {
-      Vector3f shift = tree.node[index].seen_from(centre);
-      bool is_near = around.touches(search, index, shift);
-      while (is_near && !tree.node[index].is_leaf()) {
-        index = tree.node[index].children.range().first;
-        shift = tree.node[index].seen_from(centre);
-        is_near = around.touches(search, index, shift);
-      }
-      const Range inside = is_near ? tree.particles[index] : Range{};
-      for (Index particle = inside.first; particle < inside.end(); ++particle) {
-        if (!visit(particle, shift)) return;
-      }
-      while (index != 0 && index + 1 == tree.node[tree.parent[index]].children.range().end())
-        index = tree.parent[index];
-      if (index == 0) break;
-    }
+    Vector3f shift{};
+    LoneSearcher::walk(
+        tree,
+        [&](Index node) STARLING_INLINE_LAMBDA {
+          shift = tree.node[node].seen_from(centre);
+          return around.touches(search, node, shift);
+        },
+        [&](Index node) STARLING_INLINE_LAMBDA {
+          const Range inside = tree.particles[node];
+          for (Index particle = inside.first; particle < inside.end(); ++particle) visit(particle, shift);
+          return true;
+        });
   }
 }
 

@@ -29,12 +29,6 @@ struct GravityField {
 /// Aligned, so that it is one load or store.
 struct alignas(16) StoredGravity : GravityField<float> {};
 
-/// Unlike the particles' own gravity, this includes G.
-template <class Real>
-struct ExternalGravity : GravityField<Real> {
-  Real rate_squared;  ///< The square of the highest orbital frequency here.
-};
-
 /// The type of a particle that has been removed, until the next sort drops it.
 inline constexpr ParticleType removed_type{particle_types};
 
@@ -67,7 +61,7 @@ struct ParticleArrays {
   double* exact_mass;  ///< Not rounded to single precision, so that mass that changes hands is conserved.
   bool* wants_child;
   StoredGravity* gravity;
-  ExternalGravity<float>* external;
+  StoredGravity* external;  ///< This includes G.
 
   // Gas in mid-step is still others' neighbour, so it keeps all that it takes to predict its state.
   double* internal_energy;  ///< Below zero if the last kick overshot.

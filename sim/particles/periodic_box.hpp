@@ -9,6 +9,15 @@
 
 namespace starling::sim::detail {
 
+/// The shortest image of the separation of two wrapped positions. An open axis has a period of zero.
+template <class Real>
+STARLING_INLINE Vector<Real> nearest_image(const Vector<Real>& apart, const Vector<Real>& period) {
+  const auto shorten = [](Real along, Real side) STARLING_INLINE_LAMBDA {
+    return 2 * along > side ? along - side : 2 * along < -side ? along + side : along;
+  };
+  return {shorten(apart.x, period.x), shorten(apart.y, period.y), shorten(apart.z, period.z)};
+}
+
 struct PeriodicBox {
   Vector3d period{};  ///< Zero on an open axis.
 
@@ -38,9 +47,8 @@ struct PeriodicBox {
     return {wrap(position.x, period.x), wrap(position.y, period.y), wrap(position.z, period.z)};
   }
 
-  /// The shortest image of the separation of two wrapped positions.
   [[nodiscard]] STARLING_INLINE Vector3d nearest(const Vector3d& apart) const {
-    return {shorten(apart.x, period.x), shorten(apart.y, period.y), shorten(apart.z, period.z)};
+    return nearest_image(apart, period);
   }
 
   /// Holds all that lay within `bounds` before it was wrapped.
@@ -58,10 +66,6 @@ struct PeriodicBox {
     const double rest = std::fmod(x, side);
     const double inside = rest < 0 ? rest + side : rest;
     return inside == side ? 0 : inside;  // a tiny negative number rounds up to the side
-  }
-
-  STARLING_INLINE static double shorten(double apart, double side) {
-    return 2 * apart > side ? apart - side : 2 * apart < -side ? apart + side : apart;
   }
 };
 

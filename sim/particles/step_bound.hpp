@@ -3,8 +3,11 @@
 
 #include "sim/math/number.hpp"
 #include "sim/report.hpp"
+#include "sim/settings.hpp"
 
 namespace starling::sim::detail {
+
+inline double longest_step(const TimeSettings& time) { return time.max_step > 0 ? time.max_step : infinity; }
 
 /// A float whose three lowest bits hold the rule. Positive floats order like their bits, so the least word is
 /// the shortest step.

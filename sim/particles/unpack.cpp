@@ -1,5 +1,6 @@
 #include "sim/particles/unpack.hpp"
 
+#include "sim/host/halves.hpp"
 #include "sim/host/huge_pages.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/particles/field_reader.hpp"
@@ -92,17 +93,17 @@ Particles unpack_particles(const SavedState& saved, std::optional<double> G) {
     order.fill(particles.mass,
                [&, masses = saved.input_masses.as<double>()](Index slot) { return masses[origin[slot]]; });
   }
-  if (!saved.arrays.contains("id"))
-    order.fill(particles.id, [&, offset = id_offset_of(saved)](Index slot) { return origin[slot] + offset; });
+  if (!saved.arrays.contains("id")) {
+    std::uint64_t offset = 0;
+    visit_halves("id_offset", offset, [&](const std::string& name, std::uint32_t& half) {
+      half = static_cast<std::uint32_t>(saved.number(name));
+    });
+    order.fill(particles.id, [&](Index slot) { return origin[slot] + offset; });
+  }
   if (G) unpack_gravity(saved, *G, order, particles);
   return particles;
 }
 
 std::size_t row_of_origin(const SavedState& saved, Index origin) { return OutputOrder(saved).row_of(origin); }
-
-std::uint64_t id_offset_of(const SavedState& saved) {
-  return static_cast<std::uint64_t>(saved.number("id_offset.high")) << 32U |
-         static_cast<std::uint64_t>(saved.number("id_offset.low"));
-}
 
 }  // namespace starling::sim::detail

@@ -14,7 +14,4 @@ Particles unpack_particles(const SavedState& saved, std::optional<double> G = {}
 /// The row that `unpack_particles` gives the particle of this origin.
 std::size_t row_of_origin(const SavedState& saved, Index origin);
 
-/// A double has too few digits for it, so it is saved in two halves.
-std::uint64_t id_offset_of(const SavedState& saved);
-
 }  // namespace starling::sim::detail

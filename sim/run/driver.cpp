@@ -185,8 +185,8 @@ void Driver::advance(const Limit& limit, const StepListener& listener, const Sub
 
 StepLimit Driver::limit_of(const BoundParticle& particle) const {
   const double step = step_of(particle.bound) * units_.time();
-  const double max_step = settings_.time.max_step;
-  if (max_step > 0 && max_step < step) return {StepRule::max_step, 0, max_step};
+  if (const double max_step = longest_step(settings_.time); max_step < step)
+    return {StepRule::max_step, 0, max_step};
   return {rule_of(particle.bound), rule_of(particle.bound) != StepRule::none ? particle.id : 0, step};
 }
 
@@ -265,7 +265,7 @@ Particles Driver::snapshot(WithForces forces) const {
   Particles particles = unpack_particles(save(), settings_.gravity.constant);
   const ExternalPotential external{settings_.external, settings_.gravity.constant};
   for (std::size_t i = 0; i < particles.size() && settings_.external.is_present(); ++i) {
-    const ExternalGravity<double> field = external.at(particles.position[i]);
+    const ExternalGravity field = external.at(particles.position[i]);
     particles.acceleration[i] += field.acceleration;
     particles.potential[i] += field.potential;
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/particles/unpack.hpp"
+#include "sim/host/halves.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -18,6 +18,7 @@ void for_each_saved_number(StepState& state, const Visit& visit) {
   visit("owned", state.population.owned);
   visit("numbered", state.population.numbered);
   visit("children_wanted", state.population.children_wanted);
+  visit_halves("id_offset", state.population.id_offset, visit);
   visit("step", state.step);
   visit("time", state.time);
   visit("last_step", state.last_step);
@@ -39,26 +40,19 @@ void for_each_saved_number(StepState& state, const Visit& visit) {
 /// What the plan of the next substep needs. If that is within a step, it begins with a new tree.
 template <class Visit>
 void for_each_number_of_plan(StepState& state, const Visit& visit) {
-  const auto visit_halves = [&](const std::string& name, std::uint64_t& number) {
-    auto high = static_cast<std::uint32_t>(number >> 32U);
-    auto low = static_cast<std::uint32_t>(number);
-    visit(name + ".high", high);
-    visit(name + ".low", low);
-    number = std::uint64_t{high} << 32U | low;
-  };
   for (const auto& [name, particle] : {std::pair{"slowest", &state.slowest}, {"limiting", &state.limiting}}) {
     auto bound = static_cast<std::uint32_t>(particle->bound);
     visit(name + std::string(".bound"), bound);
     particle->bound = StepBound{bound};
     visit(name + std::string(".origin"), particle->origin);
-    visit_halves(name + std::string(".id"), particle->id);
+    visit_halves(name + std::string(".id"), particle->id, visit);
   }
   for (int octave = 0; octave < StepCensus::octaves; ++octave)
     visit("census." + std::to_string(octave), state.census.in_octave[octave]);
-  visit_halves("tick", state.clock.tick);
+  visit_halves("tick", state.clock.tick, visit);
   if (state.clock.is_between_steps()) return;
 
-  visit_halves("all_drifted_to", state.clock.all_drifted_to);
+  visit_halves("all_drifted_to", state.clock.all_drifted_to, visit);
   visit("clock.start", state.clock.start);
   visit("clock.end", state.clock.end);
   visit("clock.length", state.clock.length);
@@ -109,8 +103,6 @@ SavedState save_state(Backend& backend, StepState latest, const BackendSetup& se
   save("input.particles", setup.scale.particles);
   save("input.mass", setup.scale.mass);
   save("input.types", setup.types.to_ulong());
-  save("id_offset.high", latest.population.id_offset >> 32U);
-  save("id_offset.low", latest.population.id_offset & 0xffffffffU);
   save("input.body_mass", setup.scale.body_mass);
   save("input.has_heavy_bodies", setup.scale.has_heavy_bodies);
   for_each_saved_number(latest, save);
@@ -147,7 +139,6 @@ StepState restore_state(const SavedState& saved, Backend& backend) {
   StepState state{};
   state.is_complete = true;
   state.totals = Totals::none();
-  state.population.id_offset = id_offset_of(saved);
   const auto restore = [&]<class T>(const std::string& name, T& value) {
     // A timer that is newer than the saved state starts as zero.
     if (!name.starts_with("nanoseconds.") || saved.numbers.contains(name))

@@ -111,8 +111,7 @@ class Hydrodynamics {
     const double share = std::min(0.5, settings_.gas.courant / 0.3);
     search_from(active_.leaves(),
                 Approach{arrays_for(particles), static_cast<float>(share),
-                         settings_.time.max_step > 0 ? static_cast<float>(settings_.time.max_step) : infinity,
-                         !settings_.time.may_use_levels()},
+                         static_cast<float>(longest_step(settings_.time)), !settings_.time.may_use_levels()},
                 env_.executor());
   }
 

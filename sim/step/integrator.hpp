@@ -100,7 +100,7 @@ class Integrator {
   }
 
   void plan(const ParticleArrays& particles) const {
-    const StepChooser chooser{settings_.time.max_step > 0 ? settings_.time.max_step : infinity,
+    const StepChooser chooser{longest_step(settings_.time),
                               static_cast<unsigned>(settings_.time.levels),
                               {Env::cooperative ? 1e5F : 100.0F, may_coast_}};
     const Leapfrog leapfrog = leapfrog_for(particles);

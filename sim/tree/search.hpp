@@ -130,15 +130,10 @@ class Surroundings {
   }
 
   [[nodiscard]] STARLING_INLINE Vector3f nearest(const Vector3f& apart) const {
-    if (period_.x + period_.y + period_.z == 0) return apart;
-    return {shorten(apart.x, period_.x), shorten(apart.y, period_.y), shorten(apart.z, period_.z)};
+    return period_.x + period_.y + period_.z == 0 ? apart : nearest_image(apart, period_);
   }
 
  private:
-  STARLING_INLINE static float shorten(float apart, float side) {
-    return 2 * apart > side ? apart - side : 2 * apart < -side ? apart + side : apart;
-  }
-
   Node centre_;
   Box<float> box_;
   Vector3f period_;

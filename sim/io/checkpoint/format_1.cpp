@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <numeric>
 
+#include "sim/host/halves.hpp"
+
 namespace starling::sim::detail {
 namespace {
 namespace format_1 {
@@ -120,8 +122,8 @@ void take_input(const SavedState& old, SavedState& state) {
   state.numbers["input.mass"] = {std::accumulate(masses.begin(), masses.end(), 0.0) /
                                  old.number("unit.mass")};
   state.numbers["input.types"] = {static_cast<double>(types)};
-  state.numbers["id_offset.high"] = {static_cast<double>(id_offset >> 32U)};
-  state.numbers["id_offset.low"] = {static_cast<double>(id_offset & 0xffffffffU)};
+  visit_halves("id_offset", id_offset,
+               [&](const std::string& name, double half) { state.numbers[name] = {half}; });
 }
 
 }  // namespace format_1
@@ -134,10 +136,13 @@ SavedState converted_from_format_1(SavedState old, const SceneKeys& keys) {
   SavedState state;
   state.numbers = old.numbers;
   state.numbers.erase("sinks_swallow");
-  for (const char* name : {"position", "velocity", "mass", "type", "level", "origin", "last_acceleration",
-                           "gravity", "external"}) {
+  for (const char* name :
+       {"position", "velocity", "mass", "type", "level", "origin", "last_acceleration", "gravity"}) {
     if (old.arrays.contains(name)) state.arrays[name] = old.arrays[name];
   }
+  // An orbital frequency followed the acceleration and the potential.
+  if (old.arrays.contains("external"))
+    state.arrays["external"] = format_1::member_of(old, "external", 20, 0, 16);
   if (old.arrays.contains("neighbour_limits"))
     state.arrays["neighbour_limit"] = old.arrays["neighbour_limits"];
   format_1::take_input(old, state);
