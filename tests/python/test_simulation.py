@@ -119,14 +119,30 @@ def test_a_mistake_is_named(source, overrides, words):
         starling.Simulation(source, **overrides)
 
 
-def test_after_ctrl_c_it_goes_on_as_if_unbroken(device, ctrl_c):
-    broken, whole = (starling.Simulation("plummer", count=2000, device=device) for _ in range(2))
+@pytest.mark.parametrize(("levels", "call"), [(1, "run"), (3, "step")])
+def test_after_ctrl_c_it_goes_on_as_if_unbroken(device, ctrl_c, levels, call):
+    broken, whole = (
+        starling.Simulation("plummer", count=500, device=device, time_levels=levels) for _ in range(2)
+    )
     with pytest.raises(KeyboardInterrupt):
         ctrl_c()
-        broken.run(until=1e9)
+        getattr(broken, call)(10**9)
     broken.step()
     whole.step(broken.diagnostics.step)
     np.testing.assert_array_equal(broken.positions, whole.positions)
+
+
+def test_ctrl_c_cuts_a_long_block_short_and_leaves_a_whole_state(device, ctrl_c):
+    binary = starling.Simulation(BINARY, time_levels=24, device=device)
+    with pytest.raises(KeyboardInterrupt):
+        ctrl_c()
+        binary.step()
+    # The block would have taken 2^23 steps, each longer than a hundredth.
+    assert 0 < binary.time < 2**23 / 100
+    assert binary.diagnostics.step == 1
+    np.testing.assert_allclose(np.linalg.norm(binary.positions, axis=1), 1, rtol=1e-3)
+    binary.run(until=binary.time + 1)
+    assert binary.diagnostics.total == pytest.approx(-0.25, rel=1e-3)
 
 
 @pytest.mark.parametrize("call", ["simulation.run(1e9)", "starling.gravity(points, 1)"])

@@ -23,7 +23,6 @@ Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, co
             playback.simulation().view().numbered},
       snapshot_time_(first_snapshot_time(playback.simulation().report().time)),
       checkpointed_at_(seconds()),
-      stepped_at_(seconds()),
       has_unsaved_work_(archive.stats().snapshots == 0) {
   scene_.settings = playback.simulation().settings();
   progress_.skip_to(playback.simulation().report());
@@ -53,8 +52,7 @@ bool Job::checkpoint_is_due() const {
 }
 
 void Job::record(const std::optional<Ending>& ending) {
-  const sim::Simulation& simulation = playback_.simulation();
-  const double time = simulation.report().time;
+  const double time = playback_.simulation().report().time;
   const bool lacks_snapshot = archive_.stats().snapshots == 0 || archive_.stats().last_snapshot_time != time;
   const auto ends_as = [&](Status status) { return ending && ending->status == status; };
   Due due;
@@ -64,27 +62,26 @@ void Job::record(const std::optional<Ending>& ending) {
   due.checkpoint = (has_unsaved_work_ || due.snapshot) && (ending || checkpoint_is_due());
   if (!due.snapshot && !due.parting_snapshot && !due.checkpoint) return;
 
-  archive_.record(simulation, scene_, due);
+  write(due);
   if (due.snapshot) snapshot_time_ = next_output_time(time, scene_.output.interval, limit_.time);
-  if (due.checkpoint) {
-    checkpointed_at_ = seconds();
-    has_unsaved_work_ = false;
-  }
+}
+
+void Job::write(const Due& due) {
+  archive_.record(playback_.simulation(), scene_, due);
+  if (!due.checkpoint) return;
+  checkpointed_at_ = seconds();
+  has_unsaved_work_ = false;
 }
 
 /// The checkpoint is taken within the step, so that the run goes on as if it had never stopped.
 void Job::record_paused(const std::optional<Ending>& ending) {
   sim::Simulation& simulation = playback_.simulation();
-  if (has_unsaved_work_ && (ending || checkpoint_is_due())) {
-    archive_.record(simulation, scene_, {.checkpoint = true});
-    checkpointed_at_ = seconds();
-    has_unsaved_work_ = false;
-  }
+  if (has_unsaved_work_ && (ending || checkpoint_is_due())) write({.checkpoint = true});
   if (!ending) return;
   last_.report.time = simulation.paused_at().value_or(last_.report.time);
   if (ending->status == Status::wall_time && options_.movie.empty()) return;
   simulation.end_paused_step();
-  if (ending->status != Status::wall_time) archive_.record(simulation, scene_, {.parting_snapshot = true});
+  if (ending->status != Status::wall_time) write({.parting_snapshot = true});
 }
 
 void Job::warn_of_energy_drift() {
@@ -109,7 +106,6 @@ bool Job::take_step(const sim::StepReport& report) {
   is_in_solver_ = true;
   progress_.update(report, archive_.conservation().latest().energy);
   warn_of_energy_drift();
-  stepped_at_ = seconds();
   return may_go_on();
 }
 
@@ -118,9 +114,7 @@ bool Job::take_substep(double time) {
   sim::StepReport so_far = last_.report;
   so_far.time = time;
   progress_.update(so_far, archive_.conservation().latest().energy);
-  // A short step is worth waiting for, since its end has a row in the diagnostics.
-  constexpr double patience = 0.5;
-  return seconds() - stepped_at_ < patience || may_go_on();
+  return may_go_on();
 }
 
 bool Job::may_go_on() {

@@ -49,6 +49,7 @@ class Job {
   bool take_step(const sim::StepReport& report);
   bool take_substep(double time);
   [[nodiscard]] bool may_go_on();
+  void write(const Due& due);
   void record_paused(const std::optional<Ending>& ending);
   void warn_of_energy_drift();
 
@@ -66,7 +67,6 @@ class Job {
 
   double snapshot_time_;
   double checkpointed_at_;  ///< In `seconds`.
-  double stepped_at_;       ///< Likewise.
   bool has_unsaved_work_;
   bool is_out_of_time_ = false;
   bool has_warned_ = false;

@@ -1,6 +1,7 @@
 #include "sim/scene/replay/playback.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <numeric>
 
 #include "sim/particles/allocate.hpp"
@@ -52,15 +53,22 @@ void Playback::advance(const Limit& limit, const StepListener& listener,
   const auto step = [&] { return simulation_->report().step; };
   const std::uint64_t last_step = step() + std::min(limit.steps, ~step());
   bool goes_on = true;
+  auto stepped_at = std::chrono::steady_clock::now();
   do {
     const std::uint64_t stop = pending_.empty() ? last_step : std::min(last_step, pending_.front().step);
     simulation_->advance(
         {limit.time, stop - step()},
-        [&](const StepReport& report) { return goes_on = (!listener || listener(report)) && goes_on; },
+        [&](const StepReport& report) {
+          goes_on = (!listener || listener(report)) && goes_on;
+          stepped_at = std::chrono::steady_clock::now();
+          return goes_on;
+        },
         [&](double time) {
-          const bool may_go_on = !on_substep || on_substep(time);
-          goes_on = goes_on && may_go_on;
-          return may_go_on;
+          // A short step is worth waiting for: its end has a report, and the run stays the one that was asked
+          // for.
+          constexpr std::chrono::milliseconds patience(500);
+          goes_on = (!on_substep || on_substep(time)) && goes_on;
+          return goes_on || std::chrono::steady_clock::now() - stepped_at < patience;
         });
     apply_due_changes();
   } while (goes_on && step() < last_step && simulation_->report().time < limit.time);

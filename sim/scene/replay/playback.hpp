@@ -19,6 +19,7 @@ class Playback {
   Playback(const detail::SavedState& saved, const Settings& settings, std::span<const Change> changes,
            Device device);
 
+  /// If `on_substep` returns false, a step that has run for half a second pauses, and a shorter one ends.
   void advance(const Limit& limit, const StepListener& listener = {},
                const detail::SubstepListener& on_substep = {});
   /// If the simulation has paused within a step.
