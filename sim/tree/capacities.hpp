@@ -19,6 +19,9 @@ struct Capacities {
   }
 };
 
+/// Up to this many particles with mass are each a body, and not a sample of smooth matter.
+inline constexpr std::ptrdiff_t few_bodies = 100;
+
 /// Of the input. Tolerances and the order of sums follow these and not the present count, so that a run that
 /// has lost or gained particles resumes with the same bits.
 struct SystemScale {
@@ -31,9 +34,9 @@ struct SystemScale {
   template <class Real>
   void find_bodies(std::span<const Real> masses, double unit) {
     constexpr double hundred = 100;
-    const auto massive =
-        static_cast<double>(std::ranges::count_if(masses, [](Real each) { return each > 0; }));
-    body_mass = massive > hundred ? mass * std::min(hundred / massive, 1 / hundred) : 0;
+    const std::ptrdiff_t massive = std::ranges::count_if(masses, [](Real each) { return each > 0; });
+    body_mass =
+        massive > few_bodies ? mass * std::min(hundred / static_cast<double>(massive), 1 / hundred) : 0;
     has_heavy_bodies = massive > 0 && std::ranges::max(masses) / unit >= 0.999 * body_mass;
   }
 };

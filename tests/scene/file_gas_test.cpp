@@ -39,6 +39,22 @@ TEST(FileGas, WithNoMassIsDroppedOnlyIfAsked) {
   EXPECT_EQ(kept.internal_energy, (std::vector{2.0, 0.0}));
 }
 
+TEST(FileGas, ThatIsPiledAtOnePointGetsANote) {
+  const Scratch scratch;
+  const auto warns_of = [&](int piled) {
+    std::string table = "m,x,y,z,vx,vy,vz,u\n";
+    for (int i = 0; i < 20'000; ++i) table += "1," + std::to_string(i < piled ? -3 : i) + ",2,1,0,0,0,1\n";
+    return std::ranges::any_of(
+        sim::load_scene(scratch.write("ics", table)).notes, [&](const std::string& note) {
+          return note.find(std::to_string(piled) + " gas particles lie at the one point (-3, 2, 1)") !=
+                 std::string::npos;
+        });
+  };
+  EXPECT_TRUE(warns_of(20'000));
+  EXPECT_TRUE(warns_of(5000));
+  EXPECT_FALSE(warns_of(2000));
+}
+
 TEST(FileGas, ThatIsIsothermalNeedsNoEnergies) {
   const Scratch scratch;
   const auto path = scratch.write("ics", "type,m,x,y,z,vx,vy,vz\ngas,1,0,0,0,0,0,0\n");

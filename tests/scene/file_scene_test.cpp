@@ -59,6 +59,21 @@ TEST(ChosenSoftening, IsDoubtedForBinariesAndAroundADominantMassButNotInACluster
   EXPECT_TRUE(mentions(sim::doubt_about_softening(nucleus, softening, 1), {"heaviest", "1 and 2"}));
 }
 
+TEST(ChosenSoftening, IsDoubtedForBinariesAmongMillionsAndAcrossTheAxes) {
+  constexpr std::size_t pairs = 2'600'000;
+  sim::Particles binaries;
+  for (std::size_t i = 0; i < 2 * pairs; ++i) {
+    const double side = i < pairs ? 1e-4 : -1e-4;
+    binaries.position.push_back({static_cast<double>(i % pairs), side, -side});
+    binaries.id.push_back(i);
+  }
+  binaries.velocity.resize(2 * pairs);
+  binaries.mass.resize(2 * pairs, 1);
+  binaries.type.resize(2 * pairs, sim::ParticleType::star);
+  EXPECT_TRUE(mentions(sim::doubt_about_softening(binaries, 0.1, 1), {"binaries", "0.00028 apart"}));
+  EXPECT_EQ(sim::doubt_about_softening(binaries, 0.002, 1), "");
+}
+
 TEST_F(FileScene, AComponentsSinksTakeItsRadius) {
   const auto scene = scratch.write("sinks.toml", R"(
     sinks.radius = 0.1

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <map>
 #include <stdexcept>
 
+#include "sim/generate/tools/random.hpp"
 #include "sim/io/totals.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/scene/loading.hpp"
@@ -45,6 +48,32 @@ void deal_with_massless_gas(Component& component) {
   if (!types_in(particles)[index_of(ParticleType::gas)]) particles.internal_energy = {};
   component.content.notes.push_back(
       fmt::format("{} gas particles with no mass are left out", massless.size()));
+}
+
+void note_piled_gas(Component& component) {
+  const Particles& particles = component.content.particles;
+  if (particles.internal_energy.empty()) return;
+  // A pile of this size has ten times the pairs that all other particles have, and gets about 30 samples.
+  const double root = std::sqrt(static_cast<double>(particles.size()));
+  const double least = std::max(1000.0, 30 * root);
+  std::map<std::array<double, 3>, int> samples_at;
+  Random random(0, 0);
+  for (auto samples = static_cast<int>(root); samples > 0; --samples) {
+    const std::size_t i = random.bits() % particles.size();
+    const auto [x, y, z] = particles.position[i];
+    if (particles.type[i] == ParticleType::gas) ++samples_at[{x, y, z}];
+  }
+  const auto most = std::ranges::max_element(samples_at, {}, [](const auto& entry) { return entry.second; });
+  if (most == samples_at.end() || most->second == 1) return;
+  const auto [x, y, z] = most->first;
+  std::size_t piled = 0;
+  for (std::size_t i = 0; i < particles.size(); ++i)
+    piled += particles.type[i] == ParticleType::gas && particles.position[i] == Vector3d{x, y, z} ? 1 : 0;
+  if (static_cast<double>(piled) < least) return;
+  component.content.notes.push_back(fmt::format(
+      "{} gas particles lie at the one point ({:g}, {:g}, {:g}). No pressure parts them, and the time for "
+      "a step grows as the square of their number: give each its own place, or merge them",
+      piled, x, y, z));
 }
 
 void find_internal_energies(Component& component, const Scene& scene) {

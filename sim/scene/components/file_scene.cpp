@@ -146,6 +146,7 @@ void read_component(Component& component, const std::vector<Assignment>& users, 
     refuse_what_is_lacking(file, types_in(file.particles));
     deal_with_massless_gas(component);
   });
+  note_piled_gas(component);
   if (component.name.empty()) {
     decide_box(file, users);
   }

@@ -3,13 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "sim/generate/tools/random.hpp"
 #include "sim/gravity/pairs/pair_force.hpp"
+#include "sim/tree/capacities.hpp"
 
 namespace starling::sim {
 namespace {
@@ -21,10 +24,38 @@ double median(std::vector<double> values) {
   return *middle;
 }
 
-/// The nearest other particle within `reach` that is bound to this one.
-std::optional<std::size_t> bound_partner(const Particles& particles, std::size_t i, double reach, double G) {
+/// All the particles within `reach` of one of the samples, and a few more, from one pass over a hashed grid.
+std::vector<std::size_t> particles_near(std::span<const std::size_t> samples, const Particles& particles,
+                                        double reach) {
+  constexpr unsigned bits = 20;
+  const auto cell_of = [&](const Vector3d& place) {
+    std::uint64_t hash = 0;
+    for (const double along : {place.x, place.y, place.z}) {
+      // Adding zero makes the two zeros one.
+      hash ^= std::bit_cast<std::uint64_t>(std::floor(along / (2 * reach)) + 0.0);
+      hash = (hash ^ hash >> 32U) * 0x9e3779b97f4a7c15U;
+    }
+    return hash >> (64 - bits);
+  };
+  std::vector<bool> is_near(std::size_t{1} << bits);
+  for (const std::size_t sample : samples) {
+    for (unsigned corner = 0; corner < 8; ++corner) {
+      const auto side = [&](unsigned axis) { return (corner >> axis & 1U) != 0 ? reach : -reach; };
+      is_near[cell_of(particles.position[sample] + Vector3d{side(0), side(1), side(2)})] = true;
+    }
+  }
+  std::vector<std::size_t> near;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    if (is_near[cell_of(particles.position[i])]) near.push_back(i);
+  }
+  return near;
+}
+
+/// The nearest of the others within `reach` that is bound to this particle.
+std::optional<std::size_t> bound_partner(const Particles& particles, std::size_t i,
+                                         std::span<const std::size_t> others, double reach, double G) {
   std::optional<std::size_t> partner;
-  for (std::size_t j = 0; j < particles.size(); ++j) {
+  for (const std::size_t j : others) {
     const Vector3d apart = particles.position[j] - particles.position[i];
     if (dot(apart, apart) >= reach * reach || apart == Vector3d{} || particles.type[j] == ParticleType::gas)
       continue;
@@ -39,9 +70,8 @@ std::optional<std::size_t> bound_partner(const Particles& particles, std::size_t
 }  // namespace
 
 bool are_few_bodies(const Particles& particles) {
-  constexpr std::ptrdiff_t few = 100;
   if (std::ranges::count(particles.type, ParticleType::gas) > 0 ||
-      std::ranges::count_if(particles.mass, [](double mass) { return mass > 0; }) > few)
+      std::ranges::count_if(particles.mass, [](double mass) { return mass > 0; }) > detail::few_bodies)
     return false;
   // Points cannot share a place.
   for (std::size_t i = 0; i < particles.size(); ++i) {
@@ -62,19 +92,22 @@ std::string doubt_about_softening(const Particles& particles, double softening, 
   const auto heaviest =
       static_cast<std::size_t>(std::ranges::max_element(particles.mass) - particles.mass.begin());
   if (particles.mass[heaviest] > 0.01 * std::accumulate(particles.mass.begin(), particles.mass.end(), 0.0)) {
-    if (const auto partner = bound_partner(particles, heaviest, detail::support_per_softening * softening, G))
+    const double reach = detail::support_per_softening * softening;
+    if (const auto partner =
+            bound_partner(particles, heaviest, particles_near({&heaviest, 1}, particles, reach), reach, G))
       return doubt(heaviest, *partner, "what is bound to the heaviest particle");
   }
 
   // Chance puts less than one particle in a thousand so close to another.
-  constexpr double most_pairs = 2e7;
-  const auto samples =
-      static_cast<std::size_t>(std::min(256.0, most_pairs / static_cast<double>(particles.size())));
+  const double reach = softening / 8;
+  std::vector<std::size_t> samples(256);
   Random random(0, 1);
-  for (std::size_t sample = 0, paired = 0; sample < samples; ++sample) {
-    const std::size_t i = random.bits() % particles.size();
+  for (std::size_t& sample : samples) sample = random.bits() % particles.size();
+  const std::vector<std::size_t> near = particles_near(samples, particles, reach);
+  int paired = 0;
+  for (const std::size_t i : samples) {
     const auto partner =
-        particles.type[i] != ParticleType::gas ? bound_partner(particles, i, softening / 8, G) : std::nullopt;
+        particles.type[i] != ParticleType::gas ? bound_partner(particles, i, near, reach, G) : std::nullopt;
     if (partner && ++paired == 4) return doubt(i, *partner, "binaries");
   }
   return {};
