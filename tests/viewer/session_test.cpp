@@ -47,6 +47,7 @@ void play_with_everything(sim::Device device) {
   change(session, &sim::TimeSettings::accuracy, 0.1 / 3);
   session.play_frame(0.05);
   session.add({true, 0.5, {3, 0, 0}, {}});
+  EXPECT_EQ(session.status().settings.time.levels, sim::automatic_levels);
   session.play_frame(0.05);
   soften(session, 0.3);
   soften(session, 0.2);

@@ -135,7 +135,14 @@ void Session::add(const Newcomer& newcomer) {
                number_key("place.velocity", {velocity.x, velocity.y, velocity.z})},
       .add = newcomer.is_gas ? "evrard" : "king"};
   if (!newcomer.is_gas) change.keys.push_back({"generate.type", "star", "the viewer"});
-  attempt([&] { playback_->apply(change); });
+  // A cloud that collapses needs far shorter steps than what it falls into.
+  sim::Settings wanted = status_.settings;
+  if (newcomer.is_gas && !wanted.time.may_use_levels()) wanted.time.levels = sim::automatic_levels;
+  const sim::Change levels = sim::change_between(status_.settings, wanted);
+  attempt([&] {
+    playback_->apply(change);
+    if (!levels.keys.empty()) playback_->apply(levels);
+  });
 }
 
 void Session::keep() {
