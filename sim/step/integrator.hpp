@@ -102,7 +102,8 @@ class Integrator {
   void plan(const ParticleArrays& particles) const {
     const StepChooser chooser{longest_step(settings_.time),
                               static_cast<unsigned>(settings_.time.levels),
-                              {Env::cooperative ? 1e5F : 100.0F, may_coast_}};
+                              {Env::cooperative ? 1e5F : 100.0F, may_coast_},
+                              slack_of_shared_steps(settings_.gravity, types_)};
     const Leapfrog leapfrog = leapfrog_for(particles);
     // The far images' series holds only inside the box, and only a rebuild wraps the particles into it.
     const TreeRules rules{leapfrog.box, leapfrog.kinds.apart_below,

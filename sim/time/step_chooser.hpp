@@ -1,6 +1,9 @@
 // Chooses the length of each whole step, and how many levels it has.
 #pragma once
 
+#include <algorithm>
+
+#include "sim/particles/types.hpp"
 #include "sim/settings.hpp"
 #include "sim/time/timeline.hpp"
 
@@ -31,10 +34,26 @@ struct SubstepCost {
   }
 };
 
+/// How much longer shared steps could be, at the energy error that levels make. Coarse particles hold most of
+/// the energy, and levels lengthen their steps by the root of the ratio of the softenings. The cap keeps
+/// levels for light particles whose errors the energy does not show.
+inline float slack_of_shared_steps(const GravitySettings& gravity, const TypeSet& types) {
+  if (!gravity.is_mutual() || types[index_of(ParticleType::gas)]) return 1;
+  double least = infinity;
+  double most = 0;
+  for (std::size_t type = 0; type < particle_types; ++type) {
+    if (!types[type] || gravity.softening[type] == 0) continue;
+    least = minimum(least, gravity.softening[type]);
+    most = maximum(most, gravity.softening[type]);
+  }
+  return static_cast<float>(std::clamp(std::sqrt(most / least), 1.0, 3.0));
+}
+
 struct StepChooser {
   double max_step;  ///< Infinite for no limit.
   unsigned levels;
   SubstepCost cost;
+  float slack = 1;  ///< Of shared steps.
 
   /// With one level all particles take the whole step, whatever it is beside the shortest.
   [[nodiscard]] STARLING_INLINE unsigned levels_for(double shortest_step, double remaining,
@@ -43,7 +62,7 @@ struct StepChooser {
     // Steps that are powers of two are shorter than need be, and their changes spoil the energy.
     constexpr float handicap = 1.4F;
     const float whole = cost.of(particles, particles);
-    float best = whole;
+    float best = whole / slack;
     unsigned chosen = 1;
     float partial = 0;  // the cost of all but the last substep, for each shortest step
     float frequency = 1;

@@ -397,5 +397,20 @@ TEST_P(LongBlockSteps, AutomaticLevelsGoDeepOnlyWhereThatPays) {
   expect_same_bits(automatic.snapshot(WithForces::no), shared.snapshot(WithForces::no));
 }
 
+TEST(AutomaticLevels, AreNotTakenJustToLengthenTheStepsOfACoarseHalo) {
+  const sim::Scene galaxy = sim::load_scene("disc-galaxy", {"generate.count=1e4", "time.levels=auto"});
+  sim::Simulation simulation(galaxy.particles, galaxy.settings, sim::Device::cpu);
+  simulation.advance({.time = 0.2, .steps = 1});
+  EXPECT_EQ(simulation.report().substeps, 1U);
+}
+
+TEST(AutomaticLevels, AreTakenForALightPairHoweverSmallItsSoftening) {
+  Settings settings = with_point_stars(sim::automatic_levels);
+  settings.gravity.softening[sim::index_of(ParticleType::star)] = 1e-8;
+  sim::Simulation simulation(cluster_with_binary(3000, 2e-3), settings, sim::Device::cpu);
+  simulation.advance({.steps = 1});
+  EXPECT_GE(simulation.report().substeps, 8U);
+}
+
 }  // namespace
 }  // namespace starling::tests
