@@ -78,7 +78,7 @@ bool Controls::show(const sim::Parameter& parameter, std::size_t index, const st
   ImGui::BeginGroup();
   if (parameter.holds<bool>()) {
     if (bool is_set = current != 0; ImGui::Checkbox("##tick", &is_set)) value = is_set ? 1 : 0;
-  } else if (parameter.names.empty()) {
+  } else if (parameter.names.empty() && parameter.word_for_zero.empty()) {
     value = edit_number(parameter, memory, current);
   } else {
     choice_list(value, parameter);
