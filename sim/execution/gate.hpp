@@ -24,9 +24,11 @@ struct Gate {
   // In a sparse substep only the leaves with particles that begin or end a step are touched; see
   // sim/tree/coasting.hpp.
   bool is_sparse = false;
-  bool is_dense = false;      ///< Open and not sparse.
-  bool must_coast = false;    ///< Sparse and not resumed.
-  bool finds_motion = false;  ///< Whether the next substep may be sparse.
+  bool is_dense = false;    ///< Open and not sparse.
+  bool must_coast = false;  ///< Sparse and not resumed.
+  bool may_coast = false;   ///< Few are active, so the next substep may be sparse. Set in any that is.
+  Level first_live_level = 0;
+  double coasted = 0;  ///< The drift factor from the end of the last dense substep to the end of this one.
 
   STARLING_INLINE void shut() { is_open = is_rebuilding = is_sparse = is_dense = must_coast = false; }
 

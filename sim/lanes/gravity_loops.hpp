@@ -11,6 +11,7 @@ namespace {  // NOLINT(google-build-namespaces,misc-anonymous-namespace-in-heade
 [[gnu::flatten]] inline void m2l(const FmmArrays& gravity, Index index, NodeList sources,
                                  Local<float>& local) {
   const Node target = gravity.tree.node[index];
+  const bool may_lag = gravity.tree.is_sparse();
   Local<Lanes> sums{};
   for (Index first = 0; first < sources.size; first += lane_count) {
     Multipole<Lanes> multipoles;
@@ -21,7 +22,8 @@ namespace {  // NOLINT(google-build-namespaces,misc-anonymous-namespace-in-heade
       const bool is_used = first + lane < sources.size;
       const auto [source, image] = sources.sources[is_used ? first + lane : first];
       set_lane(multipoles, lane, is_used ? gravity.multipoles.load(source) : Multipole<float>{});
-      set_lane(from_source, lane, gravity.images.facing(target, image).seen_from(gravity.tree.node[source]));
+      set_lane(from_source, lane,
+               gravity.images.facing(target, image).seen_from(gravity.tree.present(source, may_lag)));
       set_lane(radius, lane, gravity.tree.node[source].radius);
     }
     add_m2l<expansion_order>(sums, splat<Lanes>(target.radius), multipoles, radius, from_source);
@@ -63,13 +65,10 @@ STARLING_INLINE GravityField<Lanes> p2p(const FmmArrays& gravity, Index target, 
   const float close = gravity.close_distance(target, is_own_leaf ? 0 : gravity.tree.node[leaf].radius);
   const float support =
       maximum(maximum(gravity.source_mac[target].support, gravity.source_mac[leaf].support), close);
-  const float age = gravity.tree.blur_of(leaf).age;
+  const float age = gravity.tree.is_sparse() ? gravity.tree.age_of(leaf) : 0;
   for (Index place = 0; place < sources.count; ++place) {
     Body source = gravity.tree.body[sources.first + place];
-    if (age > 0) {
-      source.offset += age * (vector_cast<float>(gravity.particles.velocity[sources.first + place]) -
-                              gravity.tree.coasting.motion[leaf].velocity);
-    }
+    if (age > 0) source.offset += age * vector_cast<float>(gravity.particles.velocity[sources.first + place]);
     const Vector<Lanes> to_source = splat<Lanes>(source.offset) - origin;
     Lanes r2 = dot(to_source, to_source);
     if constexpr (is_own_leaf)
@@ -98,7 +97,7 @@ STARLING_INLINE void add_m2p(const FmmArrays& gravity, Index target, NodeList so
   for (Index item = 0; item < sources.size; ++item) {
     const auto [marked, image] = sources.sources[item];
     const Index index = marked & ~softened_mark;
-    const Node& source = gravity.tree.node[index];
+    const Node source = gravity.tree.present(index, gravity.tree.is_sparse());
     const Vector<Lanes> from_source =
         splat<Lanes>(gravity.images.facing(gravity.tree.node[target], image).seen_from(source)) +
         targets.offset;

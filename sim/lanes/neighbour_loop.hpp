@@ -38,23 +38,28 @@ template <class Pass>
       around.reach_squared = maximum(around.reach_squared, target.reach_squared);
     }
 
-    walk_neighbourhood(
-        search, leaf, around, [&](Index particle, const Vector3f& shift) STARLING_INLINE_LAMBDA {
-          const SourcePlace place{search.place[particle].offset + shift,
-                                  search.place[particle].reach_squared};
-          if (!around.holds(place)) return;
-          if constexpr (Pass::wakes_sources) pass.limits().impose(particle, shortest_step);
-          const typename Pass::Source source = pass.source(particle);
-          with_shape(pass.shape(), [&](auto shape) STARLING_INLINE_LAMBDA {
-            for (Index group = 0; group < groups; ++group) {
-              const Vector<Lanes> apart = targets[group].offset - splat<Lanes>(place.offset);
-              const Lanes reach_squared = maximum(targets[group].reach_squared,
-                                                  splat<Lanes>(Pass::is_symmetric ? place.reach_squared : 0));
-              if (any_below(dot(apart, apart), reach_squared))
-                pass.add(shape, sums[group], targets[group], place, source);
-            }
-          });
-        });
+    const auto meet = [&](Index particle, Index lagging, const Vector3f& shift) STARLING_INLINE_LAMBDA {
+      SourcePlace place = pass.place(particle, lagging);
+      place.offset += shift;
+      if (!around.holds(place)) return;
+      if constexpr (Pass::wakes_sources) pass.limits().impose(particle, shortest_step);
+      const typename Pass::Source source = pass.source(particle, lagging);
+      with_shape(pass.shape(), [&](auto shape) STARLING_INLINE_LAMBDA {
+        for (Index group = 0; group < groups; ++group) {
+          const Vector<Lanes> apart = targets[group].offset - splat<Lanes>(place.offset);
+          const Lanes reach_squared = maximum(targets[group].reach_squared,
+                                              splat<Lanes>(Pass::is_symmetric ? place.reach_squared : 0));
+          if (any_below(dot(apart, apart), reach_squared))
+            pass.add(shape, sums[group], targets[group], place, source);
+        }
+      });
+    };
+    walk_neighbourhood(search, leaf, around, [&](Index near, const Vector3f& shift) STARLING_INLINE_LAMBDA {
+      if (Pass::wakes_sources && search.tree.may_coast()) stir(search.tree, near);
+      const Index lagging = search.tree.if_lagging(near, search.tree.is_sparse());
+      const Range inside = search.tree.particles[near];
+      for (Index particle = inside.first; particle < inside.end(); ++particle) meet(particle, lagging, shift);
+    });
 
     Index unfinished = 0;
     for (Index place = 0; place < size; ++place) {

@@ -46,11 +46,14 @@ struct NeighbourMask {
   }
 };
 
-template <class Pass>
+/// Substeps that may coast have a kernel of their own, so that the others pay nothing for it.
+template <class Pass, bool may_coast>
 struct NeighbourKernel {
   static constexpr unsigned warps = 4;
   static constexpr unsigned threads = warps * warp_size;
-  static constexpr unsigned blocks_per_multiprocessor = sizeof(typename Pass::Source) > 16 ? 4 : 5;
+  static constexpr unsigned blocks_per_multiprocessor = may_coast                            ? 3
+                                                        : sizeof(typename Pass::Source) > 16 ? 4
+                                                                                             : 5;
   static constexpr Index most_leaves = 128;
   static constexpr Index most_candidates = 768;
   static constexpr Index leaves_at_once = 4;  // so that their loads overlap
@@ -77,6 +80,7 @@ struct NeighbourKernel {
     SourcePlace place[NeighbourMask::capacity];
     Plane source[planes][NeighbourMask::capacity];
     NearLeaf leaves[most_leaves];
+    Index lagging[may_coast ? most_leaves : 1];
     Index open[OpenNodes::capacity];
     std::uint16_t candidates[most_candidates];  ///< The leaf's number times 32, plus the place in it.
     std::uint8_t leaf_sizes[most_leaves];
@@ -92,6 +96,7 @@ struct NeighbourKernel {
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
     const NeighbourSearch& search = pass.search();
+    if (search.tree.may_coast() != may_coast) return;
     const Index count = leaves.count.value();
     for (;;) {
       const Index ticket = simt::draw_warp_ticket(context, tickets);
@@ -181,7 +186,8 @@ struct NeighbourKernel {
   STARLING_DEVICE Index find_leaves(const Context& context, WarpShared& shared, Index leaf,
                                     const Around& around, OpenNodes& open, int& next_image) const {
     const NeighbourSearch& search = pass.search();
-    const ImagesInReach images(search, leaf, around);
+    const bool may_lag = may_coast && search.tree.is_sparse();
+    const ImagesInReach images(search, leaf, around, may_lag);
     Node centre = open.empty() ? Node{} : images.facing(search, leaf, next_image - 1);
     Index found = 0;
     context.sync_warp();
@@ -192,20 +198,30 @@ struct NeighbourKernel {
       } else {
         candidate = open.next(context);
       }
-      const Node node = search.tree.node[candidate != no_node ? candidate : 0];
+      const PresentNode node = search.tree.present(candidate != no_node ? candidate : 0, may_lag);
       const Range particles = search.tree.particles[candidate != no_node ? candidate : 0];
       const Vector3f shift = node.seen_from(centre);
-      const bool is_near = candidate != no_node && around.touches(search, candidate, shift);
+      const bool is_near =
+          candidate != no_node && around.touches(search, candidate, shift, node.blur, may_lag);
       open.open_if(context, is_near && !node.is_leaf(), node.children);
       const std::uint32_t lanes = context.ballot(is_near && node.is_leaf());
       if (is_near && node.is_leaf()) {
         shared.leaves[found + simt::rank_among(context, lanes)] = {shift, particles.first};
         shared.leaf_sizes[found + simt::rank_among(context, lanes)] =
             static_cast<std::uint8_t>(particles.count);
+        if constexpr (may_coast) {
+          shared.lagging[found + simt::rank_among(context, lanes)] =
+              search.tree.if_lagging(candidate, may_lag);
+          if (Pass::wakes_sources) stir(search.tree, candidate);
+        }
       }
       found += simt::count_ones(lanes);
     }
     return found;
+  }
+
+  STARLING_DEVICE static Index lagging_in(const WarpShared& shared, Index slot) {
+    return may_coast ? shared.lagging[slot] : no_node;
   }
 
   /// Goes on through the leaves until the list of candidates is nearly full, and returns its size.
@@ -222,7 +238,7 @@ struct NeighbourKernel {
         const Index slot = minimum(next_leaf + k, found - 1);
         const NearLeaf near = shared.leaves[slot];
         const bool exists = next_leaf + k < found && context.lane() < shared.leaf_sizes[slot];
-        SourcePlace place = pass.search().place[near.first + (exists ? context.lane() : 0)];
+        SourcePlace place = pass.place(near.first + (exists ? context.lane() : 0), lagging_in(shared, slot));
         place.offset += near.shift;
         is_held[k] = group.around.holds(place) && exists;
       }
@@ -252,8 +268,8 @@ struct NeighbourKernel {
       const NearLeaf near = shared.leaves[code / warp_size];
       const Index particle = near.first + code % warp_size;
       particles[first / warp_size] = particle;
-      const SourcePlace place = pass.search().place[particle];
-      const Source source = pass.source(particle);
+      const SourcePlace place = pass.place(particle, lagging_in(shared, code / warp_size));
+      const Source source = pass.source(particle, lagging_in(shared, code / warp_size));
       Plane parts[planes];
       std::memcpy(parts, &source, sizeof(source));
       shared.place[slot] = {place.offset + near.shift, place.reach_squared};
@@ -330,8 +346,10 @@ template <class Pass, class Executor>
 void run_pass(const Pass& pass, const Subset& leaves, [[maybe_unused]] Index* tickets,
               [[maybe_unused]] void (*on_cpu)(const Pass&, Index leaf), Executor& executor) {
   if constexpr (Executor::cooperative) {
-    executor.launch(NeighbourKernel<Pass>{pass, leaves, tickets},
-                    simt::divide_up(leaves.count.capacity(), NeighbourKernel<Pass>::warps));
+    const Index blocks = simt::divide_up(leaves.count.capacity(), NeighbourKernel<Pass, false>::warps);
+    executor.launch(NeighbourKernel<Pass, false>{pass, leaves, tickets}, blocks);
+    if (pass.search().tree.coasting.gate != nullptr)
+      executor.launch(NeighbourKernel<Pass, true>{pass, leaves, tickets}, blocks);
   } else {
     executor.for_each_task(leaves.count.value(), [&](Index item) { on_cpu(pass, leaves[item]); });
   }

@@ -5,7 +5,8 @@
 //   is_symmetric                          whether a source's own reach counts too
 //   wakes_sources                         whether it has limits() and step_of(target), for the limiter
 //   is_target(particle)                   for a particle of any type
-//   Source, source(particle)              all that it reads of a source beside its place, in 16-byte planes
+//   place(particle, lagging)              a source's. `lagging` is its leaf if that has coasted, or `no_node`
+//   Source, source(particle, lagging)     all else that it reads of a source, in 16-byte planes
 //   Target<float> begin(particle, leaf)   with its `offset` from the leaf's centre and its `reach_squared`
 //   add(shape, Sum<Real>&, Target<Real>, SourcePlace, Source)   must add nothing for a source out of reach
 //   static Sum<float> merged(Sum<float>, Sum<float>)   of two sums over different sources
@@ -47,6 +48,7 @@ struct NeighbourSearch {
   PeriodicBox box;
   SourcePlace* place;                 ///< Per particle.
   float* reach_squared;               ///< Per node: the largest inside. Only symmetric passes read it.
+  float most_swelling = 1;            ///< The factor by which that can have grown in a node that has coasted.
   const bool* has_sources = nullptr;  ///< Per node. Null if any may.
 };
 

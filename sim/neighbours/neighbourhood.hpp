@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/neighbours/neighbour_pass.hpp"
+#include "sim/tree/coasting.hpp"
 #include "sim/tree/search.hpp"
 
 namespace starling::sim::detail {
@@ -13,13 +14,18 @@ struct Neighbourhood {
   float reach_squared;
 
   /// `shift` is the node's centre, relative to the leaf's.
-  [[nodiscard]] STARLING_INLINE bool touches(const NeighbourSearch& search, Index node,
-                                             const Vector3f& shift) const {
+  [[nodiscard]] STARLING_INLINE bool touches(const NeighbourSearch& search, Index node, const Vector3f& shift,
+                                             float blur, bool may_lag) const {
     const bool has_sources = search.has_sources == nullptr || search.has_sources[node];
-    return box.gap_squared(search.tree.box[node].moved(shift)) <
-           (!has_sources   ? 0
-            : is_symmetric ? maximum(reach_squared, search.reach_squared[node])
-                           : reach_squared);
+    const Box<float> other = search.tree.box[node].moved(shift);
+    return box.gap_squared(may_lag ? other.grown(blur) : other) <
+           (has_sources ? reach_squared_with(search, node, may_lag) : 0);
+  }
+
+  [[nodiscard]] STARLING_INLINE float reach_squared_with(const NeighbourSearch& search, Index node,
+                                                         bool may_lag) const {
+    if (!is_symmetric) return reach_squared;
+    return maximum(reach_squared, (may_lag ? search.most_swelling : 1) * search.reach_squared[node]);
   }
 
   [[nodiscard]] STARLING_INLINE bool holds(const SourcePlace& place) const {
@@ -32,10 +38,9 @@ class ImagesInReach {
  public:
   template <bool is_symmetric>
   STARLING_INLINE ImagesInReach(const NeighbourSearch& search, Index leaf,
-                                const Neighbourhood<is_symmetric>& around) {
+                                const Neighbourhood<is_symmetric>& around, bool may_lag) {
     if (search.box.is_open()) return;
-    const float reach = std::sqrt(is_symmetric ? maximum(around.reach_squared, search.reach_squared[0])
-                                               : around.reach_squared);
+    const float reach = std::sqrt(around.reach_squared_with(search, 0, may_lag));
     const Box<float> all = search.tree.box[0].moved(search.tree.node[0].seen_from(search.tree.node[leaf]));
     const Box<float> shifts = Box<float>{around.box.low - all.high, around.box.high - all.low}.grown(reach);
     const auto along = [](float low, float high, double period, int& first, int& count)
@@ -68,26 +73,26 @@ class ImagesInReach {
   Vector<int> count_{1, 1, 1};
 };
 
-/// One thread's walk. Calls visit(particle, shift) for all the particles of the leaves that touch the
-/// neighbourhood, in a fixed order. The shift is the centre of the particle's leaf, relative to that of
-/// `leaf`.
+/// One thread's walk. Calls visit(near, shift) for the leaves that touch the neighbourhood, in a fixed order.
+/// The shift is the centre of `near`, relative to that of `leaf`.
 template <bool is_symmetric, class Visit>
 STARLING_INLINE void walk_neighbourhood(const NeighbourSearch& search, Index leaf,
                                         const Neighbourhood<is_symmetric>& around, const Visit& visit) {
   const TreeArrays& tree = search.tree;
-  const ImagesInReach images(search, leaf, around);
+  const bool may_lag = tree.is_sparse();
+  const ImagesInReach images(search, leaf, around, may_lag);
   for (int image = 0; image < images.size(); ++image) {
     const Node centre = images.facing(search, leaf, image);
     Vector3f shift{};
     LoneSearcher::walk(
         tree,
         [&](Index node) STARLING_INLINE_LAMBDA {
-          shift = tree.node[node].seen_from(centre);
-          return around.touches(search, node, shift);
+          const PresentNode now = tree.present(node, may_lag);
+          shift = now.seen_from(centre);
+          return around.touches(search, node, shift, now.blur, may_lag);
         },
         [&](Index node) STARLING_INLINE_LAMBDA {
-          const Range inside = tree.particles[node];
-          for (Index particle = inside.first; particle < inside.end(); ++particle) visit(particle, shift);
+          visit(node, shift);
           return true;
         });
   }

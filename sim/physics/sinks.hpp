@@ -28,8 +28,9 @@ struct Sinks {
 
   /// What the two searches use. They must follow the closing kick.
   static void declare(Stage& stage, Fates& fates, Index particles, Index nodes) {
-    stage.reads({"density", "divergence", "pressure", "gas_acceleration", "external", "sink_radius"})
-        .reads({"geometry", "gas sources", "gas bounds", "active leaves", "active particles"})
+    stage.reads({"external", "sink_radius"})
+        .reads(GasArrays::for_prediction())
+        .reads({"gas sources", "gas bounds", "active leaves", "active particles"})
         .changes({"position", "velocity", "mass", "exact_mass", "type", "level", "gravity"})
         .borrows("fates", {room_for(fates.of_particle, particles), room_for(fates.is_eaten_from, nodes)});
   }
@@ -37,7 +38,8 @@ struct Sinks {
   [[nodiscard]] STARLING_INLINE const TreeArrays& tree() const { return gas.search.tree; }
 
   [[nodiscard]] STARLING_INLINE Vector3d from_to(Index from, Index to) const {
-    return gas.search.box.nearest(gas.particles.position[to] - gas.particles.position[from]);
+    return gas.search.box.nearest(position_now(gas.particles, tree().lagging_clock(), to) -
+                                  position_now(gas.particles, tree().lagging_clock(), from));
   }
 
   [[nodiscard]] STARLING_INLINE Surroundings around(Index leaf, Index particle) const {
@@ -178,11 +180,14 @@ struct DecideFates : Sinks {
     team.walk(
         tree(), [&](Index node) STARLING_INLINE_LAMBDA { return near.gap_to(tree(), node) <= radius; },
         [&](Index node) STARLING_INLINE_LAMBDA {
+          const Index lagging = tree().if_lagging(node, tree().is_sparse());
           team.share(tree().particles[node], [&](Index other) STARLING_INLINE_LAMBDA {
             if (!particles.is_gas(other) || length(vector_cast<float>(from_to(i, other))) > radius) return;
             const float mass = particles.mass[other];
-            const Vector3f velocity = gas.motion[other].velocity - gas.motion[i].velocity;
-            const float thermal = 1.5F * particles.pressure[other] * gas.thermal[other].volume;
+            const Vector3f velocity = gas.motion_now(other, lagging).velocity - gas.motion[i].velocity;
+            const GasThermal state = gas.thermal_now(other, lagging);
+            const float thermal =
+                1.5F * gas.thermodynamics.pressure_term(state.sound_speed, state.volume) / state.volume;
             cloud = cloud + Cloud{mass, mass * (0.5F * dot(velocity, velocity) + thermal), mass * velocity};
           });
           return true;

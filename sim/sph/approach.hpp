@@ -105,13 +105,15 @@ struct Approach {
     const TreeArrays& tree = gas.search.tree;
     const Range sources = tree.particles[leaf];
     const Vector3f shift = around.shift_of(tree, leaf);
+    const Index lagging = tree.if_lagging(leaf, tree.is_sparse());
+    const float radius = tree.node[leaf].radius + tree.present(leaf, lagging != no_node).blur;
     float longest = 0;
     team.share(targets, [&](Index i) STARLING_INLINE_LAMBDA {
       if (!gas.is_active_gas(i)) return;
       const Vector3f origin = gas.search.place[i].offset - shift;
       const Vector3f velocity = gas.motion[i].velocity;
       const float h = gas.particles.smoothing_length[i];
-      const float gap = length(around.nearest(origin)) - tree.node[leaf].radius;
+      const float gap = length(around.nearest(origin)) - radius;
       float step = step_of(gas.particles.step_bound[i]);
       if (const float ratio = heavy * gas.motion[i].mass / gas.bounds[leaf].mass; ratio < 1 && gap < wall * h)
         step = tighten(gas.particles.step_bound[i], StepRule::courant,
@@ -120,11 +122,11 @@ struct Approach {
         const float inverse_h = 1 / h;
         float rate = 0;
         for (Index j = sources.first; j < sources.end(); ++j) {
-          const SourcePlace place = gas.search.place[j];
+          const SourcePlace place = gas.place_now(j, lagging);
           if (place.reach_squared == 0) continue;
           const Vector3f apart = around.nearest(place.offset - origin);
           const float inverse_r = inverse_sqrt(dot(apart, apart) + 1e-36F);
-          const float closing = dot(velocity - gas.motion[j].velocity, apart) * inverse_r;
+          const float closing = dot(velocity - gas.motion_now(j, lagging).velocity, apart) * inverse_r;
           rate = maximum(rate, closing * minimum(inverse_r, inverse_h));
         }
         step = tighten(gas.particles.step_bound[i], StepRule::approaching_gas, share / rate);

@@ -51,7 +51,12 @@ struct DensityPass {
   [[nodiscard]] STARLING_INLINE const NeighbourSearch& search() const { return gas.search; }
   [[nodiscard]] STARLING_INLINE GasKernel shape() const { return gas.kernel.kind; }
   [[nodiscard]] STARLING_INLINE bool is_target(Index particle) const { return gas.is_active_gas(particle); }
-  [[nodiscard]] STARLING_INLINE Source source(Index particle) const { return gas.motion[particle]; }
+  [[nodiscard]] STARLING_INLINE SourcePlace place(Index particle, Index lagging) const {
+    return gas.place_now(particle, lagging);
+  }
+  [[nodiscard]] STARLING_INLINE Source source(Index particle, Index lagging) const {
+    return gas.motion_now(particle, lagging);
+  }
 
   [[nodiscard]] STARLING_INLINE Target<float> begin(Index particle, Index leaf) const {
     const SourcePlace place = gas.search.place[particle];

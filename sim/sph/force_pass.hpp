@@ -86,7 +86,7 @@ struct ForcePass {
 
   [[nodiscard]] STARLING_INLINE Target<float> begin(Index particle, Index /*leaf*/) const {
     const SourcePlace place = gas.search.place[particle];
-    const auto [motion, thermal] = source(particle);
+    const auto [motion, thermal] = source(particle, no_node);
     const float inverse_h = inverse_sqrt(place.reach_squared);
     const float pressure_term = gas.thermodynamics.pressure_term(thermal.sound_speed, thermal.volume);
     return {place.offset,
@@ -104,8 +104,11 @@ struct ForcePass {
             gas.particles.grad_h_softening[particle]};
   }
 
-  [[nodiscard]] STARLING_INLINE Source source(Index particle) const {
-    return {gas.motion[particle], gas.thermal[particle]};
+  [[nodiscard]] STARLING_INLINE SourcePlace place(Index particle, Index lagging) const {
+    return gas.place_now(particle, lagging);
+  }
+  [[nodiscard]] STARLING_INLINE Source source(Index particle, Index lagging) const {
+    return {gas.motion_now(particle, lagging), gas.thermal_now(particle, lagging)};
   }
 
   template <class Shape, class Real>

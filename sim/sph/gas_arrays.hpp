@@ -1,11 +1,15 @@
 // What the gas passes share: the particles, and each as its neighbours see it at the time of the positions.
 #pragma once
 
+#include <cmath>
+
 #include "sim/neighbours/neighbour_pass.hpp"
 #include "sim/neighbours/smoothing_kernel.hpp"
 #include "sim/particles/particle_arrays.hpp"
 #include "sim/sph/equation_of_state.hpp"
+#include "sim/stages/stage.hpp"
 #include "sim/time/clock.hpp"
+#include "sim/tree/coasting.hpp"
 
 namespace starling::sim::detail {
 
@@ -74,6 +78,28 @@ struct GasArrays : GasPhysics {
   GasBounds* bounds;  ///< Per node.
   const Clock* clock;
 
+  /// What a stage reads that predicts gas, or that sees gas which lags.
+  static ArrayNames for_prediction() {
+    return {"position",
+            "velocity",
+            "mass",
+            "type",
+            "level",
+            "first_level",
+            "internal_energy",
+            "heating",
+            "gas_acceleration",
+            "smoothing_length",
+            "h_growth",
+            "density",
+            "divergence",
+            "viscosity_alpha",
+            "balsara",
+            "grad_h_pressure",
+            "grad_h_softening",
+            "geometry"};
+  }
+
   [[nodiscard]] STARLING_INLINE bool is_active_gas(Index particle) const {
     return particles.is_active(particle) && particles.is_gas(particle);
   }
@@ -104,7 +130,53 @@ struct GasArrays : GasPhysics {
         clock->heating_factor(step_so_far(particle)) - clock->heating_factor(kicked(particle));
     const float energy = static_cast<float>(particles.internal_energy[particle]) +
                          static_cast<float>(factor) * particles.heating[particle];
-    return thermodynamics.at(energy, density, particles.position[particle]);
+    return thermodynamics.at(energy, density, position_now(particles, search.tree.lagging_clock(), particle));
+  }
+
+  /// In mid-step, h = h0 exp(t d ln h / dt) and rho = rho0 (h0 / h)³.
+  [[nodiscard]] STARLING_INLINE float swelling(Index particle) const {
+    return std::exp(particles.h_growth[particle] * elapsed(particle));
+  }
+
+  [[nodiscard]] STARLING_INLINE float predicted_density(Index particle) const {
+    const float factor = swelling(particle);
+    return particles.density[particle] / (factor * factor * factor);
+  }
+
+  [[nodiscard]] STARLING_INLINE SourcePlace predicted_place(Index particle, const Vector3f& offset) const {
+    if (!particles.is_gas(particle)) return SourcePlace::nowhere();
+    const float h = swelling(particle) * particles.smoothing_length[particle];
+    return {offset, h * h};
+  }
+
+  [[nodiscard]] STARLING_INLINE GasMotion predicted_motion(Index particle) const {
+    return {predicted_velocity(particle), particles.mass[particle]};
+  }
+
+  [[nodiscard]] STARLING_INLINE GasThermal predicted_thermal(Index i, float sound_speed,
+                                                             float density) const {
+    return thermal_of(sound_speed, density, particles.grad_h_pressure[i], particles.grad_h_softening[i],
+                      particles.viscosity_alpha[i] * particles.balsara[i], particles.divergence[i]);
+  }
+
+  // A particle as its neighbours see it. `PredictGas` has stored that unless its leaf is `lagging`.
+
+  [[nodiscard]] STARLING_INLINE SourcePlace place_now(Index particle, Index lagging) const {
+    if (lagging == no_node) return search.place[particle];
+    const TreeArrays& tree = search.tree;
+    const Vector3f velocity =
+        vector_cast<float>(particles.velocity[particle]) - tree.coasting.motion[lagging].velocity;
+    return predicted_place(particle, tree.body[particle].offset + tree.age_of(lagging) * velocity);
+  }
+
+  [[nodiscard]] STARLING_INLINE GasMotion motion_now(Index particle, Index lagging) const {
+    return lagging == no_node ? motion[particle] : predicted_motion(particle);
+  }
+
+  [[nodiscard]] STARLING_INLINE GasThermal thermal_now(Index particle, Index lagging) const {
+    if (lagging == no_node) return thermal[particle];
+    const float density = predicted_density(particle);
+    return predicted_thermal(particle, predicted_state(particle, density).sound_speed, density);
   }
 
   STARLING_INLINE void store(Index particle, ThermalState state) const {

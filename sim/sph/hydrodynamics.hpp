@@ -23,15 +23,13 @@ class Hydrodynamics {
   /// They follow gravity and the external field, which the force pass adds to the gas's acceleration.
   void add_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
     configure(settings);
-    const ArrayNames for_prediction{"type",    "level",   "position", "first_level", "internal_energy",
-                                    "heating", "geometry"};
+    const ArrayNames for_prediction = GasArrays::for_prediction();
     const ArrayNames from_density{"smoothing_length", "density", "h_growth",        "divergence",
                                   "viscosity_alpha",  "balsara", "grad_h_pressure", "grad_h_softening"};
     const Index capacity = particles.capacity;
     list.add("predict gas", &StageTimes::gas_density, [this](const ParticleArrays& p) { predict(p); })
         .reads(for_prediction)
-        .reads(from_density)
-        .reads({"velocity", "mass", "gas_acceleration"})
+        .reads({"numbers of candidates"})
         .writes({"pressure", "sound_speed", "neighbour_limit"})
         .borrows("gas sources", {room_for(gas_.search.place, capacity), room_for(gas_.motion, capacity),
                                  room_for(gas_.thermal, capacity), room_for(tickets_, 2)});
@@ -41,19 +39,20 @@ class Hydrodynamics {
         .changes(from_density)
         .changes({"internal_energy", "pressure", "sound_speed", "lacks_neighbours", "gas sources"});
     list.add("gas forces", &StageTimes::gas_forces, [this](const ParticleArrays& p) { find_forces(p); })
-        .reads({"type", "level", "position", "external", "sink_radius", "geometry", "active leaves"})
-        .reads(from_density)
-        .reads({"first_level"})
+        .reads(for_prediction)
+        .reads({"external", "sink_radius", "active leaves"})
         .changes({"gravity", "internal_energy", "gas_acceleration", "heating", "gas_step", "neighbour_limit",
                   "gas sources"})
         .borrows("reach of nodes", {room_for(gas_.search.reach_squared, tree_.node_capacity)})
         .borrows("gas bounds", {room_for(gas_.bounds, tree_.node_capacity)});
+    if (tree_.coasting.gate != nullptr)
+      list.carried.insert(list.carried.end(), {"neighbour_limit", "reach of nodes", "gas bounds"});
   }
 
   void add_step_limit(StageList& list) {
     list.add("approaching gas", &StageTimes::step_limits, [this](const ParticleArrays& p) { limit_steps(p); })
-        .reads({"type", "level", "smoothing_length", "gas_step", "geometry", "gas sources", "gas bounds",
-                "active leaves"})
+        .reads(GasArrays::for_prediction())
+        .reads({"gas_step", "gas sources", "gas bounds", "active leaves"})
         .changes({"step_bound"});
   }
 
@@ -75,10 +74,11 @@ class Hydrodynamics {
   }
 
   void predict(const ParticleArrays& particles) const {
-    env_.executor().for_each(particles.owned(), [predict_gas = PredictGas{arrays_for(particles)},
-                                                 tickets = tickets_] STARLING_DEVICE(Index i) {
-      if (i == 0) tickets[0] = tickets[1] = 0;
-      predict_gas(i);
+    const LiveParticles live = active_.live(particles);
+    env_.executor().for_each(live.slots, [live, predict_gas = PredictGas{arrays_for(particles)},
+                                          tickets = tickets_] STARLING_DEVICE(Index slot) {
+      if (slot == 0) tickets[0] = tickets[1] = 0;
+      if (const Index i = live[slot]; i != no_node) predict_gas(i);
     });
   }
 
@@ -97,6 +97,8 @@ class Hydrodynamics {
   void configure(const Settings& settings) {
     settings_ = settings;
     gas_.search.box = PeriodicBox::from(settings.box);
+    // The Courant condition lets ln h grow by 2 C / 3 in a step.
+    gas_.search.most_swelling = static_cast<float>(std::exp(4 * settings.gas.courant / 3));
     gas_.kernel = KernelConstants::of(settings.gas);
     gas_.thermodynamics = Thermodynamics(settings);
     gas_.contraction_per_convergence = settings.gas.viscosity_floor < settings.gas.viscosity ? 1.0F / 3 : 0;

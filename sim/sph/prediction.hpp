@@ -1,40 +1,32 @@
 // Keeps what neighbours see of each gas particle up to date around the two neighbour passes.
 #pragma once
 
-#include <cmath>
-
 #include "primitives/core/operators.hpp"
 #include "sim/sph/gas_arrays.hpp"
 #include "sim/time/neighbour_limits.hpp"
 
 namespace starling::sim::detail {
 
-/// Before the density pass. A particle in mid-step gets h = h0 exp(t d ln h / dt) and rho = rho0 (h0 / h)³;
-/// the pass finds an active one's anew.
+/// Before the density pass, which finds an active particle's density anew.
 struct PredictGas {
   GasArrays gas;
 
   STARLING_DEVICE void operator()(Index i) const {
-    const ParticleArrays& particles = gas.particles;
-    NeighbourLimits{particles.neighbour_limit}.clear(i);
-    if (!particles.is_gas(i)) {
+    NeighbourLimits{gas.particles.neighbour_limit}.clear(i);
+    if (!gas.particles.is_gas(i)) {
       gas.search.place[i] = SourcePlace::nowhere();
       gas.store(i, {});
       return;
     }
-    const Vector3f offset = gas.search.tree.body[i].offset;
-    const float swelling = std::exp(particles.h_growth[i] * gas.elapsed(i));
-    const float h = swelling * particles.smoothing_length[i];
-    const GasMotion motion{gas.predicted_velocity(i), particles.mass[i]};
-    if (!particles.is_active(i)) {
-      const float density = particles.density[i] / (swelling * swelling * swelling);
+    const SourcePlace place = gas.predicted_place(i, gas.search.tree.body[i].offset);
+    const GasMotion motion = gas.predicted_motion(i);
+    if (!gas.particles.is_active(i)) {
+      const float density = gas.predicted_density(i);
       const ThermalState state = gas.predicted_state(i, density);
-      gas.thermal[i] = gas.thermal_of(
-          state.sound_speed, density, particles.grad_h_pressure[i], particles.grad_h_softening[i],
-          particles.viscosity_alpha[i] * particles.balsara[i], particles.divergence[i]);
+      gas.thermal[i] = gas.predicted_thermal(i, state.sound_speed, density);
       gas.store(i, state);
     }
-    gas.search.place[i] = {offset, h * h};
+    gas.search.place[i] = place;
     gas.motion[i] = motion;
   }
 };

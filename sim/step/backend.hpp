@@ -22,6 +22,7 @@ struct BackendSetup {
   TypeSet types;  ///< Of the input.
   Capacities room;
   Checks checks = Checks::off;
+  float sparse_share = usual_sparse_share;  ///< For tests. With zero nothing coasts.
 };
 
 /// Stages from outside the solver, which join the step each time that it is listed.

@@ -48,6 +48,7 @@ class Integrator {
         state_(state),
         types_(setup.types),
         mass_(setup.scale.mass),
+        sparse_share_(setup.sparse_share),
         totals_(env.executor().memory(), 1) {}
 
   void add_opening_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
@@ -62,8 +63,8 @@ class Integrator {
                        .is_safe_to_repeat();  // a resumed substep moves nothing
     code_.sort.is_filled_by(drift, particles);
 
-    // The neighbour passes and the direct sum read every particle as it is.
-    may_coast_ = settings.time.may_use_levels() && !particles.features.has(Feature::gas) &&
+    // The far images and the direct sum read every particle as it is.
+    may_coast_ = settings.time.may_use_levels() && sparse_share_ > 0 &&
                  !(settings.gravity.is_mutual() &&
                    (settings.gravity.method == GravityMethod::direct || !settings.box.is_open()));
     list.may_refit = settings.time.may_use_levels();
@@ -107,9 +108,13 @@ class Integrator {
     const Leapfrog leapfrog = leapfrog_for(particles);
     // The far images' series holds only inside the box, and only a rebuild wraps the particles into it.
     const TreeRules rules{leapfrog.box, leapfrog.kinds.apart_below,
-                          !settings_.box.is_open() && settings_.gravity.is_mutual(), may_coast_};
-    env_.executor().for_each(1, [state = state_, capacity = particles.capacity, chooser, rules]
-                             STARLING_DEVICE(Index /*only*/) { state->begin(capacity, chooser, rules); });
+                          !settings_.box.is_open() && settings_.gravity.is_mutual(),
+                          may_coast_ ? sparse_share_ : 0};
+    env_.executor().for_each(1, [state = state_, capacity = particles.capacity, chooser, rules,
+                                 counts = code_.tree.arrays().counts] STARLING_DEVICE(Index /*only*/) {
+      state->begin(capacity, chooser, rules);
+      if (state->gate.must_coast) counts->live_leaves = 0;
+    });
   }
 
   void kick_and_drift(const ParticleArrays& particles) const {
@@ -121,12 +126,8 @@ class Integrator {
   void coast(const ParticleArrays& particles) const {
     const TreeArrays tree = code_.tree.arrays();
     auto& executor = env_.executor();
-    executor.for_each(1, [tree] STARLING_DEVICE(Index /*only*/) { *tree.coasting.live_count = 0; });
-    executor.for_each(tree.nodes(), [tree] STARLING_DEVICE(Index node) {
-      const Clock& clock = *tree.coasting.clock;
-      coast_or_list(tree, node, clock.first_live(), clock.drift_factor(clock.substep()));
-    });
-    search_from(Subset{tree.coasting.live_leaves, {tree.coasting.live_count, tree.leaf_capacity}},
+    executor.for_each(tree.nodes(), [tree] STARLING_DEVICE(Index node) { list_if_live(tree, node); });
+    search_from(Subset{tree.coasting.live_leaves, {&tree.counts->live_leaves, tree.leaf_capacity}},
                 MoveLeaf{leapfrog_for(particles), tree.particles}, executor);
   }
 
@@ -180,6 +181,7 @@ class Integrator {
   StepState* state_;
   TypeSet types_;
   double mass_;
+  float sparse_share_;
   Settings settings_;
   bool may_coast_ = false;
   primitives::Buffer<Totals> totals_;

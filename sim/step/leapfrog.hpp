@@ -108,10 +108,12 @@ struct Leapfrog {
     const Interval kicked = clock.whole_step(first, moved.level).first_half();
     const Vector3d kick = (clock.kick_factor(wanted) - clock.kick_factor(kicked)) *
                           vector_cast<double>(particles.gas_acceleration[i]);
+    // The position lags by less on a deeper level.
+    const double lag = clock.drift_factor(clock.lag(level));
+    moved.position += (clock.drift_factor(clock.step_so_far(first)) - lag) * kick +
+                      (clock.drift_factor(clock.lag(moved.level)) - lag) * moved.velocity;
     moved.level = level;
     moved.velocity += kick;
-    moved.position +=
-        (clock.drift_factor(clock.step_so_far(first)) - clock.drift_factor(clock.substep())) * kick;
     particles.internal_energy[i] +=
         (clock.heating_factor(wanted) - clock.heating_factor(kicked)) * particles.heating[i];
     particles.gas_step[i] = minimum(longest, particles.gas_step[i]);

@@ -39,7 +39,7 @@ struct TreeRules {
   PeriodicBox box;
   double kinds_apart_below;
   bool always_rebuilds;
-  bool may_coast;
+  float sparse_share;  ///< Zero if nothing coasts.
 };
 
 struct StepWork {
@@ -147,8 +147,8 @@ struct StepState {
 
   STARLING_DEVICE void open_gate(Index capacity, const TreeRules& rules) {
     const bool wakes_all = clock.first_ending() == 0;
-    const RebuildRule aged =
-        rebuild_rule.aged(wakes_all ? population.owned : levels.from(clock.first_ending(), clock));
+    const Index active = wakes_all ? population.owned : levels.from(clock.first_ending(), clock);
+    const RebuildRule aged = rebuild_rule.aged(active);
     // Removed particles are on level 0, and must be gone before that is active.
     // A step begins with a new tree too, since a saved state has none.
     const bool rebuilds = wakes_all || clock.is_between_steps() || aged.asks_for_rebuild(population.owned) ||
@@ -164,10 +164,21 @@ struct StepState {
     }
     if (clock.is_between_steps() || slowest.bound < limiting.bound) limiting = slowest;
     rebuild_rule = rebuilds ? RebuildRule{} : aged;
-    const bool coasts = rules.may_coast && !rebuilds && clock.first_live() > 0 &&
-                        is_sparse(levels.from(clock.first_live(), clock), population.owned);
-    gate = planned_ = {Shortage::none, 0,       true,   rebuilds,  clock.first_ending(),
-                       coasts,         !coasts, coasts, !wakes_all};
+    const auto few = static_cast<Index>(rules.sparse_share * static_cast<float>(population.owned));
+    const bool may_coast = few > 0 && !wakes_all && active <= few;
+    const bool coasts = planned_.may_coast && may_coast && !rebuilds && clock.first_live() > 0 &&
+                        levels.from(clock.first_live(), clock) <= few;
+    gate = planned_ = {Shortage::none,
+                       0,
+                       true,
+                       rebuilds,
+                       clock.first_ending(),
+                       coasts,
+                       !coasts,
+                       coasts,
+                       may_coast,
+                       clock.first_live(),
+                       coasts ? clock.drift_factor(clock.lag(0)) : 0};
 
     // Keys are found during the drift, so the cube is a forecast. A particle outside it only costs time.
     const double substep = clock.duration(clock.substep());

@@ -17,8 +17,8 @@ struct StepCensus {
   Index in_octave[octaves];  ///< Above the shortest step. The last takes all longer ones too.
 };
 
-/// Whether few enough particles begin or end a step for the rest of the tree to coast.
-STARLING_INLINE bool is_sparse(Index live, Index particles) { return live <= particles / 64; }
+/// If at most this share of the particles begin or end a step, the rest of the tree coasts.
+inline constexpr float usual_sparse_share = 1.0F / 64;
 
 /// What a substep costs, counted in forces on particles of a shared step. Fitted with bench/whole_runs.
 struct SubstepCost {
@@ -29,7 +29,7 @@ struct SubstepCost {
     const auto all = static_cast<float>(particles);
     // Scattered targets share less of their work.
     const float forces = std::pow(static_cast<float>(active) / all, 0.65F);
-    const float upkeep = may_coast && is_sparse(active, particles) ? 0.002F : 0.1F;
+    const float upkeep = may_coast && static_cast<float>(active) <= usual_sparse_share * all ? 0.002F : 0.1F;
     return launches + all * (upkeep + (1 - upkeep) * forces);
   }
 };

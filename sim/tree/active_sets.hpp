@@ -57,21 +57,31 @@ class ActiveSet {
   Index* items_ = nullptr;
 };
 
-/// With few active leaves, the FMM on a GPU walks from the root for each of them. Handing expansions down the
-/// tree would save work, but each level would have to wait for the one above.
-STARLING_INLINE bool walks_from_root(const TreeArrays& tree, Index active_leaves) {
-  constexpr Index few = 4096;
-  return tree.is_sparse() || (active_leaves <= few && 8 * active_leaves <= tree.counts->leaves);
-}
+/// The particles of the live leaves, with gaps of `no_node`. Unless the substep is sparse they are all.
+struct LiveParticles {
+  TreeArrays tree;
+  simt::Count<Index> slots;
+
+  STARLING_INLINE Index operator[](Index slot) const {
+    return tree.is_sparse() ? ParticlesOfLeaves{tree.coasting.live_leaves, tree.particles}[slot] : slot;
+  }
+};
 
 struct CountCandidates {
+  static constexpr Index few = 2048;  // leaves
+
   TreeArrays tree;
   Subset leaves;
+  const Population* population;
   Index* counts;
 
   STARLING_DEVICE void operator()(Index /*only*/) const {
-    counts[0] = leaves.count.value() * leaf_size;
-    counts[1] = walks_from_root(tree, leaves.count.value()) ? 0 : tree.counts->nodes;
+    const Index active = leaves.count.value();
+    // The FMM then walks from the root for each leaf, and needs no nodes.
+    const bool are_few = tree.is_sparse() || (active <= few && 8 * active <= tree.counts->leaves);
+    counts[0] = active * leaf_size;
+    counts[2] = tree.is_sparse() ? tree.counts->live_leaves * leaf_size : population->owned;
+    counts[1] = are_few ? 0 : tree.counts->nodes;
   }
 };
 
@@ -84,6 +94,12 @@ class ActiveSets {
   [[nodiscard]] Subset leaves() const { return leaves_.subset(); }
   [[nodiscard]] Subset nodes() const { return nodes_.subset(); }
 
+  /// Whoever uses it must read "numbers of candidates".
+  [[nodiscard]] LiveParticles live(const ParticleArrays& particles) const {
+    return {tree_, tree_.coasting.gate != nullptr ? simt::Count<Index>{candidates_ + 2, most_slots()}
+                                                  : particles.owned()};
+  }
+
   /// The CPU's walks test each node as they come to it, and need no lists of nodes.
   void add_stage(StageList& list, const ParticleArrays& particles, bool has_levels, bool walks_nodes) {
     const bool lists_nodes = has_levels && Env::cooperative && walks_nodes;
@@ -92,21 +108,24 @@ class ActiveSets {
                if (has_levels) select(p);
              })
         .reads({"level", "geometry"})
-        .borrows("numbers of candidates", {room_for(candidates_, 2)})
+        .borrows("numbers of candidates", {room_for(candidates_, 3)})
         .borrows("active particles", particles_.rooms({nullptr, particles.owned()}, has_levels))
         .borrows("active nodes", nodes_.rooms({nullptr, tree_.nodes()}, lists_nodes))
         .borrows("active leaves", leaves_.rooms({tree_.leaf_node, tree_.leaves()}, has_levels));
   }
 
  private:
+  [[nodiscard]] Index most_slots() const {
+    return static_cast<Index>(
+        minimum<std::uint64_t>(std::uint64_t{tree_.leaf_capacity} * leaf_size, 1U << 31U));
+  }
+
   /// Particles are sought only in the active leaves.
   void select(const ParticleArrays& particles) const {
     const IsActive node_is_active{tree_.level, particles.gate};
     leaves_.select(tree_.leaf_node, tree_.leaves(), node_is_active, env_);
-    env_.executor().for_each(1, CountCandidates{tree_, leaves(), candidates_});
-    particles_.select(ParticlesOfLeaves{leaves().items, tree_.particles},
-                      {candidates_, static_cast<Index>(minimum<std::uint64_t>(
-                                        std::uint64_t{tree_.leaf_capacity} * leaf_size, 1U << 31U))},
+    env_.executor().for_each(1, CountCandidates{tree_, leaves(), particles.population, candidates_});
+    particles_.select(ParticlesOfLeaves{leaves().items, tree_.particles}, {candidates_, most_slots()},
                       IsActive{particles.level, particles.gate}, env_);
     nodes_.select(primitives::counting<Index>(0), {candidates_ + 1, tree_.node_capacity}, node_is_active,
                   env_);

@@ -1,7 +1,8 @@
 // Lets a substep with few active particles cost little. Only live nodes, which hold particles that begin or
-// end a step, are fitted to their particles anew. The others coast: they move with their centres of mass, as
-// in GADGET-2 (Springel 2005, MNRAS 364, 1105), and keep their multipoles. What they miss is counted as blur,
-// which the MAC adds to its estimate of the error. The particles in them are not touched at all.
+// end a step or may be woken, are fitted to their particles anew. The others coast: they move with their
+// centres of mass, as in GADGET-2 (Springel 2005, MNRAS 364, 1105), and keep their multipoles. What they miss
+// is counted as blur, which the MAC adds to its estimate of the error. Neither they nor their particles are
+// touched: whoever reads one moves it.
 #pragma once
 
 #include "primitives/core/atomic.hpp"
@@ -16,31 +17,30 @@ STARLING_INLINE Vector3d position_now(const ParticleArrays& particles, const Clo
   return particles.position[i] + clock->drift_factor(clock->lag(particles.level[i])) * particles.velocity[i];
 }
 
-/// Each node either coasts for the substep, or is listed as live. The count must start as zero.
-STARLING_INLINE void coast_or_list(const TreeArrays& tree, Index index, Level first_live, double drift) {
+/// Makes a leaf and its ancestors live in the next substep, as those with active particles will be anyway.
+STARLING_INLINE void stir(const TreeArrays& tree, Index node) {
+  while (node != no_node && tree.level[node] < tree.coasting.gate->first_active_level &&
+         simt::atomic_exchange(&tree.coasting.is_stirred[node], 1) == 0)
+    node = tree.parent[node];
+}
+
+STARLING_INLINE bool is_live(const TreeArrays& tree, Index node) {
   const Coasting& coasting = tree.coasting;
-  Node node = tree.node[index];
-  if (tree.level[index] < first_live) {
-    const NodeMotion motion = coasting.motion[index];
-    const Blur before = coasting.blur[index];
-    const auto time = static_cast<float>(drift);
-    const float distance = before.distance + time * motion.spread;
-    node.set_centre(node.centre() + drift * vector_cast<double>(motion.velocity));
-    tree.node[index] = node;
-    // An even shear that moves the rim by d changes the moments by about (radius + d) d. Unlike the errors of
-    // truncation those of neighbouring nodes add up, so they count twice.
-    constexpr float coherence = 2;
-    coasting.blur[index] = {
-        distance,
-        before.moment + coherence * (node.radius + before.distance + distance) * time * motion.spread,
-        before.age + time};
-  } else if (node.is_leaf()) {
-    coasting.live_leaves[simt::atomic_add(coasting.live_count, 1)] = index;
+  return tree.level[node] >= coasting.gate->first_live_level ||
+         (coasting.is_stirred != nullptr && coasting.is_stirred[node] != 0);
+}
+
+/// Lists a live leaf, or counts the live children of an inner node. The count of leaves must start as zero.
+STARLING_INLINE void list_if_live(const TreeArrays& tree, Index index) {
+  if (!is_live(tree, index)) return;
+  const Coasting& coasting = tree.coasting;
+  const Node node = tree.node[index];
+  if (node.is_leaf()) {
+    coasting.live_leaves[simt::atomic_add(&tree.counts->live_leaves, 1)] = index;
   } else {
     const Range children = node.children.range();
     std::uint8_t live = 0;
-    for (Index child = children.first; child < children.end(); ++child)
-      live += tree.level[child] >= first_live ? 1 : 0;
+    for (Index child = children.first; child < children.end(); ++child) live += is_live(tree, child) ? 1 : 0;
     coasting.live_children[index] = live;
   }
 }

@@ -40,7 +40,7 @@ struct GeometryVisitor {
       tree.body[particle] = {offset, particles.mass[particle]};
       extent = extent + Extent{Box<float>::around(offset), dot(offset, offset)};
     });
-    if (finds_motion()) {
+    if (tree.may_coast()) {
       store_motion<leaf_size>(team, index, range, centroid.mass, [&](Index particle) STARLING_INLINE_LAMBDA {
         return Part{particles.mass[particle], {vector_cast<float>(particles.velocity[particle]), 0}, 0};
       });
@@ -50,10 +50,11 @@ struct GeometryVisitor {
 
   template <class Team>
   STARLING_INLINE Node visit_parent(const Team& team, Index index, Range children) const {
+    const bool may_lag = tree.is_sparse();
     const Node anchor = tree.node[children.first];
     Centroid centroid;
     team.template for_each<most_children>(children, [&](Index child, bool is_new) STARLING_INLINE_LAMBDA {
-      centroid.add(tree.node[child].seen_from(anchor), tree.mass[child], is_new);
+      centroid.add(tree.present(child, may_lag).seen_from(anchor), tree.mass[child], is_new);
     });
     centroid = team.combine(centroid, primitives::Sum{});
     Node node{};
@@ -61,19 +62,20 @@ struct GeometryVisitor {
 
     Extent extent;
     team.template for_each<most_children>(children, [&](Index child, bool /*is_new*/) STARLING_INLINE_LAMBDA {
-      const Vector3f offset = tree.node[child].seen_from(node);
-      const float blur = tree.blur_of(child).distance;
-      const Box<float> box = tree.box[child].moved(offset).grown(blur);
+      const PresentNode part = tree.present(child, may_lag);
+      const Vector3f offset = part.seen_from(node);
+      const Box<float> box = tree.box[child].moved(offset).grown(part.blur);
       const float farthest_corner = length(maximum(-box.low, box.high));
-      const float radius = minimum(farthest_corner, length(offset) + tree.node[child].radius + blur);
+      const float radius = minimum(farthest_corner, length(offset) + part.radius + part.blur);
       extent = extent + Extent{box, radius * radius, tree.level[child],
                                tree.has_gas != nullptr && tree.has_gas[child]};
     });
-    if (finds_motion()) {
-      store_motion<most_children>(
-          team, index, children, centroid.mass, [&](Index child) STARLING_INLINE_LAMBDA {
-            return Part{tree.mass[child], tree.coasting.motion[child], tree.blur_of(child).moment};
-          });
+    if (tree.may_coast()) {
+      store_motion<most_children>(team, index, children, centroid.mass,
+                                  [&](Index child) STARLING_INLINE_LAMBDA {
+                                    return Part{tree.mass[child], tree.coasting.motion[child],
+                                                tree.present(child, may_lag).blurred_moment};
+                                  });
     }
     return finish(team, index, node, extent, centroid.mass);
   }
@@ -85,10 +87,6 @@ struct GeometryVisitor {
     NodeMotion motion;
     float blurred_moment;
   };
-
-  [[nodiscard]] STARLING_INLINE bool finds_motion() const {
-    return tree.coasting.gate != nullptr && tree.coasting.gate->finds_motion;
-  }
 
   template <Index most, class Team, class PartOf>
   STARLING_INLINE void store_motion(const Team& team, Index index, Range parts, float mass,
@@ -113,7 +111,8 @@ struct GeometryVisitor {
     spread = team.combine(spread, primitives::Max{});
     if (!team.leads()) return;
     tree.coasting.motion[index] = {mean, spread};
-    tree.coasting.blur[index] = {0, moment, 0};
+    tree.coasting.fitting[index] = {tree.coasting.gate->coasted, moment};
+    if (tree.coasting.is_stirred != nullptr) tree.coasting.is_stirred[index] = 0;
   }
 
   struct Centroid {

@@ -111,22 +111,26 @@ class Surroundings {
   /// `box` is relative to the centre of `leaf`.
   STARLING_INLINE Surroundings(const TreeArrays& tree, const PeriodicBox& space, Index leaf,
                                const Box<float>& box)
-      : centre_(tree.node[leaf]), box_(box), period_(vector_cast<float>(space.period)) {}
+      : centre_(tree.node[leaf]),
+        box_(box),
+        period_(vector_cast<float>(space.period)),
+        may_lag_(tree.is_sparse()) {}
 
   /// At most the distance from any point of the box to any particle of the node.
   [[nodiscard]] STARLING_INLINE float gap_to(const TreeArrays& tree, Index node) const {
     constexpr float half_and_rounding = 0.5F + 1e-6F;
     const Box<float> other = tree.box[node];
+    const PresentNode now = tree.present(node, may_lag_);
     const Vector3f apart =
-        nearest(shift_of(tree, node) + 0.5F * (other.low + other.high - box_.low - box_.high));
+        nearest(now.seen_from(centre_) + 0.5F * (other.low + other.high - box_.low - box_.high));
     const Vector3f sides = other.high - other.low + box_.high - box_.low;
     const float gap = length(maximum(maximum(apart, -apart) - half_and_rounding * sides, Vector3f{}));
-    return maximum(gap - tree.blur_of(node).distance, 0.0F);
+    return maximum(gap - now.blur, 0.0F);
   }
 
   /// The node's centre, from the leaf's.
   [[nodiscard]] STARLING_INLINE Vector3f shift_of(const TreeArrays& tree, Index node) const {
-    return tree.node[node].seen_from(centre_);
+    return tree.present(node, may_lag_).seen_from(centre_);
   }
 
   [[nodiscard]] STARLING_INLINE Vector3f nearest(const Vector3f& apart) const {
@@ -137,6 +141,7 @@ class Surroundings {
   Node centre_;
   Box<float> box_;
   Vector3f period_;
+  bool may_lag_;
 };
 
 }  // namespace starling::sim::detail

@@ -74,10 +74,11 @@ class Tree {
     Coasting& coasting = tree.coasting;
     if (coasting.gate == nullptr) return;
     stage.reads({"velocity"})
-        .borrows("coasting",
-                 {room_for(coasting.motion, tree.node_capacity), room_for(coasting.blur, tree.node_capacity),
-                  room_for(coasting.live_children, tree.node_capacity),
-                  room_for(coasting.live_leaves, tree.leaf_capacity), room_for(coasting.live_count, 1)});
+        .borrows("coasting", {room_for(coasting.motion, tree.node_capacity),
+                              room_for(coasting.fitting, tree.node_capacity),
+                              room_for(coasting.live_children, tree.node_capacity),
+                              room_for(coasting.is_stirred, has_gas_ ? tree.node_capacity : 0),
+                              room_for(coasting.live_leaves, tree.leaf_capacity)});
     for (const Loan& loan : stage.loans) list.carried.push_back(loan.name);
   }
 

@@ -6,7 +6,7 @@
 // - A leaf holds 1 to 32 particles. It is the largest octant, pair of octants or half of its parent that
 //   fits, which fills two thirds of a warp where whole octants would fill one third.
 // - Particles may have left their cells since the last rebuild. The geometry is that of the present,
-//   but for the blur of nodes that coast.
+//   but in a sparse substep a node that may not be live must be read through `present`.
 // - A node's centre is its centre of mass, and all else is in single precision relative to it.
 #pragma once
 
@@ -91,11 +91,16 @@ struct alignas(16) NodeMotion {
   float spread;       ///< At least any particle's speed relative to that.
 };
 
-/// What a node has missed while it coasted.
-struct alignas(16) Blur {
-  float distance;  ///< At least how far any particle has moved, relative to the centre.
-  float moment;    ///< About how much its second moments have changed, for unit mass.
-  float age;
+/// When a node was last fitted to its children or particles.
+struct alignas(16) Fitting {
+  double coasted;        ///< As in `Gate`.
+  float blurred_moment;  ///< What its children had missed by then.
+};
+
+/// A node as it is now, and what it has missed while it coasted.
+struct PresentNode : Node {
+  float blur;            ///< At least how far any particle has moved, relative to the centre.
+  float blurred_moment;  ///< About how much its second moments have changed, for unit mass.
 };
 
 /// Null in a run that has no sparse substeps.
@@ -103,16 +108,18 @@ struct Coasting {
   const Gate* gate;
   const Clock* clock;
   NodeMotion* motion;
-  Blur* blur;
+  Fitting* fitting;
   std::uint8_t* live_children;  ///< Of the live nodes.
-  Index* live_leaves;           ///< In any order.
-  Index* live_count;
+  /// Not zero in a node whose gas may have to wake in the next substep. Null in a run with no gas.
+  std::uint32_t* is_stirred;
+  Index* live_leaves;  ///< In any order.
 };
 
 struct TreeCounts {
   Index leaves;
   Index parents;
   Index nodes;
+  Index live_leaves;  ///< In a sparse substep.
 };
 
 struct TreeArrays {
@@ -137,8 +144,34 @@ struct TreeArrays {
   [[nodiscard]] STARLING_INLINE bool is_sparse() const {
     return coasting.gate != nullptr && coasting.gate->is_sparse;
   }
-  [[nodiscard]] STARLING_INLINE Blur blur_of(Index index) const {
-    return is_sparse() ? coasting.blur[index] : Blur{};
+
+  /// Whether few particles are active, so that this substep or the next may be sparse.
+  [[nodiscard]] STARLING_INLINE bool may_coast() const {
+    return coasting.gate != nullptr && coasting.gate->may_coast;
+  }
+
+  /// The drift factor since the node was fitted, in a sparse substep.
+  [[nodiscard]] STARLING_INLINE float age_of(Index index) const {
+    return static_cast<float>(coasting.gate->coasted - coasting.fitting[index].coasted);
+  }
+
+  /// The leaf itself if its particles lag, and otherwise `no_node`.
+  [[nodiscard]] STARLING_INLINE Index if_lagging(Index leaf, bool may_lag) const {
+    return may_lag && age_of(leaf) > 0 ? leaf : no_node;
+  }
+
+  /// `may_lag` is `is_sparse()`, which a loop finds only once.
+  [[nodiscard]] STARLING_INLINE PresentNode present(Index index, bool may_lag) const {
+    PresentNode now{node[index], 0, 0};
+    if (!may_lag) return now;
+    const NodeMotion motion = coasting.motion[index];
+    const float age = age_of(index);
+    now.centre_low += age * motion.velocity;
+    now.blur = age * motion.spread;
+    // An even shear that moves the rim by d changes the moments by about (radius + d) d. Unlike the errors of
+    // truncation those of neighbouring nodes add up, so they count twice.
+    now.blurred_moment = coasting.fitting[index].blurred_moment + 2 * (now.radius + now.blur) * now.blur;
+    return now;
   }
 
   /// Null unless positions lag.
@@ -148,7 +181,7 @@ struct TreeArrays {
 
   /// Those from which an upsweep starts.
   [[nodiscard]] STARLING_INLINE Subset live_leaves() const {
-    return is_sparse() ? Subset{coasting.live_leaves, {coasting.live_count, leaf_capacity}}
+    return is_sparse() ? Subset{coasting.live_leaves, {&counts->live_leaves, leaf_capacity}}
                        : Subset{leaf_node, leaves()};
   }
   [[nodiscard]] STARLING_INLINE Index live_children(Index index) const {

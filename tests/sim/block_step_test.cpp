@@ -7,6 +7,7 @@
 #include "primitives/memory/readback.hpp"
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/particles/types.hpp"
+#include "sim/scene/scene.hpp"
 #include "tests/sim/engines.hpp"
 
 namespace starling::tests {
@@ -131,6 +132,32 @@ class BlockSteps : public OnEngine {
       ++shortages;
       backend.make_room(state.gate);
     }
+  }
+
+  /// Takes a step in which all that can coast does, and one in which nothing does. Only the rounding of
+  /// single precision may differ, so self-gravity must be weak.
+  void expect_coasting_to_change_nothing(const Particles& particles, const Settings& chosen) {
+    Driver lagging = start_coasting_on(GetParam(), particles, chosen, 1);
+    Driver moving = start_coasting_on(GetParam(), particles, chosen, 0);
+    std::size_t sparse = 0;
+    StepState state{};
+    while (state.step == 0) {
+      state = take_substep(lagging.backend());
+      sparse += state.gate.is_sparse ? 1 : 0;
+    }
+    moving.advance({.steps = 1});
+    ASSERT_EQ(state.work.updates, moving.report().updates);
+    EXPECT_GE(sparse, 2U);
+
+    const auto expect_same = [&](auto field) {
+      const auto found = downloaded(lagging.backend(), lagging.backend().particles().*field);
+      const auto expected = downloaded(moving.backend(), moving.backend().particles().*field);
+      for (Index i = 0; i < state.population.owned; ++i)
+        ASSERT_NEAR(found[i], expected[i], 1e-4 * expected[i]) << i;
+    };
+    expect_same(&sim::detail::ParticleArrays::density);
+    expect_same(&sim::detail::ParticleArrays::internal_energy);
+    expect_same(&sim::detail::ParticleArrays::mass);
   }
 
   std::size_t shortages = 0;
@@ -331,6 +358,37 @@ TEST_P(BlockSteps, SparseSubstepsFollowTheDirectSumAndSurviveAShortage) {
   EXPECT_GT(sparse, state.work.substeps / 2);
   EXPECT_TRUE(downloaded(cramped.backend(), cramped.backend().particles().velocity) ==
               downloaded(ample.backend(), ample.backend().particles().velocity));
+}
+
+TEST_P(BlockSteps, GasThatLagsIsSeenWokenAndSwallowedAsIfAllHadMoved) {
+  // A blast starts in gas that shears, swells and flies past.
+  Particles particles = generated("evrard", sized(6000, 800));
+  const Vector3d blast{0.5, 0, 0};
+  std::size_t hot = 0;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    const Vector3d& place = particles.position[i];
+    particles.velocity[i] = Vector3d{5 + place.y, 0, 0} + 0.5 * place;
+    if (length(place - blast) < length(particles.position[hot] - blast)) hot = i;
+  }
+  particles.internal_energy[hot] = 300;
+  Settings weightless = with_levels(softened(0.05), sized(7, 4));
+  weightless.gravity.constant = 1e-9;
+  expect_coasting_to_change_nothing(particles, weightless);
+
+  add(particles,
+      {.position = {0.4, 0.1, 0}, .velocity = {5, -3, 0}, .mass = 0.01, .type = ParticleType::sink});
+  weightless.sinks.radius = 0.2;
+  expect_coasting_to_change_nothing(particles, weightless);
+}
+
+TEST_P(BlockSteps, GasThatLagsIsSeenAcrossAPeriodicEdge) {
+  sim::Scene scene = sim::load_scene("sedov", {"generate.count=" + std::to_string(sized(8000, 1728))});
+  Dice dice(1);  // or rounding would decide the ties in the lattice
+  for (std::size_t i = 0; i < scene.particles.size(); ++i) {
+    scene.particles.position[i] += Vector3d{0.45, 0.45, 0} + 0.005 * dice.point();
+    scene.particles.velocity[i] = Vector3d{3, 0, 0} + 0.005 * dice.point();
+  }
+  expect_coasting_to_change_nothing(scene.particles, with_levels(scene.settings, sized(7, 4)));
 }
 
 TEST_P(LongBlockSteps, AStepOfAnyDepthPausesAndResumesWithTheSameBits) {

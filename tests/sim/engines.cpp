@@ -13,9 +13,11 @@ namespace starling::tests {
 namespace {
 
 template <class Start>
-Driver driver_on(Engine engine, const Start& start, const Settings& settings, Capacities room) {
+Driver driver_on(Engine engine, const Start& start, const Settings& settings, Capacities room,
+                 float sparse_share = sim::detail::usual_sparse_share) {
   const auto make_checked = [&](sim::detail::BackendSetup setup) {
     setup.checks = sim::detail::Checks::on;
+    setup.sparse_share = sparse_share;
     return backends_on(engine).solver(setup);
   };
   return {start, settings, make_checked, room, engine == Engine::cpu ? 1U : 3U};
@@ -30,6 +32,11 @@ sim::detail::BackendMakers backends_on(Engine engine) {
 
 Driver start_on(Engine engine, const Particles& particles, const Settings& settings, Capacities room) {
   return driver_on(engine, particles, settings, room);
+}
+
+Driver start_coasting_on(Engine engine, const Particles& particles, const Settings& settings,
+                         float sparse_share) {
+  return driver_on(engine, particles, settings, Capacities::usual_for(particles.size()), sparse_share);
 }
 
 Driver resume_on(Engine engine, const sim::detail::SavedState& saved, const Settings& settings) {

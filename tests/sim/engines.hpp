@@ -29,6 +29,9 @@ sim::detail::BackendMakers backends_on(Engine engine);
 /// With the checks on, so that every test also guards what the stages declare.
 Driver start_on(Engine engine, const Particles& particles, const Settings& settings, Capacities room);
 
+Driver start_coasting_on(Engine engine, const Particles& particles, const Settings& settings,
+                         float sparse_share);
+
 Driver resume_on(Engine engine, const sim::detail::SavedState& saved, const Settings& settings);
 
 inline Driver start_on(Engine engine, const Particles& particles, const Settings& settings) {

@@ -77,7 +77,12 @@ struct GasAroundStars {
   STARLING_INLINE static sim::GasKernel shape() { return sim::GasKernel::wendland_c2; }
   STARLING_INLINE static Sum<float> merged(Sum<float> a, Sum<float> b) { return {a.mass + b.mass}; }
   [[nodiscard]] STARLING_INLINE bool is_target(Index i) const { return type[i] == ParticleType::star; }
-  [[nodiscard]] STARLING_INLINE Source source(Index i) const { return {sources.tree.body[i].mass, {}}; }
+  [[nodiscard]] STARLING_INLINE sim::detail::SourcePlace place(Index i, Index /*lagging*/) const {
+    return sources.place[i];
+  }
+  [[nodiscard]] STARLING_INLINE Source source(Index i, Index /*lagging*/) const {
+    return {sources.tree.body[i].mass, {}};
+  }
   [[nodiscard]] STARLING_INLINE Target<float> begin(Index i, Index /*leaf*/) const {
     return {sources.tree.body[i].offset, reach * reach};
   }

@@ -27,10 +27,11 @@ Lists sort_out(const FmmArrays& gravity, Mac target, const std::vector<SourceNod
   std::vector<SourceNode> candidates;
   candidates.reserve(inherited.size() + usual_list_size);
   candidates = inherited;
+  const bool may_lag = gravity.tree.is_sparse();
   for (std::size_t next = 0; next < candidates.size(); ++next) {
     const SourceNode candidate = candidates[next];
     if (candidate.image != target.image()) target.face(gravity, candidate.image);
-    const Node& source = gravity.tree.node[candidate.node];
+    const PresentNode source = gravity.tree.present(candidate.node, may_lag);
     switch (target.decide(gravity, candidate.node, source)) {
       case Action::m2l:
         lists.accepted.push_back(candidate);
@@ -65,7 +66,7 @@ void descend(const FmmArrays& gravity, Index index, const std::vector<SourceNode
              Local<float> local, Interruption* interruption) {
   if (interruption != nullptr && interruption->has_come()) return;
   const Node& node = gravity.tree.node[index];
-  const Lists lists = sort_out(gravity, Mac(gravity, index), inherited);
+  const Lists lists = sort_out(gravity, Mac(gravity, index, gravity.tree.is_sparse()), inherited);
   gravity_loops().m2l(gravity, index, as_list(lists.accepted), local);
   if (node.is_leaf()) {
     gravity_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.m2p), local);

@@ -57,6 +57,29 @@ struct BeginWalk {
   }
 };
 
+STARLING_INLINE void m2l(const FmmArrays& gravity, const Node& target, Index index, bool may_lag,
+                         Local<float>& local) {
+  const Node source = gravity.tree.present(index, may_lag);
+  add_m2l<expansion_order>(local, target.radius, gravity.multipoles.load(index), source.radius,
+                           target.seen_from(source));
+}
+
+/// Sums each term over the lanes, and adds the expansion that a parent has `handed` down, if any.
+template <class Context>
+STARLING_DEVICE void add_up_lanes(const Context& context, const Local<float>& local,
+                                  const StoredLocal* handed, Local<float>& total) {
+  constexpr int terms = harmonic_terms(expansion_order);
+  context.sync_warp();
+  unrolled<0, (terms + 31) / 32>([&](auto part) STARLING_INLINE_LAMBDA {
+    constexpr int first = 32 * decltype(part)::value;
+    constexpr int size = terms - first < 32 ? terms - first : 32;
+    const float sum = simt::warp_sum_each<size>(context, local.terms + first);
+    const int term = first + static_cast<int>(context.lane());
+    if (term < terms) total[term] = handed != nullptr ? sum + (*handed)[term] : sum;
+  });
+  context.sync_warp();
+}
+
 struct FarFieldKernel {
   static constexpr unsigned warps = 4;
   static constexpr unsigned threads = warps * warp_size;
@@ -75,43 +98,41 @@ struct FarFieldKernel {
 
   FmmArrays gravity;
   FarField far;
-  Subset nodes;  ///< If there are none, each leaf walks from the root.
-  Subset leaves;
+  Subset nodes;  ///< None in a sparse substep, so no node lags.
 
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
-    const bool from_root = nodes.count.value() == 0;
-    const Index count = (from_root ? leaves : nodes).count.value();
+    const Index count = nodes.count.value();
+    if (count == 0) return;
     ChunkSupply supply;
     for (;;) {
       const Index ticket = simt::draw_warp_ticket(context, far.far_tickets);
       if (ticket >= count) return;
-      const Index node = (from_root ? leaves : nodes)[ticket];
-      visit(context, shared.of_warp[context.warp()], supply, node, from_root || node == 0);
+      visit(context, shared.of_warp[context.warp()], supply, nodes[ticket]);
     }
   }
 
  private:
   template <class Context>
-  STARLING_DEVICE void visit(const Context& context, WarpShared& shared, ChunkSupply& supply, Index index,
-                             bool is_top) const {
-    Mac target(gravity, index);
+  STARLING_DEVICE void visit(const Context& context, WarpShared& shared, ChunkSupply& supply,
+                             Index index) const {
+    Mac target(gravity, index, false);
     OpenNodes open(shared.open);
     WarpStack accepted{shared.accepted};
     ListWriter remaining(shared.remaining);
     ListWriter m2p(shared.m2p);
     Local<float> local{};
 
-    for (Index inherited = is_top ? 0 : wait_for(context, gravity.tree.parent[index]);;) {
+    for (Index inherited = index == 0 ? 0 : wait_for(context, gravity.tree.parent[index]);;) {
       // The sources of one image are finished before those of the next are begun.
       const bool is_end =
           open.empty() && (inherited == end_of_list || far.pool.image_of(inherited) != target.image());
       if (!is_end) {
         const Index candidate = open.empty() ? far.pool.read(context, inherited) : open.next(context);
-        Node source{};
+        PresentNode source{};
         Action action = Action::ignore;
         if (candidate != no_node) {
-          source = gravity.tree.node[candidate];
+          source = gravity.tree.present(candidate, false);
           action = target.decide(gravity, candidate, source);
         }
         open.open_if(context, action == Action::open, source.children);
@@ -122,14 +143,17 @@ struct FarFieldKernel {
       }
       remaining.flush(context, far.pool, supply, target.image(), is_end);
       m2p.flush(context, far.pool, supply, target.image(), is_end);
-      if (accepted.size >= (is_end ? 1 : warp_size)) m2l(target.node(), accepted.pop(context), local);
+      if (accepted.size >= (is_end ? 1 : warp_size)) {
+        const Index source = accepted.pop(context);
+        if (source != no_node) m2l(gravity, target.node(), source, false, local);
+      }
       if (!is_end) continue;
       if (inherited == end_of_list) break;
       target.face(gravity, far.pool.image_of(inherited));
     }
 
     if (context.lane() == 0) far.lists[index] = {remaining.head(), m2p.head()};
-    add_up_lanes(context, local, index, is_top, shared.local);
+    add_up_lanes(context, local, index == 0 ? nullptr : &far.local[index], shared.local);
     if (target.image() != home_image) target.face(gravity, home_image);
     hand_down(context, target.node(), index, shared.local);
   }
@@ -139,29 +163,6 @@ struct FarFieldKernel {
   [[nodiscard]] STARLING_DEVICE Index wait_for(const Context& context, Index parent) const {
     while (context.ballot(simt::load_acquire(&far.is_done[parent]) == 0) != 0) context.pause();
     return far.lists[parent].remaining;
-  }
-
-  STARLING_DEVICE void m2l(const Node& target, Index index, Local<float>& local) const {
-    if (index == no_node) return;
-    const Node source = gravity.tree.node[index];
-    add_m2l<expansion_order>(local, target.radius, gravity.multipoles.load(index), source.radius,
-                             target.seen_from(source));
-  }
-
-  /// Sums each term over the lanes, and adds the expansion that the parent's L2L left for this node.
-  template <class Context>
-  STARLING_DEVICE void add_up_lanes(const Context& context, const Local<float>& local, Index index,
-                                    bool is_top, Local<float>& total) const {
-    constexpr int terms = harmonic_terms(expansion_order);
-    context.sync_warp();
-    unrolled<0, (terms + 31) / 32>([&](auto part) STARLING_INLINE_LAMBDA {
-      constexpr int first = 32 * decltype(part)::value;
-      constexpr int size = terms - first < 32 ? terms - first : 32;
-      const float sum = simt::warp_sum_each<size>(context, local.terms + first);
-      const int term = first + static_cast<int>(context.lane());
-      if (term < terms) total[term] = is_top ? sum : sum + far.local[index][term];
-    });
-    context.sync_warp();
   }
 
   /// An inner node applies L2L for each child, then marks itself done. A leaf stores its expansion for L2P.

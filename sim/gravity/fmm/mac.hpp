@@ -26,11 +26,11 @@ enum class Action : std::uint8_t {
 
 class Mac {
  public:
-  STARLING_INLINE Mac(const FmmArrays& gravity, Index index)
+  STARLING_INLINE Mac(const FmmArrays& gravity, Index index, bool is_sparse)
       : node_(gravity.tree.node[index]),
         index_(index),
         support_(gravity.source_mac[index].support),
-        is_sparse_(gravity.tree.is_sparse()) {
+        is_sparse_(is_sparse) {
     // Where no acceleration is known, as before the first step, a rough pass bounds each error only relative
     // to the source's own force. It supplies the accelerations for a second pass.
     const float weakest = gravity.target_mac[index].weakest;
@@ -54,14 +54,14 @@ class Mac {
   }
 
   [[nodiscard]] STARLING_INLINE Action decide(const FmmArrays& gravity, Index source_index,
-                                              const Node& source) const {
+                                              const PresentNode& source) const {
     const SourceMac source_mac = gravity.source_mac[source_index];
     const Vector3f to_source = source.seen_from(node_);
     if (source_mac.mass == 0) return Action::ignore;
-    const Blur blur = is_sparse_ ? gravity.tree.coasting.blur[source_index] : Blur{};
-    const float radius = source.radius + blur.distance;
-    if (accepts(dot(to_source, to_source), node_.radius, radius, source_mac, blur.moment)) return Action::m2l;
-    if (accepts_as_cloud(gravity, source_index, radius, source_mac, blur.moment))
+    const float radius = is_sparse_ ? source.radius + source.blur : source.radius;
+    if (accepts(dot(to_source, to_source), node_.radius, radius, source_mac, source.blurred_moment))
+      return Action::m2l;
+    if (accepts_as_cloud(gravity, source_index, radius, source_mac, source.blurred_moment))
       return node_.is_leaf() ? Action::softened_m2p : Action::defer;
     if (!node_.is_leaf()) {
       return !source.is_leaf() && source.radius >= opening_ratio * node_.radius ? Action::open
@@ -74,7 +74,7 @@ class Mac {
     if (source.radius < node_.radius) {
       const float r2 = nearest_squared(gravity, to_source);
       const float close = gravity.tolerance.close_distance(node_.radius);
-      if (r2 > close * close && accepts(r2, 0, radius, source_mac, blur.moment)) return Action::m2p;
+      if (r2 > close * close && accepts(r2, 0, radius, source_mac, source.blurred_moment)) return Action::m2p;
     }
     return Action::open;
   }

@@ -38,7 +38,7 @@ struct MomentVisitor {
     Extremes extremes;
     team.template for_each<most_children>(children, [&](Index child, bool is_new) STARLING_INLINE_LAMBDA {
       if (!is_new) return;
-      const Node node = gravity.tree.node[child];
+      const Node node = gravity.tree.present(child, gravity.tree.is_sparse());
       const CloudData cloud = gravity.cloud[child];
       const float weakest = gravity.target_mac[child].weakest;
       sum.add_m2m(scale * node.seen_from(parent), scale * node.radius, gravity.multipoles.load(child),

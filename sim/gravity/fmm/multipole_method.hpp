@@ -11,6 +11,7 @@
 #include "sim/gravity/fmm/close_field_kernel.hpp"
 #include "sim/gravity/fmm/cpu_walk.hpp"
 #include "sim/gravity/fmm/moments.hpp"
+#include "sim/gravity/fmm/root_walk_kernel.hpp"
 #include "sim/gravity/periodic/far_images.hpp"
 #include "sim/tree/active_sets.hpp"
 #include "sim/tree/capacities.hpp"
@@ -118,8 +119,12 @@ class MultipoleMethod {
     // A small grid, since few nodes may be active.
     env_.executor().for_each(BeginWalk::threads,
                              BeginWalk{far_, active_.nodes(), active_.leaves(), fmm_.images.count});
-    env_.executor().launch(FarFieldKernel{arrays_for(particles), far_, active_.nodes(), active_.leaves()},
+    env_.executor().launch(FarFieldKernel{arrays_for(particles), far_, active_.nodes()},
                            simt::divide_up(tree_.node_capacity, FarFieldKernel::warps));
+    if (has_levels_) {
+      env_.executor().launch(RootWalkKernel{arrays_for(particles), far_, active_.nodes(), active_.leaves()},
+                             tree_.leaf_capacity);
+    }
     env_.executor().for_each(1, CheckLists{far_.pool, particles.gate});
   }
 
@@ -128,17 +133,18 @@ class MultipoleMethod {
     if constexpr (!Env::cooperative) {
       find_field_on_cpu(arrays);
     } else {
-      // How many leaves are active is known only on the device, so with block steps both kernels are
+      // How many leaves are active is known only on the device, so with block steps all the kernels are
       // launched.
       const Subset leaves = active_.leaves();
       constexpr Index few = few_particles<typename Env::Executor::Inner>;
       const bool is_small = scale_.particles <= few;
-      const Index most_shared = is_small ? ~Index{0} : has_levels_ ? few / 24 : 0;
-      if (is_small || has_levels_)
-        env_.executor().launch(NearFieldKernel<true>{arrays, far_, leaves, most_shared}, tree_.leaf_capacity);
-      if (!is_small)
-        env_.executor().launch(NearFieldKernel<false>{arrays, far_, leaves, most_shared},
-                               tree_.leaf_capacity);
+      const LeafSharing sharing{has_levels_ ? few / 500 : 0, is_small      ? ~Index{0}
+                                                             : has_levels_ ? few / 24
+                                                                           : 0};
+      const auto launch = [&](const auto& kernel) { env_.executor().launch(kernel, tree_.leaf_capacity); };
+      if (has_levels_) launch(NearFieldKernel<16>{arrays, far_, leaves, sharing});
+      if (is_small || has_levels_) launch(NearFieldKernel<4>{arrays, far_, leaves, sharing});
+      if (!is_small) launch(NearFieldKernel<1>{arrays, far_, leaves, sharing});
       env_.executor().launch(CloseFieldKernel{arrays, far_}, tree_.leaf_capacity);
     }
   }

@@ -28,6 +28,7 @@ STARLING_DEVICE GravityField<float> expansions(const Context& context, const Fmm
   const float inverse_support = gravity.supports.inverse_of(gravity.particles.type[particle]);
   const unsigned shift = simt::lowest_one(team_size);
   const unsigned share = (context.lane() >> shift) * warps_per_leaf + context.warp() % warps_per_leaf;
+  const bool may_lag = warps_per_leaf > 1 && gravity.tree.is_sparse();
   const StoredLocal local = far.local[index];
   Local<float, 1> at_target =
       share == 0 ? l2l<1>(local, gravity.tree.node[index].radius, offset, 0) : Local<float, 1>{};
@@ -40,7 +41,7 @@ STARLING_DEVICE GravityField<float> expansions(const Context& context, const Fmm
       const Index marked = simt::shuffle(context, sources, minimum(first + share, warp_size - 1));
       if (marked == no_node) continue;
       const Index source = marked & ~softened_mark;
-      const Vector3f from_source = centre.seen_from(gravity.tree.node[source]) + offset;
+      const Vector3f from_source = centre.seen_from(gravity.tree.present(source, may_lag)) + offset;
       if (marked != source) {
         gravity.add_softened_m2p(field, source, -from_source, inverse_support);
       } else {
@@ -55,14 +56,25 @@ STARLING_DEVICE GravityField<float> expansions(const Context& context, const Fmm
   return field;
 }
 
-template <bool shares_leaves>
+/// Up to how many leaves 16 warps share each, and 4. Only the kernels that share can move lagging sources.
+struct LeafSharing {
+  Index by_16;
+  Index by_4;
+
+  [[nodiscard]] STARLING_INLINE unsigned warps_for(Index leaves, bool is_sparse) const {
+    return leaves <= by_16 ? 16 : leaves <= by_4 || is_sparse ? 4 : 1;
+  }
+};
+
+template <unsigned warps_per_leaf>
 struct NearFieldKernel {
-  static constexpr unsigned warps = 4;
+  static constexpr bool shares_leaves = warps_per_leaf > 1;
+  static constexpr unsigned warps = shares_leaves ? warps_per_leaf : 4;
   static constexpr unsigned threads = warps * warp_size;
-  static constexpr unsigned blocks_per_multiprocessor = 5;
+  static constexpr unsigned blocks_per_multiprocessor = 20 / warps;
   static constexpr unsigned team_size = 8;
 
-  static constexpr unsigned warps_per_leaf = shares_leaves ? warps : 1;
+  static constexpr unsigned warps_per_chunk = shares_leaves ? 4 : 1;
 
   struct Tile {
     Body body[warp_size];  ///< Sources, relative to the target leaf's centre.
@@ -80,13 +92,12 @@ struct NearFieldKernel {
   FmmArrays gravity;
   FarField far;
   Subset leaves;
-  /// With more leaves the kernel that does not share them does the work, unless positions lag.
-  Index most_shared;
+  LeafSharing sharing;
 
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
     const Index count = leaves.count.value();
-    if (shares_leaves != (count <= most_shared || gravity.tree.is_sparse())) return;
+    if (sharing.warps_for(count, gravity.tree.is_sparse()) != warps_per_leaf) return;
     Tile& tile = shared.of_warp[context.warp()];
     for (;;) {
       const Index ticket = shares_leaves ? simt::draw_block_ticket(context, far.near_tickets, shared.ticket)
@@ -177,20 +188,24 @@ struct NearFieldKernel {
       add_tile<true>(context, tile, range.count, maximum(own_support, close), targets);
     }
 
+    unsigned turn = 0;
     for (Index chunk = far.lists[node].remaining; chunk != end_of_list;) {
+      if (turn++ % (warps_per_leaf / warps_per_chunk) != share / warps_per_chunk) {
+        far.pool.read(context, chunk);
+        continue;
+      }
       const Node centre = gravity.images.facing(tree.node[node], far.pool.image_of(chunk));
       const Index leaf = far.pool.read(context, chunk);
       const bool is_leaf = leaf != no_node;
-      Vector3f shift = is_leaf ? tree.node[leaf].seen_from(centre) : Vector3f{};
+      const Vector3f shift = is_leaf ? tree.node[leaf].seen_from(centre) : Vector3f{};
       // The particles of a leaf that has coasted move on from where they were when it was fitted.
-      const float age = is_sparse && is_leaf ? tree.coasting.blur[leaf].age : 0;
-      if (age > 0) shift -= age * tree.coasting.motion[leaf].velocity;
+      const float age = is_sparse && is_leaf ? tree.age_of(leaf) : 0;
       const float close = is_leaf ? gravity.close_distance(node, tree.node[leaf].radius) : 0;
       const float support =
           warp_reduce(context, is_leaf ? maximum(gravity.source_mac[leaf].support, close) : 0, Max{});
       LoadBalancer balancer(context, is_leaf ? tree.particles[leaf] : Range{});
 
-      balancer.skip(context, share);
+      balancer.skip(context, share % warps_per_chunk);
 
       // The next tile is on its way from memory while this one is summed.
       Index size = balancer.remaining();
@@ -205,7 +220,7 @@ struct NearFieldKernel {
         fill(context, tile, source, shuffle(context, shift, taken.from_lane),
              shuffle(context, close, taken.from_lane));
         const Index filled = minimum(size, warp_size);
-        balancer.skip(context, warps_per_leaf - 1);
+        balancer.skip(context, warps_per_chunk - 1);
         size = balancer.remaining();
         taken = balancer.next(context);
         source = load(taken.item);
