@@ -9,6 +9,7 @@
 #include "primitives/executor/cuda_context.cuh"
 #include "primitives/executor/cuda_graph.hpp"
 #include "primitives/executor/cuda_launcher.hpp"
+#include "primitives/executor/tight_shared.hpp"
 #include "primitives/executor/workspace.hpp"
 #include "primitives/memory/cuda_memory.hpp"
 
@@ -56,19 +57,29 @@ template <class Kernel>
 constexpr unsigned resident_blocks() {
 #if __CUDA_ARCH__ == 750
   static_assert(Kernel::threads <= 1024, "a block has more threads than Turing holds");
-  static_assert(sizeof(typename Kernel::Shared) <= 64 * 1024, "a block has more shared memory than Turing");
+  static_assert(sizeof(TightShared<Kernel>) <= 64 * 1024, "a block has more shared memory than Turing");
   return at_most(Kernel::blocks_per_multiprocessor, 1024 / Kernel::threads);
 #else
   return Kernel::blocks_per_multiprocessor;
 #endif
 }
 
+#ifdef __CUDA_ARCH__
+inline constexpr int compiled_architecture = __CUDA_ARCH__ / 10;
+#else
+inline constexpr int compiled_architecture = 0;
+#endif
+
+template <class Kernel>
+using SharedHere =
+    std::conditional_t<has_tight_shared(compiled_architecture), TightShared<Kernel>, typename Kernel::Shared>;
+
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads, resident_blocks<Kernel>())
     cooperative_kernel(const __grid_constant__ Kernel kernel) {
   extern __shared__ __align__(16) std::byte shared[];
   follow_previous_kernel();
-  kernel(CudaContext{}, *reinterpret_cast<typename Kernel::Shared*>(shared));
+  kernel(CudaContext{}, *reinterpret_cast<SharedHere<Kernel>*>(shared));
 }
 
 }  // namespace detail
@@ -90,9 +101,10 @@ class CudaExecutor : public detail::Workspace<detail::CudaMemory> {
     // More waves even out items of unequal cost, but take longer to find that there is nothing to do.
     constexpr unsigned waves = detail::MayLackWork<Body> ? 2 : 8;
     void* arguments[] = {&count, &body};
-    launcher_.launch(
-        {reinterpret_cast<const void*>(&detail::for_each_kernel<Offset, Body>), detail::for_each_threads, 0},
-        detail::divide_up(count.capacity(), detail::for_each_threads), waves, arguments, stream());
+    launcher_.launch({reinterpret_cast<const void*>(&detail::for_each_kernel<Offset, Body>),
+                      detail::for_each_threads, 0, 0},
+                     detail::divide_up(count.capacity(), detail::for_each_threads), waves, arguments,
+                     stream());
   }
 
   [[nodiscard]] std::function<void()> record(const std::function<void()>& queue_work) const {
@@ -113,7 +125,7 @@ class CudaExecutor : public detail::Workspace<detail::CudaMemory> {
   void launch(Kernel kernel, std::uint64_t useful_blocks) {
     void* arguments[] = {&kernel};
     launcher_.launch({reinterpret_cast<const void*>(&detail::cooperative_kernel<Kernel>), Kernel::threads,
-                      sizeof(typename Kernel::Shared)},
+                      sizeof(typename Kernel::Shared), sizeof(detail::TightShared<Kernel>)},
                      useful_blocks, 1, arguments, stream());
   }
 

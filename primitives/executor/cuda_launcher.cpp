@@ -2,29 +2,32 @@
 
 #include <algorithm>
 
+#include "primitives/executor/tight_shared.hpp"
 #include "primitives/memory/cuda_memory.hpp"
 
 namespace starling::primitives::detail {
 
 CudaLauncher::Fit CudaLauncher::fit(const KernelShape& kernel) {
+  const char* action = "describe a kernel";
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, kernel.function), action);
+  const std::size_t shared_bytes =
+      has_tight_shared(attributes.ptxVersion) ? kernel.tight_shared_bytes : kernel.shared_bytes;
   check_cuda(cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                  static_cast<int>(kernel.shared_bytes)),
+                                  static_cast<int>(shared_bytes)),
              "give a kernel its shared memory");
   int device = 0;
   int multiprocessors = 0;
   int blocks = 0;
-  cudaFuncAttributes attributes{};
-  const char* action = "describe a kernel";
   check_cuda(cudaGetDevice(&device), action);
   check_cuda(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device), action);
-  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(
-                 &blocks, kernel.function, static_cast<int>(kernel.threads), kernel.shared_bytes),
+  check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel.function,
+                                                           static_cast<int>(kernel.threads), shared_bytes),
              action);
-  check_cuda(cudaFuncGetAttributes(&attributes, kernel.function), action);
   int driver = 0;
   check_cuda(cudaDriverGetVersion(&driver), action);
   // Programmatic dependent launch needs code compiled for Hopper or later, and CUDA 12.3 to work in a graph.
-  return {static_cast<unsigned>(std::max(1, multiprocessors * blocks)),
+  return {static_cast<unsigned>(std::max(1, multiprocessors * blocks)), shared_bytes,
           std::min(CUDART_VERSION, driver) >= 12030 && attributes.ptxVersion >= 90};
 }
 
@@ -40,7 +43,7 @@ void CudaLauncher::launch(const KernelShape& kernel, std::uint64_t useful_blocks
   cudaLaunchConfig_t launch{};
   launch.gridDim = static_cast<unsigned>(std::clamp<std::uint64_t>(useful_blocks, 1, most_blocks));
   launch.blockDim = kernel.threads;
-  launch.dynamicSmemBytes = kernel.shared_bytes;
+  launch.dynamicSmemBytes = known->second.shared_bytes;
   launch.stream = stream;
   launch.attrs = &early_start;
   launch.numAttrs = known->second.may_start_early ? 1 : 0;

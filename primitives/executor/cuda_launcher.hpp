@@ -13,6 +13,7 @@ struct KernelShape {
   const void* function;
   unsigned threads;
   std::size_t shared_bytes;
+  std::size_t tight_shared_bytes;  ///< See tight_shared.hpp.
 };
 
 class CudaLauncher {
@@ -25,6 +26,7 @@ class CudaLauncher {
  private:
   struct Fit {
     unsigned resident_blocks;
+    std::size_t shared_bytes;
     bool may_start_early;
   };
 

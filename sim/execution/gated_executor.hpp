@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "primitives/executor/environment.hpp"
+#include "primitives/executor/tight_shared.hpp"
 
 namespace starling::sim::detail {
 
@@ -26,12 +27,13 @@ struct GatedKernel {
   static constexpr unsigned threads = Kernel::threads;
   static constexpr unsigned blocks_per_multiprocessor = Kernel::blocks_per_multiprocessor;
   using Shared = typename Kernel::Shared;
+  using TightShared = simt::TightShared<Kernel>;
 
   const bool* flag;
   Kernel kernel;
 
-  template <class Context>
-  STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
+  template <class Context, class Either>
+  STARLING_DEVICE void operator()(const Context& context, Either& shared) const {
     if (*flag) kernel(context, shared);
   }
 };

@@ -45,6 +45,15 @@ STARLING_INLINE Real maximum(Real a, Real b) {
   return a < b ? b : a;
 }
 
+/// For a value up to one: it, or zero if it is negative or not a number. That is free on a GPU.
+template <class Real>
+STARLING_INLINE Real positive_fraction(Real value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<Real, float>) return __saturatef(value);
+#endif
+  return maximum(Real{}, value);
+}
+
 template <class Real>
 STARLING_INLINE Real absolute(Real value) {
   if constexpr (std::is_floating_point_v<Real>) {

@@ -11,11 +11,14 @@
 // full is worked off, so nothing can overflow.
 //
 // With 16 targets or fewer, as in most substeps and in the last rounds of an iteration, the lanes form two or
-// four teams. Each holds all the targets, and takes a part of each tile.
+// four teams. Each holds all the targets, and takes a part of each tile. With few leaves the slowest sets
+// the time, so the warps of a block then share one: all walk the tree, and each takes a part of what it
+// finds.
 #pragma once
 
 #include <cstring>
 
+#include "primitives/cooperative/block.hpp"
 #include "sim/execution/subset.hpp"
 #include "sim/neighbours/neighbourhood.hpp"
 #include "sim/neighbours/smoothing_kernel.hpp"
@@ -54,8 +57,7 @@ struct NeighbourKernel {
   static constexpr unsigned blocks_per_multiprocessor = may_coast                            ? 3
                                                         : sizeof(typename Pass::Source) > 16 ? 4
                                                                                              : 5;
-  static constexpr Index most_leaves = 128;
-  static constexpr Index most_candidates = 768;
+  static constexpr Index few_leaves = 2000;
   static constexpr Index leaves_at_once = 4;  // so that their loads overlap
   static constexpr Index marks_at_once = 8;
 
@@ -75,35 +77,61 @@ struct NeighbourKernel {
   static constexpr Index planes = sizeof(Source) / sizeof(Plane);
   static_assert(sizeof(Source) == planes * sizeof(Plane));
 
-  struct WarpShared {
+  /// What `finish` has made of a target.
+  struct Outcome {
+    Target target;
+    bool is_active;
+  };
+
+  template <Index tile_size, Index leaf_room, Index candidate_room, Index many_sets>
+  struct Tables {
+    static constexpr Index most_sources = tile_size;
+    static constexpr Index most_leaves = leaf_room;
+    static constexpr Index most_candidates = candidate_room;
+    using Open = OpenNodes<many_sets>;
+
     // Planes and not whole sources, so that lanes that read different sources have few bank conflicts.
-    SourcePlace place[NeighbourMask::capacity];
-    Plane source[planes][NeighbourMask::capacity];
+    SourcePlace place[most_sources];
+    Plane source[planes][most_sources];
     NearLeaf leaves[most_leaves];
     Index lagging[may_coast ? most_leaves : 1];
-    Index open[OpenNodes::capacity];
+    Index open[Open::capacity];
     std::uint16_t candidates[most_candidates];  ///< The leaf's number times 32, plus the place in it.
     std::uint8_t leaf_sizes[most_leaves];
   };
-  struct Shared {
-    WarpShared of_warp[warps];
+  template <class WarpTables>
+  struct BlockShared {
+    union {
+      WarpTables tables;
+      // For the warps that share a leaf, once they have summed.
+      Sum sums[warp_size];
+      Outcome outcomes[warp_size];
+    } of_warp[warps];
+    Index ticket;
   };
+  using Shared = BlockShared<Tables<NeighbourMask::capacity, 128, 768, 3 * warp_size>>;
+  /// With two planes, four blocks just fit in 100 KB.
+  using TightShared = BlockShared<Tables<2 * warp_size, 48, 256, warp_size>>;
 
   Pass pass;
   Subset leaves;
   Index* tickets;
 
-  template <class Context>
-  STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
+  template <class Context, class WarpTables>
+  STARLING_DEVICE void operator()(const Context& context, BlockShared<WarpTables>& shared) const {
     const NeighbourSearch& search = pass.search();
     if (search.tree.may_coast() != may_coast) return;
     const Index count = leaves.count.value();
+    const bool is_shared = may_coast && count <= few_leaves;
+    WarpTables& tables = shared.of_warp[context.warp()].tables;
     for (;;) {
-      const Index ticket = simt::draw_warp_ticket(context, tickets);
+      const Index ticket = is_shared ? simt::draw_block_ticket(context, tickets, shared.ticket)
+                                     : simt::draw_warp_ticket(context, tickets);
       if (ticket >= count) return;
       const Index leaf = leaves[ticket];
       Index particle = search.tree.particles[leaf].first + context.lane();
       Group group{};
+      group.sharers = is_shared ? warps : 1;
       group.is_active = particle < search.tree.particles[leaf].end() && pass.is_target(particle);
       if (group.is_active) group.target = pass.begin(particle, leaf);
       if constexpr (Pass::wakes_sources) {
@@ -118,13 +146,16 @@ struct NeighbourKernel {
                               group.is_active ? Box<float>::around(group.target.offset) : Box<float>::empty(),
                               Enclose{}),
             simt::warp_reduce(context, group.is_active ? group.target.reach_squared : 0, primitives::Max{})};
-        form_teams(context, shared.of_warp[context.warp()], group, particle, iteration);
+        form_teams(context, tables, group, particle, iteration);
         group.sum = {};
-        add_neighbours(context, shared.of_warp[context.warp()], leaf, group);
+        add_neighbours(context, tables, leaf, group);
         for (unsigned distance = group.team_size; distance < warp_size; distance *= 2)
           group.sum = Pass::merged(group.sum, simt::shuffle(context, group.sum, context.lane() ^ distance));
+        if (is_shared) merge_warps(context, shared, group);
         group.is_active = group.is_active && context.lane() < group.team_size &&
+                          (!is_shared || context.warp() == 0) &&
                           !pass.finish(particle, group.target, group.sum, iteration);
+        if (is_shared) follow_first_warp(context, shared, group);
       }
     }
   }
@@ -134,6 +165,7 @@ struct NeighbourKernel {
     Around around;
     float shortest_step;
     unsigned team_size;
+    unsigned sharers;  ///< Warps.
     // This lane's own.
     bool is_active;
     Target target;
@@ -141,8 +173,28 @@ struct NeighbourKernel {
   };
 
   template <class Context>
-  STARLING_DEVICE static void form_teams(const Context& context, WarpShared& shared, Group& group,
-                                         Index& particle,
+  STARLING_DEVICE static void merge_warps(const Context& context, auto& shared, Group& group) {
+    context.sync_warp();
+    if (context.warp() > 0) shared.of_warp[context.warp()].sums[context.lane()] = group.sum;
+    context.sync_block();
+    if (context.warp() > 0) return;
+    STARLING_DO_NOT_UNROLL
+    for (unsigned warp = 1; warp < warps; ++warp)
+      group.sum = Pass::merged(group.sum, shared.of_warp[warp].sums[context.lane()]);
+  }
+
+  template <class Context>
+  STARLING_DEVICE static void follow_first_warp(const Context& context, auto& shared, Group& group) {
+    Outcome& outcome = shared.of_warp[0].outcomes[context.lane()];
+    if (context.warp() == 0) outcome = {group.target, group.is_active};
+    context.sync_block();
+    group.target = outcome.target;
+    group.is_active = outcome.is_active;
+    context.sync_block();
+  }
+
+  template <class Context>
+  STARLING_DEVICE static void form_teams(const Context& context, auto& shared, Group& group, Index& particle,
                                          [[maybe_unused]] typename Pass::Iteration& iteration) {
     const std::uint32_t lanes = context.ballot(group.is_active);
     const unsigned targets = simt::count_ones(lanes);
@@ -162,16 +214,15 @@ struct NeighbourKernel {
       iteration = simt::shuffle(context, iteration, from_lane);
   }
 
-  template <class Context>
-  STARLING_DEVICE void add_neighbours(const Context& context, WarpShared& shared, Index leaf,
-                                      Group& group) const {
-    OpenNodes open(shared.open);
+  template <class Context, class Own>
+  STARLING_DEVICE void add_neighbours(const Context& context, Own& shared, Index leaf, Group& group) const {
+    typename Own::Open open(shared.open);
     for (int next_image = 0;;) {
       const Index found = find_leaves(context, shared, leaf, group.around, open, next_image);
       if (found == 0) return;
-      for (Index next_leaf = 0; next_leaf < found;) {
+      for (Index next_leaf = (group.sharers > 1 ? context.warp() : 0) * leaves_at_once; next_leaf < found;) {
         const Index candidates = find_candidates(context, shared, group, found, next_leaf);
-        const Index tiles = simt::divide_up(candidates, NeighbourMask::capacity);
+        const Index tiles = simt::divide_up(candidates, Own::most_sources);
         for (Index tile = 0; tile < tiles; ++tile) {
           const Index size = (candidates - tile + tiles - 1) / tiles;
           fill_tile(context, shared, tile, tiles, size, group.shortest_step);
@@ -182,16 +233,16 @@ struct NeighbourKernel {
   }
 
   /// Goes on with the walk until the table of leaves is nearly full, and returns its size.
-  template <class Context>
-  STARLING_DEVICE Index find_leaves(const Context& context, WarpShared& shared, Index leaf,
-                                    const Around& around, OpenNodes& open, int& next_image) const {
+  template <class Context, class Own>
+  STARLING_DEVICE Index find_leaves(const Context& context, Own& shared, Index leaf, const Around& around,
+                                    typename Own::Open& open, int& next_image) const {
     const NeighbourSearch& search = pass.search();
     const bool may_lag = may_coast && search.tree.is_sparse();
     const ImagesInReach images(search, leaf, around, may_lag);
     Node centre = open.empty() ? Node{} : images.facing(search, leaf, next_image - 1);
     Index found = 0;
     context.sync_warp();
-    while (found <= most_leaves - warp_size && (!open.empty() || next_image < images.size())) {
+    while (found <= Own::most_leaves - warp_size && (!open.empty() || next_image < images.size())) {
       Index candidate = context.lane() == 0 ? 0 : no_node;
       if (open.empty()) {
         centre = images.facing(search, leaf, next_image++);
@@ -220,18 +271,18 @@ struct NeighbourKernel {
     return found;
   }
 
-  STARLING_DEVICE static Index lagging_in(const WarpShared& shared, Index slot) {
+  STARLING_DEVICE static Index lagging_in(const auto& shared, Index slot) {
     return may_coast ? shared.lagging[slot] : no_node;
   }
 
   /// Goes on through the leaves until the list of candidates is nearly full, and returns its size.
-  template <class Context>
-  STARLING_DEVICE Index find_candidates(const Context& context, WarpShared& shared, const Group& group,
-                                        Index found, Index& next_leaf) const {
+  template <class Context, class Own>
+  STARLING_DEVICE Index find_candidates(const Context& context, Own& shared, const Group& group, Index found,
+                                        Index& next_leaf) const {
     Index size = 0;
     context.sync_warp();
-    for (; next_leaf < found && size <= most_candidates - leaves_at_once * warp_size;
-         next_leaf += leaves_at_once) {
+    for (; next_leaf < found && size <= Own::most_candidates - leaves_at_once * warp_size;
+         next_leaf += group.sharers * leaves_at_once) {
       bool is_held[leaves_at_once];
       STARLING_UNROLL
       for (Index k = 0; k < leaves_at_once; ++k) {
@@ -255,14 +306,14 @@ struct NeighbourKernel {
   }
 
   /// Spare slots repeat the last source.
-  template <class Context>
-  STARLING_DEVICE void fill_tile(const Context& context, WarpShared& shared, Index tile, Index tiles,
-                                 Index size, [[maybe_unused]] float shortest_step) const {
-    constexpr Index rounds = NeighbourMask::capacity / warp_size;
+  template <class Context, class Own>
+  STARLING_DEVICE void fill_tile(const Context& context, Own& shared, Index tile, Index tiles, Index size,
+                                 [[maybe_unused]] float shortest_step) const {
+    constexpr Index rounds = Own::most_sources / warp_size;
     [[maybe_unused]] Index particles[rounds];
     context.sync_warp();
     STARLING_UNROLL
-    for (Index first = 0; first < NeighbourMask::capacity; first += warp_size) {
+    for (Index first = 0; first < Own::most_sources; first += warp_size) {
       const Index slot = first + context.lane();
       const Index code = shared.candidates[minimum(slot, size - 1) * tiles + tile];
       const NearLeaf near = shared.leaves[code / warp_size];
@@ -294,7 +345,7 @@ struct NeighbourKernel {
     for (Index k = 0; k < rounds; ++k) pass.limits().impose(particles[k], step, seen[k]);
   }
 
-  STARLING_DEVICE static NeighbourMask mark(unsigned lane, const WarpShared& shared, const Group& group,
+  STARLING_DEVICE static NeighbourMask mark(unsigned lane, const auto& shared, const Group& group,
                                             Index size) {
     const Index part = simt::divide_up(size * group.team_size, warp_size * marks_at_once) * marks_at_once;
     const Index begin = (lane >> simt::lowest_one(group.team_size)) * part;
@@ -321,7 +372,7 @@ struct NeighbourKernel {
     return mask;
   }
 
-  [[nodiscard]] STARLING_DEVICE static Source source_in(const WarpShared& shared, Index slot) {
+  [[nodiscard]] STARLING_DEVICE static Source source_in(const auto& shared, Index slot) {
     Plane parts[planes];
     STARLING_UNROLL
     for (Index plane = 0; plane < planes; ++plane) parts[plane] = shared.source[plane][slot];
@@ -330,7 +381,7 @@ struct NeighbourKernel {
     return source;
   }
 
-  STARLING_DEVICE void add_marked(const WarpShared& shared, NeighbourMask mask, Group& group) const {
+  STARLING_DEVICE void add_marked(const auto& shared, NeighbourMask mask, Group& group) const {
     with_shape(pass.shape(), [&](auto shape) STARLING_INLINE_LAMBDA {
       while (!mask.empty()) {
         const Index slot = mask.take();

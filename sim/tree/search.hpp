@@ -56,7 +56,7 @@ struct WarpSearcher {
 
   template <class Enters, class AtLeaf>
   STARLING_DEVICE void walk(const TreeArrays& tree, const Enters& enters, const AtLeaf& at_leaf) const {
-    OpenNodes open(stack);
+    OpenNodes<> open(stack);
     context.sync_warp();
     for (Index node = leads() ? 0 : no_node;; node = open.next(context)) {
       const Children children = node != no_node ? tree.node[node].children : Children{};
@@ -78,7 +78,7 @@ struct SearchKernel {
   static constexpr unsigned blocks_per_multiprocessor = 6;
 
   struct Shared {
-    Index open[warps][OpenNodes::capacity];
+    Index open[warps][OpenNodes<>::capacity];
   };
 
   Search search;

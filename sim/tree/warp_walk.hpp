@@ -43,6 +43,8 @@ class LoadBalancer {
     unsigned from_lane;
   };
 
+  LoadBalancer() = default;
+
   template <class Context>
   STARLING_DEVICE LoadBalancer(const Context& context, Range range) {
     const Index end = simt::warp_inclusive_scan(context, range.count, primitives::Sum{});
@@ -75,9 +77,9 @@ class LoadBalancer {
   }
 
  private:
-  Index total_;
-  Index start_;
-  Index to_item_;
+  Index total_ = 0;
+  Index start_ = no_node;
+  Index to_item_ = 0;
   Index shared_out_ = 0;
   unsigned ranges_begun_ = 0;
 };
@@ -85,9 +87,9 @@ class LoadBalancer {
 /// The walk's stack of nodes still to be tested. Each entry is a set of siblings, and each round pops the
 /// deepest sets. With more than `many` sets a round pops only one, so the walk becomes depth first and adds
 /// at most seven sets for each level. The stack therefore cannot overflow.
+template <Index many = 3 * warp_size>
 class OpenNodes {
  public:
-  static constexpr Index many = 3 * warp_size;
   static constexpr Index capacity = many + warp_size + (most_children - 1) * most_levels;
 
   STARLING_DEVICE explicit OpenNodes(Index* shared) : sets_{shared} {}

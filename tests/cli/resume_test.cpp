@@ -50,7 +50,7 @@ TEST_F(ResumedRun, SoDoesOneWithChanges) {
 TEST_F(ResumedRun, SoDoesOneOnTheGpuWhichCanAlsoGoOnWithTheCpu) {
   SKIP_WITHOUT_GPU();
   expect_seamless("run evrard --set generate.count=20000 --device gpu --steps 9");
-  expect_seamless("run hernquist --set generate.count=20000 --set time.levels=5 --device gpu --steps 3");
+  expect_seamless("run hernquist --set generate.count=20000 --set time.levels=5 --device gpu --steps 9");
   ASSERT_TRUE(succeeds(collapse + "--until 0.1 --device gpu --out mixed"));
   ASSERT_TRUE(succeeds(collapse + "--until 0.2 --device cpu --out mixed --resume"));
   ASSERT_TRUE(succeeds(collapse + "--until 0.3 --device gpu --out mixed --resume"));

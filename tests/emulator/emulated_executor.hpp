@@ -8,6 +8,7 @@
 #include <random>
 #include <vector>
 
+#include "primitives/executor/tight_shared.hpp"
 #include "primitives/executor/workspace.hpp"
 #include "primitives/memory/host_memory.hpp"
 #include "tests/emulator/scheduler.hpp"
@@ -46,7 +47,7 @@ class EmulatedExecutor : public simt::Workspace<simt::HostMemory> {
 
   template <class Kernel>
   void launch(const Kernel& kernel, std::uint64_t useful_blocks) {
-    using Shared = typename Kernel::Shared;
+    using Shared = simt::TightShared<Kernel>;  // its tables fill up sooner
     const auto body = [&](const EmulatedContext& context, void* shared) {
       kernel(context, *static_cast<Shared*>(shared));
     };

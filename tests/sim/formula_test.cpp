@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "sim/gravity/fmm/multipole_power.hpp"
+#include "sim/gravity/fmm/p2l.hpp"
 #include "sim/gravity/fmm/softened_cloud.hpp"
+#include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/neighbours/smoothing_kernel.hpp"
 #include "sim/tree/tree_arrays.hpp"
 #include "tests/sim/systems.hpp"
@@ -109,23 +111,59 @@ TEST(Expansion, ErrorFallsAtItsOrder) {
   EXPECT_NEAR(std::log2(error_at(4) / error_at(8)), expansion_order, 0.5);
 }
 
-TEST(SoftenedCloud, ErrorFallsAsTheCubeOfItsSize) {
-  const std::vector<Body> bodies = clump(3);
-  const MultipoleSum sum = sum_of(bodies);
-  for (const float distance : {0.0F, 0.3F, 0.7F, 1.4F}) {
-    for (const float radius : {0.2F, 0.05F}) {
-      const Vector3f apart = distance * Vector3f{0.48F, 0.6F, -0.64F};
-      GravityField<float> field{};
-      SoftenedCloud::of(sum.result(), sum.zz_moment(), radius).add_to(field, apart, 1.0F);
-      GravityField<float> exact{};
-      for (const Body& body : bodies) {
-        const Vector3f to_source = apart + radius * body.offset;
-        add_softened(exact, to_source, dot(to_source, to_source), body.mass, 1.0F);
+TEST(SoftenedCloud, HasItsNodesMassCentreAndSecondMoments) {
+  // In a ball, on a plane and on a line, which lie askew or along the axes.
+  for (const Vector3f& shape : {Vector3f{1, 1, 1}, Vector3f{1, 1, 0}, Vector3f{0, 1, 0}, Vector3f{0, 0, 0}}) {
+    for (const float shear : {0.0F, 1e-3F, 0.4F}) {
+      std::vector<Body> bodies = clump(3);
+      for (Body& body : bodies) {
+        const Vector3f flat{shape.x * body.offset.x, shape.y * body.offset.y, shape.z * body.offset.z};
+        body.offset = flat + shear * Vector3f{flat.y, 0, flat.x + flat.y};
       }
-      const float bound = sum.result()[0] * radius * radius * radius;
-      EXPECT_LT(length(field.acceleration - exact.acceleration), bound) << distance;
-      EXPECT_NEAR(field.potential, exact.potential, 0.2 * bound) << distance;
+      const MultipoleSum node = sum_of(bodies);
+      MultipoleSum cloud;
+      for (Index point = 0; point < cloud_points; ++point) {
+        const Body body = cloud_point(node.result(), node.zz_moment(), 1, point);
+        cloud.add_p2m(body.offset, body.mass);
+      }
+      const float mass = node.result()[0];
+      for (int term = 0; term < harmonic_terms(2); ++term)
+        EXPECT_NEAR(cloud.result()[term], node.result()[term], 1e-5 * mass) << term;
+      EXPECT_NEAR(cloud.zz_moment(), node.zz_moment(), 1e-5 * mass);
     }
+  }
+}
+
+TEST(P2l, ErrorFallsAtItsOrderInsideTheSofteningAndBeyond) {
+  // The spline is one polynomial throughout each leaf, or else has only four continuous derivatives there.
+  for (const auto& [distance, order] :
+       {std::pair{0.0F, 4}, {0.25F, 5}, {0.5F, 4}, {0.75F, 5}, {1.0F, 4}, {1.5F, 5}}) {
+    const Vector3f from_source = distance * Vector3f{0.48F, 0.6F, -0.64F};
+    const auto error_at = [&](float radius) {
+      Local<float> local{};
+      SoftenedLocal<float> softened{};
+      if (from_source.x > 0.48F) {
+        add_p2l(local, radius, from_source, 3.0F);
+      } else {
+        add_p2l(local, softened, radius, from_source, 3.0F, 1.0F);
+      }
+      Dice dice(4);
+      double error = 0;
+      for (int trial = 0; trial < 200; ++trial) {
+        const Vector3f offset = radius * vector_cast<float>(0.57 * dice.point());
+        GravityField<float> field{};
+        add_local(field, l2l<1>(local, radius, offset, 0));
+        add_softened_l2p(field, softened, radius, offset);
+        GravityField<double> exact{};
+        const Vector3d to_source = -vector_cast<double>(from_source) - vector_cast<double>(offset);
+        add_softened(exact, to_source, dot(to_source, to_source), 3.0, 1.0);
+        EXPECT_NEAR(field.potential / exact.potential, 1,
+                    6.4 * std::pow(radius, 5));  // the spline's own last term
+        error += length(vector_cast<double>(field.acceleration) - exact.acceleration);
+      }
+      return error;
+    };
+    EXPECT_NEAR(std::log2(error_at(0.24F) / error_at(0.12F)), order, 0.5) << from_source.x / 0.48F;
   }
 }
 

@@ -47,6 +47,22 @@ TEST_P(Gravity, MeetsItInAThinDisc) {
   }
 }
 
+TEST_P(Gravity, MeetsItAtAnySoftening) {
+  Dice dice(5);
+  for (const char* scene : {"plummer", "uniform", "hernquist"}) {
+    Particles particles = generated(scene, sized(20000, 1200));
+    for (std::size_t i = 0; i < particles.size(); i += 3) particles.type[i] = ParticleType::star;
+    for (const double accuracy : {1e-2, 1e-3, 1e-4}) {
+      Settings settings = softened(0.03 * std::pow(30, dice.fraction()));
+      if (dice.fraction() < 0.5) settings.gravity.softening[static_cast<int>(ParticleType::star)] *= 0.4;
+      settings.gravity.accuracy = accuracy;
+      SCOPED_TRACE(::testing::Message()
+                   << scene << " at " << accuracy << ", " << settings.gravity.softening[1]);
+      expect_accurate(particles, settings);
+    }
+  }
+}
+
 TEST_P(Gravity, TwoBodiesFollowNewton) {
   Particles pair;
   add(pair, {.position = {1, 2, 3}, .mass = 2});
@@ -95,7 +111,7 @@ TEST_P(Gravity, PairUsesTheLargerSoftening) {
   EXPECT_NEAR(result.potential[1], -2, 1e-6);
 }
 
-TEST_P(Gravity, FarFieldIsNeverUsedInsideTheSoftening) {
+TEST_P(Gravity, AFewWidelySoftenedParticlesAreAccurate) {
   Particles particles = plummer();
   for (std::size_t i = 0; i < particles.size(); i += 50) particles.type[i] = ParticleType::star;
   Settings settings = softened(0.01);

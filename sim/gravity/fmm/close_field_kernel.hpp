@@ -25,9 +25,12 @@ struct CloseFieldKernel {
       const Index leaf = far.close_leaves[item];
       const Range range = gravity.tree.particles[leaf];
       const Index particle = range.first + minimum(context.lane(), range.count - 1);
-      GravityField<float> field = expansions<warps>(context, gravity, far, leaf, particle, warp_size);
+      const Vector3f offset = gravity.tree.body[particle].offset;
+      GravityField<float> field = m2p<warps>(context, gravity, far, leaf, offset, warp_size);
+      if (context.warp() == 0)
+        add_local(field, l2l<1>(far.local[leaf], gravity.tree.node[leaf].radius, offset, 0));
       if (context.warp() == warps - 1) field += p2p(context, particle, leaf, home_image);
-      for (Index chunk = far.lists[leaf].remaining; chunk != end_of_list;) {
+      for (Index chunk = far.lists[leaf].of_leaf.near; chunk != end_of_list;) {
         const Index image = far.pool.image_of(chunk);
         const Index sources = far.pool.read(context, chunk);
         const unsigned size = simt::count_ones(context.ballot(sources != no_node));
@@ -46,17 +49,25 @@ struct CloseFieldKernel {
 
  private:
   template <class Context>
-  [[nodiscard]] STARLING_DEVICE GravityField<float> p2p(const Context& context, Index particle, Index leaf,
+  [[nodiscard]] STARLING_DEVICE GravityField<float> p2p(const Context& context, Index particle, Index marked,
                                                         Index image) const {
     const ExactPoint target = gravity.exact_point(particle, image);
-    const Range sources = gravity.tree.particles[leaf];
-    const ExactPoint loaded = gravity.exact_point(sources.first + minimum(context.lane(), sources.count - 1));
+    const Range sources = NearNode::items_of(gravity, marked);
+    const Index own = minimum(context.lane(), sources.count - 1);
+    const ExactPoint loaded = marked >= cloud_mark ? exact_cloud_point(marked - cloud_mark, own)
+                                                   : gravity.exact_point(sources.first + own);
     GravityField<float> sum{};
     for (Index place = 0; place < sources.count; ++place) {
       const ExactPoint source = simt::shuffle(context, loaded, place);
       if (sources.first + place != particle || image != home_image) add_close_pair(sum, target, source);
     }
     return sum;
+  }
+
+  [[nodiscard]] STARLING_DEVICE ExactPoint exact_cloud_point(Index node, Index point) const {
+    const Body body = gravity.point_of_cloud(node, point);
+    return {gravity.tree.present(node, gravity.tree.is_sparse()).centre() + vector_cast<double>(body.offset),
+            body.mass, 1 / gravity.source_mac[node].support};
   }
 };
 

@@ -18,7 +18,8 @@ struct NodeList {
 
 struct GravityLoops {
   void (*m2l)(const FmmArrays&, Index target, NodeList sources, Local<float>& local);
-  void (*finish_leaf)(const FmmArrays&, Index leaf, NodeList near, NodeList m2p, const Local<float>&);
+  void (*finish_leaf)(const FmmArrays&, Index leaf, NodeList near, NodeList m2p, const Local<float>&,
+                      float allowed_error);
 };
 
 const GravityLoops& gravity_loops();

@@ -19,7 +19,7 @@ struct Lists {
 };
 
 /// Applies the MAC to the sources that the target's parent deferred. `accepted` is the M2L list. `remaining`
-/// holds what an inner node defers in turn, or a leaf's P2P list.
+/// holds what an inner node defers in turn, or a leaf's near list.
 Lists sort_out(const FmmArrays& gravity, Mac target, const std::vector<SourceNode>& inherited) {
   Lists lists;
   lists.accepted.reserve(usual_list_size);
@@ -39,8 +39,8 @@ Lists sort_out(const FmmArrays& gravity, Mac target, const std::vector<SourceNod
       case Action::m2p:
         lists.m2p.push_back(candidate);
         break;
-      case Action::softened_m2p:
-        lists.m2p.push_back({candidate.node | softened_mark, candidate.image});
+      case Action::cloud:
+        lists.remaining.push_back({candidate.node | cloud_mark, candidate.image});
         break;
       case Action::p2p:
       case Action::defer:
@@ -63,13 +63,16 @@ NodeList as_list(const std::vector<SourceNode>& nodes) {
 }
 
 void descend(const FmmArrays& gravity, Index index, const std::vector<SourceNode>& inherited,
-             Local<float> local, Interruption* interruption) {
+             Local<float> local, const Lineage& above, Interruption* interruption) {
   if (interruption != nullptr && interruption->has_come()) return;
   const Node& node = gravity.tree.node[index];
-  const Lists lists = sort_out(gravity, Mac(gravity, index, gravity.tree.is_sparse()), inherited);
+  Mac mac(gravity, index, gravity.tree.is_sparse());
+  const Lineage lineage = mac.descend_from(above);
+  const Lists lists = sort_out(gravity, mac, inherited);
   gravity_loops().m2l(gravity, index, as_list(lists.accepted), local);
   if (node.is_leaf()) {
-    gravity_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.m2p), local);
+    gravity_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.m2p), local,
+                                mac.allowed_error());
     return;
   }
   const Range children = node.children.range();
@@ -77,8 +80,8 @@ void descend(const FmmArrays& gravity, Index index, const std::vector<SourceNode
     if (!gravity.is_active_node(child)) continue;
     const Node& below = gravity.tree.node[child];
     const Local<float> handed = l2l<expansion_order>(local, node.radius, below.seen_from(node), below.radius);
-#pragma omp task shared(gravity, lists) if (gravity.tree.particles[child].count >= smallest_task)
-    descend(gravity, child, lists.remaining, handed, interruption);
+#pragma omp task shared(gravity, lists, lineage) if (gravity.tree.particles[child].count >= smallest_task)
+    descend(gravity, child, lists.remaining, handed, lineage, interruption);
   }
 #pragma omp taskwait
 }
@@ -92,7 +95,7 @@ void find_field_on_cpu(const FmmArrays& gravity) {
   Interruption* const interruption = Interruption::current();
 #pragma omp parallel
 #pragma omp single
-  descend(gravity, 0, roots, {}, interruption);
+  descend(gravity, 0, roots, {}, Lineage::of_none(), interruption);
   if (interruption != nullptr) interruption->throw_if_come();
 }
 

@@ -124,18 +124,23 @@ STARLING_INLINE Real green_derivative(const Vector<Real>& u) {
   }
 }
 
+template <class Real>
+STARLING_INLINE Local<Real> green_derivatives(const Vector<Real>& direction) {
+  Local<Real> harmonic;
+  unrolled<0, harmonic_terms(expansion_order)>([&](auto k) STARLING_INLINE_LAMBDA {
+    constexpr Term t = harmonic_term(decltype(k)::value);
+    harmonic[k] = green_derivative<0, t.a, t.b, t.c>(direction);
+  });
+  return harmonic;
+}
+
 /// M2L: adds a distant multipole to a local expansion, d^n psi += sum over m of M_m D_(n+m)(R), where R is
 /// `from_source`. At order 1 this is M2P: it gives psi and its gradient at a point.
 template <int order, class Real>
 STARLING_INLINE void add_m2l(Local<Real, order>& local, Real target_radius, const Multipole<Real>& multipole,
                              Real source_radius, const Vector<Real>& from_source) {
   const Real inverse_r = inverse_sqrt(dot(from_source, from_source));
-  const Vector<Real> direction = inverse_r * from_source;
-  Local<Real> harmonic;
-  unrolled<0, harmonic_terms(expansion_order)>([&](auto k) STARLING_INLINE_LAMBDA {
-    constexpr Term t = harmonic_term(decltype(k)::value);
-    harmonic[k] = green_derivative<0, t.a, t.b, t.c>(direction);
-  });
+  const Local<Real> harmonic = green_derivatives(inverse_r * from_source);
   const auto derivatives = unfold<expansion_order>(harmonic);
 
   const auto source_scale = powers<multipole_order>(splat<Real>(1), source_radius * inverse_r);
@@ -168,19 +173,19 @@ STARLING_INLINE void add_m2l(Local<Real, order>& local, Real target_radius, cons
 
 /// L2L: shifts a local expansion to a node of `new_radius` at `offset`, where d^n psi is the sum over k of
 /// offset^k / k! d^(n+k) psi. At order 1 this is L2P: it gives psi and its gradient at a point.
-template <int order, class Real>
-STARLING_INLINE Local<Real, order> l2l(const Local<Real>& local, float radius, const Vector<Real>& offset,
-                                       float new_radius) {
+template <int order, int from = expansion_order, class Real>
+STARLING_INLINE Local<Real, order> l2l(const Local<Real, from>& local, float radius,
+                                       const Vector<Real>& offset, float new_radius) {
   const float inverse_radius = quotient(1.0F, radius);
-  const auto derivatives = unfold<expansion_order>(local);
-  const auto shift = monomials<expansion_order>(splat<Real>(inverse_radius) * offset, 1);
+  const auto derivatives = unfold<from>(local);
+  const auto shift = monomials<from>(splat<Real>(inverse_radius) * offset, 1);
   const auto scale = powers<order - 1>(1.0F, new_radius * inverse_radius);
   Local<Real, order> result;
   unrolled<0, harmonic_terms(order)>([&](auto n) STARLING_INLINE_LAMBDA {
     constexpr int index = decltype(n)::value;
     constexpr int term_order = harmonic_term(index).order();
     Real change{};
-    unrolled<1, full_terms(expansion_order - term_order)>([&](auto k) STARLING_INLINE_LAMBDA {
+    unrolled<1, full_terms(from - term_order)>([&](auto k) STARLING_INLINE_LAMBDA {
       change +=
           shift[k] * derivatives[fixed<full_index(harmonic_term(index) + full_term(decltype(k)::value))>];
     });

@@ -3,7 +3,7 @@
 //
 // A warp takes one active node at a time, in the tree's order, and waits until the node's parent is done. Its
 // lanes apply the MAC to the sources that the parent deferred, and each lane sums its M2L terms in a local
-// expansion of its own. P2P and M2P sources are only listed here, for near_field_kernel.hpp.
+// expansion of its own. Near and M2P sources are only listed here, for near_field_kernel.hpp.
 #pragma once
 
 #include "sim/execution/subset.hpp"
@@ -12,9 +12,17 @@
 
 namespace starling::sim::detail {
 
-struct alignas(8) NodeLists {
-  Index remaining;  ///< The sources that an inner node defers to its children, or a leaf's P2P list.
-  Index m2p;        ///< A leaf's M2P list.
+/// What the walk leaves in a node.
+union alignas(16) NodeLists {
+  struct OfParent {
+    Index deferred;  ///< The sources that its children decide on.
+    Lineage lineage;
+  } of_parent;
+  struct OfLeaf {
+    Index near;
+    Index m2p;
+    float allowed_error;
+  } of_leaf;
 };
 
 struct alignas(16) StoredLocal : Local<float> {};
@@ -64,18 +72,17 @@ STARLING_INLINE void m2l(const FmmArrays& gravity, const Node& target, Index ind
                            target.seen_from(source));
 }
 
-/// Sums each term over the lanes, and adds the expansion that a parent has `handed` down, if any.
-template <class Context>
-STARLING_DEVICE void add_up_lanes(const Context& context, const Local<float>& local,
-                                  const StoredLocal* handed, Local<float>& total) {
-  constexpr int terms = harmonic_terms(expansion_order);
+/// Sums each term over the lanes, and adds the `earlier` terms, if any.
+template <int terms, class Context>
+STARLING_DEVICE void add_up_lanes(const Context& context, const Series<float, terms>& local,
+                                  const float* earlier, Series<float, terms>& total) {
   context.sync_warp();
   unrolled<0, (terms + 31) / 32>([&](auto part) STARLING_INLINE_LAMBDA {
     constexpr int first = 32 * decltype(part)::value;
     constexpr int size = terms - first < 32 ? terms - first : 32;
     const float sum = simt::warp_sum_each<size>(context, local.terms + first);
     const int term = first + static_cast<int>(context.lane());
-    if (term < terms) total[term] = handed != nullptr ? sum + (*handed)[term] : sum;
+    if (term < terms) total[term] = earlier != nullptr ? sum + earlier[term] : sum;
   });
   context.sync_warp();
 }
@@ -86,7 +93,7 @@ struct FarFieldKernel {
   static constexpr unsigned blocks_per_multiprocessor = 4;
 
   struct WarpShared {
-    Index open[OpenNodes::capacity];
+    Index open[OpenNodes<>::capacity];
     Index accepted[2 * warp_size];
     Index remaining[ListWriter::shared_words];
     Index m2p[ListWriter::shared_words];
@@ -117,13 +124,18 @@ struct FarFieldKernel {
   STARLING_DEVICE void visit(const Context& context, WarpShared& shared, ChunkSupply& supply,
                              Index index) const {
     Mac target(gravity, index, false);
-    OpenNodes open(shared.open);
+    OpenNodes<> open(shared.open);
     WarpStack accepted{shared.accepted};
     ListWriter remaining(shared.remaining);
     ListWriter m2p(shared.m2p);
     Local<float> local{};
 
-    for (Index inherited = index == 0 ? 0 : wait_for(context, gravity.tree.parent[index]);;) {
+    const auto parent = index == 0 ? NodeLists::OfParent{0, Lineage::of_none()}
+                                   : wait_for(context, gravity.tree.parent[index]);
+    const Lineage lineage = target.descend_from(parent.lineage);
+    if (context.lane() == 0 && !target.node().is_leaf()) far.lists[index].of_parent.lineage = lineage;
+
+    for (Index inherited = parent.deferred;;) {
       // The sources of one image are finished before those of the next are begun.
       const bool is_end =
           open.empty() && (inherited == end_of_list || far.pool.image_of(inherited) != target.image());
@@ -137,9 +149,9 @@ struct FarFieldKernel {
         }
         open.open_if(context, action == Action::open, source.children);
         accepted.push_if(context, action == Action::m2l, candidate);
-        remaining.add_if(context, action == Action::defer || action == Action::p2p, candidate);
-        m2p.add_if(context, action == Action::m2p || action == Action::softened_m2p,
-                   action == Action::softened_m2p ? candidate | softened_mark : candidate);
+        remaining.add_if(context, action == Action::defer || action == Action::p2p || action == Action::cloud,
+                         action == Action::cloud ? candidate | cloud_mark : candidate);
+        m2p.add_if(context, action == Action::m2p, candidate);
       }
       remaining.flush(context, far.pool, supply, target.image(), is_end);
       m2p.flush(context, far.pool, supply, target.image(), is_end);
@@ -152,17 +164,19 @@ struct FarFieldKernel {
       target.face(gravity, far.pool.image_of(inherited));
     }
 
-    if (context.lane() == 0) far.lists[index] = {remaining.head(), m2p.head()};
-    add_up_lanes(context, local, index == 0 ? nullptr : &far.local[index], shared.local);
+    if (context.lane() == 0 && target.node().is_leaf())
+      far.lists[index].of_leaf = {remaining.head(), m2p.head(), target.allowed_error()};
+    if (context.lane() == 0 && !target.node().is_leaf())
+      far.lists[index].of_parent.deferred = remaining.head();
+    add_up_lanes(context, local, index == 0 ? nullptr : far.local[index].terms, shared.local);
     if (target.image() != home_image) target.face(gravity, home_image);
     hand_down(context, target.node(), index, shared.local);
   }
 
-  /// Returns the list that the parent deferred.
   template <class Context>
-  [[nodiscard]] STARLING_DEVICE Index wait_for(const Context& context, Index parent) const {
+  [[nodiscard]] STARLING_DEVICE NodeLists::OfParent wait_for(const Context& context, Index parent) const {
     while (context.ballot(simt::load_acquire(&far.is_done[parent]) == 0) != 0) context.pause();
-    return far.lists[parent].remaining;
+    return far.lists[parent].of_parent;
   }
 
   /// An inner node applies L2L for each child, then marks itself done. A leaf stores its expansion for L2P.

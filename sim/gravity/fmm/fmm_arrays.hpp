@@ -5,6 +5,7 @@
 
 #include "sim/gravity/fmm/softened_cloud.hpp"
 #include "sim/gravity/fmm/tolerance.hpp"
+#include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/gravity/periodic/images.hpp"
 #include "sim/tree/coasting.hpp"
 
@@ -18,7 +19,7 @@ struct alignas(16) SourceMac {
   float support;     ///< The largest softening support inside.
 };
 
-/// What a softened M2P needs beside the multipole.
+/// What a cloud needs beside the multipole.
 struct alignas(8) CloudData {
   float least_support;
   float zz_moment;
@@ -30,8 +31,8 @@ struct alignas(8) TargetMac {
   float share;  ///< Scales the error allowed. It is low for planes and lines, whose errors add up coherently.
 };
 
-/// Marks a source in a leaf's M2P list as a softened cloud.
-inline constexpr Index softened_mark = Index{1} << 30U;
+/// Marks a node in a leaf's near list as a softened cloud. No node or particle has so high an index.
+inline constexpr Index cloud_mark = Index{1} << 30U;
 
 /// Multipoles are stored in planes of four floats, so that lanes that read siblings share cache lines.
 struct MultipoleStore {
@@ -85,12 +86,6 @@ struct FmmArrays {
     return tree.level[node] >= particles.gate->first_active_level;
   }
 
-  /// A pair of these leaves that is closer than this needs `add_close_pair`. Zero if the softening is wider.
-  [[nodiscard]] STARLING_INLINE float close_distance(Index target, float source_radius) const {
-    const float distance = tolerance.close_distance(tree.node[target].radius + source_radius);
-    return distance > cloud[target].least_support ? distance : 0;
-  }
-
   [[nodiscard]] STARLING_INLINE ExactPoint exact_point(Index particle) const {
     return {position_now(particles, tree.lagging_clock(), particle), tree.body[particle].mass,
             supports.inverse_of(particles.type[particle])};
@@ -103,12 +98,8 @@ struct FmmArrays {
     return point;
   }
 
-  /// Adds a source that is marked as softened. A pair uses the larger of its two supports.
-  template <class Real>
-  STARLING_INLINE void add_softened_m2p(GravityField<Real>& sum, Index source, const Vector<Real>& to_source,
-                                        Real target_inverse_support) const {
-    SoftenedCloud::of(multipoles.load(source), cloud[source].zz_moment, tree.node[source].radius)
-        .add_to(sum, to_source, minimum(target_inverse_support, splat<Real>(1 / source_mac[source].support)));
+  [[nodiscard]] STARLING_INLINE Body point_of_cloud(Index node, Index point) const {
+    return cloud_point(multipoles.load(node), cloud[node].zz_moment, tree.node[node].radius, point);
   }
 };
 

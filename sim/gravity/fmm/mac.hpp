@@ -2,8 +2,8 @@
 // both walk the tree by this rule.
 //
 // An expansion is accepted when its estimated force error is small beside the target's acceleration in the
-// last step (after Dehnen 2014, Comput. Astrophys. Cosmol. 1, 1, section 4, eq. 16), and the gap between the
-// two nodes is too wide for any pair to be softened.
+// last step (after Dehnen 2014, Comput. Astrophys. Cosmol. 1, 1, section 4, eq. 16). Multipoles are
+// Newtonian, so what they miss of the softening counts as an error too.
 #pragma once
 
 #include <cmath>
@@ -16,12 +16,39 @@ namespace starling::sim::detail {
 
 enum class Action : std::uint8_t {
   ignore,
-  m2l,           ///< Add its multipole to the target's local expansion.
-  m2p,           ///< Add its multipole's field at each of the target's particles.
-  softened_m2p,  ///< M2P within the softening length, by a `SoftenedCloud`.
-  p2p,           ///< Sum over the pairs of particles. Both nodes are leaves.
-  open,          ///< Decide again for each of its children.
-  defer,         ///< Let each of the target's children decide.
+  m2l,    ///< Add its multipole to the target's local expansion.
+  m2p,    ///< Add its multipole's field at each of the target's particles.
+  cloud,  ///< List the points of softened_cloud.hpp for the near field. The target is a leaf.
+  p2p,    ///< List its particles for the near field. Both nodes are leaves.
+  open,   ///< Decide again for each of its children.
+  defer,  ///< Let each of the target's children decide.
+};
+
+/// The least `Tolerance::share_for` of a node, of it and its parent, and so on. A node's sources lie within a
+/// few times its size, so its three nearest ancestors show whether they form a plane or a line.
+struct Lineage {
+  float least_share[3];
+
+  STARLING_INLINE static Lineage of_none() { return {{1, 1, 1}}; }
+
+  [[nodiscard]] STARLING_INLINE Lineage of_child(float share) const {
+    return {{share, minimum(share, least_share[0]), minimum(share, least_share[1])}};
+  }
+
+  /// The parent's, for a walk that has not come through it.
+  STARLING_INLINE static Lineage above(const FmmArrays& gravity, Index node) {
+    Lineage lineage{};
+    float share = 1;
+    STARLING_UNROLL
+    for (float& least : lineage.least_share) {
+      if (node != 0) {
+        node = gravity.tree.parent[node];
+        share = minimum(share, gravity.target_mac[node].share);
+      }
+      least = share;
+    }
+    return lineage;
+  }
 };
 
 class Mac {
@@ -30,18 +57,31 @@ class Mac {
       : node_(gravity.tree.node[index]),
         index_(index),
         support_(gravity.source_mac[index].support),
-        is_sparse_(is_sparse) {
+        is_sparse_(is_sparse),
+        widest_target_(widest_target(gravity, is_sparse)) {
     // Where no acceleration is known, as before the first step, a rough pass bounds each error only relative
     // to the source's own force. It supplies the accelerations for a second pass.
-    const float weakest = gravity.target_mac[index].weakest;
-    const float share = least_share_around(gravity, index);
-    const bool is_known = weakest < infinity;
-    // In an old tree the active particles have moved furthest, and so lie at the rims, where errors are
-    // largest.
-    widest_target_ = is_sparse_ ? 0.3F : gravity.particles.gate->is_rebuilding ? 1 : 0.45F;
-    allowed_error_ = is_known ? share * gravity.tolerance.per_source * weakest : 0;
-    harmless_error_ = is_known ? share * gravity.tolerance.harmless : rough_error;
+    const auto [weakest, share] = gravity.target_mac[index];
+    allowed_error_ = weakest < infinity ? gravity.tolerance.per_source * weakest : 0;
+    harmless_error_ = weakest < infinity ? gravity.tolerance.harmless : 0;
+    share_ = share;
   }
+
+  /// Must precede all else. Returns the target's own.
+  STARLING_INLINE Lineage descend_from(const Lineage& parent) {
+    const float share = minimum(share_, parent.least_share[2]);
+    allowed_error_ *= share;
+    harmless_error_ = harmless_error_ > 0 ? share * harmless_error_ : rough_error;
+    return parent.of_child(share_);
+  }
+
+  /// The target's radius over the distance. In an old tree the active particles have moved furthest, and so
+  /// lie at the rims, where errors are largest.
+  STARLING_INLINE static float widest_target(const FmmArrays& gravity, bool is_sparse) {
+    return is_sparse ? 0.3F : gravity.particles.gate->is_rebuilding ? 1 : 0.45F;
+  }
+
+  [[nodiscard]] STARLING_INLINE float allowed_error() const { return allowed_error_; }
 
   /// The target node. It is shifted by minus the periodic image's offset, so that sources need no shift.
   [[nodiscard]] STARLING_INLINE const Node& node() const { return node_; }
@@ -59,10 +99,10 @@ class Mac {
     const Vector3f to_source = source.seen_from(node_);
     if (source_mac.mass == 0) return Action::ignore;
     const float radius = is_sparse_ ? source.radius + source.blur : source.radius;
-    if (accepts(dot(to_source, to_source), node_.radius, radius, source_mac, source.blurred_moment))
-      return Action::m2l;
-    if (accepts_as_cloud(gravity, source_index, radius, source_mac, source.blurred_moment))
-      return node_.is_leaf() ? Action::softened_m2p : Action::defer;
+    const float r2 = dot(to_source, to_source);
+    if (accepts(r2, node_.radius, radius, source_mac, source.blurred_moment)) return Action::m2l;
+    if (accepts_as_cloud(gravity, source_index, r2, radius, source_mac, source.blurred_moment))
+      return node_.is_leaf() ? Action::cloud : Action::defer;
     if (!node_.is_leaf()) {
       return !source.is_leaf() && source.radius >= opening_ratio * node_.radius ? Action::open
                                                                                 : Action::defer;
@@ -72,9 +112,10 @@ class Mac {
     // A leaf cannot be split, so try M2P at its particle nearest to the source. Otherwise a wide leaf beside
     // a dense clump would need P2P with all of the clump.
     if (source.radius < node_.radius) {
-      const float r2 = nearest_squared(gravity, to_source);
+      const float nearest = nearest_squared(gravity, to_source);
       const float close = gravity.tolerance.close_distance(node_.radius);
-      if (r2 > close * close && accepts(r2, 0, radius, source_mac, source.blurred_moment)) return Action::m2p;
+      if (nearest > close * close && accepts(nearest, 0, radius, source_mac, source.blurred_moment))
+        return Action::m2p;
     }
     return Action::open;
   }
@@ -84,18 +125,8 @@ class Mac {
   /// The source is opened only if it is this much larger than the target; otherwise the target is split. That
   /// gives fewer interactions at equal error.
   static constexpr float opening_ratio = 1.3F;
-  static constexpr Index smallest_cloud = 8;  // particles; for fewer, P2P is as fast
-
-  /// The least `Tolerance::share_for` of a node and its three nearest ancestors. A node's sources lie within
-  /// a few times its size, so the ancestors show whether those sources form a plane or a line.
-  STARLING_INLINE static float least_share_around(const FmmArrays& gravity, Index node) {
-    float share = gravity.target_mac[node].share;
-    for (int generation = 0; generation < 3 && node != 0; ++generation) {
-      node = gravity.tree.parent[node];
-      share = minimum(share, gravity.target_mac[node].share);
-    }
-    return share;
-  }
+  static constexpr float largest_cloud = 0.7F;  // its radius over its distance
+  static constexpr Index smallest_cloud = 10;   // particles; fewer are as fast by themselves
 
   [[nodiscard]] STARLING_INLINE bool accepts(float r2, float target_radius, float source_radius,
                                              const SourceMac& source_mac, float blurred_moment) const {
@@ -104,7 +135,8 @@ class Mac {
     const float s = source_radius * inverse_r;
     const float clearance = 1 - t - s;
     if (t > widest_target_) return false;
-    if (!(clearance > maximum(support_, source_mac.support) * inverse_r)) return false;
+    const float support = maximum(support_, source_mac.support) * inverse_r;
+    if (!(clearance > 0 && support < 1)) return false;
 
     // The leading truncation error, relative to the source's force M / r²:
     //
@@ -114,7 +146,8 @@ class Mac {
     // `high_power` stands for every P_k with k > 2.
     const auto s_to = powers<expansion_order>(1.0F, s);
     const float low = source_mac.low_power;
-    const float high = source_mac.high_power;
+    // Strong ones mean a lopsided source, whose orders add up more than a round one's do.
+    const float high = source_mac.high_power * (1 + 4 * source_mac.high_power);
     float error = t;
     unrolled<2, expansion_order + 1>([&](auto step) STARLING_INLINE_LAMBDA {
       constexpr int k = decltype(step)::value;
@@ -125,31 +158,43 @@ class Mac {
     if (is_sparse_) error += quotient(blurred_moment, r2 * (1 - t) * (1 - t) * (1 - t) * clearance);
     // The higher orders are taken as a geometric series of ratio (t + s) / 2.
     const float convergence = 1 - 0.5F * (t + s);
+    if (clearance < support) {
+      // The spline's force falls short of Newton's as the fourth power of the depth within the support. Few
+      // particles are at a node's rim, unless its quadrupole is strong.
+      const float gap = 1 - 0.9F * t - 0.5F * (1 + low) * s;
+      const float depth = maximum(1 - quotient(gap, support), 0.0F);
+      error += 8 * convergence * (depth * depth) * (depth * depth);
+    }
     return error < harmless_error_ * convergence ||
-           error * source_mac.mass < allowed_error_ * r2 * convergence;
+           error * source_mac.mass * Tolerance::crowding(target_radius, source_radius) <
+               allowed_error_ * r2 * convergence;
   }
 
-  /// The MAC for softened M2P: whether the source is so small beside the softening length that its monopole
-  /// and quadrupole suffice at all the target's particles.
-  [[nodiscard]] STARLING_INLINE bool accepts_as_cloud(const FmmArrays& gravity, Index source, float radius,
-                                                      const SourceMac& source_mac,
+  /// Whether the source is within the softening, and so small that the points of a cloud can stand for it.
+  [[nodiscard]] STARLING_INLINE bool accepts_as_cloud(const FmmArrays& gravity, Index source, float r2,
+                                                      float radius, const SourceMac& source_mac,
                                                       float blurred_moment) const {
-    if (!(radius < gravity.tolerance.largest_cloud * maximum(support_, source_mac.support))) [[likely]]
+    const float widest = maximum(support_, source_mac.support);
+    const float gap = r2 * inverse_sqrt(maximum(r2, 1e-36F)) - node_.radius;
+    if (gap - radius >= widest || radius >= largest_cloud * maximum(gap, 0.6F * widest)) [[likely]]
       return false;
     // A pair uses the larger of its two softenings. For each target particle, that must be the same for all
     // the source's particles.
     const float support = maximum(gravity.cloud[index_].least_support, gravity.cloud[source].least_support);
-    if (support < source_mac.support || !(radius < gravity.tolerance.largest_cloud * support)) return false;
+    const float distance = maximum(gap, 0.6F * support);
+    if (support < source_mac.support || !(radius < largest_cloud * distance)) return false;
     if (node_.is_leaf() && support < gravity.tolerance.close_distance(node_.radius)) return false;
 
     const Range own = gravity.tree.particles[index_];
     const Range other = gravity.tree.particles[source];
     if (other.count < smallest_cloud) return false;
     if (image_ == home_image && other.first < own.end() && own.first < other.end()) return false;
-    // The first term left out is the octupole. This is its force, relative to mass / support².
-    const float size = quotient(radius, support);
-    const float error = size * size * size + (is_sparse_ ? quotient(blurred_moment, support * support) : 0);
-    return error < harmless_error_ || error * source_mac.mass < allowed_error_ * support * support;
+    // The points lack the octupole, and a part of the next order. This is relative to mass / distance².
+    const float s = quotient(radius, distance);
+    const float error =
+        gravity.tolerance.softened_weight * s * s * s * (2 * source_mac.high_power + 0.4F * s) +
+        (is_sparse_ ? quotient(blurred_moment, distance * distance) : 0);
+    return error < harmless_error_ || error * source_mac.mass < allowed_error_ * distance * distance;
   }
 
   [[nodiscard]] STARLING_INLINE float nearest_squared(const FmmArrays& gravity, const Vector3f& point) const {
@@ -167,7 +212,8 @@ class Mac {
   Index image_ = home_image;
   float support_;
   bool is_sparse_;
-  float widest_target_;  ///< Its radius over the distance.
+  float widest_target_;
+  float share_;
   float allowed_error_;
   float harmless_error_;
 };

@@ -2,7 +2,7 @@
 //
 //   upsweep      P2M in the leaves, and M2M up to the root
 //   far field    a dual tree walk by the MAC, with M2L and L2L
-//   near field   P2P, M2P and L2P at each leaf's particles
+//   near field   P2P, P2L, M2P and L2P at each leaf's particles
 #pragma once
 
 #include <optional>
@@ -138,11 +138,12 @@ class MultipoleMethod {
       const Subset leaves = active_.leaves();
       constexpr Index few = few_particles<typename Env::Executor::Inner>;
       const bool is_small = scale_.particles <= few;
-      const LeafSharing sharing{has_levels_ ? few / 500 : 0, is_small      ? ~Index{0}
-                                                             : has_levels_ ? few / 24
+      const bool may_be_tiny = has_levels_ || scale_.particles <= few / 500 * leaf_size;
+      const LeafSharing sharing{may_be_tiny ? few / 500 : 0, is_small      ? ~Index{0}
+                                                             : has_levels_ ? few / leaf_size
                                                                            : 0};
       const auto launch = [&](const auto& kernel) { env_.executor().launch(kernel, tree_.leaf_capacity); };
-      if (has_levels_) launch(NearFieldKernel<16>{arrays, far_, leaves, sharing});
+      if (may_be_tiny) launch(NearFieldKernel<12>{arrays, far_, leaves, sharing});
       if (is_small || has_levels_) launch(NearFieldKernel<4>{arrays, far_, leaves, sharing});
       if (!is_small) launch(NearFieldKernel<1>{arrays, far_, leaves, sharing});
       env_.executor().launch(CloseFieldKernel{arrays, far_}, tree_.leaf_capacity);

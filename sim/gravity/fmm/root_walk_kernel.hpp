@@ -41,7 +41,7 @@ struct RootWalkKernel {
   }
 
  private:
-  enum Gatherer : std::uint8_t { of_open, of_accepted, of_p2p, of_m2p, none = 255 };
+  enum Gatherer : std::uint8_t { of_open, of_accepted, of_near, of_m2p, none = 255 };
 
   template <class Context>
   STARLING_DEVICE void visit(const Context& context, Shared& shared, ChunkSupply& supply, Index leaf) const {
@@ -49,6 +49,8 @@ struct RootWalkKernel {
     const unsigned warp = context.warp();
     const bool may_lag = gravity.tree.is_sparse();
     Mac target(gravity, leaf, may_lag);
+    target.descend_from(Lineage::above(gravity, leaf));
+    if (thread == 0) far.lists[leaf].of_leaf.allowed_error = target.allowed_error();
     ListWriter list(shared.pending[warp % 2]);
     Local<float> local{};
 
@@ -62,14 +64,14 @@ struct RootWalkKernel {
             warp == of_open ? WarpStack{shared.open, open} : WarpStack{shared.accepted, accepted};
         for (Index slot = context.lane(); slot - context.lane() < sets * most_children; slot += warp_size) {
           const bool is_own = shared.gatherer[slot] == warp;
-          if (warp < of_p2p) {
+          if (warp < of_near) {
             stack.push_if(context, is_own, shared.item[slot]);
           } else if (warp <= of_m2p) {
             list.add_if(context, is_own, shared.item[slot]);
             list.flush(context, far.pool, supply, image, false);
           }
         }
-        if (warp < of_p2p && context.lane() == 0) shared.sizes[warp] = stack.size;
+        if (warp < of_near && context.lane() == 0) shared.sizes[warp] = stack.size;
         context.sync_block();
 
         open = shared.sizes[of_open];
@@ -89,8 +91,8 @@ struct RootWalkKernel {
       list.flush(context, far.pool, supply, image, true);
     }
 
-    if (warp == of_p2p && context.lane() == 0) far.lists[leaf].remaining = list.head();
-    if (warp == of_m2p && context.lane() == 0) far.lists[leaf].m2p = list.head();
+    if (warp == of_near && context.lane() == 0) far.lists[leaf].of_leaf.near = list.head();
+    if (warp == of_m2p && context.lane() == 0) far.lists[leaf].of_leaf.m2p = list.head();
     add_up_lanes(context, local, nullptr, shared.local[warp]);
     context.sync_block();
     if (thread >= harmonic_terms(expansion_order)) return;
@@ -108,11 +110,11 @@ struct RootWalkKernel {
     const Action action = target.decide(gravity, candidate, source);
     if (action == Action::ignore) return;
     if (action == Action::open) shared.item[thread] = source.children.packed;
-    if (action == Action::softened_m2p) shared.item[thread] = candidate | softened_mark;
+    if (action == Action::cloud) shared.item[thread] = candidate | cloud_mark;
     shared.gatherer[thread] = action == Action::open  ? of_open
                               : action == Action::m2l ? of_accepted
-                              : action == Action::p2p ? of_p2p
-                                                      : of_m2p;
+                              : action == Action::m2p ? of_m2p
+                                                      : of_near;
   }
 };
 

@@ -1,7 +1,8 @@
 // Turns the accuracy asked for into the limits of the multipole acceptance criterion (MAC). The figures are
-// fitted with bench/step_bench, to keep the 99th percentile of the force error below that accuracy.
+// fitted with bench/fit_mac.py, to keep the 99th percentile of the force error below that accuracy.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 
 #include "primitives/core/count.hpp"
@@ -13,13 +14,25 @@ struct Tolerance {
   float per_source;  ///< The error that one source may add, relative to the target's acceleration.
   float harmless;    ///< Or relative to the source's own force. It bounds the work where forces cancel.
   float least_acceleration;  ///< A floor on the target's acceleration in the MAC.
-  float largest_cloud;       ///< The largest radius for softened M2P, over the softening's support.
+  float softened_weight;     ///< Errors within the softening count this many times.
   float close_share;
 
   /// Offsets in a leaf are rounded to 6e-8 of its radius. Pairs closer than this need the positions
   /// themselves. So do the very closest, whose r^-3 would overflow.
   [[nodiscard]] STARLING_INLINE float close_distance(float radius) const {
     return maximum(close_share * radius, 1e-11F);
+  }
+
+  /// The same for pairs with this softening, and so zero if that is wider.
+  [[nodiscard]] STARLING_INLINE float close_distance(float radius, float support) const {
+    return close_distance(radius) > support ? close_distance(radius) : 0;
+  }
+
+  /// The part of the error that is due to the target's size does not shrink when a source is opened: its
+  /// pieces lie in one direction, so their errors add up. A small source therefore counts this many times.
+  STARLING_INLINE static float crowding(float target_radius, float source_radius) {
+    const float ratio = 1.2F * quotient(target_radius, source_radius);
+    return minimum(maximum(ratio * ratio, 1.0F), 4.0F);
   }
 
   /// The fraction of the usual error that is allowed in a node of this `MultipoleSum::Fullness`. Errors from
@@ -31,7 +44,7 @@ struct Tolerance {
   static Tolerance of(double accuracy, const PeriodicBox& box, double total_mass, Index particles) {
     // The limit is tightened on both sides of 1e-3: a finer accuracy adds up the errors of more sources, and
     // a coarser one estimates each error less well.
-    double per_source = 0.15 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.2);
+    double per_source = 0.21 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.27);
     // On a lattice or glass the errors add up coherently.
     per_source *= std::pow(minimum(accuracy / 2e-4, 1.0), 0.23);
 
@@ -44,10 +57,10 @@ struct Tolerance {
       const double whole_pull = total_mass / std::pow(box.volume(), 2.0 / 3);
       least = whole_pull * maximum(0.02 / std::cbrt(particles), 2e-6 / accuracy);
     }
-    // The fourth-order errors of softened M2P all have one sign, so (radius / support)^4 is limited too.
-    const double largest_cloud = minimum(0.3, std::pow(2.5 * accuracy, 0.25));
-    return {static_cast<float>(per_source), static_cast<float>(0.02 * per_source), static_cast<float>(least),
-            static_cast<float>(largest_cloud), static_cast<float>(minimum(5e-7 / accuracy, 1e-2))};
+    // Those errors fall off slowly with distance, so at a finer accuracy far more of them add up.
+    const double softened_weight = std::clamp(std::sqrt(1e-3 / accuracy), 1.0, 3.0);
+    return {static_cast<float>(per_source), static_cast<float>(0.015 * per_source), static_cast<float>(least),
+            static_cast<float>(softened_weight), static_cast<float>(minimum(5e-7 / accuracy, 1e-2))};
   }
 };
 

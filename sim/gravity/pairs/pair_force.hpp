@@ -58,22 +58,21 @@ struct PointField {
 template <class Real>
 STARLING_INLINE PointField<Real> softened_point(Real r2, Real inverse_h) {
   using S = Scalar<Real>;
-  const Real inverse_r = inverse_sqrt(r2);
-  const Real inverse_r3 = inverse_r * inverse_r * inverse_r;
-  const Real inverse_h3 = inverse_h * inverse_h * inverse_h;
-  const Real u = select(r2 > 0, r2 * inverse_r, Real{}) * inverse_h;
+  constexpr S tiny = std::is_same_v<S, double> ? 1e-300 : 1e-37;
+  const Real inverse_r = inverse_sqrt(maximum(r2, splat<Real>(tiny)));
+  // 1 - r / h, and zero for an infinite r2 too. The outer shell takes a multiple of w^4 from Newton's law.
+  const Real w = positive_fraction(1 - r2 * inverse_r * inverse_h);
+  const Real w4 = (w * w) * (w * w);
+  const Real u = 1 - w;
   const Real u2 = u * u;
 
-  const Real core_force_factor = inverse_h3 * (S(32.0 / 3) + u2 * (32 * u - S(38.4)));
-  const Real core_psi = inverse_h * (S(2.8) - u2 * (S(16.0 / 3) + u2 * (S(6.4) * u - S(9.6))));
-  const Real shell_force_factor =
-      inverse_h3 * (S(64.0 / 3) + u * (u * (S(38.4) - S(32.0 / 3) * u) - 48)) - S(1.0 / 15) * inverse_r3;
-  const Real shell_psi =
-      inverse_h * (S(3.2) - u2 * (S(32.0 / 3) + u * (u * (S(9.6) - S(32.0 / 15) * u) - 16))) -
-      S(1.0 / 15) * inverse_r;
-
-  return {select(u < S(0.5), core_psi, select(u < 1, shell_psi, inverse_r)),
-          select(u < S(0.5), core_force_factor, select(u < 1, shell_force_factor, inverse_r3))};
+  const auto is_core = w > S(0.5);
+  const Real unit = select(is_core, inverse_h, inverse_r);
+  const Real psi = select(is_core, S(2.8) - u2 * (S(16.0 / 3) + u2 * (S(6.4) * u - S(9.6))),
+                          1 - w4 * w * (S(3.2) - S(32.0 / 15) * w));
+  const Real force_factor =
+      select(is_core, S(32.0 / 3) + u2 * (32 * u - S(38.4)), 1 - w4 * (16 + w * (S(32.0 / 3) * w - S(25.6))));
+  return {unit * psi, unit * unit * unit * force_factor};
 }
 
 template <class Real>
