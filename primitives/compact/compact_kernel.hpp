@@ -1,5 +1,8 @@
 // Runs a CompactJob in one pass. Each warp gathers its outputs in shared memory, learns their position from
 // the look-back, and then writes them with coalesced stores.
+//
+// A block looks back for one tile only after it has gathered the next. By then the earlier tiles are
+// published, so it seldom waits.
 #pragma once
 
 #include "primitives/compact/compact_job.hpp"
@@ -12,7 +15,8 @@ struct CompactKernel {
   using Value = typename Job::Value;
   using Total = typename Job::Total;
   using Items = typename Job::Items;
-  static constexpr unsigned threads = Tuning::threads;
+  /// Half the usual, since a block holds the outputs of two tiles.
+  static constexpr unsigned threads = Tuning::threads / 2;
   static constexpr unsigned blocks_per_multiprocessor = Tuning::compact_blocks;
   static constexpr unsigned item_bytes =
       at_least(sizeof(Key), 4) + (Job::has_values ? at_least(sizeof(Value), 4) : 0);
@@ -24,7 +28,7 @@ struct CompactKernel {
     Value totals[Job::has_values ? Prefix::warp_span : 1];
   };
   struct Shared {
-    Outputs of_warp[Prefix::warps];
+    Outputs of_warp[2][Prefix::warps];
     typename Prefix::Shared prefix;
   };
 
@@ -45,6 +49,8 @@ struct CompactKernel {
       return;
     }
     const bool aligned = job.is_aligned();
+    Gathered waiting{};
+    unsigned taken = 0;
     prefix.for_each_tile(context, shared.prefix, tiles_for(end), [&](Index tile) STARLING_INLINE_LAMBDA {
       const Offset first = Offset{tile} * Prefix::tile_size;
       if (constexpr unsigned ahead = Tuning::prefetch_bytes / item_bytes;
@@ -53,24 +59,17 @@ struct CompactKernel {
         prefetch<threads>(context, job.values, first + ahead, Prefix::tile_size);
       }
       const Offset warp_first = first + context.warp() * Prefix::warp_span;
-      Outputs& outputs = shared.of_warp[context.warp()];
+      Outputs& outputs = shared.of_warp[taken % 2][context.warp()];
       const Row row = aligned && end - first >= Prefix::tile_size
                           ? gather<true>(context, outputs, warp_first, end)
                           : gather<false>(context, outputs, warp_first, end);
-      const Maybe<Total> before =
-          prefix.before_row(context, shared.prefix, tile, tiles_for(end), row.total, {}, job);
-      if constexpr (Job::has_values) {
-        if (context.lane() < rows && row.total.marks > 0 && before.exists) {
-          Value& total = outputs.totals[row.first_slot];
-          total = job.with_earlier_rows(before.value.total, total, row.opens_with_mark);
-        }
-        context.sync_warp();
-      }
-      const Offset place = shuffle(context, before.exists ? before.value.marks : 0, 0);
-      const auto size = shuffle(context, static_cast<unsigned>(row.first_slot + row.total.marks), rows - 1);
-      job.write(outputs.keys, outputs.totals, place, size, end - warp_first < Prefix::warp_span,
-                context.lane(), warp_size);
+      const Gathered gathered{row,
+                              prefix.publish(context, shared.prefix, tile, tiles_for(end), row.total, job)};
+      if (taken > 0) write(context, shared, (taken - 1) % 2, waiting, end);
+      waiting = gathered;
+      ++taken;
     });
+    if (taken > 0) write(context, shared, (taken - 1) % 2, waiting, end);
   }
 
  private:
@@ -79,6 +78,33 @@ struct CompactKernel {
     unsigned first_slot;
     bool opens_with_mark;
   };
+
+  struct Gathered {
+    Row row;
+    typename Prefix::Sums sums;
+  };
+
+  template <class Context>
+  STARLING_DEVICE void write(const Context& context, Shared& shared, unsigned side, const Gathered& gathered,
+                             Offset end) const {
+    const Row& row = gathered.row;
+    Outputs& outputs = shared.of_warp[side][context.warp()];
+    const Maybe<Total> before =
+        prefix.before_row(context, shared.prefix, gathered.sums, tiles_for(end), {}, job);
+    if constexpr (Job::has_values) {
+      if (context.lane() < rows && row.total.marks > 0 && before.exists) {
+        Value& total = outputs.totals[row.first_slot];
+        total = job.with_earlier_rows(before.value.total, total, row.opens_with_mark);
+      }
+      context.sync_warp();
+    }
+    const Offset warp_first =
+        Offset{gathered.sums.tile} * Prefix::tile_size + context.warp() * Prefix::warp_span;
+    const Offset place = shuffle(context, before.exists ? before.value.marks : 0, 0);
+    const auto size = shuffle(context, static_cast<unsigned>(row.first_slot + row.total.marks), rows - 1);
+    job.write(outputs.keys, outputs.totals, place, size, end - warp_first < Prefix::warp_span, context.lane(),
+              warp_size);
+  }
 
   /// Gathers the warp's marked items into `outputs`. Lane r gets the summary of row r % rows.
   template <bool whole, class Context>

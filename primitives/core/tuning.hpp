@@ -11,7 +11,7 @@ struct DefaultTuning {
   static constexpr unsigned scan_bytes = 128;
   static constexpr unsigned scan_blocks = 4;  ///< Per multiprocessor, which caps the registers.
   static constexpr unsigned compact_bytes = 128;
-  static constexpr unsigned compact_blocks = 4;
+  static constexpr unsigned compact_blocks = 6;
   static constexpr unsigned most_reduce_shares = 4096;
 
   /// In select and reduce-by-key, each tile prefetches the input that lies this far ahead.

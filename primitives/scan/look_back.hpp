@@ -27,15 +27,30 @@ class LookBack {
 
   STARLING_INLINE LookBack(Word* board, Index tiles) : board_(board), tiles_(tiles) {}
 
-  /// Publishes the tile's total and returns its exclusive prefix, starting from `before`. The whole block
-  /// must call this, and it is a barrier.
+  /// One warp calls this with the tile's total.
+  template <class Context, class Operator>
+  STARLING_DEVICE void publish(const Context& context, Index place, T total, const Operator& combine) const {
+    for (unsigned level = 0;; ++level, place /= warp_size) {
+      if (context.lane() == warp_size - 1) {
+        std::uint32_t parts[words] = {};
+        std::memcpy(parts, static_cast<const void*>(&total), sizeof(T));
+        Word* target = entry(level, place);
+        STARLING_UNROLL
+        for (unsigned word = 0; word < words; ++word) store_relaxed(target + word, flag | parts[word]);
+      }
+      if (place % warp_size != warp_size - 1) return;
+      total = warp_sweep_up(context, earlier_siblings(context, level, place, total), combine);
+    }
+  }
+
+  /// Returns the exclusive prefix of a published tile, starting from `before`. Idle lanes combine `spare`,
+  /// which may be any total. The whole block must call this, and it is a barrier.
   template <unsigned warps, class Context, class Operator>
-  STARLING_DEVICE Maybe<T> exchange(const Context& context, Shared& shared, Index tile, const T& total,
-                                    Maybe<T> before, const Operator& combine) const {
-    if (context.warp() == 0) publish(context, tile, total, combine);
+  STARLING_DEVICE Maybe<T> prefix_of(const Context& context, Shared& shared, Index tile, const T& spare,
+                                     Maybe<T> before, const Operator& combine) const {
     for (unsigned level = warps - 1 - context.warp(); level < 7 && tile >> (5 * level) != 0; level += warps) {
       const Index place = tile >> (5 * level);
-      const T block = warp_sweep_up(context, earlier_siblings(context, level, place, total), combine);
+      const T block = warp_sweep_up(context, earlier_siblings(context, level, place, spare), combine);
       const unsigned end = context.lane() + 1;
       const unsigned bit = lowest_one(end);
       if (place % warp_size >> bit == end >> bit) shared.blocks[5 * level + bit] = block;
@@ -62,21 +77,6 @@ class LookBack {
 
   [[nodiscard]] STARLING_INLINE Word* entry(unsigned level, Index place) const {
     return board_ + (level_start(tiles_, level) + place) * words;
-  }
-
-  template <class Context, class Operator>
-  STARLING_DEVICE void publish(const Context& context, Index place, T total, const Operator& combine) const {
-    for (unsigned level = 0;; ++level, place /= warp_size) {
-      if (context.lane() == warp_size - 1) {
-        std::uint32_t parts[words] = {};
-        std::memcpy(parts, static_cast<const void*>(&total), sizeof(T));
-        Word* target = entry(level, place);
-        STARLING_UNROLL
-        for (unsigned word = 0; word < words; ++word) store_relaxed(target + word, flag | parts[word]);
-      }
-      if (place % warp_size != warp_size - 1) return;
-      total = warp_sweep_up(context, earlier_siblings(context, level, place, total), combine);
-    }
   }
 
   /// `place` is in a group of 32 entries on this level. Waits until the group's earlier entries are

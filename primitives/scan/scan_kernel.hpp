@@ -96,8 +96,9 @@ struct ScanKernel {
       const Total total = shuffle(context, lane_blocks[row], warp_size - 1);
       if (context.lane() % rows == row) row_total = total;
     }
-    const Maybe<Total> before =
-        prefix.before_row(context, shared, tile, tiles_for(end), row_total, job.start(), job.combine);
+    const Maybe<Total> before = prefix.before_row(
+        context, shared, prefix.publish(context, shared, tile, tiles_for(end), row_total, job.combine),
+        tiles_for(end), job.start(), job.combine);
     STARLING_UNROLL
     for (unsigned row = 0; row < rows; ++row) {
       const Maybe<Total> before_row{shuffle(context, before.value, row),

@@ -49,23 +49,36 @@ struct TilePrefix {
     } while (context.blocks() < tiles);
   }
 
-  /// Lane r passes the total of its warp's row r % rows, and gets that row's exclusive prefix. The whole
-  /// block must call this.
+  /// What a thread keeps of the pairwise sums within a tile.
+  struct Sums {
+    Index tile;
+    T row_block;
+    T warp_block;
+  };
+
+  /// Lane r passes the total of its warp's row r % rows. The whole block must call this.
   template <class Context, class Operator>
-  STARLING_DEVICE Maybe<T> before_row(const Context& context, Shared& shared, Index tile, Index tiles,
-                                      const T& row_total, const Maybe<T>& start,
-                                      const Operator& combine) const {
+  STARLING_DEVICE Sums publish(const Context& context, Shared& shared, Index tile, Index tiles,
+                               const T& row_total, const Operator& combine) const {
     const T row_block = warp_sweep_up<rows>(context, row_total, combine);
     if (context.lane() == rows - 1) shared.warp_totals[context.warp()] = row_block;
     context.sync_block();
     const T warp_block = warp_sweep_up<warps>(context, shared.warp_totals[context.lane() % warps], combine);
+    if (context.warp() == 0)
+      Board(board, tiles).publish(context, tile, shuffle(context, warp_block, warps - 1), combine);
+    return {tile, row_block, warp_block};
+  }
+
+  /// Lane r gets the exclusive prefix of that row. The whole block must call this.
+  template <class Context, class Operator>
+  STARLING_DEVICE Maybe<T> before_row(const Context& context, Shared& shared, const Sums& sums, Index tiles,
+                                      const Maybe<T>& start, const Operator& combine) const {
     const Maybe<T> before_tile =
         Board(board, tiles)
-            .template exchange<warps>(context, shared.look_back, tile,
-                                      shuffle(context, warp_block, warps - 1), start, combine);
+            .template prefix_of<warps>(context, shared.look_back, sums.tile, sums.warp_block, start, combine);
     const Maybe<T> before_warp =
-        warp_sweep_down<warps>(context, warp_block, context.warp(), before_tile, combine);
-    return warp_sweep_down<rows>(context, row_block, context.lane(), before_warp, combine);
+        warp_sweep_down<warps>(context, sums.warp_block, context.warp(), before_tile, combine);
+    return warp_sweep_down<rows>(context, sums.row_block, context.lane(), before_warp, combine);
   }
 };
 

@@ -38,17 +38,6 @@ STARLING_INLINE bool any_below(Lanes values, Lanes limits) {
 #endif
 }
 
-/// A bit for each lane in which a comparison held.
-STARLING_INLINE unsigned lanes_of(decltype(Lanes{} < Lanes{}) mask) {
-#if defined(__AVX512F__)
-  return _mm512_movepi32_mask(reinterpret_cast<__m512i>(mask));
-#elif defined(__AVX2__)
-  return _mm256_movemask_ps(reinterpret_cast<__m256>(mask));
-#else
-  return (mask[0] & 1) | (mask[1] & 2) | (mask[2] & 4) | (mask[3] & 8);
-#endif
-}
-
 // `One` is a struct of floats, and `Many` the same struct of Lanes.
 
 template <class Many, class One>
