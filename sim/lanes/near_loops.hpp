@@ -1,4 +1,4 @@
-// A leaf's near list on the CPU, in batches of sources. For the MAC and P2L each lane holds a source, and for
+// A leaf's near list on the CPU, in batches of sources. For P2L each lane holds a source, and for
 // P2P each holds a target particle.
 #pragma once
 
@@ -62,123 +62,133 @@ class NearSum {
 
   STARLING_INLINE void add(SourceNode near) {
     const Range items = NearNode::items_of(gravity_, near.node);
-    if (size_ + items.count > capacity) empty_batch();
+    if (maximum(maximum(sizes_[0], sizes_[1]), maximum(sizes_[2], sizes_[3])) + items.count > capacity)
+      empty_batch();
     const Node centre = gravity_.images.facing(gravity_.tree.node[leaf_], near.image);
     add(NearNode::of(gravity_, mac_, centre, near.node, gravity_.tree.is_sparse()), items, near.image);
   }
 
   STARLING_INLINE void empty_batch() {
-    for (Index slot = size_; slot % lane_count != 0; ++slot) store(slot, {});
-    Lists lists;
-    for (Index first = 0; first < size_; first += lane_count) sort_out(first, lists);
+    sum_p2l(newtonian_p2l, [&](const Vector<Lanes>& from_source, Lanes mass, Lanes /*support*/)
+                               STARLING_INLINE_LAMBDA { add_p2l(local, mac_.radius, from_source, mass); });
+    sum_p2l(softened_p2l,
+            [&](const Vector<Lanes>& from_source, Lanes mass, Lanes support) STARLING_INLINE_LAMBDA {
+              has_softened = true;
+              add_p2l(local, softened, mac_.radius, from_source, mass, support);
+            });
     for (Index first = 0; first < targets_.count; first += lane_count) {
       TargetGroup& group = targets_.groups[first / lane_count];
       // One running sum over all the batches would round its small terms away.
       GravityField<Lanes> field{};
-      for (Index item = 0; item < lists.clear_count; ++item) {
-        const Body source = body_in(lists.clear[item]);
+      for (Index slot = 0; slot < sizes_[clear]; ++slot) {
+        const Body& source = bodies_[clear][slot];
         const Vector<Lanes> to_source = splat<Lanes>(source.offset) - group.offset;
         add_newtonian(field, to_source, dot(to_source, to_source), splat<Lanes>(source.mass));
       }
-      for (Index item = 0; item < lists.touching_count; ++item)
-        add_touching(field, first, lists.touching[item]);
+      for (Index slot = 0; slot < sizes_[touching]; ++slot) add_touching(field, first, slot);
       group.field += field;
     }
-    size_ = own_ = 0;
+    for (Index& size : sizes_) size = 0;
+    own_ = 0;
   }
 
  private:
   static constexpr Index capacity = 256;
 
-  /// The slots that are left for P2P.
-  struct Lists {  // NOLINT(cppcoreguidelines-pro-type-member-init)
-    Index clear[capacity];
-    Index touching[capacity];
-    Index clear_count = 0;
-    Index touching_count = 0;
-  };
+  /// The lists of a batch.
+  enum Use : std::uint8_t { clear, touching, newtonian_p2l, softened_p2l, uses };
 
-  /// With the figures of its `NearNode`.
-  template <class Real>
-  struct Source {
-    Vector<Real> offset;
-    Real mass;
-    Real p2l_beyond;
-    Real clear_beyond;
-    Real pair_support;
-  };
-
-  struct Origin {
+  struct Touch {
     Index item;
     Index image;
-    Reach reach;
+    float inverse_support;
+    float close_squared;
+    float reach_squared;  ///< Zero where the softening is too wide for a test to pay.
   };
 
-  STARLING_INLINE void store(Index slot, const Source<float>& source) {
-    set_lane(sources_[slot / lane_count], slot % lane_count, source);
-  }
-  [[nodiscard]] STARLING_INLINE Body body_in(Index slot) const {
-    const auto source = get_lane<Source<float>>(sources_[slot / lane_count], slot % lane_count);
-    return {source.offset, source.mass};
-  }
-
   STARLING_INLINE void add(const NearNode node, Range items, Index image) {
-    Index slot = size_;
-    size_ += items.count;
-    for (Index item = items.first; item < items.end(); ++item, ++slot) {
-      const Body body = node.place(gravity_, item, node.load(gravity_, item), true);
-      store(slot, {body.offset, body.mass, body.mass <= node.heaviest ? node.p2l_beyond : infinity,
-                   node.clear_beyond, node.pair_support});
-      origins_[slot] = {item, image, node.reach_of(gravity_, item)};
+    const Body* bodies = gravity_.tree.body + (items.first < cloud_mark ? items.first : 0);
+    Body found[leaf_size];
+    if (items.first >= cloud_mark || node.age > 0) [[unlikely]] {
+      NearNode unmoved = node;
+      unmoved.shift = {};
+      for (Index place = 0; place < items.count; ++place) {
+        const Index item = items.first + place;
+        found[place] = unmoved.place(gravity_, item, node.load(gravity_, item), true);
+      }
+      bodies = found;
     }
+
+    // Which side of the cut a source lies on cannot be foretold, so it is written to both, and counted in
+    // one.
+    using Quad [[gnu::vector_size(sizeof(Body))]] = float;
+    const Quad shift{node.shift.x, node.shift.y, node.shift.z, 0};
+    Index clears = sizes_[clear];
+    Index newtonians = sizes_[newtonian_p2l];
+    for (Index item = items.first; item < items.end(); ++item) {
+      const Quad moved = __builtin_bit_cast(Quad, *bodies++) + shift;
+      const Quad squares = moved * moved;
+      const float r2 = squares[0] + squares[1] + squares[2];
+      const bool is_p2l = (r2 >= node.p2l_beyond) & (moved[3] <= node.heaviest);
+      const auto body = __builtin_bit_cast(Body, moved);
+      if (r2 > node.clear_beyond) [[likely]] {
+        bodies_[clear][clears] = bodies_[newtonian_p2l][newtonians] = body;
+        clears += static_cast<Index>(!is_p2l);
+        newtonians += static_cast<Index>(is_p2l);
+      } else if (is_p2l && r2 >= node.pair_support * node.pair_support) {
+        bodies_[newtonian_p2l][newtonians++] = body;
+      } else if (is_p2l) {
+        supports_[sizes_[softened_p2l]] = node.pair_support;
+        bodies_[softened_p2l][sizes_[softened_p2l]++] = body;
+      } else {
+        const auto [support, close] = node.reach_of(gravity_, item);
+        const float reach = maximum(maximum(mac_.support, support), close);
+        touches_[sizes_[touching]] = {item, image, 1 / support, close * close,
+                                      reach < NearMac::narrow_support * mac_.radius ? reach * reach : 0};
+        bodies_[touching][sizes_[touching]++] = body;
+      }
+    }
+    sizes_[clear] = clears;
+    sizes_[newtonian_p2l] = newtonians;
   }
 
-  STARLING_INLINE void sort_out(Index first, Lists& lists) {
-    const Source<Lanes>& source = sources_[first / lane_count];
-    const Lanes r2 = dot(source.offset, source.offset);
-    const auto is_p2l = (source.mass > 0.0F) & (r2 >= source.p2l_beyond);
-    const unsigned pairs = lanes_of(~is_p2l & (source.mass > 0.0F));
-    const unsigned clear = lanes_of(r2 > source.clear_beyond);
-    for (unsigned lanes = pairs & clear; lanes != 0; lanes &= lanes - 1)
-      lists.clear[lists.clear_count++] = first + simt::lowest_one(lanes);
-    for (unsigned lanes = pairs & ~clear; lanes != 0; lanes &= lanes - 1)
-      lists.touching[lists.touching_count++] = first + simt::lowest_one(lanes);
-    if (lanes_of(is_p2l) == 0) return;
-
-    // The other lanes add no mass, from far away.
-    const Vector<Lanes> from_source{select(is_p2l, -source.offset.x, splat<Lanes>(1)), -source.offset.y,
-                                    -source.offset.z};
-    const Lanes mass = select(is_p2l, source.mass, Lanes{});
-    const Lanes support = source.pair_support;
-    if (lanes_of(is_p2l & (r2 < support * support)) == 0) {
-      add_p2l(local, mac_.radius, from_source, mass);
-    } else {
-      has_softened = true;
-      add_p2l(local, softened, mac_.radius, from_source, mass, support);
+  /// Spare lanes repeat the last source, with no mass.
+  template <class Add>
+  STARLING_INLINE void sum_p2l(Use use, const Add& add_sources) {
+    for (Index slot = sizes_[use]; slot % lane_count != 0; ++slot) {
+      bodies_[use][slot] = {bodies_[use][slot - 1].offset, 0};
+      if (use == softened_p2l) supports_[slot] = supports_[slot - 1];
+    }
+    for (Index first = 0; first < sizes_[use]; first += lane_count) {
+      Series<Lanes, 4> sources;
+      Lanes support{};
+      for (Index lane = 0; lane < lane_count; ++lane) {
+        set_lane(sources, lane, bodies_[use][first + lane]);
+        if (use == softened_p2l) set_lane(support, lane, supports_[first + lane]);
+      }
+      add_sources(-Vector<Lanes>{sources[0], sources[1], sources[2]}, sources[3], support);
     }
   }
 
   STARLING_INLINE void add_touching(GravityField<Lanes>& field, Index first, Index slot) const {
     const TargetGroup& group = targets_.groups[first / lane_count];
-    const Body source = body_in(slot);
-    const auto [support, close] = origins_[slot].reach;
+    const Body& source = bodies_[touching][slot];
+    const Touch& touch = touches_[slot];
     const Vector<Lanes> to_source = splat<Lanes>(source.offset) - group.offset;
     Lanes r2 = dot(to_source, to_source);
     if (slot < own_) r2 = select(group.place == static_cast<float>(slot), splat<Lanes>(infinity), r2);
-    const float reach = maximum(maximum(mac_.support, support), close);
-    if (reach < NearMac::narrow_support * mac_.radius && !any_below(r2, splat<Lanes>(reach * reach))) {
+    if (touch.reach_squared > 0 && !any_below(r2, splat<Lanes>(touch.reach_squared))) {
       add_newtonian(field, to_source, r2, splat<Lanes>(source.mass));
-    } else if (any_below(r2, splat<Lanes>(close * close))) [[unlikely]] {
-      field += exact_pairs(first, origins_[slot]);
+    } else if (touch.close_squared > 0 && any_below(r2, splat<Lanes>(touch.close_squared))) [[unlikely]] {
+      field += exact_pairs(first, touch.item, touch.image);
     } else {
       add_softened(field, to_source, r2, splat<Lanes>(source.mass),
-                   minimum(group.inverse_support, splat<Lanes>(1 / support)));
+                   minimum(group.inverse_support, splat<Lanes>(touch.inverse_support)));
     }
   }
 
-  [[nodiscard]] STARLING_INLINE GravityField<Lanes> exact_pairs(Index first, const Origin& origin) const {
-    const Index source = origin.item;
-    const Index image = origin.image;
+  [[nodiscard]] STARLING_INLINE GravityField<Lanes> exact_pairs(Index first, Index source,
+                                                                Index image) const {
     GravityField<Lanes> exact{};
     for (Index lane = 0; lane < minimum(lane_count, targets_.count - first); ++lane) {
       const Index target = targets_.particle[first + lane];
@@ -195,9 +205,10 @@ class NearSum {
   Index leaf_;
   NearMac mac_;
   Index own_;
-  Index size_ = 0;
-  Source<Lanes> sources_[capacity / lane_count];
-  Origin origins_[capacity];
+  Index sizes_[uses] = {};
+  Body bodies_[uses][capacity];
+  Touch touches_[capacity];
+  float supports_[capacity];  ///< For `softened_p2l`.
 };
 
 }  // namespace

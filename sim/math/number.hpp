@@ -45,13 +45,18 @@ STARLING_INLINE Real maximum(Real a, Real b) {
   return a < b ? b : a;
 }
 
-/// For a value up to one: it, or zero if it is negative or not a number. That is free on a GPU.
+/// 1 - a b for a product that is not negative, but zero where that is negative or not a number. On a GPU it
+/// is one instruction.
 template <class Real>
-STARLING_INLINE Real positive_fraction(Real value) {
+STARLING_INLINE Real short_of_one(Real a, Real b) {
 #ifdef __CUDA_ARCH__
-  if constexpr (std::is_same_v<Real, float>) return __saturatef(value);
+  if constexpr (std::is_same_v<Real, float>) {
+    float result = 0;
+    asm("fma.rn.ftz.sat.f32 %0, %1, %2, 0f3F800000;" : "=f"(result) : "f"(-a), "f"(b));
+    return result;
+  }
 #endif
-  return maximum(Real{}, value);
+  return maximum(Real{}, 1 - a * b);
 }
 
 template <class Real>

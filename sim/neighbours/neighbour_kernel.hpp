@@ -57,7 +57,7 @@ struct NeighbourKernel {
   static constexpr unsigned blocks_per_multiprocessor = may_coast                            ? 3
                                                         : sizeof(typename Pass::Source) > 16 ? 4
                                                                                              : 5;
-  static constexpr Index few_leaves = 2000;
+  static constexpr Index few_leaves = 4000;
   static constexpr Index leaves_at_once = 4;  // so that their loads overlap
   static constexpr Index marks_at_once = 8;
 
@@ -112,6 +112,7 @@ struct NeighbourKernel {
   using Shared = BlockShared<Tables<NeighbourMask::capacity, 128, 768, 3 * warp_size>>;
   /// With two planes, four blocks just fit in 100 KB.
   using TightShared = BlockShared<Tables<2 * warp_size, 48, 256, warp_size>>;
+  static_assert(may_coast || sizeof(TightShared) <= 24 * 1024);
 
   Pass pass;
   Subset leaves;

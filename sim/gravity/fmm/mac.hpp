@@ -174,27 +174,30 @@ class Mac {
   [[nodiscard]] STARLING_INLINE bool accepts_as_cloud(const FmmArrays& gravity, Index source, float r2,
                                                       float radius, const SourceMac& source_mac,
                                                       float blurred_moment) const {
-    const float widest = maximum(support_, source_mac.support);
     const float gap = r2 * inverse_sqrt(maximum(r2, 1e-36F)) - node_.radius;
-    if (gap - radius >= widest || radius >= largest_cloud * maximum(gap, 0.6F * widest)) [[likely]]
-      return false;
+    const auto is_small_at = [&](float support) STARLING_INLINE_LAMBDA {
+      // The points lack the octupole, and a part of the next order. This is relative to mass / distance².
+      const float distance = maximum(gap, 0.6F * support);
+      const float s = quotient(radius, distance);
+      const float error =
+          gravity.tolerance.softened_weight * s * s * s * (2 * source_mac.high_power + 0.4F * s) +
+          (is_sparse_ ? quotient(blurred_moment, distance * distance) : 0);
+      return s < largest_cloud &&
+             (error < harmless_error_ || error * source_mac.mass < allowed_error_ * distance * distance);
+    };
+    // Most sources fail before anything more is loaded.
+    const float widest = maximum(support_, source_mac.support);
+    if (gap - radius >= widest || !is_small_at(widest)) return false;
+
     // A pair uses the larger of its two softenings. For each target particle, that must be the same for all
     // the source's particles.
     const float support = maximum(gravity.cloud[index_].least_support, gravity.cloud[source].least_support);
-    const float distance = maximum(gap, 0.6F * support);
-    if (support < source_mac.support || !(radius < largest_cloud * distance)) return false;
-    if (node_.is_leaf() && support < gravity.tolerance.close_distance(node_.radius)) return false;
-
     const Range own = gravity.tree.particles[index_];
     const Range other = gravity.tree.particles[source];
-    if (other.count < smallest_cloud) return false;
-    if (image_ == home_image && other.first < own.end() && own.first < other.end()) return false;
-    // The points lack the octupole, and a part of the next order. This is relative to mass / distance².
-    const float s = quotient(radius, distance);
-    const float error =
-        gravity.tolerance.softened_weight * s * s * s * (2 * source_mac.high_power + 0.4F * s) +
-        (is_sparse_ ? quotient(blurred_moment, distance * distance) : 0);
-    return error < harmless_error_ || error * source_mac.mass < allowed_error_ * distance * distance;
+    const bool overlaps = (image_ == home_image) & (other.first < own.end()) & (own.first < other.end());
+    const bool is_resolved = !node_.is_leaf() || support >= gravity.tolerance.close_distance(node_.radius);
+    return (support >= source_mac.support) & (other.count >= smallest_cloud) & !overlaps & is_resolved &
+           is_small_at(support);
   }
 
   [[nodiscard]] STARLING_INLINE float nearest_squared(const FmmArrays& gravity, const Vector3f& point) const {

@@ -134,7 +134,7 @@ class MultipoleMethod {
       find_field_on_cpu(arrays);
     } else {
       // How many leaves are active is known only on the device, so with block steps all the kernels are
-      // launched.
+      // launched. When all are active they choose as shared steps do, so that the bits are the same.
       const Subset leaves = active_.leaves();
       constexpr Index few = few_particles<typename Env::Executor::Inner>;
       const bool is_small = scale_.particles <= few;

@@ -5,7 +5,7 @@
 //
 // with three harmonic series. For a radial function g about a point R away, the terms of order l in H_k are
 // those of 1 / R times a number that depends only on |R| (Hobson 1931, The Theory of Spherical and
-// Ellipsoidal Harmonics, chapter 4). The spline is a sum of powers of R, so these numbers are such sums too.
+// Ellipsoidal Harmonics). The spline is a sum of powers of R, so these numbers are such sums too.
 #pragma once
 
 #include "sim/gravity/fmm/expansion.hpp"

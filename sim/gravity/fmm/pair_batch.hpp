@@ -39,7 +39,7 @@ class PairBatch {
   STARLING_DEVICE explicit PairBatch(Shared& shared) : shared_(shared) {}
 
   [[nodiscard]] STARLING_DEVICE bool is_full() const { return clear_ - touching_ < warp_size; }
-  [[nodiscard]] STARLING_DEVICE bool has_close_pair() const { return has_close_pair_; }
+  [[nodiscard]] STARLING_DEVICE bool has_close_pair() const { return least_excess_ < 0; }
 
   /// The target leaf's own particles come first, so that each finds itself at its own place.
   STARLING_DEVICE void mark_as_own() { own_ = touching_; }
@@ -76,16 +76,21 @@ class PairBatch {
     const auto team = static_cast<unsigned>((static_cast<float>(context.lane()) + 0.5F) * per_team);
     const unsigned member = context.lane() - team * team_size;
     const float widest = maximum(mac.support, simt::warp_reduce(context, reach_, primitives::Max{}));
-    const float reach = widest < NearMac::narrow_support * mac.radius ? widest : infinity;
 
     context.sync_warp();
     Rows own{};
     STARLING_UNROLL
     for (unsigned row = 0; row < rows; ++row) own.target[row] = targets.target[member * rows + row];
     const Index first = team < teams ? team : capacity;
-    STARLING_DO_NOT_UNROLL
-    for (Index slot = first; slot < touching_; slot += teams)
-      add_touching(own, targets.place + member * rows, slot, reach * reach);
+    const std::uint8_t* const places = targets.place + member * rows;
+    if (widest < NearMac::narrow_support * mac.radius) {
+      STARLING_DO_NOT_UNROLL
+      for (Index slot = first; slot < touching_; slot += teams)
+        add_touching<true>(own, places, slot, widest * widest);
+    } else {
+      STARLING_DO_NOT_UNROLL
+      for (Index slot = first; slot < touching_; slot += teams) add_touching<false>(own, places, slot, 0);
+    }
     STARLING_DO_NOT_UNROLL
     for (Index slot = clear_ + first; slot < capacity; slot += teams) add_clear(own, shared_.body[slot]);
     own_ = touching_ = 0;
@@ -123,6 +128,7 @@ class PairBatch {
     }
   }
 
+  template <bool is_narrow>
   STARLING_DEVICE void add_touching(Rows& own, const std::uint8_t* places, Index slot, float reach_squared) {
     const Body source = shared_.body[slot];
     Vector3f to_source[rows];
@@ -137,14 +143,14 @@ class PairBatch {
       for (unsigned row = 0; row < rows; ++row) r2[row] = slot == places[row] ? infinity : r2[row];
     }
     const float nearest = minimum(minimum(r2[0], r2[1]), minimum(r2[2], r2[3]));
-    if (nearest >= reach_squared) {
+    if (is_narrow && nearest >= reach_squared) {
       STARLING_UNROLL
       for (unsigned row = 0; row < rows; ++row)
         add_newtonian(own.field[row], to_source[row], r2[row], source.mass);
       return;
     }
     const Touch touch = shared_.touch[slot];
-    has_close_pair_ |= nearest < touch.close_squared;
+    least_excess_ = minimum(least_excess_, nearest - touch.close_squared);
     STARLING_UNROLL
     for (unsigned row = 0; row < rows; ++row) {
       add_softened(own.field[row], to_source[row], r2[row], source.mass,
@@ -156,8 +162,8 @@ class PairBatch {
   Index own_ = 0;
   Index touching_ = 0;
   Index clear_ = capacity;
-  float reach_ = 0;  ///< The longest support or close distance of those that this lane has added.
-  bool has_close_pair_ = false;
+  float reach_ = 0;         ///< The longest support or close distance of those that this lane has added.
+  float least_excess_ = 0;  ///< Of a pair's r² over its close distance's.
 };
 
 }  // namespace starling::sim::detail

@@ -61,7 +61,7 @@ STARLING_INLINE PointField<Real> softened_point(Real r2, Real inverse_h) {
   constexpr S tiny = std::is_same_v<S, double> ? 1e-300 : 1e-37;
   const Real inverse_r = inverse_sqrt(maximum(r2, splat<Real>(tiny)));
   // 1 - r / h, and zero for an infinite r2 too. The outer shell takes a multiple of w^4 from Newton's law.
-  const Real w = positive_fraction(1 - r2 * inverse_r * inverse_h);
+  const Real w = short_of_one(r2 * inverse_r, inverse_h);
   const Real w4 = (w * w) * (w * w);
   const Real u = 1 - w;
   const Real u2 = u * u;
