@@ -12,4 +12,5 @@ if(STARLING_HAS_CUDA)
     primitives/main.cu primitives/octree_levels.cu primitives/sorts.cu primitives/spare_capacity.cu
     primitives/streaming.cu)
   target_link_libraries(primitives_bench PRIVATE starling::primitives CLI11::CLI11)
+  add_custom_target(occupancy python3 ${CMAKE_CURRENT_SOURCE_DIR}/occupancy.py --nvcc ${CMAKE_CUDA_COMPILER} USES_TERMINAL)
 endif()

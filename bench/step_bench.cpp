@@ -23,6 +23,7 @@ struct Options {
   std::vector<double> accuracies{1e-3};
   std::vector<std::string> distortions{"none"};
   unsigned steps = 5;
+  unsigned steps_before = 0;
 };
 
 template <class Stage>
@@ -38,6 +39,7 @@ void measure(Scene scene, Device device, const Options& options) {
   const auto start = std::chrono::steady_clock::now();
   Simulation simulation(scene.particles, scene.settings, device);
   const std::chrono::duration<double, std::milli> setting_up = std::chrono::steady_clock::now() - start;
+  if (options.steps_before > 0) simulation.advance({.steps = options.steps_before});
   for (const double accuracy : options.accuracies) {
     scene.settings.gravity.accuracy = accuracy;
     simulation.configure(scene.settings);
@@ -48,8 +50,8 @@ void measure(Scene scene, Device device, const Options& options) {
     });
     const double bytes = (bytes_in_use(device) - used_at_start) / static_cast<double>(scene.particles.size());
     const ForceError error = simulation.measure_force_error();
-    fmt::print("{:<16.16} {:>9} {:>8.0e} {:>7.1e} {:>7.1e}", scene.name, scene.particles.size(), accuracy,
-               error.median, error.p99);
+    fmt::print("{:<16.16} {:>9} {:>9.2g} {:>8.0e} {:>7.1e} {:>7.1e}", scene.name, scene.particles.size(),
+               std::ranges::max(scene.settings.gravity.softening), accuracy, error.median, error.p99);
     for (const auto stage : {&StageTimes::integrate, &StageTimes::sort, &StageTimes::tree,
                              &StageTimes::moments, &StageTimes::far_field, &StageTimes::near_field,
                              &StageTimes::gas_density, &StageTimes::gas_forces}) {
@@ -73,7 +75,8 @@ void measure_distortions(Scene scene, Device device, const Options& options) {
 void measure_all(const Options& options) {
   const DeviceChoice choice = choose_device(std::nullopt);
   fmt::print("{}; milliseconds, medians of {} steps\n", choice.explanation, options.steps);
-  fmt::print("{:<16} {:>9} {:>8} {:>7} {:>7}", "scene", "count", "accuracy", "median", "p99");
+  fmt::print("{:<16} {:>9} {:>9} {:>8} {:>7} {:>7}", "scene", "count", "softening", "accuracy", "median",
+             "p99");
   for (const char* column :
        {"move", "sort", "tree", "moments", "far", "near", "density", "pressure", "step", "start", "bytes"}) {
     fmt::print(" {:>8}", column);
@@ -95,7 +98,8 @@ void measure_all(const Options& options) {
 int main(int argc, char** argv) try {
   Options options;
   CLI::App app(
-      "Times each stage of a step. Start is the upload and the first forces; bytes are per particle, on the "
+      "Times each stage of a step. The softening is the widest. Start is the upload and the first forces; "
+      "bytes are per particle, on the "
       "GPU.");
   app.add_option("inputs", options.inputs, "Scenes or particle files")->required();
   app.add_option("--set", options.overrides, "key=value");
@@ -104,6 +108,7 @@ int main(int argc, char** argv) try {
   app.add_option("--distort", options.distortions, "Hard geometries")
       ->check(CLI::IsMember(starling::bench::distortions()));
   app.add_option("--steps", options.steps, "Steps to time")->check(CLI::PositiveNumber);
+  app.add_option("--after", options.steps_before, "Steps to take first, so that the state has evolved");
   CLI11_PARSE(app, argc, argv);
   measure_all(options);
   return 0;
