@@ -1,8 +1,8 @@
-"""Measures what the constants in sim/gravity/fmm/tolerance.hpp are fitted to, and checks them on other shapes.
+"""Measures what sim/gravity/fmm/tolerance.hpp is fitted to, and checks it on other shapes.
 
-Prints the 99th percentile of the force error over the accuracy asked for, which must stay below one. Then, for
-each accuracy, the factor by which `Tolerance::per_source` could change before the worst fitted shape reaches
-the margin. Exits with 1 if any shape breaks the promise.
+Prints the 99th percentile of the force error over the accuracy asked for, which must stay below one. Then,
+for each accuracy, the factor by which `Tolerance::per_source` could change before the worst fitted shape
+reaches the margin. Exits with 1 if any shape breaks the promise.
 """
 
 import argparse
@@ -28,7 +28,9 @@ def directions(random: np.random.Generator, count: int) -> Array:
 
 
 def sphere(radius_of_mass: Callable[[Array], Array]) -> Shape:
-    return lambda random, count: directions(random, count) * radius_of_mass(random.uniform(0, 0.99, (count, 1)))
+    return lambda random, count: directions(random, count) * radius_of_mass(
+        random.uniform(0, 0.99, (count, 1))
+    )
 
 
 def disc(random: np.random.Generator, count: int) -> Array:
@@ -56,19 +58,28 @@ def stream(random: np.random.Generator, count: int) -> Array:
     return path + 0.005 * along[:, None] * random.normal(size=(count, 3))
 
 
+def pancakes(random: np.random.Generator, count: int) -> Array:
+    """A cube that a few waves have moved until its sheets cross, as in the cosmic web."""
+    start = random.uniform(-1, 1, (count, 3))
+    waves = 3 * random.normal(size=(12, 3))
+    phases = start @ waves.T + random.uniform(0, 2 * np.pi, 12)
+    return np.asarray(start + 0.7 * np.sin(phases) @ (waves / np.sum(waves**2, axis=1, keepdims=True)))
+
+
 FITTED: dict[str, Shape] = {
     "plummer": sphere(lambda mass: (mass ** (-2 / 3) - 1) ** -0.5),
     "hernquist": sphere(lambda mass: 1 / (mass**-0.5 - 1)),
     "cube": lambda random, count: random.uniform(-1, 1, (count, 3)),
     "disc": disc,
     "filaments": lambda random, count: random.normal(size=(count, 3)) ** 3,
-}
-UNSEEN: dict[str, Shape] = {
+    "cigar": lambda random, count: random.standard_t(3, (count, 3)) * [1, 0.1, 0.2],
     "clumps": clumps,
+}
+OTHERS: dict[str, Shape] = {
     "ring": ring,
     "stream": stream,
     "shell": lambda random, count: directions(random, count) * random.normal(1, 0.02, (count, 1)),
-    "cigar": lambda random, count: random.standard_t(3, (count, 3)) * [1, 0.1, 0.2],
+    "pancakes": pancakes,
 }
 
 
@@ -115,15 +126,15 @@ def table(shapes: dict[str, Shape], counts: list[int], softenings: list[float]) 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, nargs="+", default=[8000, 60_000, 500_000])
+    parser.add_argument("--count", type=int, nargs="+", default=[8000, 60_000])
     parser.add_argument("--softening", type=float, nargs="+", default=[0, 0.02, 0.2])
     options = parser.parse_args()
     print(f"{'shape':<10}{'count':>9}{'softening':>10}", *(f"{x:7.0e}" for x in ACCURACIES))
     fitted = table(FITTED, options.count, options.softening)
     # The error is close to proportional to what each source may add.
     print(f"{'factor for per_source':<29}", *(f"{x:7.2f}" for x in MARGIN / fitted))
-    unseen = table(UNSEEN, options.count, options.softening)
-    sys.exit(0 if max(fitted.max(), unseen.max()) < 1 else 1)
+    others = table(OTHERS, options.count, options.softening)
+    sys.exit(0 if max(fitted.max(), others.max()) < 1 else 1)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Prints how many warps of the heaviest kernels a multiprocessor holds, for each architecture. Needs no GPU."""
+"""Prints how many warps of the heaviest kernels a multiprocessor holds, by architecture. Needs no GPU."""
 
 import argparse
 import math
@@ -9,8 +9,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 REGISTERS = 65536
-# A multiprocessor's KB of shared memory, and its most warps (CUDA C++ Programming Guide, "Compute Capabilities").
-LIMITS = {75: (64, 32), 80: (164, 64), 86: (100, 48), 89: (100, 48), 90: (228, 64), 100: (228, 64), 120: (100, 48)}
+# A multiprocessor's KB of shared memory, and its most warps (CUDA C++ Programming Guide, "Compute
+# Capabilities").
+LIMITS = {
+    75: (64, 32),
+    80: (164, 64),
+    86: (100, 48),
+    89: (100, 48),
+    90: (228, 64),
+    100: (228, 64),
+    120: (100, 48),
+}
 FLAGS = ["-std=c++20", "-O3", "-DNDEBUG", "--ftz=true", "--extended-lambda", "--expt-relaxed-constexpr"]
 
 
@@ -26,7 +35,16 @@ def resident_warps(architecture: int, threads: int, registers: int, shared: int)
 def compiler_report(nvcc: str, architecture: int) -> str:
     with tempfile.NamedTemporaryFile() as output:
         source = [f"-I{ROOT}", f"-I{ROOT}/primitives/include", f"{ROOT}/bench/occupancy.cu"]
-        command = [nvcc, *FLAGS, f"-arch=sm_{architecture}", "-Xptxas=-v", "-cubin", "-o", output.name, *source]
+        command = [
+            nvcc,
+            *FLAGS,
+            f"-arch=sm_{architecture}",
+            "-Xptxas=-v",
+            "-cubin",
+            "-o",
+            output.name,
+            *source,
+        ]
         report = subprocess.run(command, capture_output=True, text=True, check=False)
     if report.returncode != 0:
         raise SystemExit(report.stderr)
@@ -42,7 +60,7 @@ def main() -> None:
     for architecture in (number for number in LIMITS if f"sm_{number}" in known):
         for entry in compiler_report(options.nvcc, architecture).split("Compiling entry function"):
             found = re.search(
-                r"occupancy_of<(.*?), (\d+)u>\(.*?(\d+) bytes spill stores.*?(\d+) registers.*?(\d+) bytes smem",
+                r"occupancy_of<(.*?), (\d+)u>\(.*?(\d+) bytes spill.*?(\d+) registers.*?(\d+) bytes smem",
                 entry,
                 re.DOTALL,
             )
