@@ -38,11 +38,10 @@ STARLING_INLINE void add_up_lanes(const Series<Lanes, terms>& sums, Series<float
   add_up_lanes(sums, local);
 }
 
-template <class One>
-STARLING_INLINE auto in_all_lanes(const One& series) {
-  Series<Lanes, sizeof(One) / sizeof(float)> result;
-  for (int term = 0; term < static_cast<int>(sizeof(One) / sizeof(float)); ++term)
-    result[term] = splat<Lanes>(series[term]);
+template <int terms>
+STARLING_INLINE Series<Lanes, terms> in_all_lanes(const Series<float, terms>& series) {
+  Series<Lanes, terms> result;
+  for (int term = 0; term < terms; ++term) result[term] = splat<Lanes>(series[term]);
   return result;
 }
 

@@ -110,11 +110,9 @@ class NearSum {
     const Body* bodies = gravity_.tree.body + (items.first < cloud_mark ? items.first : 0);
     Body found[leaf_size];
     if (items.first >= cloud_mark || node.age > 0) [[unlikely]] {
-      NearNode unmoved = node;
-      unmoved.shift = {};
       for (Index place = 0; place < items.count; ++place) {
         const Index item = items.first + place;
-        found[place] = unmoved.place(gravity_, item, node.load(gravity_, item), true);
+        found[place] = node.moved_on(gravity_, item, node.load(gravity_, item), true);
       }
       bodies = found;
     }

@@ -138,10 +138,10 @@ class MultipoleMethod {
       const Subset leaves = active_.leaves();
       constexpr Index few = few_particles<typename Env::Executor::Inner>;
       const bool is_small = scale_.particles <= few;
-      const bool may_be_tiny = has_levels_ || scale_.particles <= few / 500 * leaf_size;
-      const LeafSharing sharing{may_be_tiny ? few / 500 : 0, is_small      ? ~Index{0}
-                                                             : has_levels_ ? few / leaf_size
-                                                                           : 0};
+      constexpr Index fewest_leaves = few / 500;
+      const bool may_be_tiny = has_levels_ || scale_.particles <= fewest_leaves * leaf_size;
+      LeafSharing sharing{may_be_tiny ? fewest_leaves : 0, has_levels_ ? few / leaf_size : 0};
+      if (is_small) sharing.by_4 = ~Index{0};
       const auto launch = [&](const auto& kernel) { env_.executor().launch(kernel, tree_.leaf_capacity); };
       if (may_be_tiny) launch(NearFieldKernel<12>{arrays, far_, leaves, sharing});
       if (is_small || has_levels_) launch(NearFieldKernel<4>{arrays, far_, leaves, sharing});

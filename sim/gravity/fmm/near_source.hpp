@@ -73,12 +73,12 @@ struct alignas(16) NearNode {
     return item >= cloud_mark ? gravity.point_of_cloud(node, item - cloud_mark) : gravity.tree.body[item];
   }
 
-  /// Moves what was loaded to where it is now, relative to the target's centre.
-  [[nodiscard]] STARLING_INLINE Body place(const FmmArrays& gravity, Index item, Body body,
-                                           bool may_lag) const {
+  /// Moves what was loaded to where it is now, still relative to this node's centre.
+  [[nodiscard]] STARLING_INLINE Body moved_on(const FmmArrays& gravity, Index item, Body body,
+                                              bool may_lag) const {
     if (may_lag && age > 0 && body.mass > 0)
       body.offset += age * vector_cast<float>(gravity.particles.velocity[item]);
-    return {body.offset + shift, body.mass};
+    return body;
   }
 
   [[nodiscard]] STARLING_INLINE Reach reach_of(const FmmArrays& gravity, Index item) const {

@@ -31,7 +31,8 @@ class NearStream {
   template <class Context>
   STARLING_DEVICE Source next(const Context& context) {
     const NearNode& node = nodes_[taken_.from_lane];
-    const Source source{node.place(gravity_, taken_.item, body_, may_lag()), taken_.item, node};
+    const Body now = node.moved_on(gravity_, taken_.item, body_, may_lag());
+    const Source source{{now.offset + node.shift, now.mass}, taken_.item, node};
     load(context, warps_per_chunk - 1);  // on its way from memory while these are summed
     return source;
   }
