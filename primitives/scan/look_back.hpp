@@ -14,7 +14,8 @@ namespace starling::primitives::detail {
 template <class T>
 class LookBack {
  public:
-  /// Each word holds 32 bits of a total and a ready flag. They are stored together, so no fence is needed.
+  /// Each word holds 32 bits of a total and the tag of the launch that wrote it. They are stored together, so
+  /// no fence is needed.
   using Word = std::uint64_t;
 
   /// Entry k is the total of the 2^k tiles that bit k of this tile's number stands for.
@@ -22,10 +23,11 @@ class LookBack {
     T blocks[32];
   };
 
-  /// This many words must be zero before the kernel.
+  /// A launch writes all of these words. None may have its tag before.
   STARLING_HOST_DEVICE static std::uint64_t words_for(Index tiles) { return level_start(tiles, 7) * words; }
 
-  STARLING_INLINE LookBack(Word* board, Index tiles) : board_(board), tiles_(tiles) {}
+  STARLING_INLINE LookBack(Word* board, Index tiles, std::uint32_t tag)
+      : board_(board), tiles_(tiles), tag_(tag) {}
 
   /// One warp calls this with the tile's total.
   template <class Context, class Operator>
@@ -36,7 +38,8 @@ class LookBack {
         std::memcpy(parts, static_cast<const void*>(&total), sizeof(T));
         Word* target = entry(level, place);
         STARLING_UNROLL
-        for (unsigned word = 0; word < words; ++word) store_relaxed(target + word, flag | parts[word]);
+        for (unsigned word = 0; word < words; ++word)
+          store_relaxed(target + word, Word{tag_} << 32U | parts[word]);
       }
       if (place % warp_size != warp_size - 1) return;
       total = warp_sweep_up(context, earlier_siblings(context, level, place, total), combine);
@@ -67,7 +70,6 @@ class LookBack {
 
  private:
   static constexpr unsigned words = divide_up<unsigned>(sizeof(T), 4);
-  static constexpr Word flag = Word{1} << 32U;
 
   STARLING_HOST_DEVICE static std::uint64_t level_start(Index tiles, unsigned level) {
     std::uint64_t start = 0;
@@ -93,7 +95,7 @@ class LookBack {
         for (unsigned word = 0; word < words; ++word) {
           const Word found = load_relaxed(source + word);
           parts[word] = static_cast<std::uint32_t>(found);
-          is_missing |= found < flag;
+          is_missing |= found >> 32U != tag_;
         }
       }
       if (context.ballot(is_missing) == 0) break;
@@ -104,6 +106,7 @@ class LookBack {
 
   Word* board_;
   Index tiles_;
+  std::uint32_t tag_;
 };
 
 }  // namespace starling::primitives::detail

@@ -10,6 +10,7 @@
 #include "primitives/cooperative/block.hpp"
 #include "primitives/executor/environment.hpp"
 #include "primitives/scan/look_back.hpp"
+#include "primitives/scan/reusable_board.hpp"
 
 namespace starling::primitives::detail {
 
@@ -31,10 +32,10 @@ struct TilePrefix {
     typename Board::Shared look_back;
     T warp_totals[warps];
     Index ticket;
+    std::uint32_t tag;
   };
 
-  Index* tickets;
-  typename Board::Word* board;
+  ReusableBoard board;
 
   /// Calls visit(tile) for each tile that this block takes. Tiles start in order, so a tile can wait for an
   /// earlier one. A block takes a tile only when it is free, since holding one would stall all later tiles.
@@ -43,7 +44,16 @@ struct TilePrefix {
                                      const Visit& visit) const {
     if (context.block() >= tiles) return;
     do {
-      const Index tile = draw_block_ticket(context, tickets, shared.ticket);
+      context.sync_block();
+      if (context.thread() == 0) {
+        // A block that may have another tile to do draws until there is none.
+        const Index draws = tiles + (context.blocks() < tiles ? context.blocks() : 0);
+        const auto [ticket, tag] = board.draw(draws, [=] { return Board::words_for(tiles); });
+        shared.ticket = ticket;
+        shared.tag = tag;
+      }
+      context.sync_block();
+      const Index tile = shared.ticket;
       if (tile >= tiles) return;
       visit(tile);
     } while (context.blocks() < tiles);
@@ -65,7 +75,8 @@ struct TilePrefix {
     context.sync_block();
     const T warp_block = warp_sweep_up<warps>(context, shared.warp_totals[context.lane() % warps], combine);
     if (context.warp() == 0)
-      Board(board, tiles).publish(context, tile, shuffle(context, warp_block, warps - 1), combine);
+      Board(board.words, tiles, shared.tag)
+          .publish(context, tile, shuffle(context, warp_block, warps - 1), combine);
     return {tile, row_block, warp_block};
   }
 
@@ -74,7 +85,7 @@ struct TilePrefix {
   STARLING_DEVICE Maybe<T> before_row(const Context& context, Shared& shared, const Sums& sums, Index tiles,
                                       const Maybe<T>& start, const Operator& combine) const {
     const Maybe<T> before_tile =
-        Board(board, tiles)
+        Board(board.words, tiles, shared.tag)
             .template prefix_of<warps>(context, shared.look_back, sums.tile, sums.warp_block, start, combine);
     const Maybe<T> before_warp =
         warp_sweep_down<warps>(context, sums.warp_block, context.warp(), before_tile, combine);
@@ -82,7 +93,7 @@ struct TilePrefix {
   }
 };
 
-/// Zeroes the ticket counter and as much of the board as the count needs.
+/// Zeroes the counter and as much of a new board as the count needs.
 template <class Kernel>
 struct ClearBoardKernel {
   static constexpr unsigned threads = Kernel::threads;
@@ -90,14 +101,14 @@ struct ClearBoardKernel {
   struct Shared {};
 
   decltype(Kernel::count) count;
-  typename Kernel::Prefix prefix;
+  ReusableBoard board;
 
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& /*shared*/) const {
     const std::uint64_t words = Kernel::Prefix::Board::words_for(Kernel::tiles_for(count.value()));
     const Index start = context.block() * threads + context.thread();
-    if (start == 0) *prefix.tickets = 0;
-    for (std::uint64_t word = start; word < words; word += context.blocks() * threads) prefix.board[word] = 0;
+    if (start == 0) *board.counter = 0;
+    for (std::uint64_t word = start; word < words; word += context.blocks() * threads) board.words[word] = 0;
   }
 };
 
@@ -105,12 +116,19 @@ template <class Kernel, class Job, class Offset, class Env>
 void launch_in_one_pass(const Job& job, Count<Offset> count, const Env& env) {
   using Board = typename Kernel::Prefix::Board;
   const Index tiles = Kernel::tiles_for(count.capacity());
-  const Temporaries<Index, typename Board::Word> room(env.resource(), 1, Board::words_for(tiles));
+  const std::uint64_t words = Board::words_for(tiles);
+  auto& executor = env.executor();
+  const Temporaries<typename Board::Word> room(env.resource(), words + 1);
   if (room.is_size_query()) return;
-  const typename Kernel::Prefix prefix{std::get<0>(room.arrays()), std::get<1>(room.arrays())};
-  env.executor().launch(ClearBoardKernel<Kernel>{count, prefix},
-                        divide_up(Board::words_for(tiles), 4 * Kernel::threads));
-  env.executor().launch(Kernel{job, count, prefix}, tiles);
+  if constexpr (requires { executor.standing_words(); }) {
+    // A recording could be replayed beside the executor's other work, and its launches cost the host nothing.
+    const auto standing = executor.standing_words();
+    if (words < standing.size() && !executor.is_recording())
+      return executor.launch(Kernel{job, count, {ReusableBoard::in(standing)}}, tiles);
+  }
+  const auto board = ReusableBoard::in({std::get<0>(room.arrays()), words + 1});
+  executor.launch(ClearBoardKernel<Kernel>{count, board}, divide_up(words, 4 * Kernel::threads));
+  executor.launch(Kernel{job, count, {board}}, tiles);
 }
 
 }  // namespace starling::primitives::detail

@@ -56,6 +56,9 @@ class EmulatedExecutor : public simt::Workspace<simt::HostMemory> {
              random_());
   }
 
+  /// Few, so that tests meet both kinds of board.
+  [[nodiscard]] std::span<std::uint64_t> standing_words() { return standing_; }
+
   unsigned allocations = 0;
   unsigned waits = 0;
 
@@ -67,6 +70,7 @@ class EmulatedExecutor : public simt::Workspace<simt::HostMemory> {
   }
 
   std::mt19937_64 random_;
+  std::vector<std::uint64_t> standing_ = std::vector<std::uint64_t>(40);
 };
 
 }  // namespace starling::tests

@@ -43,6 +43,35 @@ TEST(LookBack, ReachesItsThirdLevel) {
   for (Index place = 0; place < sums.size(); ++place) ASSERT_EQ(sums[place], place);
 }
 
+/// The sum of `count` items that are all `value`, by a scan on the executor's own board.
+static Index scanned_total(EmulatedExecutor& executor, Index value, Index count) {
+  std::vector<Index> sums(count);
+  inclusive_scan(constant(value), count, sums.data(), Sum{}, TinyTiles::Env(executor));
+  return sums.back();
+}
+
+TEST(LookBack, TakesNoTotalOfAnEarlierLaunch) {
+  EmulatedExecutor executor;
+  std::uint64_t& counter = executor.standing_words()[0];
+  const std::uint64_t first_launch = (std::uint64_t{1} << 32U) - 3;  // so that the numbers wrap
+  counter = first_launch << 32U;
+  Index launches = 0;
+  for (const Index count : {5000U, 1U, 1280U, 5000U, 1281U, 256U, 4000U}) {
+    ++launches;
+    EXPECT_EQ(scanned_total(executor, launches, count), launches * count);
+    EXPECT_EQ(counter, (first_launch + launches) << 32U);
+  }
+}
+
+TEST(LookBack, ForgetsATagBeforeItComesRoundAgain) {
+  EmulatedExecutor executor;
+  const std::span<std::uint64_t> memory = executor.standing_words();
+  ASSERT_EQ(scanned_total(executor, 1, 8000), 8000U);
+  for (std::size_t launch = 0; launch < memory.size(); ++launch) ASSERT_EQ(scanned_total(executor, 2, 1), 2U);
+  memory[0] = 0;  // as after 2^32 launches
+  EXPECT_EQ(scanned_total(executor, 3, 8000), 24000U);
+}
+
 TEST(Pool, StopsAllocatingOnceWarm) {
   EmulatedExecutor executor;
   const TinyTiles::Env env(executor);
