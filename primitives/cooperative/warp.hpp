@@ -58,7 +58,7 @@ STARLING_DEVICE T warp_reduce(const Context& context, T value, Operator combine)
   for (unsigned distance = warp_size / 2; distance > 0; distance /= 2) {
     value = combine(value, shuffle(context, value, context.lane() ^ distance));
   }
-  return value;
+  return shuffle(context, value, 0);  // which tells the compiler that the lanes agree
 }
 
 /// Sums `size` values over the warp at once: lane i gets the sum of everyone's values[i]. In each round a

@@ -34,6 +34,17 @@ STARLING_INLINE unsigned leading_zeros_32(std::uint32_t bits) {
 #endif
 }
 
+/// The position of the highest set bit. There must be one.
+STARLING_INLINE unsigned highest_one(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  unsigned position = 0;
+  asm("bfind.u32 %0, %1;" : "=r"(position) : "r"(bits));
+  return position;
+#else
+  return 31 - leading_zeros_32(bits);
+#endif
+}
+
 /// The position of the lowest set bit, or 32 if there is none.
 STARLING_INLINE unsigned lowest_one(std::uint32_t bits) { return count_ones(~bits & (bits - 1)); }
 

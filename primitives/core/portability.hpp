@@ -18,9 +18,11 @@
 #ifdef __CUDA_ARCH__
 #define STARLING_UNROLL _Pragma("unroll")
 #define STARLING_DO_NOT_UNROLL _Pragma("unroll 1")
+#define STARLING_UNROLL_TWICE _Pragma("unroll 2")
 #else
 #define STARLING_UNROLL
 #define STARLING_DO_NOT_UNROLL
+#define STARLING_UNROLL_TWICE
 #endif
 
 namespace starling {

@@ -10,7 +10,7 @@ class CudaContext {
  public:
   [[nodiscard]] __device__ static unsigned thread() { return threadIdx.x; }
   [[nodiscard]] __device__ static unsigned lane() { return threadIdx.x % 32; }
-  [[nodiscard]] __device__ static unsigned warp() { return threadIdx.x / 32; }
+  [[nodiscard]] __device__ unsigned warp() const { return warp_; }
   [[nodiscard]] __device__ static unsigned block() { return blockIdx.x; }
   [[nodiscard]] __device__ static unsigned blocks() { return gridDim.x; }
 
@@ -68,6 +68,8 @@ class CudaContext {
 
  private:
   static constexpr unsigned all = 0xffffffffU;
+  /// From a shuffle, so that the compiler knows that all the lanes agree on it.
+  unsigned warp_ = __shfl_sync(all, threadIdx.x / 32, 0);
 };
 
 }  // namespace starling::primitives::detail

@@ -74,12 +74,22 @@ template <class Kernel>
 using SharedHere =
     std::conditional_t<has_tight_shared(compiled_architecture), TightShared<Kernel>, typename Kernel::Shared>;
 
+/// From Hopper on the address depends on the block's place in its cluster, and the compiler reads that from a
+/// slow register again at each use. It cannot do so with the result of a shuffle.
+__device__ inline void* shared_memory() {
+  extern __shared__ __align__(16) std::byte shared[];
+  if constexpr (compiled_architecture < 90) return shared;
+  const auto address = static_cast<std::uint32_t>(__cvta_generic_to_shared(shared));
+  return __builtin_assume_aligned(__cvta_shared_to_generic(CudaContext::shuffle_word(address, 0)), 16);
+}
+
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads, resident_blocks<Kernel>())
     cooperative_kernel(const __grid_constant__ Kernel kernel) {
-  extern __shared__ __align__(16) std::byte shared[];
+  const CudaContext context;
+  void* const shared = shared_memory();
   follow_previous_kernel();
-  kernel(CudaContext{}, *reinterpret_cast<SharedHere<Kernel>*>(shared));
+  kernel(context, *static_cast<SharedHere<Kernel>*>(shared));
 }
 
 }  // namespace detail
@@ -90,9 +100,9 @@ class CudaExecutor : public detail::Workspace<detail::CudaMemory> {
   static constexpr bool cooperative = true;
 
   /// With a stream of its own.
-  CudaExecutor() = default;
+  CudaExecutor() { standing_.clear(); }
   /// The stream stays the caller's, and must outlive the executor.
-  explicit CudaExecutor(cudaStream_t stream) : Workspace(stream) {}
+  explicit CudaExecutor(cudaStream_t stream) : Workspace(stream) { standing_.clear(); }
 
   template <class Size, class Body>
   void for_each(Size size, Body body) {
@@ -129,8 +139,14 @@ class CudaExecutor : public detail::Workspace<detail::CudaMemory> {
                      useful_blocks, 1, arguments, stream());
   }
 
+  /// For primitives/scan/reusable_board.hpp. It serves some 2^24 items.
+  [[nodiscard]] std::span<std::uint64_t> standing_words() const {
+    return {standing_.data(), standing_.size()};
+  }
+
  private:
   detail::CudaLauncher launcher_;
+  Buffer<std::uint64_t> standing_{*this, 1U << 15U};
 };
 
 }  // namespace starling::primitives

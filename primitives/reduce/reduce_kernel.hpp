@@ -22,6 +22,8 @@ struct WarpReducer {
       std::bit_floor(at_least(at_most(Tuning::reduce_bytes / (run * item_bytes), 8), 1));
   static constexpr unsigned row_size = run * warp_size;
   static constexpr unsigned chunk_size = rows * row_size;
+  /// A run of larger items would not fit in the registers.
+  static constexpr bool loads_ahead = item_bytes <= 64;
 
   Input input;
   Operator combine;
@@ -54,7 +56,7 @@ struct WarpReducer {
     Run<ValueOf<Input>, run> items[rows] = {};
     STARLING_UNROLL
     for (unsigned row = 0; row < rows; ++row) {
-      if (row * row_size < size) {
+      if (loads_ahead && row * row_size < size) {
         items[row] =
             load_run<run, whole, Input, Offset>(input, first + row * row_size + context.lane() * run, end);
       }
@@ -62,8 +64,15 @@ struct WarpReducer {
     const auto fold_row = [&](unsigned row) STARLING_INLINE_LAMBDA {
       const unsigned in_row = at_most(size - row * row_size, row_size);
       const unsigned mine = whole ? run : in_row - at_most(context.lane() * run, in_row);
-      const auto item = [&](unsigned place)
-                            STARLING_INLINE_LAMBDA { return static_cast<T>(items[row][place]); };
+      const auto item = [&](unsigned place) STARLING_INLINE_LAMBDA {
+        if constexpr (loads_ahead) {
+          return static_cast<T>(items[row][place]);
+        } else {
+          return place < mine
+                     ? static_cast<T>(read(input, first + row * row_size + context.lane() * run + place))
+                     : T{};
+        }
+      };
       return warp_fold(context, fold_pairwise<run>(item, mine, combine), divide_up(in_row, run), combine);
     };
     return fold_pairwise<rows>(fold_row, divide_up(size, row_size), combine);

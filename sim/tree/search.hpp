@@ -89,8 +89,10 @@ struct SearchKernel {
     const Index count = leaves.count.value();
     const WarpSearcher<Context> team{context, shared.open[context.warp()]};
     for (Index item = context.block() * warps + context.warp(); item < count;
-         item += context.blocks() * warps)
+         item += context.blocks() * warps) {
       search(team, leaves[item]);
+      context.sync_warp();
+    }
   }
 };
 

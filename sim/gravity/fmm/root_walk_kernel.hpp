@@ -36,8 +36,10 @@ struct RootWalkKernel {
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
     if (nodes.count.value() > 0) return;
     ChunkSupply supply;
-    for (Index item = context.block(); item < leaves.count.value(); item += context.blocks())
+    for (Index item = context.block(); item < leaves.count.value(); item += context.blocks()) {
       visit(context, shared, supply, leaves[item]);
+      context.sync_warp();
+    }
   }
 
  private:
@@ -62,7 +64,8 @@ struct RootWalkKernel {
         context.sync_block();
         WarpStack stack =
             warp == of_open ? WarpStack{shared.open, open} : WarpStack{shared.accepted, accepted};
-        for (Index slot = context.lane(); slot - context.lane() < sets * most_children; slot += warp_size) {
+        for (Index first = 0; first < sets * most_children; first += warp_size) {
+          const Index slot = first + context.lane();
           const bool is_own = shared.gatherer[slot] == warp;
           if (warp < of_near) {
             stack.push_if(context, is_own, shared.item[slot]);
