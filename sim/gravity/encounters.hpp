@@ -112,20 +112,16 @@ struct Encounters {
 
   template <class Team>
   STARLING_INLINE void visit_leaf(const Team& team, Index node, Range range) const {
-    BodyBounds sum;
-    team.template for_each<leaf_size>(range, [&](Index i, bool /*is_new*/) STARLING_INLINE_LAMBDA {
-      if (particles.mass[i] > 0) sum = sum + bounds_of(i);
+    const BodyBounds sum = bounds_over<leaf_size>(team, range, [&](Index i) STARLING_INLINE_LAMBDA {
+      return particles.mass[i] > 0 ? bounds_of(i) : BodyBounds{};
     });
-    sum = team.combine(sum, primitives::Sum{});
     if (team.leads()) bounds[node] = sum;
   }
 
   template <class Team>
   STARLING_INLINE void visit_parent(const Team& team, Index node, Range children) const {
-    BodyBounds sum;
-    team.template for_each<most_children>(
-        children, [&](Index child, bool /*is_new*/) STARLING_INLINE_LAMBDA { sum = sum + bounds[child]; });
-    sum = team.combine(sum, primitives::Sum{});
+    const BodyBounds sum = bounds_over<most_children>(
+        team, children, [&](Index child) STARLING_INLINE_LAMBDA { return bounds[child]; });
     if (team.leads()) bounds[node] = sum;
   }
 

@@ -84,6 +84,16 @@ STARLING_INLINE Real inverse_sqrt(Real value) {
   }
 }
 
+/// Good to a unit or two in the last place. On a GPU that is one instruction.
+STARLING_INLINE float quick_sqrt(float value) {
+#ifdef __CUDA_ARCH__
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+#else
+  return std::sqrt(value);
+#endif
+}
+
 STARLING_INLINE std::uint32_t bits_of(float value) {
   std::uint32_t bits = 0;
   std::memcpy(&bits, &value, sizeof(bits));

@@ -4,6 +4,7 @@
 #include "primitives/core/operators.hpp"
 #include "sim/sph/gas_arrays.hpp"
 #include "sim/time/neighbour_limits.hpp"
+#include "sim/tree/upsweep.hpp"
 
 namespace starling::sim::detail {
 
@@ -38,42 +39,49 @@ struct ReachVisitor {
 
   template <class Team>
   STARLING_INLINE void visit_leaf(const Team& team, Index node, Range particles) const {
-    float largest = 0;
-    GasBounds bounds;
-    team.template for_each<leaf_size>(particles, [&](Index i, bool is_new) STARLING_INLINE_LAMBDA {
-      if (!is_new) return;
-      if (!gas.particles.is_gas(i)) {
-        bounds.sink_radius = maximum(bounds.sink_radius, gas.sink_radius_of(i));
-        return;
-      }
-      float& reach_squared = gas.search.place[i].reach_squared;
-      const float h = gas.particles.smoothing_length[i];
-      if (gas.particles.is_active(i)) reach_squared = h * h;
-      largest = maximum(largest, reach_squared);
-      bounds = bounds + GasBounds{Box<float>::around(gas.motion[i].velocity), gas.motion[i].mass,
-                                  gas.sink_radius > 0 ? gas.particles.density[i] : 0, 0};
+    const auto own = team.template load<leaf_size>(
+        particles, [&](Index i) STARLING_INLINE_LAMBDA { return of_particle(i); });
+    Summary sum;
+    own.for_each([&](Index turn, bool is_new) STARLING_INLINE_LAMBDA {
+      sum = sum + own[turn];
+      if (is_new && own[turn].reach_squared > 0)
+        gas.search.place[own.item(turn)].reach_squared = own[turn].reach_squared;
     });
-    store(team, node, largest, bounds);
+    store(team, node, team.combine(sum, primitives::Sum{}));
   }
 
   template <class Team>
   STARLING_INLINE void visit_parent(const Team& team, Index node, Range children) const {
-    float largest = 0;
+    store(team, node, bounds_over<most_children>(team, children, [&](Index child) STARLING_INLINE_LAMBDA {
+            return Summary{gas.search.reach_squared[child], gas.bounds[child]};
+          }));
+  }
+
+ private:
+  struct Summary {
+    float reach_squared = 0;
     GasBounds bounds;
-    team.template for_each<most_children>(children, [&](Index child, bool /*is_new*/) STARLING_INLINE_LAMBDA {
-      largest = maximum(largest, gas.search.reach_squared[child]);
-      bounds = bounds + gas.bounds[child];
-    });
-    store(team, node, largest, bounds);
+
+    STARLING_INLINE Summary operator+(const Summary& other) const {
+      return {maximum(reach_squared, other.reach_squared), bounds + other.bounds};
+    }
+  };
+
+  [[nodiscard]] STARLING_INLINE Summary of_particle(Index i) const {
+    if (!gas.particles.is_gas(i)) return {0, {Box<float>::empty(), 0, 0, gas.sink_radius_of(i)}};
+    const float h = gas.particles.smoothing_length[i];
+    const float predicted = gas.search.place[i].reach_squared;
+    const GasMotion motion = gas.motion[i];
+    return {gas.particles.is_active(i) ? h * h : predicted,
+            {Box<float>::around(motion.velocity), motion.mass,
+             gas.sink_radius > 0 ? gas.particles.density[i] : 0, 0}};
   }
 
   template <class Team>
-  STARLING_INLINE void store(const Team& team, Index node, float largest, GasBounds bounds) const {
-    largest = team.combine(largest, primitives::Max{});
-    bounds = team.combine(bounds, primitives::Sum{});
+  STARLING_INLINE void store(const Team& team, Index node, const Summary& sum) const {
     if (!team.leads()) return;
-    gas.search.reach_squared[node] = largest;
-    gas.bounds[node] = bounds;
+    gas.search.reach_squared[node] = sum.reach_squared;
+    gas.bounds[node] = sum.bounds;
   }
 };
 

@@ -67,21 +67,27 @@ struct LiveParticles {
   }
 };
 
+/// How many the selects and the passes over live particles must look at.
+struct CandidateCounts {
+  Index active_slots;
+  Index nodes;
+  Index live_slots;
+};
+
 struct CountCandidates {
   static constexpr Index few = 2048;  // leaves
 
   TreeArrays tree;
   Subset leaves;
   const Population* population;
-  Index* counts;
+  CandidateCounts* counts;
 
   STARLING_DEVICE void operator()(Index /*only*/) const {
     const Index active = leaves.count.value();
     // The FMM then walks from the root for each leaf, and needs no nodes.
     const bool are_few = tree.is_sparse() || (active <= few && 8 * active <= tree.counts->leaves);
-    counts[0] = active * leaf_size;
-    counts[2] = tree.is_sparse() ? tree.counts->live_leaves * leaf_size : population->owned;
-    counts[1] = are_few ? 0 : tree.counts->nodes;
+    *counts = {active * leaf_size, are_few ? 0 : tree.counts->nodes,
+               tree.is_sparse() ? tree.counts->live_leaves * leaf_size : population->owned};
   }
 };
 
@@ -96,7 +102,7 @@ class ActiveSets {
 
   /// Whoever uses it must read "numbers of candidates".
   [[nodiscard]] LiveParticles live(const ParticleArrays& particles) const {
-    return {tree_, tree_.coasting.gate != nullptr ? simt::Count<Index>{candidates_ + 2, most_slots()}
+    return {tree_, tree_.coasting.gate != nullptr ? simt::Count<Index>{&candidates_->live_slots, most_slots()}
                                                   : particles.owned()};
   }
 
@@ -108,7 +114,7 @@ class ActiveSets {
                if (has_levels) select(p);
              })
         .reads({"level", "geometry"})
-        .borrows("numbers of candidates", {room_for(candidates_, 3)})
+        .borrows("numbers of candidates", {room_for(candidates_, 1)})
         .borrows("active particles", particles_.rooms({nullptr, particles.owned()}, has_levels))
         .borrows("active nodes", nodes_.rooms({nullptr, tree_.nodes()}, lists_nodes))
         .borrows("active leaves", leaves_.rooms({tree_.leaf_node, tree_.leaves()}, has_levels));
@@ -125,15 +131,16 @@ class ActiveSets {
     const IsActive node_is_active{tree_.level, particles.gate};
     leaves_.select(tree_.leaf_node, tree_.leaves(), node_is_active, env_);
     env_.executor().for_each(1, CountCandidates{tree_, leaves(), particles.population, candidates_});
-    particles_.select(ParticlesOfLeaves{leaves().items, tree_.particles}, {candidates_, most_slots()},
-                      IsActive{particles.level, particles.gate}, env_);
-    nodes_.select(primitives::counting<Index>(0), {candidates_ + 1, tree_.node_capacity}, node_is_active,
+    particles_.select(ParticlesOfLeaves{leaves().items, tree_.particles},
+                      {&candidates_->active_slots, most_slots()}, IsActive{particles.level, particles.gate},
+                      env_);
+    nodes_.select(primitives::counting<Index>(0), {&candidates_->nodes, tree_.node_capacity}, node_is_active,
                   env_);
   }
 
   Env env_;
   const TreeArrays& tree_;
-  Index* candidates_ = nullptr;
+  CandidateCounts* candidates_ = nullptr;
   ActiveSet particles_;
   ActiveSet leaves_;
   ActiveSet nodes_;

@@ -1,5 +1,5 @@
 // Finds each node's centre, radius, box, mass and deepest time level, and each particle's offset from its
-// leaf's centre. Both visits return the node, without its children.
+// leaf's centre. Both visits return a `Fitted`.
 #pragma once
 
 #include "primitives/core/operators.hpp"
@@ -8,79 +8,110 @@
 
 namespace starling::sim::detail {
 
+/// The node without its children, and a team member's share of its bodies or children.
+template <class Parts>
+struct Fitted {
+  Node node;
+  Parts parts;
+};
+
 struct GeometryVisitor {
   TreeArrays tree;
   ParticleArrays particles;
 
   template <class Team>
-  STARLING_INLINE Node visit_leaf(const Team& team, Index index, Range range) const {
-    // Two copies, so that the usual one has no branch between its loads.
-    const Clock* const clock = tree.lagging_clock();
-    return clock != nullptr ? fit_leaf(team, index, range, clock) : fit_leaf(team, index, range, nullptr);
-  }
-
-  template <class Team>
-  STARLING_INLINE Node fit_leaf(const Team& team, Index index, Range range, const Clock* clock) const {
+  STARLING_INLINE auto visit_leaf(const Team& team, Index index, Range range) const {
     const Vector3d anchor = particles.position[range.first];
+    auto own = team.template load<leaf_size>(range, [&](Index i) STARLING_INLINE_LAMBDA {
+      return Particle{particles.position[i], particles.mass[i], particles.level[i], particles.type[i]};
+    });
+    if (const Clock* const clock = tree.lagging_clock(); clock != nullptr) {
+      own.for_each([&](Index turn, bool /*is_new*/) STARLING_INLINE_LAMBDA {
+        own.of_turn[turn].position = position_now(particles, clock, own.item(turn));
+      });
+    }
     Centroid centroid;
     Extent extent;
-    team.template for_each<leaf_size>(range, [&](Index particle, bool is_new) STARLING_INLINE_LAMBDA {
-      centroid.add(vector_cast<float>(position_now(particles, clock, particle) - anchor),
-                   particles.mass[particle], is_new);
-      extent.level = maximum<Level>(extent.level, particles.level[particle]);
-      extent.has_gas = extent.has_gas || particles.is_gas(particle);
+    own.for_each([&](Index turn, bool is_new) STARLING_INLINE_LAMBDA {
+      centroid.add(vector_cast<float>(own[turn].position - anchor), own[turn].mass, is_new);
+      extent.level = maximum(extent.level, own[turn].level);
+      extent.has_gas = extent.has_gas || own[turn].type == ParticleType::gas;
     });
     centroid = team.combine(centroid, primitives::Sum{});
     Node node{};
     node.set_centre(anchor + centroid.offset(range.count));
 
     const Vector3d centre = node.centre();
-    team.template for_each<leaf_size>(range, [&](Index particle, bool /*is_new*/) STARLING_INLINE_LAMBDA {
-      const Vector3f offset = vector_cast<float>(position_now(particles, clock, particle) - centre);
-      tree.body[particle] = {offset, particles.mass[particle]};
-      extent = extent + Extent{Box<float>::around(offset), dot(offset, offset)};
+    const auto bodies = own.mapped([&](Index turn) STARLING_INLINE_LAMBDA {
+      return Body{vector_cast<float>(own[turn].position - centre), own[turn].mass};
     });
     if (tree.may_coast()) {
-      store_motion<leaf_size>(team, index, range, centroid.mass, [&](Index particle) STARLING_INLINE_LAMBDA {
-        return Part{particles.mass[particle], {vector_cast<float>(particles.velocity[particle]), 0}, 0};
+      const auto velocity_of = [&](Index i) STARLING_INLINE_LAMBDA {
+        return vector_cast<float>(particles.velocity[i]);
+      };
+      const auto parts = bodies.mapped([&](Index turn) STARLING_INLINE_LAMBDA {
+        return Part{bodies[turn].mass, {velocity_of(own.item(turn)), 0}, 0};
       });
+      store_motion(team, index, parts, centroid.mass, velocity_of(range.first));
     }
-    return finish(team, index, node, extent, centroid.mass);
+    bodies.for_each([&](Index turn, bool is_new) STARLING_INLINE_LAMBDA {
+      const Body body = bodies[turn];
+      if (is_new) tree.body[bodies.item(turn)] = body;
+      extent = extent + Extent{Box<float>::around(body.offset), dot(body.offset, body.offset)};
+    });
+    return Fitted<decltype(bodies)>{finish(team, index, node, extent, centroid.mass), bodies};
   }
 
   template <class Team>
-  STARLING_INLINE Node visit_parent(const Team& team, Index index, Range children) const {
+  STARLING_INLINE auto visit_parent(const Team& team, Index index, Range range) const {
     const bool may_lag = tree.is_sparse();
-    const Node anchor = tree.node[children.first];
+    const bool may_coast = tree.may_coast();
+    const Node anchor = tree.node[range.first];
+    const NodeMotion anchor_motion = may_coast ? tree.coasting.motion[range.first] : NodeMotion{};
+    const auto own = team.template load<most_children>(range, [&](Index child) STARLING_INLINE_LAMBDA {
+      return Child{{tree.box[child], 0, tree.level[child], tree.has_gas != nullptr && tree.has_gas[child]},
+                   tree.mass[child],
+                   may_coast ? tree.coasting.motion[child] : NodeMotion{},
+                   tree.present(child, may_lag)};
+    });
     Centroid centroid;
-    team.template for_each<most_children>(children, [&](Index child, bool is_new) STARLING_INLINE_LAMBDA {
-      centroid.add(tree.present(child, may_lag).seen_from(anchor), tree.mass[child], is_new);
+    own.for_each([&](Index turn, bool is_new) STARLING_INLINE_LAMBDA {
+      centroid.add(own[turn].node.seen_from(anchor), own[turn].mass, is_new);
     });
     centroid = team.combine(centroid, primitives::Sum{});
     Node node{};
-    node.set_centre(anchor.centre() + centroid.offset(children.count));
+    node.set_centre(anchor.centre() + centroid.offset(range.count));
 
     Extent extent;
-    team.template for_each<most_children>(children, [&](Index child, bool /*is_new*/) STARLING_INLINE_LAMBDA {
-      const PresentNode part = tree.present(child, may_lag);
-      const Vector3f offset = part.seen_from(node);
-      const Box<float> box = tree.box[child].moved(offset).grown(part.blur);
-      const float farthest_corner = length(maximum(-box.low, box.high));
-      const float radius = minimum(farthest_corner, length(offset) + part.radius + part.blur);
-      extent = extent + Extent{box, radius * radius, tree.level[child],
-                               tree.has_gas != nullptr && tree.has_gas[child]};
+    own.for_each([&](Index turn, bool /*is_new*/) STARLING_INLINE_LAMBDA {
+      const PresentNode& child = own[turn].node;
+      const Vector3f offset = child.seen_from(node);
+      Extent part = own[turn].extent;
+      part.box = part.box.moved(offset).grown(child.blur);
+      const Vector3f corner = maximum(-part.box.low, part.box.high);
+      const float reach = quick_sqrt(dot(offset, offset)) + child.radius + child.blur;
+      part.radius_squared = minimum(dot(corner, corner), reach * reach);
+      extent = extent + part;
     });
-    if (tree.may_coast()) {
-      store_motion<most_children>(team, index, children, centroid.mass,
-                                  [&](Index child) STARLING_INLINE_LAMBDA {
-                                    return Part{tree.mass[child], tree.coasting.motion[child],
-                                                tree.present(child, may_lag).blurred_moment};
-                                  });
+    if (may_coast) {
+      const auto parts = own.mapped([&](Index turn) STARLING_INLINE_LAMBDA {
+        return Part{own[turn].mass, own[turn].motion, own[turn].node.blurred_moment};
+      });
+      store_motion(team, index, parts, centroid.mass, anchor_motion.velocity);
     }
-    return finish(team, index, node, extent, centroid.mass);
+    const auto children =
+        own.mapped([&](Index turn) STARLING_INLINE_LAMBDA -> Node { return own[turn].node; });
+    return Fitted<decltype(children)>{finish(team, index, node, extent, centroid.mass), children};
   }
 
  private:
+  struct Particle {
+    Vector3d position;
+    float mass;
+    Level level;
+    ParticleType type;
+  };
+
   /// A particle or a child.
   struct Part {
     float mass;
@@ -88,25 +119,24 @@ struct GeometryVisitor {
     float blurred_moment;
   };
 
-  template <Index most, class Team, class PartOf>
-  STARLING_INLINE void store_motion(const Team& team, Index index, Range parts, float mass,
-                                    const PartOf& part_of) const {
-    const Vector3f anchor = part_of(parts.first).motion.velocity;
-    const float per_mass = mass > 0 ? 1 / mass : 0;
+  /// `anchor` is the velocity of any part.
+  template <class Team, class Parts>
+  STARLING_INLINE void store_motion(const Team& team, Index index, const Parts& parts, float mass,
+                                    const Vector3f& anchor) const {
+    const float per_mass = mass > 0 ? quotient(1.0F, mass) : 0;
     Vector3f mean{};
     float moment = 0;
-    team.template for_each<most>(parts, [&](Index item, bool is_new) STARLING_INLINE_LAMBDA {
-      const Part part = part_of(item);
-      const float share = is_new ? part.mass * per_mass : 0;
-      mean += share * (part.motion.velocity - anchor);
-      moment += share * part.blurred_moment;
+    parts.for_each([&](Index turn, bool is_new) STARLING_INLINE_LAMBDA {
+      const float share = is_new ? parts[turn].mass * per_mass : 0;
+      mean += share * (parts[turn].motion.velocity - anchor);
+      moment += share * parts[turn].blurred_moment;
     });
     mean = anchor + team.combine(mean, primitives::Sum{});
     moment = team.combine(moment, primitives::Sum{});
     float spread = 0;
-    team.template for_each<most>(parts, [&](Index item, bool /*is_new*/) STARLING_INLINE_LAMBDA {
-      const NodeMotion motion = part_of(item).motion;
-      spread = maximum(spread, length(motion.velocity - mean) + motion.spread);
+    parts.for_each([&](Index turn, bool /*is_new*/) STARLING_INLINE_LAMBDA {
+      const Vector3f relative = parts[turn].motion.velocity - mean;
+      spread = maximum(spread, quick_sqrt(dot(relative, relative)) + parts[turn].motion.spread);
     });
     spread = team.combine(spread, primitives::Max{});
     if (!team.leads()) return;
@@ -131,7 +161,7 @@ struct GeometryVisitor {
 
     /// Massless particles have no centre of mass, so they take their mean.
     [[nodiscard]] STARLING_INLINE Vector3d offset(Index count) const {
-      return vector_cast<double>(1 / (mass > 0 ? mass : static_cast<float>(count)) *
+      return vector_cast<double>(quotient(1.0F, mass > 0 ? mass : static_cast<float>(count)) *
                                  (mass > 0 ? moment : offsets));
     }
   };
@@ -148,12 +178,19 @@ struct GeometryVisitor {
     }
   };
 
+  struct Child {
+    Extent extent;
+    float mass;
+    NodeMotion motion;
+    PresentNode node;
+  };
+
   /// Leaves the stored node's children alone: other threads are reading them.
   template <class Team>
   STARLING_INLINE Node finish(const Team& team, Index index, Node node, Extent extent, float mass) const {
     constexpr float smallest_radius = 1e-15F;  // expansions are scaled by its inverse
     extent = team.combine(extent, primitives::Sum{});
-    node.radius = maximum(std::sqrt(extent.radius_squared), smallest_radius);
+    node.radius = maximum(quick_sqrt(extent.radius_squared), smallest_radius);
     if (team.leads()) {
       Node& stored = tree.node[index];
       stored.centre_high = node.centre_high;

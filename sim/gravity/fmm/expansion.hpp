@@ -79,11 +79,11 @@ class MultipoleSum {
 
   [[nodiscard]] STARLING_INLINE Fullness fullness() const {
     const float trace = 2 * (moment<2, 0, 0>() + moment<0, 2, 0>() + moment<0, 0, 2>());
-    const float scale = trace > 0 ? 3 / trace : 0;
+    const float scale = trace > 0 ? quotient(3.0F, trace) : 0;
     const Vector3f x = scale * Vector3f{2 * moment<2, 0, 0>(), moment<1, 1, 0>(), moment<1, 0, 1>()};
     const Vector3f y = scale * Vector3f{moment<1, 1, 0>(), 2 * moment<0, 2, 0>(), moment<0, 1, 1>()};
     const Vector3f z = scale * Vector3f{moment<1, 0, 1>(), moment<0, 1, 1>(), 2 * moment<0, 0, 2>()};
-    return {(cross(y, z).x + cross(z, x).y + cross(x, y).z) / 3, dot(x, cross(y, z))};
+    return {(1.0F / 3) * (cross(y, z).x + cross(z, x).y + cross(x, y).z), dot(x, cross(y, z))};
   }
 
  private:

@@ -13,15 +13,18 @@ struct MomentVisitor {
 
   template <class Team>
   STARLING_INLINE void visit_leaf(const Team& team, Index index, Range particles) const {
-    const float scale = 1 / geometry.visit_leaf(team, index, particles).radius;
+    const auto own = team.template load<leaf_size>(particles, [&](Index i) STARLING_INLINE_LAMBDA {
+      return Particle{gravity.particles.last_acceleration[i], gravity.particles.type[i]};
+    });
+    const auto fitted = geometry.visit_leaf(team, index, particles);
+    const float scale = quotient(1.0F, fitted.node.radius);
     MultipoleSum sum;
     Extremes extremes;
-    team.template for_each<leaf_size>(particles, [&](Index particle, bool is_new) STARLING_INLINE_LAMBDA {
-      const Body body = gravity.tree.body[particle];
-      const float support = gravity.supports.of(gravity.particles.type[particle]);
-      const float acceleration = gravity.particles.last_acceleration[particle];
+    own.for_each([&](Index turn, bool is_new) STARLING_INLINE_LAMBDA {
+      const Body body = fitted.parts[turn];
+      const float support = gravity.supports.of(own[turn].type);
       sum.add_p2m(scale * body.offset, is_new ? body.mass : 0);
-      extremes = extremes + Extremes{support, support, is_new ? acceleration : infinity, infinity};
+      extremes = extremes + Extremes{support, support, is_new ? own[turn].acceleration : infinity, infinity};
     });
     sum = team.combine(sum, primitives::Sum{});
     extremes = team.combine(extremes, primitives::Sum{});
@@ -32,19 +35,22 @@ struct MomentVisitor {
 
   template <class Team>
   STARLING_INLINE void visit_parent(const Team& team, Index index, Range children) const {
-    const Node parent = geometry.visit_parent(team, index, children);
-    const float scale = 1 / parent.radius;
+    const auto own = team.template load<most_children>(children, [&](Index child) STARLING_INLINE_LAMBDA {
+      return Child{gravity.multipoles.load(child), gravity.cloud[child], gravity.source_mac[child].support,
+                   gravity.target_mac[child].weakest, gravity.is_active_node(child)};
+    });
+    const auto fitted = geometry.visit_parent(team, index, children);
+    const float scale = quotient(1.0F, fitted.node.radius);
     MultipoleSum sum;
     Extremes extremes;
-    team.template for_each<most_children>(children, [&](Index child, bool is_new) STARLING_INLINE_LAMBDA {
+    own.for_each([&](Index turn, bool is_new) STARLING_INLINE_LAMBDA {
       if (!is_new) return;
-      const Node node = gravity.tree.present(child, gravity.tree.is_sparse());
-      const CloudData cloud = gravity.cloud[child];
-      const float weakest = gravity.target_mac[child].weakest;
-      sum.add_m2m(scale * node.seen_from(parent), scale * node.radius, gravity.multipoles.load(child),
-                  cloud.zz_moment);
-      extremes = extremes + Extremes{gravity.source_mac[child].support, cloud.least_support,
-                                     gravity.is_active_node(child) ? weakest : infinity, infinity};
+      const Node& node = fitted.parts[turn];
+      const Child& child = own[turn];
+      sum.add_m2m(scale * node.seen_from(fitted.node), scale * node.radius, child.multipole,
+                  child.cloud.zz_moment);
+      extremes = extremes + Extremes{child.support, child.cloud.least_support,
+                                     child.is_active ? child.weakest : infinity, infinity};
     });
     sum = team.combine(sum, primitives::Sum{});
     extremes = team.combine(extremes, primitives::Sum{});
@@ -52,6 +58,19 @@ struct MomentVisitor {
   }
 
  private:
+  struct Particle {
+    float acceleration;
+    ParticleType type;
+  };
+
+  struct Child {
+    Multipole<float> multipole;
+    CloudData cloud;
+    float support;
+    float weakest;
+    bool is_active;
+  };
+
   struct Extremes {
     float support = 0;
     float least_support = infinity;

@@ -41,7 +41,7 @@ constexpr double power_weight(Term first, Term second) {
 /// P_n / (mass radius^n), from 0 to 1.
 template <int n>
 STARLING_INLINE float relative_power(const Multipole<float>& multipole) {
-  const float per_mass = multipole[0] > 0 ? 1 / multipole[0] : 0;
+  const float per_mass = multipole[0] > 0 ? quotient(1.0F, multipole[0]) : 0;
   float sum = 0;
   unrolled<harmonic_terms(n - 1), harmonic_terms(n)>([&](auto i) STARLING_INLINE_LAMBDA {
     constexpr int first = decltype(i)::value;
@@ -53,7 +53,7 @@ STARLING_INLINE float relative_power(const Multipole<float>& multipole) {
         sum += weight * (per_mass * multipole[first]) * (per_mass * multipole[second]);
     });
   });
-  return std::sqrt(maximum(sum, 0.0F));
+  return quick_sqrt(maximum(sum, 0.0F));
 }
 
 }  // namespace starling::sim::detail
