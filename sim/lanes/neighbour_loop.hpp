@@ -30,13 +30,15 @@ template <class Pass>
     const Index groups = simt::divide_up(size, lane_count);
     typename Pass::template Target<Lanes> targets[leaf_size / lane_count];
     typename Pass::template Sum<Lanes> sums[leaf_size / lane_count] = {};
-    Neighbourhood<Pass::is_symmetric> around{Box<float>::empty(), 0};
+    Box<float> box = Box<float>::empty();
+    float widest = 0;
     for (Index place = 0; place < groups * lane_count; ++place) {
       const auto& target = pending[minimum(place, size - 1)].target;  // spare lanes repeat the last target
       set_lane(targets[place / lane_count], place % lane_count, target);
-      around.box = Enclose{}(around.box, Box<float>::around(target.offset));
-      around.reach_squared = maximum(around.reach_squared, target.reach_squared);
+      box = Enclose{}(box, Box<float>::around(target.offset));
+      widest = maximum(widest, target.reach_squared);
     }
+    const Neighbourhood<Pass::is_symmetric> around{CentredBox::of(box), widest};
 
     const auto meet = [&](Index particle, Index lagging, const Vector3f& shift) STARLING_INLINE_LAMBDA {
       SourcePlace place = pass.place(particle, lagging);
@@ -55,7 +57,9 @@ template <class Pass>
       });
     };
     walk_neighbourhood(search, leaf, around, [&](Index near, const Vector3f& shift) STARLING_INLINE_LAMBDA {
-      if (Pass::wakes_sources && search.tree.may_coast()) stir(search.tree, near);
+      if (Pass::wakes_sources && search.tree.may_coast()) {
+        for (Index node = near; node != no_node;) node = stir(search.tree, node);
+      }
       const Index lagging = search.tree.if_lagging(near, search.tree.is_sparse());
       const Range inside = search.tree.particles[near];
       for (Index particle = inside.first; particle < inside.end(); ++particle) meet(particle, lagging, shift);

@@ -37,6 +37,24 @@ struct Box {
   }
 };
 
+/// A box in the form that measures to a point in the fewest steps.
+struct CentredBox {
+  Vector3f middle;
+  Vector3f half_sides;
+
+  STARLING_INLINE static CentredBox of(const Box<float>& box) {
+    const Vector3f middle = 0.5F * (box.low + box.high);
+    return {middle, maximum(box.high - middle, middle - box.low)};
+  }
+
+  [[nodiscard]] STARLING_INLINE float gap_squared(const Vector3f& point) const {
+    const Vector3f apart = point - middle;
+    const Vector3f gap =
+        maximum(Vector3f{absolute(apart.x), absolute(apart.y), absolute(apart.z)} - half_sides, Vector3f{});
+    return dot(gap, gap);
+  }
+};
+
 struct Enclose {
   template <class T>
   STARLING_INLINE Box<T> operator()(const Box<T>& a, const Box<T>& b) const {

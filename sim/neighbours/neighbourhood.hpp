@@ -10,15 +10,15 @@ namespace starling::sim::detail {
 
 template <bool is_symmetric>
 struct Neighbourhood {
-  Box<float> box;  ///< Around the targets, relative to their leaf's centre.
+  CentredBox box;  ///< Around the targets, relative to their leaf's centre.
   float reach_squared;
 
   /// `shift` is the node's centre, relative to the leaf's.
   [[nodiscard]] STARLING_INLINE bool touches(const NeighbourSearch& search, Index node, const Vector3f& shift,
                                              float blur, bool may_lag) const {
     const bool has_sources = search.has_sources == nullptr || search.has_sources[node];
-    const Box<float> other = search.tree.box[node].moved(shift);
-    return box.gap_squared(may_lag ? other.grown(blur) : other) <
+    const Box<float> other = search.tree.box[node].moved(shift - box.middle);
+    return Box<float>{-box.half_sides, box.half_sides}.gap_squared(may_lag ? other.grown(blur) : other) <
            (has_sources ? reach_squared_with(search, node, may_lag) : 0);
   }
 
@@ -29,7 +29,7 @@ struct Neighbourhood {
   }
 
   [[nodiscard]] STARLING_INLINE bool holds(const SourcePlace& place) const {
-    return box.gap_squared(Box<float>::around(place.offset)) <
+    return box.gap_squared(place.offset) <
            (is_symmetric ? maximum(reach_squared, place.reach_squared) : reach_squared);
   }
 };
@@ -40,14 +40,17 @@ class ImagesInReach {
   STARLING_INLINE ImagesInReach(const NeighbourSearch& search, Index leaf,
                                 const Neighbourhood<is_symmetric>& around, bool may_lag) {
     if (search.box.is_open()) return;
-    const float reach = std::sqrt(around.reach_squared_with(search, 0, may_lag));
+    const float reach_squared = around.reach_squared_with(search, 0, may_lag);
+    const float reach = reach_squared * inverse_sqrt(reach_squared);
     const Box<float> all = search.tree.box[0].moved(search.tree.node[0].seen_from(search.tree.node[leaf]));
-    const Box<float> shifts = Box<float>{around.box.low - all.high, around.box.high - all.low}.grown(reach);
+    const Box<float> own{around.box.middle - around.box.half_sides,
+                         around.box.middle + around.box.half_sides};
+    const Box<float> shifts = Box<float>{own.low - all.high, own.high - all.low}.grown(reach);
     const auto along = [](float low, float high, double period, int& first, int& count)
                            STARLING_INLINE_LAMBDA {
                              constexpr float rounding = 1e-4F;
                              if (period == 0) return;
-                             const float inverse = 1 / static_cast<float>(period);
+                             const float inverse = quotient(1.0F, static_cast<float>(period));
                              first = static_cast<int>(std::ceil(low * inverse - rounding));
                              count = static_cast<int>(std::floor(high * inverse + rounding)) - first + 1;
                            };

@@ -19,8 +19,8 @@ struct KernelValue {
 struct CubicSpline {
   template <class Real>
   STARLING_INLINE static KernelValue<Real> at(Real q) {
-    const Real outer = maximum(1.0F - q, Real{});
-    const Real inner = maximum(1.0F - 2.0F * q, Real{});
+    const Real outer = short_of_one(q, splat<Real>(1));
+    const Real inner = short_of_one(q, splat<Real>(2));
     const Real inner2 = inner * inner;
     const Real outer2 = outer * outer;
     return {2.0F * outer2 * outer - inner2 * inner, 6.0F * (inner2 - outer2)};
@@ -30,7 +30,7 @@ struct CubicSpline {
 struct WendlandC2 {
   template <class Real>
   STARLING_INLINE static KernelValue<Real> at(Real q) {
-    const Real rest = maximum(1.0F - q, Real{});
+    const Real rest = short_of_one(q, splat<Real>(1));
     const Real rest3 = rest * rest * rest;
     return {rest3 * rest * (1.0F + 4.0F * q), -20.0F * q * rest3};
   }

@@ -123,7 +123,8 @@ class Hydrodynamics {
                            static_cast<float>(gas.neighbours) / gas_.kernel.neighbours_per_weight(),
                            static_cast<float>(gas_.search.box.shortest_period()),
                            {static_cast<float>(gas.viscosity_floor), static_cast<float>(gas.viscosity)}};
-    run_pass(pass, active_.leaves(), tickets_, gas_loops().density, env_.executor());
+    run_pass(pass, active_.leaves(), gas.neighbours * particles.capacity, {tickets_}, gas_loops().density,
+             env_.executor());
   }
 
   void find_forces(const ParticleArrays& particles) const {
@@ -135,7 +136,8 @@ class Hydrodynamics {
                          settings_.gravity.is_mutual() || settings_.external.is_present(),
                          static_cast<float>(courant)};
     upsweep(tree_, ReachVisitor{pass.gas}, env_.executor());
-    run_pass(pass, active_.leaves(), tickets_ + 1, gas_loops().forces, env_.executor());
+    run_pass(pass, active_.leaves(), gas.neighbours * particles.capacity, {tickets_ + 1}, gas_loops().forces,
+             env_.executor());
   }
 
   Env env_;

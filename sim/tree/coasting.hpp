@@ -17,11 +17,15 @@ STARLING_INLINE Vector3d position_now(const ParticleArrays& particles, const Clo
   return particles.position[i] + clock->drift_factor(clock->lag(particles.level[i])) * particles.velocity[i];
 }
 
-/// Makes a leaf and its ancestors live in the next substep, as those with active particles will be anyway.
-STARLING_INLINE void stir(const TreeArrays& tree, Index node) {
-  while (node != no_node && tree.level[node] < tree.coasting.gate->first_active_level &&
-         simt::atomic_exchange(&tree.coasting.is_stirred[node], 1) == 0)
-    node = tree.parent[node];
+/// Makes a node live in the next substep, as those with active particles will be anyway. Returns the next one
+/// to stir, which is its parent or `no_node`.
+[[nodiscard]] STARLING_INLINE Index stir(const TreeArrays& tree, Index node) {
+  if (node == no_node) return no_node;
+  const Index parent = tree.parent[node];
+  return tree.level[node] < tree.coasting.gate->first_active_level &&
+                 simt::atomic_exchange(&tree.coasting.is_stirred[node], 1) == 0
+             ? parent
+             : no_node;
 }
 
 STARLING_INLINE bool is_live(const TreeArrays& tree, Index node) {

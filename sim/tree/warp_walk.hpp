@@ -10,6 +10,11 @@ namespace starling::sim::detail {
 
 using simt::warp_size;
 
+template <class Context>
+STARLING_DEVICE CentredBox box_around(const Context& context, const Vector3f& each_lanes_point) {
+  return CentredBox::of(simt::warp_reduce(context, Box<float>::around(each_lanes_point), Enclose{}));
+}
+
 /// A stack in shared memory that the lanes fill and empty together. Every lane holds the same size.
 struct WarpStack {
   Index* items;
@@ -18,7 +23,8 @@ struct WarpStack {
   template <class Context>
   STARLING_DEVICE void push_if(const Context& context, bool wanted, Index item) {
     const std::uint32_t lanes = context.ballot(wanted);
-    if (wanted) items[size + simt::rank_among(context, lanes)] = item;
+    const Index slot = size + simt::rank_among(context, lanes);
+    if (wanted) items[slot] = item;
     size += simt::count_ones(lanes);
   }
 
@@ -105,16 +111,20 @@ class OpenNodes {
   /// sets go to the highest lanes, so that their children are pushed on top.
   template <class Context>
   STARLING_DEVICE Index next(const Context& context) {
-    using namespace primitives;
     using namespace simt;
     const unsigned lane = context.lane();
     context.sync_warp();
-    const Range set = lane < (sets_.size > many ? 1 : sets_.size)
-                          ? Children{sets_.items[sets_.size - 1 - lane]}.range()
-                          : Range{0, 0};
+    const bool has_set = lane < (sets_.size > many ? 1 : sets_.size);
+    const Children children{has_set ? sets_.items[sets_.size - 1 - lane] : 0};
+    const Range set = children.range();
     context.sync_warp();
-    const Index end = warp_inclusive_scan(context, set.count, Sum{});
-    const bool fits = set.count > 0 && end <= warp_size;
+    // A running sum of the sizes, bit by bit: three ballots do not wait for each other as five shuffles
+    // would.
+    Index end = lane + 1;
+    STARLING_UNROLL
+    for (unsigned bit = 0; bit < 3; ++bit)
+      end += count_ones(context.ballot(((set.count - 1) >> bit & 1U) != 0) << (warp_size - 1 - lane)) << bit;
+    const bool fits = has_set && end <= warp_size;
     // Bit b marks the set whose first node goes to lane b.
     const std::uint32_t starts = context.merge_bits(fits ? 1U << (warp_size - end) : 0);
     sets_.size -= count_ones(starts);

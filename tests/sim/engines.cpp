@@ -7,6 +7,10 @@
 template <>
 inline constexpr starling::Index starling::sim::detail::few_particles<starling::tests::EmulatedExecutor> =
     1600;
+// And so that their jobs go in slices.
+template <>
+inline constexpr starling::Index starling::sim::detail::fewest_slices<
+    starling::sim::detail::GatedExecutor<starling::tests::EmulatedExecutor>> = 2;
 
 namespace starling::tests {
 

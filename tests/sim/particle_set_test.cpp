@@ -158,5 +158,26 @@ TEST_P(Population, StarsCanBeTheTargetsOfANeighbourPass) {
   }
 }
 
+TEST_P(Population, ANeighbourPassFindsPairsFarCloserThanALeafIsWide) {
+  constexpr double reach = 1e-4;
+  Dice dice(5);
+  Particles pairs;
+  for (int pair = 0; pair < 60; ++pair) {
+    const Vector3d star = dice.point();
+    const Vector3d direction = dice.point();
+    add(pairs, {.position = star, .type = ParticleType::star});
+    add(pairs, {.position = star + reach / 2 / length(direction) * direction, .type = ParticleType::gas});
+  }
+  Driver driver = start(pairs, without_gravity());
+  const auto found =
+      probes().gas_around_stars(driver.backend(), static_cast<float>(reach / driver.units().length), {},
+                                sim::detail::run_neighbour_pass<GasAroundStars>);
+  const std::vector<Index> origin = download_array(driver.backend(), driver.backend().particles().origin);
+  // Offsets are rounded to about 1e-7, or a thousandth of the reach, and the kernel's slope is 1.25 there.
+  for (std::size_t slot = 0; slot < origin.size(); ++slot)
+    EXPECT_NEAR(driver.units().mass * found[slot],
+                pairs.type[origin[slot]] == ParticleType::star ? 3.0 / 16 : 0, 5e-3);
+}
+
 }  // namespace
 }  // namespace starling::tests

@@ -170,7 +170,7 @@ Probes probes_for() {
             const GasAroundStars pass{
                 {tree, box, places.data(), nullptr}, backend.particles().type, reach, found.data()};
             executor.for_each(count, PlaceGas{pass});
-            run_pass(pass, {tree.leaf_node, tree.leaves()}, tickets.data(), on_cpu, executor);
+            run_pass(pass, {tree.leaf_node, tree.leaves()}, 0, {tickets.data()}, on_cpu, executor);
             return found.download();
           }};
 }
