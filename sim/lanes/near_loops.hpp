@@ -23,13 +23,18 @@ struct LeafTargets {
   TargetGroup groups[leaf_size / lane_count];
   Index particle[leaf_size];
   Index count = 0;
+  CentredBox box;
 
   // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): only the part in use is filled.
   STARLING_INLINE LeafTargets(const FmmArrays& gravity, Index leaf) {
     const Range range = gravity.tree.particles[leaf];
+    auto bounds = Box<float>::empty();
     for (Index index = range.first; index < range.end(); ++index) {
-      if (gravity.particles.is_active(index)) particle[count++] = index;
+      if (!gravity.particles.is_active(index)) continue;
+      particle[count++] = index;
+      bounds = Enclose{}(bounds, Box<float>::around(gravity.tree.body[index].offset));
     }
+    box = CentredBox::of(bounds);
     for (Index first = 0; first < count; first += lane_count) {
       TargetGroup& group = groups[first / lane_count];
       group.field = GravityField<Lanes>{};
@@ -62,8 +67,9 @@ class NearSum {
 
   STARLING_INLINE void add(SourceNode near) {
     const Range items = NearNode::items_of(gravity_, near.node);
-    if (maximum(maximum(sizes_[0], sizes_[1]), maximum(sizes_[2], sizes_[3])) + items.count > capacity)
-      empty_batch();
+    Index longest = 0;
+    for (const Index size : sizes_) longest = maximum(longest, size);
+    if (longest + items.count > capacity) empty_batch();
     const Node centre = gravity_.images.facing(gravity_.tree.node[leaf_], near.image);
     add(NearNode::of(gravity_, mac_, centre, near.node, gravity_.tree.is_sparse()), items, near.image);
   }
@@ -85,6 +91,11 @@ class NearSum {
         const Vector<Lanes> to_source = splat<Lanes>(source.offset) - group.offset;
         add_newtonian(field, to_source, dot(to_source, to_source), splat<Lanes>(source.mass));
       }
+      for (Index slot = 0; slot < sizes_[in_shell]; ++slot) {
+        const Body& source = bodies_[in_shell][slot];
+        add_outside_core(field, splat<Lanes>(source.offset) - group.offset, splat<Lanes>(source.mass),
+                         minimum(group.inverse_support, splat<Lanes>(inverse_supports_[slot])));
+      }
       for (Index slot = 0; slot < sizes_[touching]; ++slot) add_touching(field, first, slot);
       group.field += field;
     }
@@ -96,7 +107,7 @@ class NearSum {
   static constexpr Index capacity = 256;
 
   /// The lists of a batch.
-  enum Use : std::uint8_t { clear, touching, newtonian_p2l, softened_p2l, uses };
+  enum Use : std::uint8_t { clear, in_shell, touching, newtonian_p2l, softened_p2l, uses };
 
   struct Touch {
     Index item;
@@ -122,6 +133,8 @@ class NearSum {
     using Quad [[gnu::vector_size(sizeof(Body))]] = float;
     const Quad shift{node.shift.x, node.shift.y, node.shift.z, 0};
     Index clears = sizes_[clear];
+    Index shells = sizes_[in_shell];
+    Index touches = sizes_[touching];
     Index newtonians = sizes_[newtonian_p2l];
     for (Index item = items.first; item < items.end(); ++item) {
       const Quad moved = __builtin_bit_cast(Quad, *bodies++) + shift;
@@ -139,13 +152,20 @@ class NearSum {
         supports_[sizes_[softened_p2l]] = node.pair_support;
         bodies_[softened_p2l][sizes_[softened_p2l]++] = body;
       } else {
+        const PairLaw law = node.law_at(targets_.box.gap_squared(body.offset));
         const auto [support, close] = node.reach_of(gravity_, item);
         const float reach = maximum(maximum(mac_.support, support), close);
-        touches_[sizes_[touching]] = {item, image, 1 / support, close * close,
-                                      reach < NearMac::narrow_support * mac_.radius ? reach * reach : 0};
-        bodies_[touching][sizes_[touching]++] = body;
+        inverse_supports_[shells] = 1 / support;
+        touches_[touches] = {item, image, 1 / support, close * close,
+                             reach < NearMac::narrow_support * mac_.radius ? reach * reach : 0};
+        bodies_[clear][clears] = bodies_[in_shell][shells] = bodies_[touching][touches] = body;
+        clears += static_cast<Index>(law == PairLaw::newtonian);
+        shells += static_cast<Index>(law == PairLaw::outside_core);
+        touches += static_cast<Index>(law == PairLaw::any);
       }
     }
+    sizes_[in_shell] = shells;
+    sizes_[touching] = touches;
     sizes_[clear] = clears;
     sizes_[newtonian_p2l] = newtonians;
   }
@@ -206,7 +226,8 @@ class NearSum {
   Index sizes_[uses] = {};
   Body bodies_[uses][capacity];
   Touch touches_[capacity];
-  float supports_[capacity];  ///< For `softened_p2l`.
+  float inverse_supports_[capacity];  ///< For `in_shell`.
+  float supports_[capacity];          ///< For `softened_p2l`.
 };
 
 }  // namespace

@@ -59,6 +59,11 @@ TEST(Softening, IsTheFieldOfTheSplineDensity) {
     const double outside = integral(u, 3, [](double q) { return shell_mass(q) / q; }) / h;
     EXPECT_NEAR(field.acceleration.x, u > 0 ? 2 * inside / r : 0, 1e-4) << u;
     EXPECT_NEAR(field.potential, -2 * (inside + outside), 1e-5) << u;
+    if (u < 0.5) continue;
+    GravityField<double> shell{};
+    add_outside_core(shell, {r, 0, 0}, 2.0, 1 / h);
+    EXPECT_NEAR(shell.acceleration.x, 2 * inside / r, 1e-4) << u;
+    EXPECT_NEAR(shell.potential, -2 * (inside + outside), 1e-5) << u;
   }
 }
 

@@ -7,17 +7,18 @@
 #pragma once
 
 #include "sim/execution/subset.hpp"
+#include "sim/execution/tickets.hpp"
 #include "sim/gravity/fmm/mac.hpp"
 #include "sim/gravity/fmm/node_lists.hpp"
 
 namespace starling::sim::detail {
 
-/// What the walk leaves in a node.
+/// What a node gets from its parent, and what the walk then leaves in a leaf.
 union alignas(16) NodeLists {
-  struct OfParent {
-    Index deferred;  ///< The sources that its children decide on.
+  struct alignas(16) Inherited {
+    Index deferred;  ///< The sources to decide on.
     Lineage lineage;
-  } of_parent;
+  } inherited;
   struct OfLeaf {
     Index near;
     Index m2p;
@@ -32,7 +33,7 @@ struct FarField {
   StoredLocal* local;
   NodeLists* lists;
   ListPool pool;
-  std::uint32_t* is_done;  ///< Per node.
+  std::uint32_t* is_ready;  ///< Per node: whether its parent is done.
   Index* far_tickets;
   Index* near_tickets;
   Index* close_leaves;  ///< Those in which the near field has met a close pair, in any order.
@@ -51,7 +52,8 @@ struct BeginWalk {
 
   STARLING_DEVICE void operator()(Index item) const {
     const Subset& targets = nodes.count.value() > 0 ? nodes : leaves;
-    for (Index place = item; place < targets.count.value(); place += threads) far.is_done[targets[place]] = 0;
+    for (Index place = item; place < targets.count.value(); place += threads)
+      far.is_ready[targets[place]] = 0;
     for (Index word = item; word < images * warp_size; word += threads) {
       const Index image = word / warp_size;
       const Index next = image + 1 < images ? image + 1 : end_of_list;
@@ -106,17 +108,16 @@ struct FarFieldKernel {
   FmmArrays gravity;
   FarField far;
   Subset nodes;  ///< None in a sparse substep, so no node lags.
+  Tickets tickets;
 
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
     const Index count = nodes.count.value();
     if (count == 0) return;
     ChunkSupply supply;
-    for (;;) {
-      const Index ticket = simt::draw_warp_ticket(context, far.far_tickets);
-      if (ticket >= count) return;
-      visit(context, shared.of_warp[context.warp()], supply, nodes[ticket]);
-    }
+    tickets.for_each(context, count, nullptr, [&](Index item) STARLING_INLINE_LAMBDA {
+      visit(context, shared.of_warp[context.warp()], supply, nodes[item]);
+    });
   }
 
  private:
@@ -130,10 +131,10 @@ struct FarFieldKernel {
     ListWriter m2p(shared.m2p);
     Local<float> local{};
 
-    const auto parent = index == 0 ? NodeLists::OfParent{0, Lineage::of_none()}
-                                   : wait_for(context, gravity.tree.parent[index]);
+    const auto parent =
+        index == 0 ? NodeLists::Inherited{0, Lineage::of_none()} : wait_for_parent(context, index);
     const Lineage lineage = target.descend_from(parent.lineage);
-    if (context.lane() == 0 && !target.node().is_leaf()) far.lists[index].of_parent.lineage = lineage;
+    context.prefetch(&far.local[index].terms[context.lane()]);
 
     for (Index inherited = parent.deferred;;) {
       // The sources of one image are finished before those of the next are begun.
@@ -164,39 +165,43 @@ struct FarFieldKernel {
       target.face(gravity, far.pool.image_of(inherited));
     }
 
-    if (context.lane() == 0 && target.node().is_leaf())
-      far.lists[index].of_leaf = {remaining.head(), m2p.head(), target.allowed_error()};
-    if (context.lane() == 0 && !target.node().is_leaf())
-      far.lists[index].of_parent.deferred = remaining.head();
     add_up_lanes(context, local, index == 0 ? nullptr : far.local[index].terms, shared.local);
-    if (target.image() != home_image) target.face(gravity, home_image);
-    hand_down(context, target.node(), index, shared.local);
+    if (target.node().is_leaf())
+      return store_leaf(context, index, {remaining.head(), m2p.head(), target.allowed_error()}, shared.local);
+    hand_down(context, index, {remaining.head(), lineage}, shared.local);
   }
 
   template <class Context>
-  [[nodiscard]] STARLING_DEVICE NodeLists::OfParent wait_for(const Context& context, Index parent) const {
-    while (context.ballot(simt::load_acquire(&far.is_done[parent]) == 0) != 0) context.pause();
-    return far.lists[parent].of_parent;
+  [[nodiscard]] STARLING_DEVICE NodeLists::Inherited wait_for_parent(const Context& context,
+                                                                     Index index) const {
+    while (context.ballot(simt::load_acquire(&far.is_ready[index]) == 0) != 0) context.pause();
+    return far.lists[index].inherited;
   }
 
-  /// An inner node applies L2L for each child, then marks itself done. A leaf stores its expansion for L2P.
   template <class Context>
-  STARLING_DEVICE void hand_down(const Context& context, const Node& node, Index index,
+  STARLING_DEVICE void store_leaf(const Context& context, Index index, const NodeLists::OfLeaf& lists,
+                                  const Local<float>& total) const {
+    for (int term = static_cast<int>(context.lane()); term < harmonic_terms(expansion_order); term += 32)
+      far.local[index][term] = total[term];
+    if (context.lane() > 0) return;
+    far.lists[index].of_leaf = lists;
+    far.is_ready[index] = 0;  // the near field has another use for it
+  }
+
+  /// L2L, with a child in each lane.
+  template <class Context>
+  STARLING_DEVICE void hand_down(const Context& context, Index index, const NodeLists::Inherited& inherited,
                                  const Local<float>& total) const {
-    if (node.is_leaf()) {
-      for (int term = static_cast<int>(context.lane()); term < harmonic_terms(expansion_order); term += 32) {
-        far.local[index][term] = total[term];
-      }
-      return;
-    }
+    const Node node = gravity.tree.node[index];
     const Range children = node.children.range();
-    if (context.lane() < children.count) {
-      const Node child = gravity.tree.node[children.first + context.lane()];
-      far.local[children.first + context.lane()] =
-          StoredLocal{l2l<expansion_order>(total, node.radius, child.seen_from(node), child.radius)};
-    }
-    context.sync_warp();  // orders the other lanes' writes before the release
-    if (context.lane() == 0) simt::store_release(&far.is_done[index], 1);
+    // The lists were written before the last barrier, so each lane's release covers them.
+    if (context.lane() >= children.count) return;
+    const Index child = children.first + context.lane();
+    const Node below = gravity.tree.node[child];
+    far.local[child] =
+        StoredLocal{l2l<expansion_order>(total, node.radius, below.seen_from(node), below.radius)};
+    far.lists[child].inherited = inherited;
+    simt::store_release(&far.is_ready[child], 1);
   }
 };
 

@@ -14,7 +14,8 @@
 
 namespace starling::sim::detail {
 
-enum class Action : std::uint8_t {
+// NOLINTNEXTLINE(performance-enum-size): a GPU needs more instructions for less than a word
+enum class Action : std::uint32_t {
   ignore,
   m2l,    ///< Add its multipole to the target's local expansion.
   m2p,    ///< Add its multipole's field at each of the target's particles.
@@ -134,9 +135,8 @@ class Mac {
     const float t = target_radius * inverse_r;
     const float s = source_radius * inverse_r;
     const float clearance = 1 - t - s;
-    if (t > widest_target_) return false;
     const float support = maximum(support_, source_mac.support) * inverse_r;
-    if (!(clearance > 0 && support < 1)) return false;
+    if (!((t <= widest_target_) & (clearance > 0) & (support < 1))) return false;
 
     // The leading truncation error, relative to the source's force M / r²:
     //
@@ -165,9 +165,9 @@ class Mac {
       const float depth = maximum(1 - quotient(gap, support), 0.0F);
       error += 8 * convergence * (depth * depth) * (depth * depth);
     }
-    return error < harmless_error_ * convergence ||
-           error * source_mac.mass * Tolerance::crowding(target_radius, source_radius) <
-               allowed_error_ * r2 * convergence;
+    return (error < harmless_error_ * convergence) |
+           (error * source_mac.mass * Tolerance::crowding(target_radius, source_radius) <
+            allowed_error_ * r2 * convergence);
   }
 
   /// Whether the source is within the softening, and so small that the points of a cloud can stand for it.
@@ -182,8 +182,8 @@ class Mac {
       const float error =
           gravity.tolerance.softened_weight * s * s * s * (2 * source_mac.high_power + 0.4F * s) +
           (is_sparse_ ? quotient(blurred_moment, distance * distance) : 0);
-      return s < largest_cloud &&
-             (error < harmless_error_ || error * source_mac.mass < allowed_error_ * distance * distance);
+      return (s < largest_cloud) &
+             ((error < harmless_error_) | (error * source_mac.mass < allowed_error_ * distance * distance));
     };
     // Most sources fail before anything more is loaded.
     const float widest = maximum(support_, source_mac.support);
@@ -203,6 +203,7 @@ class Mac {
   [[nodiscard]] STARLING_INLINE float nearest_squared(const FmmArrays& gravity, const Vector3f& point) const {
     const Range particles = gravity.tree.particles[index_];
     float nearest = infinity;
+    STARLING_UNROLL_TWICE
     for (Index particle = particles.first; particle < particles.end(); ++particle) {
       const Vector3f gap = point - gravity.tree.body[particle].offset;
       nearest = minimum(nearest, dot(gap, gap));

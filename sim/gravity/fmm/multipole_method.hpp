@@ -98,7 +98,7 @@ class MultipoleMethod {
     far_.pool.capacity = static_cast<Index>(chunks);
     return {room_for(far_.local, nodes),
             room_for(far_.lists, nodes),
-            room_for(far_.is_done, nodes),
+            room_for(far_.is_ready, nodes),
             room_for(far_.far_tickets, 1),
             room_for(far_.near_tickets, 1),
             room_for(far_.close_leaves, tree_.leaf_capacity),
@@ -115,12 +115,16 @@ class MultipoleMethod {
     return arrays;
   }
 
+  /// The length of the lists measures the work, whatever the accuracy and the box.
+  [[nodiscard]] std::uint64_t slices() const { return simt::divide_up(list_chunks_, 1U << 22U); }
+
   void find_far_field(const ParticleArrays& particles) const {
     // A small grid, since few nodes may be active.
     env_.executor().for_each(BeginWalk::threads,
                              BeginWalk{far_, active_.nodes(), active_.leaves(), fmm_.images.count});
-    env_.executor().launch(FarFieldKernel{arrays_for(particles), far_, active_.nodes()},
-                           simt::divide_up(tree_.node_capacity, FarFieldKernel::warps));
+    launch_in_slices(env_.executor(),
+                     FarFieldKernel{arrays_for(particles), far_, active_.nodes(), {far_.far_tickets}},
+                     slices(), simt::divide_up(tree_.node_capacity, FarFieldKernel::warps));
     if (has_levels_) {
       env_.executor().launch(RootWalkKernel{arrays_for(particles), far_, active_.nodes(), active_.leaves()},
                              tree_.leaf_capacity);
@@ -142,10 +146,14 @@ class MultipoleMethod {
       const bool may_be_tiny = has_levels_ || scale_.particles <= fewest_leaves * leaf_size;
       LeafSharing sharing{may_be_tiny ? fewest_leaves : 0, has_levels_ ? few / leaf_size : 0};
       if (is_small) sharing.by_4 = ~Index{0};
-      const auto launch = [&](const auto& kernel) { env_.executor().launch(kernel, tree_.leaf_capacity); };
-      if (may_be_tiny) launch(NearFieldKernel<12>{arrays, far_, leaves, sharing});
-      if (is_small || has_levels_) launch(NearFieldKernel<4>{arrays, far_, leaves, sharing});
-      if (!is_small) launch(NearFieldKernel<1>{arrays, far_, leaves, sharing});
+      const Tickets tickets{far_.near_tickets};
+      const auto launch = [&](const auto& kernel, std::uint64_t in_slices) {
+        launch_in_slices(env_.executor(), kernel, in_slices, tree_.leaf_capacity);
+      };
+      if (may_be_tiny) launch(NearFieldKernel<12>{arrays, far_, leaves, sharing, tickets}, 1);
+      if (is_small || has_levels_)
+        launch(NearFieldKernel<4>{arrays, far_, leaves, sharing, tickets}, slices() / 4 + 1);
+      if (!is_small) launch(NearFieldKernel<1>{arrays, far_, leaves, sharing, tickets}, slices());
       env_.executor().launch(CloseFieldKernel{arrays, far_}, tree_.leaf_capacity);
     }
   }

@@ -8,7 +8,6 @@
 // A leaf that has a pair too close for single precision is only listed, and `CloseFieldKernel` does it again.
 #pragma once
 
-#include "primitives/cooperative/block.hpp"
 #include "sim/gravity/fmm/far_field_kernel.hpp"
 #include "sim/gravity/fmm/near_stream.hpp"
 #include "sim/gravity/fmm/p2l.hpp"
@@ -64,13 +63,13 @@ struct NearFieldKernel {
   static constexpr bool shares_leaves = warps_per_leaf > 1;
   static constexpr unsigned warps = shares_leaves ? warps_per_leaf : 4;
   static constexpr unsigned threads = warps * warp_size;
-  static constexpr unsigned blocks_per_multiprocessor = 16 / warps;
+  static constexpr unsigned blocks_per_multiprocessor = shares_leaves ? 16 / warps : 5;
   /// One of 12 warps gets too few sources to repay an expansion of its own.
   static constexpr bool uses_p2l = warps_per_leaf < 12;
 
   template <Index batch_size>
   struct WarpShared {
-    using Batch = PairBatch<uses_p2l ? batch_size : 64>;
+    using Batch = PairBatch<uses_p2l ? batch_size : 128>;
 
     typename Batch::Shared batch;
     NearNode nodes[nodes_per_chunk];
@@ -84,46 +83,46 @@ struct NearFieldKernel {
     StoredGravity shares[shares_leaves ? warps * warp_size : 1];
     Index ticket;
   };
-  using Shared = BlockShared<288>;
-  using TightShared = BlockShared<160>;
+  using Shared = BlockShared<400>;
+  using TightShared = BlockShared<176>;
 
   FmmArrays gravity;
   FarField far;
   Subset leaves;
   LeafSharing sharing;
+  Tickets tickets;
 
   template <class Context, Index batch_size>
   STARLING_DEVICE void operator()(const Context& context, BlockShared<batch_size>& shared) const {
     const Index count = leaves.count.value();
     if (sharing.warps_for(count, gravity.tree.is_sparse()) != warps_per_leaf) return;
-    WarpShared<batch_size>& own = shared.of_warp[context.warp()];
-    for (;;) {
-      const Index ticket = shares_leaves ? simt::draw_block_ticket(context, far.near_tickets, shared.ticket)
-                                         : simt::draw_warp_ticket(context, far.near_tickets);
-      if (ticket >= count) return;
-      const Index leaf = leaves[ticket];
-      typename WarpShared<batch_size>::Batch batch(own.batch);
-      const NearMac mac = NearMac::of(gravity, leaf, far.lists[leaf].of_leaf.allowed_error,
-                                      shares_leaves && gravity.tree.is_sparse());
-      const Index targets = begin(context, own, leaf, mac, batch);
-      GravityField<float> field = sum_near_list(context, own, leaf, mac.for_targets(targets), targets, batch);
-      field += m2p<warps_per_leaf>(context, gravity, far, leaf,
-                                   own.targets.target[context.lane() & (team_for(targets) - 1)].offset,
-                                   team_for(targets));
-      if constexpr (shares_leaves) {
-        shared.shares[context.thread()] = {field};
-        context.sync_block();
-        if (context.warp() > 0) continue;
-        for (unsigned warp = 1; warp < warps; ++warp)
-          field += shared.shares[warp * warp_size + context.lane()];
-      }
-      if (context.lane() < targets)
-        gravity.particles.gravity[gravity.tree.particles[leaf].first + own.targets.place[context.lane()]] = {
-            field};
-    }
+    tickets.for_each(context, count, shares_leaves ? &shared.ticket : nullptr,
+                     [&](Index item) STARLING_INLINE_LAMBDA { visit(context, shared, leaves[item]); });
   }
 
  private:
+  template <class Context, Index batch_size>
+  STARLING_DEVICE void visit(const Context& context, BlockShared<batch_size>& shared, Index leaf) const {
+    WarpShared<batch_size>& own = shared.of_warp[context.warp()];
+    const NearMac mac = NearMac::of(gravity, leaf, far.lists[leaf].of_leaf.allowed_error,
+                                    shares_leaves && gravity.tree.is_sparse());
+    typename WarpShared<batch_size>::Batch batch(own.batch, mac);
+    const Index targets = begin(context, own, leaf, mac, batch);
+    GravityField<float> field = sum_near_list(context, own, leaf, mac.for_targets(targets), targets, batch);
+    field += m2p<warps_per_leaf>(context, gravity, far, leaf,
+                                 own.targets.target[context.lane() & (team_for(targets) - 1)].offset,
+                                 team_for(targets));
+    if constexpr (shares_leaves) {
+      shared.shares[context.thread()] = {field};
+      context.sync_block();
+      if (context.warp() > 0) return;
+      for (unsigned warp = 1; warp < warps; ++warp) field += shared.shares[warp * warp_size + context.lane()];
+    }
+    if (context.lane() < targets)
+      gravity.particles.gravity[gravity.tree.particles[leaf].first + own.targets.place[context.lane()]] = {
+          field};
+  }
+
   /// Lists the leaf's active particles, and returns how many there are. One of the warps that share the leaf
   /// takes its local expansion, and one its own particles as sources.
   template <class Context, class Own, class Batch>
@@ -145,10 +144,15 @@ struct NearFieldKernel {
     for (unsigned term = lane; term < harmonic_terms(expansion_order); term += warp_size)
       own.local.terms[term] = share == 0 ? far.local[leaf].terms[term] : 0;
     context.sync_warp();
-    own.targets.target[lane] = simt::shuffle(
-        context, PairTargets::Target{body.offset, quotient(1.0F, support)}, own.targets.place[lane]);
-    batch.add_touching_if(context, share == warps_per_leaf - 1 && lane < range.count, body,
-                          [&] { return Reach{support, NearNode::own(gravity, mac, leaf).reach.close}; });
+    const auto target = simt::shuffle(context, PairTargets::Target{body.offset, quotient(1.0F, support)},
+                                      own.targets.place[lane]);
+    const CentredBox box = box_around(context, target.offset);
+    own.targets.target[lane] = target;
+    if (lane == 0) own.targets.box = box;
+    context.sync_warp();
+    batch.add_softened_source(
+        context, share == warps_per_leaf - 1 && lane < range.count ? PairLaw::any : PairLaw::newtonian, body,
+        [&] { return Reach{support, NearNode::own(gravity, mac, leaf).reach.close}; });
     batch.mark_as_own();
     return count;
   }
@@ -186,10 +190,15 @@ struct NearFieldKernel {
       const float r2 = dot(body.offset, body.offset);
       const bool is_p2l = uses_p2l & (r2 >= source.node.p2l_beyond) & (body.mass <= source.node.heaviest);
       const bool is_p2p = !is_p2l & (body.mass > 0);
-      const bool is_clear = r2 > source.node.clear_beyond;
-      batch.add_clear_if(context, is_p2p && is_clear, body);
-      batch.add_touching_if(context, is_p2p && !is_clear, body,
-                            [&] { return source.node.reach_of(gravity, source.item); });
+      const bool may_touch = is_p2p & (r2 <= source.node.clear_beyond);
+      PairLaw law = PairLaw::newtonian;
+      if (context.ballot(may_touch) != 0) {
+        const PairLaw by_gap = source.node.law_at(own.targets.box.gap_squared(body.offset));
+        law = may_touch ? by_gap : law;
+        batch.add_softened_source(context, law, body,
+                                  [&] { return source.node.reach_of(gravity, source.item); });
+      }
+      batch.add_clear_if(context, is_p2p & (law == PairLaw::newtonian), body);
       if constexpr (uses_p2l) {
         const float support = source.node.pair_support;
         if (context.ballot(is_p2l & (r2 < support * support)) == 0) {
@@ -210,10 +219,9 @@ struct NearFieldKernel {
     return batch.is_full();
   }
 
-  /// Only once, though several warps share the leaf. Nothing waits for a leaf, so its `is_done` is still
-  /// zero.
+  /// Only once, though several warps share the leaf. The far field has left its `is_ready` at zero.
   STARLING_DEVICE void list_as_close(Index leaf) const {
-    if (simt::atomic_add(&far.is_done[leaf], 1) == 0)
+    if (simt::atomic_add(&far.is_ready[leaf], 1) == 0)
       far.close_leaves[simt::atomic_add(far.close_count, 1)] = leaf;
   }
 };

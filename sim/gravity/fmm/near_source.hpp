@@ -12,6 +12,13 @@ struct Reach {
   float close;  ///< As `Tolerance::close_distance`.
 };
 
+/// Which formula serves all the pairs of a source with a leaf's targets. They cost about 1, 2 and 3.
+enum class PairLaw : std::uint32_t {  // NOLINT(performance-enum-size): as for `Action`
+  newtonian,
+  outside_core,
+  any
+};
+
 /// A node of the list, as the target leaf sees it. Its items are its particles, or its marked points.
 struct alignas(16) NearNode {
   /// The errors of a leaf's particles mostly cancel, so each counts for only this part of the leaf's mass.
@@ -59,7 +66,7 @@ struct alignas(16) NearNode {
             0,
             infinity,
             infinity,
-            mac.support,
+            infinity,
             leaf,
             {-1, gravity.tolerance.close_distance(mac.radius, mac.least_support)},
             0};
@@ -79,6 +86,15 @@ struct alignas(16) NearNode {
     if (may_lag && age > 0 && body.mass > 0)
       body.offset += age * vector_cast<float>(gravity.particles.velocity[item]);
     return body;
+  }
+
+  /// For a source that is this far from the box around the targets.
+  [[nodiscard]] STARLING_INLINE PairLaw law_at(float gap_squared) const {
+    const float outer = maximum(pair_support, reach.close);
+    const float inner = maximum(0.5F * pair_support, reach.close);
+    return gap_squared > outer * outer   ? PairLaw::newtonian
+           : gap_squared > inner * inner ? PairLaw::outside_core
+                                         : PairLaw::any;
   }
 
   [[nodiscard]] STARLING_INLINE Reach reach_of(const FmmArrays& gravity, Index item) const {

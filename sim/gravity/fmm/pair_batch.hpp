@@ -1,5 +1,5 @@
 // P2P on the GPU. A warp gathers sources in shared memory, and then sums them for the active particles of a
-// leaf. Those that touch the leaf are kept apart from those that are clear of it, whose loop needs no test.
+// leaf. It keeps a list for each `PairLaw`, and has a loop for each.
 //
 // A leaf seldom fills a warp, so the lanes form teams. Each team holds all the targets, four to a lane, and
 // takes its share of the sources. A source that is read then serves several targets, and one loop serves any
@@ -18,27 +18,37 @@ struct PairTargets {
     float inverse_support;
   };
   Target target[warp_size];
+  CentredBox box;
   std::uint8_t place[warp_size];  ///< In the leaf.
 };
 
 template <Index capacity>
 class PairBatch {
   static constexpr unsigned rows = 4;
+  static constexpr Index most_softened = capacity * 3 / 4 - warp_size;
+  static_assert(capacity >= rows * warp_size);
 
  public:
   struct alignas(8) Touch {
     float inverse_support;
     float close_squared;
   };
-  /// Sources that touch fill it from the front, and the others from the back.
+  /// Newtonian sources fill it from the back down to a divide. Those outside the core fill it from the divide
+  /// down, and the rest from the front.
   struct Shared {
-    Body body[capacity > rows* warp_size ? capacity : rows* warp_size];
-    Touch touch[capacity];
+    Body body[capacity];
+    Touch touch[most_softened];
   };
 
-  STARLING_DEVICE explicit PairBatch(Shared& shared) : shared_(shared) {}
+  STARLING_DEVICE PairBatch(Shared& shared, const NearMac& mac)
+      : shared_(shared),
+        divide_(mac.support < NearMac::narrow_support * mac.radius
+                    ? simt::at_least(capacity / 3, 2 * warp_size)
+                    : most_softened) {}
 
-  [[nodiscard]] STARLING_DEVICE bool is_full() const { return clear_ - touching_ < warp_size; }
+  [[nodiscard]] STARLING_DEVICE bool is_full() const {
+    return minimum(clear_ - divide_, shell_ - touching_) < warp_size;
+  }
   [[nodiscard]] STARLING_DEVICE bool has_close_pair() const { return least_excess_ < 0; }
 
   /// The target leaf's own particles come first, so that each finds itself at its own place.
@@ -51,19 +61,23 @@ class PairBatch {
     if (is_wanted) shared_.body[clear_ + simt::rank_among(context, lanes)] = source;
   }
 
-  /// `reach_of()` gives the source's `Reach`.
+  /// Newtonian sources are left out. `reach_of()` gives the source's `Reach`.
   template <class Context, class ReachOf>
-  STARLING_DEVICE void add_touching_if(const Context& context, bool is_wanted, const Body& source,
-                                       const ReachOf& reach_of) {
-    const std::uint32_t lanes = context.ballot(is_wanted);
-    if (is_wanted) {
-      const Index slot = touching_ + simt::rank_among(context, lanes);
+  STARLING_DEVICE void add_softened_source(const Context& context, PairLaw law, const Body& source,
+                                           const ReachOf& reach_of) {
+    const std::uint32_t touching = context.ballot(law == PairLaw::any);
+    const std::uint32_t in_shell = context.ballot(law == PairLaw::outside_core);
+    shell_ -= simt::count_ones(in_shell);
+    if (law != PairLaw::newtonian) {
+      const bool touches = law == PairLaw::any;
+      const Index slot =
+          (touches ? touching_ : shell_) + simt::rank_among(context, touches ? touching : in_shell);
       const auto [support, close] = reach_of();
       shared_.body[slot] = source;
       shared_.touch[slot] = {quotient(1.0F, support), close * close};
       reach_ = maximum(reach_, maximum(support, close));
     }
-    touching_ += simt::count_ones(lanes);
+    touching_ += simt::count_ones(touching);
   }
 
   /// Empties the batch. Lane i gets the field at target i, of `count`.
@@ -92,8 +106,11 @@ class PairBatch {
       for (Index slot = first; slot < touching_; slot += teams) add_touching<false>(own, places, slot, 0);
     }
     STARLING_DO_NOT_UNROLL
+    for (Index slot = shell_ + first; slot < divide_; slot += teams) add_in_shell(own, slot);
+    STARLING_DO_NOT_UNROLL
     for (Index slot = clear_ + first; slot < capacity; slot += teams) add_clear(own, shared_.body[slot]);
     own_ = touching_ = 0;
+    shell_ = divide_;
     clear_ = capacity;
     reach_ = 0;
 
@@ -128,6 +145,16 @@ class PairBatch {
     }
   }
 
+  STARLING_DEVICE void add_in_shell(Rows& own, Index slot) const {
+    const Body source = shared_.body[slot];
+    const float inverse_support = shared_.touch[slot].inverse_support;
+    STARLING_UNROLL
+    for (unsigned row = 0; row < rows; ++row) {
+      add_outside_core(own.field[row], source.offset - own.target[row].offset, source.mass,
+                       minimum(own.target[row].inverse_support, inverse_support));
+    }
+  }
+
   template <bool is_narrow>
   STARLING_DEVICE void add_touching(Rows& own, const std::uint8_t* places, Index slot, float reach_squared) {
     const Body source = shared_.body[slot];
@@ -159,8 +186,10 @@ class PairBatch {
   }
 
   Shared& shared_;
+  Index divide_;
   Index own_ = 0;
   Index touching_ = 0;
+  Index shell_ = divide_;
   Index clear_ = capacity;
   float reach_ = 0;         ///< The longest support or close distance of those that this lane has added.
   float least_excess_ = 0;  ///< Of a pair's r² over its close distance's.

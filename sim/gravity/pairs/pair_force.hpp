@@ -52,6 +52,26 @@ struct PointField {
   Real force_factor;
 };
 
+/// The spline's field over Newton's from r = h / 2 on, where w is 1 - r / h, or zero beyond h.
+template <class Real>
+STARLING_INLINE PointField<Real> shell_factors(Real w) {
+  using S = Scalar<Real>;
+  const Real w4 = (w * w) * (w * w);
+  return {1 - w4 * w * (S(3.2) - S(32.0 / 15) * w), 1 - w4 * (16 + w * (S(32.0 / 3) * w - S(25.6)))};
+}
+
+/// For a pair that is at least half its support apart.
+template <class Real>
+STARLING_INLINE void add_outside_core(GravityField<Real>& field, const Vector<Real>& to_source, Real mass,
+                                      Real inverse_h) {
+  const Real r2 = dot(to_source, to_source);
+  const Real inverse_r = inverse_sqrt(r2);
+  const PointField<Real> factors = shell_factors(short_of_one(r2 * inverse_r, inverse_h));
+  const Real psi = mass * inverse_r;
+  field.potential -= psi * factors.psi;
+  field.acceleration += psi * (inverse_r * inverse_r) * factors.force_factor * to_source;
+}
+
 /// The mass is spread as a cubic spline of radius h (Springel 2005, MNRAS 364, 1105, eq. 4); the polynomials
 /// are that density's enclosed mass and potential. With h = 0, coincident particles give a field that is not
 /// finite.
@@ -60,18 +80,15 @@ STARLING_INLINE PointField<Real> softened_point(Real r2, Real inverse_h) {
   using S = Scalar<Real>;
   constexpr S tiny = std::is_same_v<S, double> ? 1e-300 : 1e-37;
   const Real inverse_r = inverse_sqrt(maximum(r2, splat<Real>(tiny)));
-  // 1 - r / h, and zero for an infinite r2 too. The outer shell takes a multiple of w^4 from Newton's law.
-  const Real w = short_of_one(r2 * inverse_r, inverse_h);
-  const Real w4 = (w * w) * (w * w);
+  const Real w = short_of_one(r2 * inverse_r, inverse_h);  // zero for an infinite r2 too
+  const PointField<Real> shell = shell_factors(w);
   const Real u = 1 - w;
   const Real u2 = u * u;
 
   const auto is_core = w > S(0.5);
   const Real unit = select(is_core, inverse_h, inverse_r);
-  const Real psi = select(is_core, S(2.8) - u2 * (S(16.0 / 3) + u2 * (S(6.4) * u - S(9.6))),
-                          1 - w4 * w * (S(3.2) - S(32.0 / 15) * w));
-  const Real force_factor =
-      select(is_core, S(32.0 / 3) + u2 * (32 * u - S(38.4)), 1 - w4 * (16 + w * (S(32.0 / 3) * w - S(25.6))));
+  const Real psi = select(is_core, S(2.8) - u2 * (S(16.0 / 3) + u2 * (S(6.4) * u - S(9.6))), shell.psi);
+  const Real force_factor = select(is_core, S(32.0 / 3) + u2 * (32 * u - S(38.4)), shell.force_factor);
   return {unit * psi, unit * unit * unit * force_factor};
 }
 
