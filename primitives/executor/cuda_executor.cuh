@@ -51,19 +51,6 @@ __global__ void set_condition([[maybe_unused]] Handle handle, [[maybe_unused]] c
 #endif
 }
 
-/// Turing is the smallest card: its multiprocessor holds 1,024 threads and 64 KB of shared memory (CUDA C++
-/// Programming Guide, "Compute Capabilities"). Every build without a card, and so CI, compiles for it.
-template <class Kernel>
-constexpr unsigned resident_blocks() {
-#if __CUDA_ARCH__ == 750
-  static_assert(Kernel::threads <= 1024, "a block has more threads than Turing holds");
-  static_assert(sizeof(TightShared<Kernel>) <= 64 * 1024, "a block has more shared memory than Turing");
-  return at_most(Kernel::blocks_per_multiprocessor, 1024 / Kernel::threads);
-#else
-  return Kernel::blocks_per_multiprocessor;
-#endif
-}
-
 #ifdef __CUDA_ARCH__
 inline constexpr int compiled_architecture = __CUDA_ARCH__ / 10;
 #else
@@ -73,6 +60,22 @@ inline constexpr int compiled_architecture = 0;
 template <class Kernel>
 using SharedHere =
     std::conditional_t<has_tight_shared(compiled_architecture), TightShared<Kernel>, typename Kernel::Shared>;
+
+/// Turing is the smallest card: its multiprocessor holds 1,024 threads and 64 KB of shared memory (CUDA C++
+/// Programming Guide, "Compute Capabilities"). Every build without a card, and so CI, compiles for it.
+template <class Kernel>
+constexpr unsigned resident_blocks() {
+  unsigned wanted = Kernel::blocks_per_multiprocessor;
+  if constexpr (requires { SharedHere<Kernel>::blocks_per_multiprocessor; })
+    wanted = SharedHere<Kernel>::blocks_per_multiprocessor;
+#if __CUDA_ARCH__ == 750
+  static_assert(Kernel::threads <= 1024, "a block has more threads than Turing holds");
+  static_assert(sizeof(TightShared<Kernel>) <= 64 * 1024, "a block has more shared memory than Turing");
+  return at_most(wanted, 1024 / Kernel::threads);
+#else
+  return wanted;
+#endif
+}
 
 /// From Hopper on the address depends on the block's place in its cluster, and the compiler reads that from a
 /// slow register again at each use. It cannot do so with the result of a shuffle.

@@ -1,6 +1,6 @@
 // A multiprocessor has 64 or 100 KB of shared memory on consumer cards, and 164 or more on those for data
 // centres (CUDA C++ Programming Guide, "Compute Capabilities"). So beside its `Shared`, a kernel may have a
-// smaller `TightShared`, and then takes either.
+// smaller `TightShared`, and then takes either. That may bring a `blocks_per_multiprocessor` of its own.
 #pragma once
 
 namespace starling::primitives::detail {

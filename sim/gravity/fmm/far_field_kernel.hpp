@@ -8,6 +8,7 @@
 
 #include "sim/execution/subset.hpp"
 #include "sim/execution/tickets.hpp"
+#include "sim/gravity/fmm/lane_locals.hpp"
 #include "sim/gravity/fmm/mac.hpp"
 #include "sim/gravity/fmm/node_lists.hpp"
 
@@ -25,8 +26,6 @@ union alignas(16) NodeLists {
     float allowed_error;
   } of_leaf;
 };
-
-struct alignas(16) StoredLocal : Local<float> {};
 
 /// What the far field leaves for the nodes below and for the near field.
 struct FarField {
@@ -74,35 +73,26 @@ STARLING_INLINE void m2l(const FmmArrays& gravity, const Node& target, Index ind
                            target.seen_from(source));
 }
 
-/// Sums each term over the lanes, and adds the `earlier` terms, if any.
-template <int terms, class Context>
-STARLING_DEVICE void add_up_lanes(const Context& context, const Series<float, terms>& local,
-                                  const float* earlier, Series<float, terms>& total) {
-  context.sync_warp();
-  unrolled<0, (terms + 31) / 32>([&](auto part) STARLING_INLINE_LAMBDA {
-    constexpr int first = 32 * decltype(part)::value;
-    constexpr int size = terms - first < 32 ? terms - first : 32;
-    const float sum = simt::warp_sum_each<size>(context, local.terms + first);
-    const int term = first + static_cast<int>(context.lane());
-    if (term < terms) total[term] = earlier != nullptr ? sum + earlier[term] : sum;
-  });
-  context.sync_warp();
-}
-
 struct FarFieldKernel {
   static constexpr unsigned warps = 4;
   static constexpr unsigned threads = warps * warp_size;
-  static constexpr unsigned blocks_per_multiprocessor = 4;
+  static constexpr unsigned blocks_per_multiprocessor = 6;
 
+  template <class Locals>
   struct WarpShared {
     Index open[OpenNodes<>::capacity];
     Index accepted[2 * warp_size];
     Index remaining[ListWriter::shared_words];
     Index m2p[ListWriter::shared_words];
     StoredLocal local;
+    typename Locals::Shared lanes;
   };
   struct Shared {
-    WarpShared of_warp[warps];
+    WarpShared<LocalsInShared> of_warp[warps];
+  };
+  struct TightShared {
+    static constexpr unsigned blocks_per_multiprocessor = 4;
+    WarpShared<LocalsInRegisters> of_warp[warps];
   };
 
   FmmArrays gravity;
@@ -111,7 +101,7 @@ struct FarFieldKernel {
   Tickets tickets;
 
   template <class Context>
-  STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
+  STARLING_DEVICE void operator()(const Context& context, auto& shared) const {
     const Index count = nodes.count.value();
     if (count == 0) return;
     ChunkSupply supply;
@@ -121,15 +111,15 @@ struct FarFieldKernel {
   }
 
  private:
-  template <class Context>
-  STARLING_DEVICE void visit(const Context& context, WarpShared& shared, ChunkSupply& supply,
+  template <class Context, class Locals>
+  STARLING_DEVICE void visit(const Context& context, WarpShared<Locals>& shared, ChunkSupply& supply,
                              Index index) const {
     Mac target(gravity, index, false);
     OpenNodes<> open(shared.open);
     WarpStack accepted{shared.accepted};
     ListWriter remaining(shared.remaining);
     ListWriter m2p(shared.m2p);
-    Local<float> local{};
+    Locals locals(shared.lanes, context.lane());
 
     const auto parent =
         index == 0 ? NodeLists::Inherited{0, Lineage::of_none()} : wait_for_parent(context, index);
@@ -158,14 +148,17 @@ struct FarFieldKernel {
       m2p.flush(context, far.pool, supply, target.image(), is_end);
       if (accepted.size >= (is_end ? 1 : warp_size)) {
         const Index source = accepted.pop(context);
-        if (source != no_node) m2l(gravity, target.node(), source, false, local);
+        if (source != no_node) {
+          locals.change([&](Local<float>& local)
+                            STARLING_INLINE_LAMBDA { m2l(gravity, target.node(), source, false, local); });
+        }
       }
       if (!is_end) continue;
       if (inherited == end_of_list) break;
       target.face(gravity, far.pool.image_of(inherited));
     }
 
-    add_up_lanes(context, local, index == 0 ? nullptr : far.local[index].terms, shared.local);
+    locals.add_up(context, index == 0 ? nullptr : &far.local[index], shared.local);
     if (target.node().is_leaf())
       return store_leaf(context, index, {remaining.head(), m2p.head(), target.allowed_error()}, shared.local);
     hand_down(context, index, {remaining.head(), lineage}, shared.local);

@@ -83,8 +83,10 @@ struct NearFieldKernel {
     StoredGravity shares[shares_leaves ? warps * warp_size : 1];
     Index ticket;
   };
-  using Shared = BlockShared<400>;
-  using TightShared = BlockShared<176>;
+  using Shared = BlockShared<368>;  // four blocks fit on an A100
+  struct TightShared : BlockShared<176> {
+    static constexpr unsigned blocks_per_multiprocessor = 16 / warps;
+  };
 
   FmmArrays gravity;
   FarField far;
