@@ -15,6 +15,7 @@ starling_test(sim_tests
     gravity_solver_test.cpp
     gravity_test.cpp
     hard_starts_test.cpp
+    lane_locals_test.cpp
     host_memory_test.cpp
     long_run_test.cpp
     particle_set_test.cpp
