@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -26,6 +27,7 @@ def run_python(page):
     return names
 
 
+@pytest.mark.skipif(shutil.which("ffmpeg") is None, reason="needs ffmpeg")
 def test_the_tutorial_ends_with_one_galaxy_a_movie_and_a_plot():
     pytest.importorskip("matplotlib").use("agg")
     Path("merger.toml").write_text(examples("docs/tutorial.md", "toml")[0])
@@ -51,7 +53,8 @@ def test_the_library_page_shows_what_the_outside_project_builds():
 
 def test_the_slurm_script_requeues_until_the_run_is_done(tmp_path):
     script = next(block for block in examples("docs/batch.md", "sh") if "requeue" in block)
-    Path("job.sh").write_text(re.sub(r"--max-wall-time \S+", "--max-wall-time 1e-9", script))
+    # A GPU would have queued all three steps before the time is up.
+    Path("job.sh").write_text(re.sub(r"--max-wall-time \S+", "--max-wall-time 1e-9 --device cpu", script))
     Path("merger.toml").write_text("generate = {model = 'plummer', count = 50}\ntime.steps = 3")
     for name, body in {"srun": 'exec "$@"', "scontrol": "echo $1 >>log; exec bash job.sh"}.items():
         Path(name).write_text(f"#!/bin/sh\n{body}\n")
