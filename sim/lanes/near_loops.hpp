@@ -141,24 +141,29 @@ class NearSum {
       const Quad squares = moved * moved;
       const float r2 = squares[0] + squares[1] + squares[2];
       const bool is_p2l = (r2 >= node.p2l_beyond) & (moved[3] <= node.heaviest);
-      const auto body = __builtin_bit_cast(Body, moved);
+      // In one piece: a load of a body that was stored in parts would have to wait for them.
+      const auto put = [&](Use use, Index slot)
+                           STARLING_INLINE_LAMBDA { std::memcpy(&bodies_[use][slot], &moved, sizeof(Body)); };
       if (r2 > node.clear_beyond) [[likely]] {
-        bodies_[clear][clears] = bodies_[newtonian_p2l][newtonians] = body;
+        put(clear, clears);
+        put(newtonian_p2l, newtonians);
         clears += static_cast<Index>(!is_p2l);
         newtonians += static_cast<Index>(is_p2l);
       } else if (is_p2l && r2 >= node.pair_support * node.pair_support) {
-        bodies_[newtonian_p2l][newtonians++] = body;
+        put(newtonian_p2l, newtonians++);
       } else if (is_p2l) {
         supports_[sizes_[softened_p2l]] = node.pair_support;
-        bodies_[softened_p2l][sizes_[softened_p2l]++] = body;
+        put(softened_p2l, sizes_[softened_p2l]++);
       } else {
-        const PairLaw law = node.law_at(targets_.box.gap_squared(body.offset));
+        const PairLaw law = node.law_at(targets_.box.gap_squared({moved[0], moved[1], moved[2]}));
         const auto [support, close] = node.reach_of(gravity_, item);
         const float reach = maximum(maximum(mac_.support, support), close);
         inverse_supports_[shells] = 1 / support;
         touches_[touches] = {item, image, 1 / support, close * close,
                              reach < NearMac::narrow_support * mac_.radius ? reach * reach : 0};
-        bodies_[clear][clears] = bodies_[in_shell][shells] = bodies_[touching][touches] = body;
+        put(clear, clears);
+        put(in_shell, shells);
+        put(touching, touches);
         clears += static_cast<Index>(law == PairLaw::newtonian);
         shells += static_cast<Index>(law == PairLaw::outside_core);
         touches += static_cast<Index>(law == PairLaw::any);

@@ -49,8 +49,8 @@ struct CentredBox {
 
   [[nodiscard]] STARLING_INLINE float gap_squared(const Vector3f& point) const {
     const Vector3f apart = point - middle;
-    const Vector3f gap =
-        maximum(Vector3f{absolute(apart.x), absolute(apart.y), absolute(apart.z)} - half_sides, Vector3f{});
+    const Vector3f beyond = Vector3f{absolute(apart.x), absolute(apart.y), absolute(apart.z)} - half_sides;
+    const Vector3f gap{positive_part(beyond.x), positive_part(beyond.y), positive_part(beyond.z)};
     return dot(gap, gap);
   }
 };

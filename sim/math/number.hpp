@@ -68,6 +68,15 @@ STARLING_INLINE Real absolute(Real value) {
   }
 }
 
+/// The maximum with zero, for which a CPU's compiler would branch.
+STARLING_INLINE float positive_part(float value) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(value, 0);
+#else
+  return 0.5F * (value + std::fabs(value));
+#endif
+}
+
 template <class Real>
 STARLING_INLINE Real inverse_sqrt(Real value) {
   if constexpr (std::is_floating_point_v<Real>) {
