@@ -89,7 +89,7 @@ __device__ inline void* shared_memory() {
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::threads, resident_blocks<Kernel>())
     cooperative_kernel(const __grid_constant__ Kernel kernel) {
-  const CudaContext context;
+  const CudaContext context{};
   void* const shared = shared_memory();
   follow_previous_kernel();
   kernel(context, *static_cast<SharedHere<Kernel>*>(shared));

@@ -17,6 +17,7 @@ struct Tickets {
 
   /// Calls visit(item) for those that this warp draws, or its block if that has a `block_ticket`.
   template <class Context, class Visit>
+  // NOLINTNEXTLINE(readability-non-const-parameter): the draw writes through it
   STARLING_DEVICE void for_each(const Context& context, Index count, Index* block_ticket,
                                 const Visit& visit) const {
     const Index end = share < 1 ? static_cast<Index>(share * static_cast<float>(count)) : count;

@@ -98,7 +98,7 @@ class SourceTile {
       std::memcpy(parts, &sources[row], sizeof(Source));
       STARLING_UNROLL
       for (Index plane = 0; plane < planes; ++plane)
-        source_[plane][row * warp_size + context.lane()] = parts[plane];
+        source_planes[plane][row * warp_size + context.lane()] = parts[plane];
     }
     if constexpr (Pass::wakes_sources) wake(context, pass, from, sample.size, group.shortest_step);
     context.sync_warp();
@@ -110,7 +110,7 @@ class SourceTile {
   [[nodiscard]] STARLING_DEVICE Source source(Index slot) const {
     Plane parts[planes];
     STARLING_UNROLL
-    for (Index plane = 0; plane < planes; ++plane) parts[plane] = source_[plane][slot];
+    for (Index plane = 0; plane < planes; ++plane) parts[plane] = source_planes[plane][slot];
     Source whole;
     std::memcpy(static_cast<void*>(&whole), parts, sizeof(whole));
     return whole;
@@ -147,13 +147,13 @@ class SourceTile {
   STARLING_DEVICE Mask mark(const Context& context, const Probed (&probed)[rows], const Group& group) {
     const Vector3f t = group.target.offset - group.around.box.middle;
     const float own_t2 = below_rounding * dot(t, t);
-    marking_.probe[context.lane()] = {-2.0F * t, group.target.reach_squared - own_t2};
-    if (Pass::is_symmetric) marking_.t2[context.lane()] = own_t2;
+    marking.probe[context.lane()] = {-2.0F * t, group.target.reach_squared - own_t2};
+    if (Pass::is_symmetric) marking.t2[context.lane()] = own_t2;
     context.sync_warp();
     STARLING_UNROLL_TWICE
     for (unsigned target = 0; target < group.targets; ++target) {
-      const Probe probe = marking_.probe[target];
-      const float t2 = Pass::is_symmetric ? marking_.t2[target] : 0;
+      const Probe probe = marking.probe[target];
+      const float t2 = Pass::is_symmetric ? marking.t2[target] : 0;
       Bits bits;
       STARLING_UNROLL
       for (Index row = 0; row < rows; ++row) {
@@ -164,11 +164,11 @@ class SourceTile {
         bits.of_row[row] = context.ballot(
             sum < (Pass::is_symmetric ? maximum(probe.limit, source.reach_squared - t2) : probe.limit));
       }
-      if (context.lane() == 0) marking_.bits[target] = bits;
+      if (context.lane() == 0) marking.bits[target] = bits;
     }
     context.sync_warp();
     const unsigned own = group.place_in_team(context);
-    const Bits bits = own < group.targets ? marking_.bits[own] : Bits{};
+    const Bits bits = own < group.targets ? marking.bits[own] : Bits{};
     context.sync_warp();
     Mask mask;
     STARLING_UNROLL
@@ -193,9 +193,9 @@ class SourceTile {
 
   SourcePlace place_[capacity];
   union {
-    Marking marking_;  ///< While the sources are still on their way from memory.
+    Marking marking;  ///< While the sources are still on their way from memory.
     /// Planes and not whole sources, so that lanes that read different sources have few bank conflicts.
-    Plane source_[planes][capacity];
+    Plane source_planes[planes][capacity];
   };
 };
 

@@ -26,6 +26,7 @@ struct TargetGroup {
 
   /// Moves the targets of these lanes to the first lanes of each team. `scratch` is room in shared memory.
   template <class Context>
+  // NOLINTNEXTLINE(readability-non-const-parameter): it is written through
   STARLING_DEVICE void form(const Context& context, std::uint32_t lanes, std::uint8_t* scratch) {
     targets = simt::count_ones(lanes);
     const unsigned team_bits = simt::bits_to_number(targets);

@@ -78,7 +78,7 @@ struct LaneTeam {
   bool is_needed;  ///< A spare team repeats another's node, since the whole warp must shuffle.
 
   template <Index most, class Load>
-  [[nodiscard]] STARLING_DEVICE auto load(Range range, const Load& load) const {
+  STARLING_DEVICE auto load(Range range, const Load& load) const {
     return Share<bool, most, size>::loaded(range, context.lane() % size, load);
   }
 

@@ -43,12 +43,16 @@ TEST(LookBack, ReachesItsThirdLevel) {
   for (Index place = 0; place < sums.size(); ++place) ASSERT_EQ(sums[place], place);
 }
 
+namespace {
+
 /// The sum of `count` items that are all `value`, by a scan on the executor's own board.
-static Index scanned_total(EmulatedExecutor& executor, Index value, Index count) {
+Index scanned_total(EmulatedExecutor& executor, Index value, Index count) {
   std::vector<Index> sums(count);
   inclusive_scan(constant(value), count, sums.data(), Sum{}, TinyTiles::Env(executor));
   return sums.back();
 }
+
+}  // namespace
 
 TEST(LookBack, TakesNoTotalOfAnEarlierLaunch) {
   EmulatedExecutor executor;
