@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "render/particle_copy.hpp"
 #include "render/renderer.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"
@@ -38,9 +39,10 @@ void measure(const sim::Scene& scene, sim::Device device) {
     renderer->draw(particles, camera, size, scene.picture);
   };
   const double picture = median_milliseconds([&] { draw(simulation.view()); });
+  const auto copy = render::make_particle_copy(device);
   const double frame = median_milliseconds([&] {
     simulation.advance({.steps = 1});
-    draw(renderer->hold(simulation.view()));
+    draw(copy->hold(simulation.view()));
   });
   fmt::print("{}, {} particles: picture {:.2f} ms; step, copy and picture {:.2f} ms\n", scene.name,
              scene.particles.size(), picture, frame);

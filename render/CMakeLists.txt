@@ -3,8 +3,8 @@ find_package(glm REQUIRED)
 find_package(PNG REQUIRED)
 
 add_library(starling_render STATIC
-  camera.cpp renderer.cpp survey.cpp
-  output/caption.cpp output/font.cpp output/movie.cpp output/picture.cpp
+  camera.cpp director.cpp renderer.cpp survey.cpp
+  output/caption.cpp output/ffmpeg.cpp output/font.cpp output/movie.cpp output/picture.cpp output/reel.cpp
   passes/colour_map.cpp passes/look.cpp)
 target_link_libraries(starling_render PUBLIC starling_sim PRIVATE fmt::fmt glm::glm PNG::PNG)
 

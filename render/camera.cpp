@@ -74,7 +74,7 @@ void Camera::fit(std::span<const Vector3d> points, Size size) {
   if (needed > 0) distance = needed;  // a single point has no size to fit
 }
 
-Projection Camera::projection(Size size, double length_unit) const {
+Projection Camera::projection(Size size, double length_unit, const sim::detail::PeriodicBox& box) const {
   const Axes axes = axes_of(*this);
   return {.target = (1 / length_unit) * target,
           .inverse_distance = length_unit / distance,
@@ -84,7 +84,8 @@ Projection Camera::projection(Size size, double length_unit) const {
           .focal_length = static_cast<float>(size.height / field_height),
           .centre_x = 0.5F * static_cast<float>(size.width),
           .centre_y = 0.5F * static_cast<float>(size.height),
-          .has_perspective = has_perspective};
+          .has_perspective = has_perspective,
+          .box = centres_box ? box : sim::detail::PeriodicBox{}};
 }
 
 Camera opening_camera(std::span<const Vector3d> points, Size size, const sim::PictureSettings& settings) {

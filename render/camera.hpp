@@ -19,6 +19,7 @@ struct Camera {
   double azimuth = 0;  ///< About the z axis, in radians.
   double tilt = 0;     ///< Away from the z axis, from 0 to pi.
   bool has_perspective = true;
+  bool centres_box = false;  ///< Whether a periodic box wraps around the target, and not its own middle.
 
   bool operator==(const Camera&) const = default;
 
@@ -39,7 +40,8 @@ struct Camera {
   [[nodiscard]] sim::Vector3d point_at(double right, double down) const;
 
   /// For positions that give the user's units when multiplied by `length_unit`.
-  [[nodiscard]] Projection projection(Size size, double length_unit) const;
+  [[nodiscard]] Projection projection(Size size, double length_unit,
+                                      const sim::detail::PeriodicBox& box = {}) const;
 };
 
 Camera opening_camera(std::span<const sim::Vector3d> points, Size size,

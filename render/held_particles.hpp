@@ -1,23 +1,23 @@
-// A copy of what pictures need, so that they can be drawn while the simulation goes on.
+// `ParticleCopy`, written once against an executor.
 #pragma once
 
 #include <vector>
 
 #include "primitives/memory/buffer.hpp"
-#include "sim/particles/particle_view.hpp"
+#include "render/passes/in_between.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::render {
 
 template <class Executor>
-class HeldParticles {
+class HeldParticles final : public ParticleCopy {
  public:
-  explicit HeldParticles(Executor& executor) : executor_(executor) {}
-
-  sim::detail::ParticleView hold(sim::detail::ParticleView view) {
+  sim::detail::ParticleView hold(const sim::detail::ParticleView& particles) override {
+    sim::detail::ParticleView view = particles;
     used_ = 0;
     for (const sim::detail::Field& field : sim::detail::fields) {
-      const bool is_needed = field.is_shown() || field.name == "origin" || field.name == "level";
+      const bool is_needed = field.is_shown() || field.name == "origin" || field.name == "level" ||
+                             (field.name == "gravity" && view.G > 0);
       field.point_at(view, copy(is_needed ? field.array_in(view) : nullptr, field.bytes() * view.count));
     }
     const auto copy_nodes = [&]<class T>(const T*& array) {
@@ -30,6 +30,46 @@ class HeldParticles {
     view.gate = nullptr;
     executor_.wait();
     return view;
+  }
+
+  void pair(const Interval& interval, std::span<const Index> later_origins) override {
+    interval_ = interval;
+    if (slots_.size() < interval.to.numbered) slots_ = {executor_, interval.to.numbered};
+    if (partners_.size() < interval.from.count) partners_ = {executor_, interval.from.count};
+    const primitives::Buffer<Index> renumbering(executor_, later_origins);
+    find_partners(interval.from, interval.to, renumbering.data());
+    executor_.wait();
+  }
+
+  sim::detail::ParticleView hold_between(double share) override {
+    const sim::detail::ParticleView& later = interval_.to;
+    const sim::detail::ParticleView view = hold(interval_.from);
+    executor_.for_each(view.count, MoveBetween{view, later, partners_.data(), share,
+                                               interval_.duration / view.units.time()});
+    for (const sim::detail::Field& field : sim::detail::fields) {
+      if (!field.is_shown() || field.columns > 1 || field.array_in(view) == nullptr ||
+          field.array_in(later) == nullptr)
+        continue;
+      if (field.element == sim::detail::Element::float32) blend<float>(field, view, share);
+      if (field.element == sim::detail::Element::float64) blend<double>(field, view, share);
+    }
+    executor_.wait();
+    return view;
+  }
+
+  void find_partners(const sim::detail::ParticleView& from, const sim::detail::ParticleView& to,
+                     const Index* renumbering) {
+    slots_.clear();
+    Index* const slots = slots_.data();  // by origin, counted from one
+    Index* const partners = partners_.data();
+    executor_.for_each(to.count, [=] STARLING_HOST_DEVICE(Index j) {
+      if (!to.is_removed(j)) slots[to.origin[j]] = j + 1;
+    });
+    const Index numbered = to.numbered;
+    executor_.for_each(from.count, [=] STARLING_HOST_DEVICE(Index i) {
+      const Index origin = renumbering != nullptr ? renumbering[from.origin[i]] : from.origin[i];
+      partners[i] = origin < numbered ? slots[origin] - 1 : no_partner;
+    });
   }
 
   /// The array must be aligned to a word.
@@ -56,9 +96,27 @@ class HeldParticles {
   };
 
  private:
-  Executor& executor_;
+  template <class Number>
+  void blend(const sim::detail::Field& field, const sim::detail::ParticleView& view, double share) {
+    const sim::detail::ParticleView& later = interval_.to;
+    executor_.for_each(view.count,
+                       BlendBetween<Number>{reinterpret_cast<Number*>(field.array_in(view)),
+                                            reinterpret_cast<const Number*>(field.array_in(later)), view.type,
+                                            later.type, partners_.data(), static_cast<Number>(share),
+                                            static_cast<Number>(later.units.of(field.dimension) /
+                                                                view.units.of(field.dimension))});
+  }
+
+  Executor executor_;
+  Interval interval_;
+  primitives::Buffer<Index> slots_;
+  primitives::Buffer<Index> partners_;
   std::vector<primitives::Buffer<std::byte>> blocks_;
   std::size_t used_ = 0;
 };
+
+namespace detail {
+std::unique_ptr<ParticleCopy> make_gpu_particle_copy();
+}
 
 }  // namespace starling::render

@@ -5,11 +5,12 @@
 #include <memory>
 #include <stdexcept>
 
-#include "render/held_particles.hpp"
+#include "render/colouring.hpp"
 #include "render/passes/compose.hpp"
 #include "render/passes/exposure.hpp"
 #include "render/passes/wireframe.hpp"
 #include "render/probe.hpp"
+#include "render/scales.hpp"
 
 namespace starling::render::detail {
 
@@ -19,10 +20,6 @@ class Pipeline final : public Renderer {
   explicit Pipeline(const sim::detail::ParticleView& particles)
       : survey_(take_survey(executor_, particles, stretches_)) {}
 
-  sim::detail::ParticleView hold(const sim::detail::ParticleView& particles) override {
-    return held_.hold(particles);
-  }
-
   const Survey& survey(const sim::detail::ParticleView& particles) override {
     return survey_ = take_survey(executor_, particles, stretches_);
   }
@@ -31,23 +28,35 @@ class Pipeline final : public Renderer {
                           const sim::PictureSettings& settings) override {
     if (size.width < 1 || size.height < 1) throw std::runtime_error("a picture needs at least one pixel");
     if (pixels_.size() != size.cells()) pixels_ = {executor_, size.cells()};
-    projection_ = camera.projection(size, particles.units.length);
+    projection_ = camera.projection(size, particles.units.length, particles.box);
     mass_unit_ = particles.units.mass;
-    is_drawn_ = {settings.dark_matter, settings.gas, settings.stars};
-    PerLayer<LitLayer> lit{};
-    LitGas gas{};
-    for (const Layer layer : layers) {
-      const std::size_t index = index_of(layer);
-      is_drawn_[index] = is_drawn_[index] && survey_.layer[index].count > 0;
-      if (!is_drawn_[index]) continue;
-      if (layer == Layer::gas) {
-        constexpr Index handful = 100;
-        gas = gas_.light_up(particles, survey_.layer[index].mean_mass, camera, size, settings,
-                            settings.stars && survey_.layer[index_of(Layer::stars)].count > handful);
-      } else {
-        lit[index] = light_up(layer, particles, size, settings);
-      }
+    const Colouring colouring(settings, survey_);
+    drawn_ = colouring.drawn;
+    tinted_ = colouring.tinted;
+    exposures_.clear();
+
+    LitPoints lit{};
+    for (const auto& [layer, lit_layer] :
+         {std::pair{Layer::dark_matter, &lit.dark_matter}, {Layer::stars, &lit.stars}}) {
+      if (plain(layer) == 0) continue;
+      *lit_layer =
+          light_up(index_of(layer), points_of(particles, plain(layer)), size,
+                   look_of(layer, survey_.only_dark_matter() || !(settings.stars || settings.gas)), settings);
     }
+    if (tinted_ != 0) {
+      const Points points = points_of(particles, tinted_);
+      lit.tinted = light_up(tinted_planes, points, size, look_of_tinted(), settings);
+      lit.tint = tint_.colour(points, colouring.tint, settings, planes_[tinted_planes].column,
+                              planes_[tinted_planes].light.top());
+    }
+    LitGas gas{};
+    if (plain(Layer::gas) != 0) {
+      constexpr Index handful = 100;
+      gas = gas_.light_up(
+          particles, survey_.layer[index_of(Layer::gas)].mean_mass, camera, size, colouring.of_gas,
+          tinted_ != 0 || (settings.stars && survey_.layer[index_of(Layer::stars)].count > handful));
+    }
+    has_gas_scale_ = plain(Layer::gas) != 0 && colouring.gas_shows_quantity;
     compose(executor_, lit, gas, draw_tree(particles.tree, size, settings),
             Image<Pixel>{pixels_.data(), size});
     executor_.wait();
@@ -57,16 +66,24 @@ class Pipeline final : public Renderer {
   std::vector<Pixel> download() override { return pixels_.download(); }
 
   [[nodiscard]] std::optional<ColourScale> colour_scale() const override {
-    return is_drawn_[index_of(Layer::gas)] ? std::optional(gas_.scale()) : std::nullopt;
+    if (tinted_ != 0) return tint_.scale();
+    return has_gas_scale_ ? std::optional(gas_.scale()) : std::nullopt;
+  }
+
+  double seen() override {
+    double particles = plain(Layer::gas) != 0 ? gas_.seen() : 0;
+    for (const Exposure& exposure : exposures_.download())
+      particles += cell_area(metered_level) * exposure.light;
+    return particles;
   }
 
   std::vector<double> download_gas_values() override {
-    return colour_scale() ? gas_.download_values() : std::vector<double>{};
+    return plain(Layer::gas) != 0 ? gas_.download_values() : std::vector<double>{};
   }
 
   std::vector<double> download_mass(Layer layer) override {
     std::vector<float> column(pixels_.size());
-    if (is_drawn_[index_of(layer)]) {
+    if (plain(layer) != 0) {
       executor_.download(column.data(),
                          (layer == Layer::gas ? gas_.weights() : planes_[index_of(layer)].column[0]).cells,
                          column.size() * sizeof(float));
@@ -77,13 +94,20 @@ class Pipeline final : public Renderer {
   }
 
   std::optional<ParticleFacts> pick(const sim::detail::ParticleView& particles, float x, float y) override {
-    return probe_.pick(particles, projection_, x, y, is_drawn_);
+    return probe_.pick(particles, projection_, x, y, drawn_);
   }
-  std::optional<ParticleFacts> find(const sim::detail::ParticleView& particles, Index origin) override {
-    return probe_.find(particles, origin);
+  std::optional<ParticleFacts> find(const sim::detail::ParticleView& particles, std::uint64_t id) override {
+    return probe_.find(particles, id);
   }
   std::vector<ParticleFacts> sample(const sim::detail::ParticleView& particles) override {
     return probe_.sample(particles);
+  }
+  Weight weigh(const sim::detail::ParticleView& particles, const Region& region) override {
+    return scales_.weigh(particles, region);
+  }
+  std::vector<Speck> sample_by_mass(const sim::detail::ParticleView& particles, const Region& region,
+                                    double quantum) override {
+    return scales_.sample(particles, region, quantum);
   }
 
  private:
@@ -95,10 +119,25 @@ class Pipeline final : public Renderer {
   };
 
   static constexpr int metered_level = 2;
+  static constexpr std::size_t tinted_planes = index_of(Layer::gas);  ///< The gas has its own.
 
-  LitLayer light_up(Layer layer, const sim::detail::ParticleView& particles, Size size,
+  /// Those of the layer's types that have its usual look.
+  [[nodiscard]] TypeMask plain(Layer layer) const { return types_in(layer) & drawn_ & ~tinted_; }
+
+  [[nodiscard]] Points points_of(const sim::detail::ParticleView& particles, TypeMask types) const {
+    double mass = 0;
+    double count = 0;
+    for (const Layer layer : layers) {
+      if ((types_in(layer) & types) == 0) continue;
+      count += survey_.layer[index_of(layer)].count;
+      mass += survey_.layer[index_of(layer)].count * survey_.layer[index_of(layer)].mean_mass;
+    }
+    return {particles, types, static_cast<float>(mass / count), projection_};
+  }
+
+  LitLayer light_up(std::size_t index, const Points& points, Size size, const Look& look,
                     const sim::PictureSettings& settings) {
-    Planes& planes = planes_[index_of(layer)];
+    Planes& planes = planes_[index];
     if (planes.column[0].size != size) {
       const int top = levels_for(size) - 1;
       const int widest_glow = std::max(+metered_level, top - 2);
@@ -107,13 +146,11 @@ class Pipeline final : public Renderer {
                 {executor_, size, 1, widest_glow},
                 {executor_, static_cast<std::size_t>(size.width)}};
     }
-    const Look look = look_of(layer, survey_.only_dark_matter() || !(settings.stars || settings.gas));
-    const auto mean_mass = static_cast<float>(survey_.layer[index_of(layer)].mean_mass);
     // A handful of particles should stay points on a dark sky, not be brightened into a fog.
     const float least_typical = 300 * look.crowd / static_cast<float>(size.cells()) + 1e-9F;
-    float* const exposure = exposures_.data() + index_of(layer);
+    Exposure* const exposure = exposures_.data() + index;
 
-    splat_points(executor_, particles, layer, mean_mass, projection_, planes.deposits);
+    splat_points(executor_, points, Whole{}, planes.deposits);
     collect(executor_, planes.deposits, planes.column);
     const Refinement light = smooth(executor_, planes.column, look.crowd, planes.light);
     meter(executor_, planes.light[metered_level], least_typical, planes.strips.data(), exposure);
@@ -133,16 +170,19 @@ class Pipeline final : public Renderer {
   Executor executor_;
   Stretches stretches_;
   Survey survey_;
-  HeldParticles<Executor> held_{executor_};
+  Scales<Executor> scales_{executor_};
+  TintLayer<Executor> tint_{executor_};
   Probe<Executor> probe_{executor_};
   GasLayer<Executor> gas_{executor_};
   PerLayer<Planes> planes_;
-  primitives::Buffer<float> exposures_{executor_, layer_count};
+  primitives::Buffer<Exposure> exposures_{executor_, layer_count};
   primitives::Buffer<std::uint32_t> wires_;
   // Of the last picture.
   primitives::Buffer<Pixel> pixels_;
   Projection projection_{};
-  PerLayer<bool> is_drawn_{};
+  TypeMask drawn_ = 0;
+  TypeMask tinted_ = 0;
+  bool has_gas_scale_ = false;
   double mass_unit_ = 1;
 };
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "render/gas_quantity.hpp"
 #include "render/projection.hpp"
+#include "render/quantity.hpp"
 #include "render/renderer.hpp"
 
 namespace starling::render {
@@ -24,14 +24,16 @@ struct FactsOf {
   }
 
   STARLING_INLINE ParticleFacts operator()(Index i) const {
-    ParticleFacts facts{particles.origin[i],
-                        particles.id != nullptr ? particles.id[i] : particles.origin[i] + particles.id_offset,
-                        particles.type[i],
-                        particles.level[i],
-                        particles.units.mass * particles.mass[i],
-                        particles.units.length * particles.position[i],
-                        particles.units.velocity * particles.velocity[i],
-                        {}};
+    ParticleFacts facts{
+        particles.origin[i],
+        particles.shown_id(i),
+        particles.type[i],
+        particles.level[i],
+        particles.units.mass * particles.mass[i],
+        particles.units.length * particles.position[i],
+        particles.units.velocity * particles.velocity[i],
+        particles.units.velocity * particles.units.velocity / particles.units.length * particles.pull_on(i),
+        {}};
     for (std::size_t k = 0; k < quantities; ++k) facts.gas[k] = readers[k].exists() ? readers[k].at(i) : 0;
     return facts;
   }
@@ -44,12 +46,12 @@ class Probe {
   explicit Probe(Executor& executor) : executor_(executor) { found_.clear(); }
 
   std::optional<ParticleFacts> pick(const sim::detail::ParticleView& particles, const Projection& projection,
-                                    float x, float y, PerLayer<bool> is_shown) {
-    return best(particles, Nearness{particles, projection, x, y, is_shown});
+                                    float x, float y, sim::detail::TypeMask shown) {
+    return best(particles, Nearness{particles, projection, x, y, shown});
   }
 
-  std::optional<ParticleFacts> find(const sim::detail::ParticleView& particles, Index origin) {
-    return best(particles, IsOrigin{particles.origin, origin});
+  std::optional<ParticleFacts> find(const sim::detail::ParticleView& particles, std::uint64_t id) {
+    return best(particles, HasId{particles, id});
   }
 
   /// The particles are in the order of their keys, so even strides sample all of space.
@@ -74,14 +76,15 @@ class Probe {
     sim::detail::ParticleView particles;
     Projection projection;
     float x, y;
-    PerLayer<bool> is_shown;
+    sim::detail::TypeMask shown;
 
     STARLING_INLINE float operator()(Index i) const {
       constexpr float reach = 20;
       const Layer layer = layer_of(particles.type[i]);
       const ScreenPoint point = projection(particles.position[i]);
       const float distance = std::hypot(point.x - x, point.y - y);
-      if (!is_shown[index_of(layer)] || point.magnification == 0 || !(distance < reach)) return sim::infinity;
+      if (!sim::detail::includes(shown, particles.type[i]) || point.magnification == 0 || !(distance < reach))
+        return sim::infinity;
       // What the eye sees wins: sinks over stars and gas, and those over dark matter.
       return distance + (particles.type[i] == sim::ParticleType::sink ? 0
                          : layer == Layer::dark_matter                ? 2 * reach
@@ -89,11 +92,13 @@ class Probe {
     }
   };
 
-  struct IsOrigin {
-    const Index* origins;
-    Index origin;
+  struct HasId {
+    sim::detail::ParticleView particles;
+    std::uint64_t id;
 
-    STARLING_INLINE float operator()(Index i) const { return origins[i] == origin ? 0 : sim::infinity; }
+    STARLING_INLINE float operator()(Index i) const {
+      return particles.shown_id(i) == id ? 0 : sim::infinity;
+    }
   };
 
   /// The particle of the least finite cost, unless it has been removed.

@@ -1,7 +1,9 @@
 // A camera as kernels see it: from the back end's coordinates to pixels.
 #pragma once
 
-#include "sim/math/vector.hpp"
+#include <cmath>
+
+#include "sim/particles/periodic_box.hpp"
 
 namespace starling::render {
 
@@ -18,8 +20,24 @@ struct Projection {
   float focal_length;  ///< In pixels.
   float centre_x, centre_y;
   bool has_perspective;
+  sim::detail::PeriodicBox box = {};  ///< Open, unless a periodic box is shown with the target in its middle.
 
   STARLING_INLINE ScreenPoint operator()(const sim::Vector3d& position) const {
+    return of_image(image_of(position));
+  }
+
+  /// The one of its periodic images that is shown.
+  [[nodiscard]] STARLING_INLINE sim::Vector3d image_of(const sim::Vector3d& position) const {
+    if (box.is_open()) return position;
+    const auto nearest = [](double offset, double period) STARLING_INLINE_LAMBDA {
+      return period > 0 ? offset - period * std::rint(offset / period) : offset;
+    };
+    const sim::Vector3d offset = position - target;
+    return target + sim::Vector3d{nearest(offset.x, box.period.x), nearest(offset.y, box.period.y),
+                                  nearest(offset.z, box.period.z)};
+  }
+
+  [[nodiscard]] STARLING_INLINE ScreenPoint of_image(const sim::Vector3d& position) const {
     // Taken from the target and scaled in double, the offset suits a float whatever the units and origin.
     const auto offset = sim::vector_cast<float>(inverse_distance * (position - target));
     const float height = dot(offset, backward);

@@ -61,4 +61,15 @@ class Pyramid {
   Levels<T> levels_;
 };
 
+/// Fills the levels from 1 to `top` from level 0.
+template <class Executor>
+void halve_up_to(Executor& executor, const Pyramid<float>& pyramid, int top) {
+  for (int level = 1; level <= top; ++level) {
+    const Image<float> fine = pyramid[level - 1];
+    const Image<float> coarse = pyramid[level];
+    for_each_cell(executor, coarse.size,
+                  [=] STARLING_HOST_DEVICE(int x, int y) { coarse(x, y) = halved(fine, x, y); });
+  }
+}
+
 }  // namespace starling::render

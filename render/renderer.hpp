@@ -14,11 +14,43 @@
 
 namespace starling::render {
 
-/// The values at the two ends of the gas's colour map, in the user's units.
+/// The values at the two ends of the colour map, in the user's units.
 struct ColourScale {
   double low;
   double high;
+  std::optional<sim::GasQuantity> of_points = {};  ///< What they show. None if the map is the gas's.
+  std::uint64_t labels = 0;  ///< In place of the ends: a bit for each label that is there.
 };
+
+/// Some of the particles, in the back end's units.
+struct Region {
+  static constexpr std::uint64_t any_component = ~std::uint64_t{0};
+
+  std::uint64_t component = any_component;
+  sim::Vector3d centre = {};
+  double radius = 0;              ///< Where the weights fade to nothing. Zero for nowhere.
+  bool counts_particles = false;  ///< Takes each mass for 1.
+};
+
+struct Weight {
+  double mass = 0;
+  sim::Vector3d moment = {};  ///< About the region's centre.
+
+  [[nodiscard]] sim::Vector3d shift() const { return mass > 0 ? 1 / mass * moment : sim::Vector3d{}; }
+
+  STARLING_INLINE friend Weight operator+(const Weight& a, const Weight& b) {
+    return {a.mass + b.mass, a.moment + b.moment};
+  }
+};
+
+/// One of a sample, in the back end's units.
+struct Speck {
+  std::uint64_t id;
+  sim::Vector3d position;
+  double mass;  ///< That it stands for.
+};
+
+inline constexpr Index usual_specks = 2048;
 
 /// In the user's units.
 struct ParticleFacts {
@@ -29,6 +61,7 @@ struct ParticleFacts {
   double mass;
   sim::Vector3d position;
   sim::Vector3d velocity;
+  sim::Vector3d pull;  ///< The acceleration from the other particles' gravity.
   /// By `GasQuantity`, for those that are fields. Zero for a field that the particle lacks.
   std::array<double, sim::detail::gas_quantities.size()> gas;
 };
@@ -36,9 +69,6 @@ struct ParticleFacts {
 class Renderer {
  public:
   virtual ~Renderer() = default;
-
-  /// A copy that stays valid until the next, whatever the simulation does.
-  [[nodiscard]] virtual sim::detail::ParticleView hold(const sim::detail::ParticleView& particles) = 0;
 
   /// Needed whenever types or masses have changed, as sinks make them.
   virtual const Survey& survey(const sim::detail::ParticleView& particles) = 0;
@@ -56,7 +86,10 @@ class Renderer {
 
   [[nodiscard]] virtual std::vector<Pixel> download() = 0;
 
-  /// None if it had no gas.
+  /// About how many particles it showed.
+  [[nodiscard]] virtual double seen() = 0;
+
+  /// None if nothing had a quantity's colours.
   [[nodiscard]] virtual std::optional<ColourScale> colour_scale() const = 0;
 
   /// What the colour of gas stands for in each pixel, in the user's units.
@@ -72,14 +105,20 @@ class Renderer {
                                                           float y) = 0;
 
   [[nodiscard]] virtual std::optional<ParticleFacts> find(const sim::detail::ParticleView& particles,
-                                                          Index origin) = 0;
+                                                          std::uint64_t id) = 0;
 
   /// A few thousand, from all over.
   [[nodiscard]] virtual std::vector<ParticleFacts> sample(const sim::detail::ParticleView& particles) = 0;
+
+  [[nodiscard]] virtual Weight weigh(const sim::detail::ParticleView& particles, const Region& region) = 0;
+
+  /// About one for each `quantum` of mass, which must not give more than `usual_specks`. A particle's ID and
+  /// mass decide whether it is among them, so they are the same ones from frame to frame.
+  [[nodiscard]] virtual std::vector<Speck> sample_by_mass(const sim::detail::ParticleView& particles,
+                                                          const Region& region, double quantum) = 0;
 };
 
 /// For particles on the same back end as these, which it surveys.
-
 std::unique_ptr<Renderer> make_renderer(const sim::detail::ParticleView& particles);
 
 }  // namespace starling::render

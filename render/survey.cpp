@@ -23,20 +23,15 @@ void sample_layer(std::span<const PerLayer<Stretch>> stretches, Layer layer, Ind
 
 Survey summarise(std::span<const PerLayer<Stretch>> stretches, double length_unit) {
   Survey survey;
-  double all_mass = 0;
-  sim::Vector3d moment{};
   for (const Layer layer : layers) {
     LayerSurvey& total = survey.layer[index_of(layer)];
     double mass = 0;
     for (const PerLayer<Stretch>& parts : stretches) {
       total.count += parts[index_of(layer)].count;
       mass += parts[index_of(layer)].mass;
-      moment += parts[index_of(layer)].moment;
     }
     if (total.count > 0) total.mean_mass = mass / total.count;
-    all_mass += mass;
   }
-  if (all_mass > 0) survey.centre_of_mass = length_unit / all_mass * moment;
 
   const auto subjects =
       survey.only_dark_matter() ? std::vector{Layer::dark_matter} : std::vector{Layer::gas, Layer::stars};

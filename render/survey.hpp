@@ -22,7 +22,6 @@ struct Survey {
   PerLayer<LayerSurvey> layer{};
   /// In the user's units: stars and gas, or dark matter if there is nothing else.
   std::vector<sim::Vector3d> subject;
-  sim::Vector3d centre_of_mass{};  ///< In the user's units.
 
   [[nodiscard]] bool only_dark_matter() const {
     return layer[index_of(Layer::gas)].count == 0 && layer[index_of(Layer::stars)].count == 0;
@@ -35,7 +34,6 @@ namespace detail {
 struct Stretch {
   Index count;
   double mass;
-  sim::Vector3d moment;
   sim::Vector3d first_position;
 };
 
@@ -61,7 +59,6 @@ Survey take_survey(Executor& executor, const sim::detail::ParticleView& particle
       detail::Stretch& part = found[index_of(layer_of(particles.type[particle]))];
       if (part.count++ == 0) part.first_position = particles.position[particle];
       part.mass += particles.mass[particle];
-      part.moment += double{particles.mass[particle]} * particles.position[particle];
     }
     results[stretch] = found;
   });

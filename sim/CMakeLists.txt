@@ -1,7 +1,8 @@
 find_package(fmt REQUIRED)
 
 # The host's particles and their units, which the solver and the files both use.
-add_library(starling_particles STATIC particles/allocate.cpp particles/columns.cpp units/quantity.cpp units/units.cpp)
+add_library(starling_particles STATIC
+  particles/allocate.cpp particles/columns.cpp units/quantity.cpp units/unit_names.cpp units/units.cpp)
 target_link_libraries(starling_particles PUBLIC starling_primitives PRIVATE fmt::fmt)
 
 add_library(starling_solver STATIC

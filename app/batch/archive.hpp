@@ -30,6 +30,9 @@ class Archive {
   /// Throws if this row or an earlier file could not be written.
   void add_step(const sim::StepReport& report);
 
+  /// For the checkpoints from now on.
+  void count_frames(const FilmSoFar& film) { stats_.film = film; }
+
   /// Waits for the earlier files, and for a copy of the state. `scene` has the settings in force.
   void record(const sim::Simulation& simulation, const sim::Scene& scene, Due due);
 

@@ -29,6 +29,9 @@ void for_each_entry(RunStats& stats, const Visit& visit) {
   visit("tightest_step", stats.tightest.step);
   visit("tightest_time", stats.tightest_time);
   stats.tightest.rule = static_cast<sim::StepRule>(rule);
+  visit("film_checksum", stats.film.checksum);
+  visit("film_frames", stats.film.frames);
+  visit("film_last_time", stats.film.last_time);
   if (!stats.first) return;
   sim::StepReport& first = *stats.first;
   visit("first_time", first.time);
@@ -64,6 +67,7 @@ RunStats RunStats::from(sim::SceneKeys numbers) {
   for_each_entry(stats, [&]<class T>(const std::string& name, T& value) {
     if (!numbers[name].empty()) value = static_cast<T>(numbers[name].front());
   });
+  stats.film.camera = numbers["film_camera"];
   return stats;
 }
 
@@ -72,6 +76,7 @@ sim::SceneKeys RunStats::numbers() const {
   RunStats copy = *this;
   for_each_entry(copy,
                  [&](const std::string& name, auto value) { named[name] = {static_cast<double>(value)}; });
+  if (!film.camera.empty()) named["film_camera"] = film.camera;
   return named;
 }
 

@@ -21,6 +21,14 @@ struct Extent {
   void include(const sim::Particles& particles);
 };
 
+/// The frames that are safely on the disk.
+struct FilmSoFar {
+  std::uint32_t checksum = 0;  ///< Of the movie's path and size.
+  int frames = 0;
+  double last_time = 0;
+  std::vector<double> camera = {};
+};
+
 struct RunStats {
   double start_time = 0;
   std::uint64_t snapshots = 0;
@@ -34,6 +42,7 @@ struct RunStats {
   std::array<std::uint64_t, sim::detail::step_rules.size()> steps_by_rule = {};
   sim::StepLimit tightest = {.step = std::numeric_limits<double>::infinity()};
   double tightest_time = 0;
+  FilmSoFar film = {};
 
   static RunStats from(sim::SceneKeys numbers);
   [[nodiscard]] sim::SceneKeys numbers() const;

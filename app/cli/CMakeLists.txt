@@ -1,12 +1,13 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
 add_library(starling_cli STATIC
   command_line.cpp json.cpp
   commands/convert.cpp commands/forces.cpp commands/info.cpp commands/render.cpp commands/run.cpp
   commands/scenes.cpp commands/validate.cpp commands/view.cpp
-  job/job.cpp job/progress.cpp job/run_notes.cpp job/schedule.cpp job/stop_signal.cpp)
+  job/film.cpp job/job.cpp job/progress.cpp job/run_notes.cpp job/schedule.cpp job/stop_signal.cpp)
 target_link_libraries(starling_cli
   PUBLIC starling_batch starling_sim starling_validate
-  PRIVATE starling_render starling_viewer CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE starling_render starling_viewer CLI11::CLI11 nlohmann_json::nlohmann_json ZLIB::ZLIB)
 set_property(SOURCE command_line.cpp PROPERTY COMPILE_DEFINITIONS STARLING_VERSION="${PROJECT_VERSION}")

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "app/cli/commands.hpp"
+#include "sim/host/words.hpp"
 #include "sim/io/export.hpp"
 #include "sim/scene/keys/reference.hpp"
 #include "sim/scene/scene.hpp"
@@ -105,8 +106,32 @@ CLI::Option* add_picture_size(CLI::App& command, render::Size& size) {
       ->check(CLI::Range(1, 8192).description(""));
 }
 
-/// Returns the --resume flag.
-CLI::Option* add_job_options(CLI::App& command, RunOptions& options) {
+void add_serve(CLI::App& command, std::optional<std::uint16_t>& port, const std::string& help) {
+  command
+      .add_option_function<std::uint16_t>(
+          "--serve", [&port](std::uint16_t number) { port = number; }, help)
+      ->expected(0, 1)
+      ->default_str("0")
+      ->type_name("[PORT]")
+      ->transform(in_decimal())
+      ->check([](const std::string& text) {
+        const bool is_port = sim::detail::whole_number(text).value_or(~0U) <= 65535;
+        return is_port || text.empty()
+                   ? ""
+                   : "expected a port up to 65535, not " + text + "; an INPUT goes before --serve";
+      });
+}
+
+void add_view_options(CLI::App& command, ViewerOptions& options) {
+  add_serve(command, options.port, "Shows it in a browser, with no display; on any free port by default");
+  command
+      .add_option("--history", options.history_gigabytes,
+                  "The memory for going back in time; by default an eighth of the machine's, up to 4")
+      ->type_name("GB")
+      ->check(CLI::Range(0.0, 1e6).description(""));
+}
+
+void add_job_options(CLI::App& command, RunOptions& options) {
   const auto set_wall_time = [&options](const std::string& text) {
     const std::optional<double> seconds = parse_wall_seconds(text);
     if (!seconds)
@@ -121,7 +146,7 @@ CLI::Option* add_job_options(CLI::App& command, RunOptions& options) {
   CLI::Option* overwrite = command.add_flag_callback(
       "--overwrite", [&options] { options.earlier = EarlierRun::overwrite; },
       "Replaces an earlier run in the folder");
-  return command
+  command
       .add_flag_callback(
           "--resume", [&options] { options.earlier = EarlierRun::resume; },
           "Goes on from the folder's checkpoint, or starts if there is none")
@@ -139,11 +164,11 @@ void add_run_options(CLI::App& command, RunOptions& options) {
     if (out->empty() && dry->empty()) throw CLI::RequiredError("--out");
   });
   add_end_options(command, options.end);
-  CLI::Option* resume = add_job_options(command, options);
+  add_job_options(command, options);
+  add_serve(command, options.port, "Lets a browser look on; on any free port by default");
   CLI::Option* movie =
       command.add_option("--movie", options.movie, "An .mp4 file, or a folder, for frames taken on the way")
-          ->type_name("PATH")
-          ->excludes(resume);
+          ->type_name("PATH");
   command
       .add_option("--frame-interval", options.frame_interval,
                   "The time between frames; by default there is one for each snapshot")
@@ -182,6 +207,7 @@ void add_convert_options(CLI::App& command, ConvertOptions& options) {
 
 int run_command_line(int argc, const char* const* argv) {
   SceneOptions scene;
+  ViewerOptions view_options;
   RunOptions run_options;
   RenderOptions render_options;
   ConvertOptions convert_options;
@@ -198,8 +224,9 @@ int run_command_line(int argc, const char* const* argv) {
   });
   add_device(program, scene);
 
-  CLI::App& view_command = *program.add_subcommand("view", "Runs a scene in a window");
+  CLI::App& view_command = *program.add_subcommand("view", "Runs a scene in a window or a browser");
   add_scene(view_command, scene);
+  add_view_options(view_command, view_options);
 
   CLI::App& run_command = *program.add_subcommand("run", "Runs a scene and writes snapshots and diagnostics");
   add_scene(run_command, scene)->required();
@@ -267,7 +294,7 @@ int run_command_line(int argc, const char* const* argv) {
   } else if (forces_command.parsed()) {
     forces(scene, forces_options, output);
   } else if (view_command.parsed()) {
-    view(scene);
+    view(scene, view_options);
   } else {
     demonstrate(scene);
   }

@@ -12,6 +12,7 @@
 #include "app/batch/output_folder.hpp"
 #include "app/cli/job/schedule.hpp"
 #include "app/validate/problems.hpp"
+#include "app/viewer/viewer.hpp"
 #include "render/image.hpp"
 #include "sim/device.hpp"
 
@@ -34,6 +35,7 @@ struct RunOptions {
   std::filesystem::path movie;  ///< Empty for none.
   double frame_interval = 0;    ///< Zero takes a frame with each snapshot.
   render::Size size = usual_picture;
+  std::optional<std::uint16_t> port;  ///< On which browsers may look on. Zero takes any that is free.
 };
 
 struct RenderOptions {
@@ -90,7 +92,7 @@ void forces(const SceneOptions& scene_options, const ForcesOptions& options, Out
 int validate(const SceneOptions& scene_options, const ValidateOptions& options, Output output);
 
 /// An empty input means the galaxy collision.
-void view(const SceneOptions& options);
+void view(const SceneOptions& options, ViewerOptions viewer = {});
 
 /// Shows the galaxy collision: in a window if there is a display, and otherwise as a picture.
 void demonstrate(const SceneOptions& options);

@@ -7,6 +7,14 @@
 
 namespace starling::primitives::detail {
 
+namespace {
+
+thread_local double share_left_free = 0;
+
+}  // namespace
+
+void leave_share_of_gpu(double share) { share_left_free = share; }
+
 CudaLauncher::Fit CudaLauncher::fit(const KernelShape& kernel) {
   const char* action = "describe a kernel";
   cudaFuncAttributes attributes{};
@@ -35,7 +43,10 @@ void CudaLauncher::launch(const KernelShape& kernel, std::uint64_t useful_blocks
                           void** arguments, cudaStream_t stream) {
   auto known = fits_.find(kernel.function);
   if (known == fits_.end()) known = fits_.emplace(kernel.function, fit(kernel)).first;
-  const std::uint64_t most_blocks = std::uint64_t{known->second.resident_blocks} * waves;
+  // Blocks that wait their turn, or start early, would take the room that is left.
+  const bool leaves_room = share_left_free > 0;
+  const auto most_blocks = static_cast<std::uint64_t>(
+      std::max(1.0, known->second.resident_blocks * (leaves_room ? 1 - share_left_free : waves)));
 
   cudaLaunchAttribute early_start{};
   early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -46,7 +57,7 @@ void CudaLauncher::launch(const KernelShape& kernel, std::uint64_t useful_blocks
   launch.dynamicSmemBytes = known->second.shared_bytes;
   launch.stream = stream;
   launch.attrs = &early_start;
-  launch.numAttrs = known->second.may_start_early ? 1 : 0;
+  launch.numAttrs = known->second.may_start_early && !leaves_room ? 1 : 0;
   check_cuda(cudaLaunchKernelExC(&launch, kernel.function, arguments), "launch a kernel");
 }
 

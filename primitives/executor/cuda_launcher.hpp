@@ -16,6 +16,10 @@ struct KernelShape {
   std::size_t tight_shared_bytes;  ///< See tight_shared.hpp.
 };
 
+/// A running block cannot be displaced. So a thread whose kernels must not hold up another's leaves this
+/// share of the card free, in all that it launches or records from then on.
+void leave_share_of_gpu(double share);
+
 class CudaLauncher {
  public:
   /// Starts at least one block, at most `useful_blocks`, and no more than fill the card `waves` times. The

@@ -125,8 +125,9 @@ class Run {
     return notes;
   }
 
-  [[nodiscard]] nb::object take_picture(int width, int height,
-                                        const std::optional<std::filesystem::path>& path) {
+  /// And what there is to say of it.
+  [[nodiscard]] nb::tuple take_picture(int width, int height,
+                                       const std::optional<std::filesystem::path>& path) {
     const render::Size size{width, height};
     const auto pixels = std::make_shared<std::vector<render::Pixel>>();
     without_gil([&](const auto&) {
@@ -137,9 +138,10 @@ class Run {
       sim::require_not_an_input(*path, scene_.sources);
       render::write_png(*pixels, size, *path);
     });
-    return read_only(reinterpret_cast<const std::uint8_t*>(pixels->data()),
-                     {static_cast<std::size_t>(height), static_cast<std::size_t>(width), 4},
-                     owner_of(pixels));
+    return nb::make_tuple(
+        read_only(reinterpret_cast<const std::uint8_t*>(pixels->data()),
+                  {static_cast<std::size_t>(height), static_cast<std::size_t>(width), 4}, owner_of(pixels)),
+        photographer_->take_notes());
   }
 
  private:

@@ -125,14 +125,16 @@ class Simulation:
     ) -> NDArray[Any]:
         """A picture as (height, width, 3) bytes, and as a PNG file if a path is given.
 
-        The first picture of a size frames the particles, and the camera then stays put.
+        The `picture` and `keyframe` keys aim the camera. The first picture of a size decides the rest.
         """
         if not all(1 <= side <= 8192 for side in size):
             raise ValueError("each side of a picture must be from 1 to 8192")
         if path is not None and not os.fspath(path).lower().endswith(".png"):
             raise ValueError(f"{path}: a picture's name must end in .png")
         with self._lock:
-            return self._run.render(*size, path)[..., :3]
+            pixels, notes = self._run.render(*size, path)
+        _tell(notes)
+        return pixels[..., :3]
 
     def _present_fields(self) -> dict[str, NDArray[Any]]:
         with self._lock:

@@ -3,45 +3,28 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cmath>
 
 #include "render/output/font.hpp"
 #include "render/passes/colour_map.hpp"
+#include "sim/particles/types.hpp"
+#include "sim/units/unit_names.hpp"
 
 namespace starling::render {
 namespace {
 
-struct NamedUnit {
-  const char* name;
-  double in_cgs;
-};
-
 namespace cgs = sim::cgs;
 using cgs::parsec;
-using cgs::year;
-
-constexpr std::array length_units{
-    NamedUnit{"cm", 1},      NamedUnit{"km", 1e5},           NamedUnit{"AU", cgs::astronomical_unit},
-    NamedUnit{"pc", parsec}, NamedUnit{"kpc", 1e3 * parsec}, NamedUnit{"Mpc", 1e6 * parsec}};
-constexpr std::array time_units{NamedUnit{"s", 1},
-                                NamedUnit{"min", 60},
-                                NamedUnit{"h", 3600},
-                                NamedUnit{"days", cgs::day},
-                                NamedUnit{"yr", year},
-                                NamedUnit{"kyr", 1e3 * year},
-                                NamedUnit{"Myr", 1e6 * year},
-                                NamedUnit{"Gyr", 1e9 * year}};
 
 bool is_physical(const sim::Units& units) { return !units.is_made_up(); }
 
-/// The largest unit that the value reaches, and the value in it.
-std::pair<double, std::string> in_named_unit(double in_cgs, std::span<const NamedUnit> units) {
-  NamedUnit chosen = units.front();
-  for (const NamedUnit& unit : units) {
-    if (std::abs(in_cgs) >= unit.in_cgs) chosen = unit;
-  }
-  return {in_cgs / chosen.in_cgs, std::string(" ") + chosen.name};
+/// The value in a unit that suits it, and a space and that unit's name. It is bare where units are made up.
+std::pair<double, std::string> in_named_unit(double value, const sim::Dimension& powers,
+                                             const sim::Units& units) {
+  if (!is_physical(units)) return {value, ""};
+  const auto [name, factor] = sim::detail::familiar_unit(powers, value, units);
+  return {factor * value, " " + name};
 }
 
 /// The title of a colour bar, and what multiplies the user's values to suit it.
@@ -74,6 +57,8 @@ std::pair<std::string, double> title_of(sim::GasQuantity quantity, const sim::Un
   const std::string name = field.in_words();
   if (field.dimension == sim::Dimension{}) return {name, 1};
   if (field.dimension == sim::dimension::velocity) return titled(name.c_str(), "km/s", units.velocity / 1e5);
+  if (field.dimension == sim::dimension::mass && units.mass >= 1e-6 * cgs::solar_mass)
+    return titled(name.c_str(), "M☉", units.mass / cgs::solar_mass);
   return titled(name.c_str(), "cgs", units.of(field.dimension));
 }
 
@@ -145,9 +130,7 @@ struct Anchor {
 void draw_scale_bar(Canvas& canvas, const CaptionFacts& facts, Anchor anchor) {
   const int line = canvas.line();
   const double longest = 8 * line * facts.pixel_length;
-  const auto [value, unit] = is_physical(facts.units)
-                                 ? in_named_unit(longest * facts.units.length, length_units)
-                                 : std::pair{longest, std::string()};
+  const auto [value, unit] = in_named_unit(longest, sim::dimension::length, facts.units);
   if (!std::isnormal(value)) return;
   const auto pixels = static_cast<int>(std::lround(8 * line * round_below(value) / value));
   const auto [middle, baseline] = anchor;
@@ -155,16 +138,38 @@ void draw_scale_bar(Canvas& canvas, const CaptionFacts& facts, Anchor anchor) {
   canvas.write(fmt::format("{:g}{}", round_below(value), unit), middle, baseline - line + (line / 4), 0.5);
 }
 
+/// A patch of colour for each of the first few.
+void draw_labels(Canvas& canvas, const ColourScale& scale, int left, int width) {
+  const int line = canvas.line();
+  const int patches = std::min(std::popcount(scale.labels), 12);
+  const bool are_types = sim::detail::field_shown_by(scale.of_points.value_or(sim::GasQuantity{})) ==
+                         &sim::detail::field_named("type");
+  std::uint64_t rest = scale.labels;
+  for (int patch = 0; patch < patches; ++patch, rest &= rest - 1) {
+    const int label = std::countr_zero(rest);
+    const int x = left + (patch * width / patches);
+    canvas.fill(x, 5 * line / 2, {(width / patches) - 2, 2 * line / 3},
+                colour_of_hue(std::cos(hue_of_label(label)), std::sin(hue_of_label(label))));
+    canvas.write(are_types ? std::string(sim::type_names.at(label)) : std::to_string(label),
+                 x + (width / patches / 2), 4 * line + (line / 3), 0.5);
+  }
+}
+
 void draw_colour_bar(Canvas& canvas, const CaptionFacts& facts, const ColourScale& scale) {
   const int line = canvas.line();
   const int width = std::min(18 * line, canvas.width() - (12 * line));
   const int left = canvas.width() - width - (2 * line);
-  const auto [title, factor] = title_of(facts.settings.shown(), facts.units);
+  const auto [title, factor] = title_of(scale.of_points.value_or(facts.settings.shown()), facts.units);
   const Palette palette = Palette::of(facts.settings.colours);
   canvas.write(title, left + (width / 2), 2 * line, 0.5);
+  if (scale.labels != 0) {
+    draw_labels(canvas, scale, left, width);
+    return;
+  }
+  const float darkest = scale.of_points ? darkest_point : 0;
   for (int x = 0; x < width; ++x)
     canvas.fill(left + x, 5 * line / 2, {1, 2 * line / 3},
-                palette(static_cast<float>(x) / static_cast<float>(width)));
+                palette(std::lerp(darkest, 1.0F, static_cast<float>(x) / static_cast<float>(width))));
 
   const double low = factor * scale.low;
   const double high = factor * scale.high;
@@ -189,7 +194,7 @@ void draw_colour_bar(Canvas& canvas, const CaptionFacts& facts, const ColourScal
 
 std::string time_in_words(double time, const sim::Units& units) {
   if (!is_physical(units) || time == 0) return fmt::format("{:.4g}", time);
-  const auto [value, unit] = in_named_unit(time * units.time(), time_units);
+  const auto [value, unit] = in_named_unit(time, sim::dimension::time, units);
   return fmt::format("{:.4g}{}", value, unit);
 }
 
@@ -214,14 +219,7 @@ Strip make_caption(const CaptionFacts& facts, Size picture) {
 
 void Strip::lay_over(std::span<Pixel> picture) const {
   const std::span<Pixel> below = picture.last(pixels.size());
-  for (std::size_t i = 0; i < pixels.size(); ++i) {
-    const Pixel above = pixels[i];
-    const auto over = [&](std::uint8_t top, std::uint8_t bottom) {
-      return static_cast<std::uint8_t>(top + (bottom * (255 - above.alpha) / 255));
-    };
-    below[i] = {over(above.red, below[i].red), over(above.green, below[i].green),
-                over(above.blue, below[i].blue), 255};
-  }
+  std::ranges::transform(pixels, below, below.begin(), laid_over);
 }
 
 }  // namespace starling::render

@@ -1,4 +1,4 @@
-// The strip along the bottom of a picture: the time, a scale bar and the gas's colour bar.
+// The strip along the bottom of a picture: the time, a scale bar and a colour bar.
 #pragma once
 
 #include <optional>
@@ -19,6 +19,14 @@ struct CaptionFacts {
   sim::PictureSettings settings;
   std::optional<double> redshift = {};  ///< Of comoving particles, in place of the time.
 };
+
+/// `above` is already multiplied by alpha.
+inline Pixel laid_over(Pixel above, Pixel below) {
+  const auto over = [&](std::uint8_t top, std::uint8_t bottom) {
+    return static_cast<std::uint8_t>(top + (bottom * (255 - above.alpha) / 255));
+  };
+  return {over(above.red, below.red), over(above.green, below.green), over(above.blue, below.blue), 255};
+}
 
 /// As wide as its picture. Colours are already multiplied by alpha.
 struct Strip {

@@ -1,17 +1,9 @@
 #include "render/output/movie.hpp"
 
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <strings.h>
 
-#include <algorithm>
-#include <array>
-#include <cerrno>
-#include <cstring>
-#include <iterator>
-#include <sstream>
+#include <map>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -25,17 +17,27 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> frames_in(const fs::path& folder) {
-  std::vector<fs::path> frames;
+constexpr int frames_a_second = 30;
+
+/// The files such as frame_00012.png, by their numbers.
+std::map<std::uint64_t, fs::path> numbered_files(const fs::path& folder, std::string_view prefix,
+                                                 std::string_view extension) {
+  std::map<std::uint64_t, fs::path> files;
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
     const std::string stem = entry.path().stem().string();
-    if (entry.path().extension() == ".png" && stem.size() > 10 && stem.starts_with("frame_") &&
-        stem.find_first_not_of("0123456789", 6) == std::string::npos)
-      frames.push_back(entry.path());
+    if (entry.path().extension() != extension || !stem.starts_with(prefix) || stem.size() < prefix.size() + 5)
+      continue;
+    if (const auto number = sim::detail::whole_number(std::string_view(stem).substr(prefix.size())))
+      files[*number] = entry.path();
   }
-  return frames;
+  return files;
 }
+
+auto frames_in(const fs::path& folder) { return numbered_files(folder, "frame_", ".png"); }
+
+/// Each has the number of its first frame.
+auto parts_in(const fs::path& folder) { return numbered_files(folder, "part_", ".mp4"); }
 
 }  // namespace
 
@@ -57,11 +59,16 @@ void Movie::require_place(const fs::path& path, bool overwrite) {
   });
 }
 
-Movie::Movie(fs::path path, Size size) : path_(std::move(path)), size_(size) {
+Movie::Movie(fs::path path, Size size, const Instalments& instalments)
+    : path_(std::move(path)),
+      size_(size),
+      parts_(names_a_video(path_) ? instalments.folder : ""),
+      frames_(instalments.frames_so_far) {
   sim::naming_file(path_, [&] {
+    keep_earlier_frames();
     fs::create_directories(names_a_video(path_) ? fs::absolute(path_).parent_path() : path_);
-    for (const fs::path& frame : frames_in(path_)) fs::remove(frame);
-    if (names_a_video(path_)) start_encoder(video_.emplace(path_).hidden());
+    if (!parts_.empty()) fs::create_directories(parts_);
+    if (names_a_video(path_)) begin_file();  // so that a lack of ffmpeg shows at once
   });
 }
 
@@ -72,62 +79,85 @@ Movie::~Movie() {
   }
 }
 
-void Movie::start_encoder(const fs::path& file) {
+void Movie::keep_earlier_frames() const {
+  const auto files = parts_.empty() ? frames_in(path_) : parts_in(parts_);
+  const auto later = files.lower_bound(frames_);
+  if (frames_ > 0 && (parts_.empty() ? std::distance(files.begin(), later) != frames_ : !files.contains(0))) {
+    throw std::runtime_error(
+        fmt::format("its first {} frames are no longer all in {}; name another --movie for the rest", frames_,
+                    (parts_.empty() ? path_ : parts_).string()));
+  }
+  for (auto file = later; file != files.end(); ++file) fs::remove(file->second);
+  if (parts_.empty() || !fs::exists(parts_)) return;
+  for (const fs::directory_entry& entry : fs::directory_iterator(parts_)) {
+    if (!sim::final_name_of(entry.path()).empty()) fs::remove(entry.path());
+  }
+}
+
+void Movie::begin_file() {
   // yuv420p needs an even width and height. Players assume BT.709 for untagged HD video, so the frames are
   // both converted to BT.709 and tagged as such.
-  std::istringstream options(fmt::format(
-      "ffmpeg -loglevel error -xerror -y -f rawvideo -pixel_format rgba -video_size {}x{} -framerate 30 -i "
+  const std::string options = fmt::format(
+      "-f rawvideo -pixel_format rgba -video_size {}x{} -framerate {} -i "
       "pipe:0 -vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709,format=yuv420p -colorspace "
       "bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -c:v h264 -crf 18 -f mp4",
-      size_.width, size_.height));
-  std::vector<std::string> words(std::istream_iterator<std::string>(options), {});
-  words.push_back("file:" + file.string());  // so that no name is taken for an option or a protocol
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
+      size_.width, size_.height, frames_a_second);
+  encoder_.emplace(
+      options,
+      file_.emplace(parts_.empty() ? path_ : parts_ / fmt::format("part_{:05}.mp4", frames_)).hidden());
+}
 
-  // A socket and not a pipe, because MSG_NOSIGNAL then avoids SIGPIPE if ffmpeg has died.
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    throw std::runtime_error(std::strerror(errno));
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-  // In its own process group, ffmpeg does not receive Ctrl-C, and so can finish the file.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int fault = posix_spawnp(&encoder_, arguments[0], &actions, &attributes, arguments.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[0]);
-  if (fault != 0) {
-    close(ends[1]);
-    throw std::runtime_error(fmt::format(
-        "cannot start ffmpeg ({}); install it, or name a folder to get PNG frames", std::strerror(fault)));
+void Movie::end_file() {
+  if (std::exchange(frames_in_file_, 0) > 0) {
+    encoder_->finish();
+    file_->finish();
   }
-  socket_ = ends[1];
+  encoder_.reset();
+  file_.reset();
 }
 
 void Movie::add(std::span<const Pixel> frame) {
-  if (!names_a_video(path_)) write_png(frame, size_, path_ / fmt::format("frame_{:05}.png", frames_));
-  for (std::span<const std::byte> rest = std::as_bytes(frame); socket_ >= 0 && !rest.empty();) {
-    const ssize_t sent = send(socket_, rest.data(), rest.size(), MSG_NOSIGNAL);
-    if (sent < 0 && errno != EINTR)
-      throw std::runtime_error(path_.string() + ": ffmpeg stopped taking frames");
-    rest = rest.subspan(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
+  is_over_ = true;  // if this fails
+  if (names_a_video(path_)) {
+    sim::naming_file(path_, [&] {
+      if (!encoder_) begin_file();
+      encoder_->feed(std::as_bytes(frame));
+    });
+    ++frames_in_file_;
+  } else {
+    write_png(frame, size_, path_ / fmt::format("frame_{:05}.png", frames_));
   }
   ++frames_;
+  is_over_ = false;
+}
+
+void Movie::secure() {
+  if (parts_.empty() || frames_in_file_ == 0) return;
+  is_over_ = true;  // if this fails
+  sim::naming_file(path_, [&] { end_file(); });
+  is_over_ = false;
+}
+
+void Movie::join_parts() const {
+  sim::write_whole_stream(parts_ / "parts.txt", [&](std::ostream& list) {
+    const auto parts = parts_in(parts_);
+    for (auto part = parts.begin(); part != parts.end(); ++part) {
+      // A file gives its own duration only to the millisecond, which would make the pace uneven.
+      const std::uint64_t end = std::next(part) != parts.end() ? std::next(part)->first : frames_;
+      list << fmt::format("file {}\nduration {:.6f}\n", part->second.filename().string(),
+                          static_cast<double>(end - part->first) / frames_a_second);
+    }
+  });
+  const sim::UnfinishedFile joined(path_);
+  Ffmpeg("-nostdin -f concat -i parts.txt -c copy -f mp4", joined.hidden(), parts_).finish();
+  joined.finish();
 }
 
 void Movie::finish() {
-  if (socket_ < 0) return;
-  close(std::exchange(socket_, -1));
-  int status = 0;
-  while (waitpid(encoder_, &status, 0) < 0 && errno == EINTR) {
-  }
+  if (std::exchange(is_over_, true)) return;
   sim::naming_file(path_, [&] {
-    if (status != 0) throw std::runtime_error("ffmpeg could not write it");
-    if (video_ && frames_ > 0) video_->finish();
+    end_file();
+    if (!parts_.empty() && frames_ > 0) join_parts();
   });
 }
 

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
+#include "primitives/memory/buffer.hpp"
 #include "sim/math/vector.hpp"
 #include "sim/scene/picture_settings.hpp"
 
@@ -24,5 +26,38 @@ struct Palette {
     return colours[below] + (place - static_cast<float>(below)) * (colours[below + 1] - colours[below]);
   }
 };
+
+/// A palette in a back end's memory.
+class UploadedPalette {
+ public:
+  explicit UploadedPalette(primitives::Memory& memory) : memory_(memory), palette_(memory, 1) {}
+
+  const Palette* of(sim::ColourMap map) {
+    if (map_ != map) {
+      const Palette palette = Palette::of(map);
+      memory_.upload(palette_.data(), &palette, sizeof(palette));
+      map_ = map;
+    }
+    return palette_.data();
+  }
+
+ private:
+  primitives::Memory& memory_;
+  primitives::Buffer<Palette> palette_;
+  std::optional<sim::ColourMap> map_;
+};
+
+/// Points keep above this place on a map, since a black one could not be seen.
+inline constexpr float darkest_point = 0.35F;
+
+/// In radians. Steps of the golden angle keep any number of labels apart, and the first two are blue and
+/// orange.
+STARLING_INLINE float hue_of_label(int label) { return 3.0F + 2.39996F * static_cast<float>(label); }
+
+/// From a point in the unit circle of hues. It is linear, so that a mean of hues is a mean of colours.
+STARLING_INLINE Colour colour_of_hue(float cosine, float sine) {
+  return {0.62F + 0.38F * cosine, 0.62F - 0.19F * cosine - 0.25F * sine,
+          0.62F - 0.31F * cosine + 0.22F * sine};
+}
 
 }  // namespace starling::render

@@ -17,10 +17,15 @@ struct Metering {
   float root;
 };
 
-/// Leaves the factor in `exposure`, in back-end memory. `strips` needs an entry for each x of `light`.
+struct Exposure {
+  float factor;
+  float light;  ///< The sum over the cells that were metered.
+};
+
+/// Leaves the result in back-end memory. `strips` needs an entry for each x of `light`.
 template <class Executor>
 void meter(Executor& executor, const Image<Light>& light, float least_typical, Metering* strips,
-           float* exposure) {
+           Exposure* exposure) {
   executor.for_each(static_cast<Index>(light.size.width), [=] STARLING_HOST_DEVICE(Index x) {
     Metering sum{0, 0};
     for (int y = 0; y < light.size.height; ++y) {
@@ -39,7 +44,7 @@ void meter(Executor& executor, const Image<Light>& light, float least_typical, M
     // The typical value of the column density I is (sum I / sum sqrt(I))², which neither the empty sky nor a
     // dense core dominates.
     const float root = sum.root > 0 ? sum.column / sum.root : 0;
-    *exposure = 1 / (root * root + least_typical);
+    *exposure = {1 / (root * root + least_typical), sum.column};
   });
 }
 

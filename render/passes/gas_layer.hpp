@@ -2,7 +2,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 #include <vector>
 
 #include "render/passes/colour_map.hpp"
@@ -42,24 +41,36 @@ class GasLayer {
     const QuantityReader quantity = QuantityReader::of(particles, settings.shown());
     const bool is_mean = settings.shown() != GasQuantity::column;
     make_room(size, is_mean);
-    choose_palette(settings.colours);
     // All the weights add up to less than 2^62 over this.
     const float headroom = settings.slice ? 0x1p10F : 0x1p39F / static_cast<float>(particles.count);
     const float per_quantity = is_mean ? headroom / largest(particles, quantity) : 0;
     weights_.deposits.clear();
     if (is_mean) weighted_.deposits.clear();
-    executor_.for_each(particles.count,
-                       GasSplat{particles, camera.projection(size, particles.units.length),
-                                weights_.deposits.levels(), weighted_.deposits.levels(), quantity,
-                                settings.slice, static_cast<float>(mean_mass), per_quantity});
-    collect(executor_, weights_.deposits, weights_.sums);
-    if (is_mean) collect(executor_, weighted_.deposits, weighted_.sums);
+    const GasSplat splat{particles,
+                         camera.projection(size, particles.units.length, particles.box),
+                         weights_.deposits.levels(),
+                         weighted_.deposits.levels(),
+                         quantity,
+                         settings.slice,
+                         static_cast<float>(mean_mass),
+                         per_quantity};
+    const BoxFaces faces(splat.projection, particles.box, settings.slice);
+    if (particles.box.is_open()) {
+      executor_.for_each(particles.count, splat);
+    } else {
+      executor_.for_each(particles.count, PeriodicGasSplat{splat, faces});
+    }
+    for (const Plane* plane : {&weights_, &weighted_}) {
+      if (plane == &weighted_ && !is_mean) continue;
+      collect(executor_, plane->deposits, plane->sums);
+      if (!particles.box.is_open()) crop(executor_, faces, plane->sums[0]);
+    }
 
     unit_ = is_mean ? quantity.unit / per_quantity
                     : mean_mass * particles.units.mass / std::pow(camera.pixel_length(size), 2);
     lit_ = {weights_.sums[0],
             is_mean ? weighted_.sums[0] : Image<float>{},
-            palette_.data(),
+            palette_.of(settings.colours),
             settings.logarithmic,
             0,
             0,
@@ -69,6 +80,8 @@ class GasLayer {
   }
 
   [[nodiscard]] const ColourScale& scale() const { return scale_; }
+  /// The sum of the weights.
+  [[nodiscard]] double seen() const { return seen_; }
   [[nodiscard]] Image<float> weights() const { return lit_.weight; }
 
   /// Of the last picture, in the user's units.
@@ -130,20 +143,16 @@ class GasLayer {
     }
   }
 
-  void choose_palette(sim::ColourMap map) {
-    if (map_ == map) return;
-    const Palette palette = Palette::of(map);
-    executor_.upload(palette_.data(), &palette, sizeof(palette));
-    map_ = map;
-  }
-
   /// Gas that must leave room for starlight keeps to the darker part of the map, and its outskirts vanish.
   void choose_range(const sim::PictureSettings& settings, bool leaves_room) {
     constexpr int samples_down = 120;
     const double widest_ratio = leaves_room ? 500 : 3000;
     const bool is_mean = lit_.weighted.cells != nullptr;
-    std::vector<Sample> samples = take_samples(std::max(1, lit_.weight.size.height / samples_down));
+    const int stride = std::max(1, lit_.weight.size.height / samples_down);
+    std::vector<Sample> samples = take_samples(stride);
     std::erase_if(samples, [](const Sample& sample) { return !(sample.weight > 0); });
+    seen_ = 0;
+    for (const Sample& sample : samples) seen_ += stride * stride * double{sample.weight};
     // The geometric mean between two quantiles, which unlike either moves smoothly as the camera does.
     const auto band = [&](double from, double to, float Sample::* part) {
       if (samples.empty()) return 1.0;
@@ -182,12 +191,12 @@ class GasLayer {
   Executor& executor_;
   Plane weights_;
   Plane weighted_;
-  std::optional<sim::ColourMap> map_;
-  primitives::Buffer<Palette> palette_{executor_, 1};
+  UploadedPalette palette_{executor_};
   primitives::Buffer<std::uint32_t> inverted_largest_{executor_, 1};
   primitives::Buffer<Sample> samples_;
   LitGas lit_{};
   double unit_ = 1;
+  double seen_ = 0;
   ColourScale scale_{};
 };
 

@@ -26,4 +26,15 @@ Look look_of(Layer layer, bool only_dark_matter) {
   return layer == Layer::stars || only_dark_matter ? stars : backdrop;
 }
 
+Look look_of_tinted() {
+  // It levels off early, so that most of the difference between two places is in their colours.
+  return {.crowd = stars.crowd,
+          .sparkle = stars.sparkle,
+          .glow = 0.05F,
+          .bands = {{{0.04F, {0.08F, 0.08F, 0.08F}},
+                     {0.3F, {0.62F, 0.62F, 0.62F}},
+                     {3, {0.3F, 0.3F, 0.3F}},
+                     {30, {0, 0, 0}}}}};
+}
+
 }  // namespace starling::render

@@ -34,4 +34,7 @@ struct Look {
 /// Dark matter is a faint backdrop to stars and gas, but shines like stars when it is alone.
 Look look_of(Layer layer, bool only_dark_matter);
 
+/// White, for points that take their colour from a quantity.
+Look look_of_tinted();
+
 }  // namespace starling::render

@@ -44,12 +44,7 @@ template <class Executor>
 Refinement smooth(Executor& executor, const Pyramid<float>& column, float crowd,
                   const Pyramid<Light>& light) {
   const int top = light.top();
-  for (int level = 1; level <= top; ++level) {
-    const Image<float> fine = column[level - 1];
-    const Image<float> coarse = column[level];
-    for_each_cell(executor, coarse.size,
-                  [=] STARLING_HOST_DEVICE(int x, int y) { coarse(x, y) = halved(fine, x, y); });
-  }
+  halve_up_to(executor, column, top);
   for (int level = top; level >= 1; --level) {
     const Refinement refined{level < top ? light[level + 1] : Image<Light>{}, column[level],
                              crowd / cell_area(level)};

@@ -55,17 +55,38 @@ STARLING_INLINE void splat_point(const Image<Deposit>& image, float x, float y, 
 
 }  // namespace detail
 
-/// Replaces the deposits with those of stars or dark matter.
-template <class Executor>
-void splat_points(Executor& executor, const sim::detail::ParticleView& particles, Layer layer,
-                  float mean_mass, const Projection& projection, const Pyramid<Deposit>& deposits) {
+/// The particles of some types, as points in a picture.
+struct Points {
+  sim::detail::ParticleView particles;
+  sim::detail::TypeMask types;
+  float mean_mass;
+  Projection projection;
+
+  [[nodiscard]] STARLING_INLINE bool includes(Index i) const {
+    return sim::detail::includes(types, particles.type[i]) && !particles.is_removed(i);
+  }
+};
+
+struct Whole {
+  template <class... Any>
+  STARLING_INLINE float operator()(Any... /*of*/) const {
+    return 1;
+  }
+};
+
+/// Replaces the deposits with the points' masses, each times share(particle).
+template <class Executor, class Share>
+void splat_points(Executor& executor, const Points& points, const Share& share,
+                  const Pyramid<Deposit>& deposits) {
   deposits.clear();
   const Image<Deposit> image = deposits[0];
-  executor.for_each(particles.count, [=] STARLING_HOST_DEVICE(Index particle) {
-    if (layer_of(particles.type[particle]) != layer || particles.is_removed(particle)) return;
-    const ScreenPoint point = projection(particles.position[particle]);
-    if (point.magnification > 0)
-      detail::splat_point(image, point.x, point.y, detail::deposit_for(particles.mass[particle], mean_mass));
+  executor.for_each(points.particles.count, [=] STARLING_HOST_DEVICE(Index particle) {
+    if (!points.includes(particle)) return;
+    const ScreenPoint point = points.projection(points.particles.position[particle]);
+    if (point.magnification == 0) return;
+    detail::splat_point(
+        image, point.x, point.y,
+        share(particle) * detail::deposit_for(points.particles.mass[particle], points.mean_mass));
   });
 }
 

@@ -24,7 +24,7 @@ struct Wireframe {
       const sim::Vector3d offset{(bits & 1U) != 0 ? box.high.x : box.low.x,
                                  (bits & 2U) != 0 ? box.high.y : box.low.y,
                                  (bits & 4U) != 0 ? box.high.z : box.low.z};
-      return projection(tree.node[node].centre() + offset);
+      return projection.of_image(tree.node[node].centre() + offset);
     };
     for (unsigned from = 0; from < 8; ++from) {
       for (unsigned axis = 1; axis < 8; axis *= 2) {

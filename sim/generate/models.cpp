@@ -61,6 +61,18 @@ Particles Model::make(const ModelRequest& request) const {
   return particles;
 }
 
+bool Model::heeds(std::string_view key) const {
+  const std::string_view rest = key.substr(key.find('.') + 1);
+  const std::string_view option = rest.substr(0, rest.find('.'));
+  return option == "model" || option == "count" || option == "seed" ||
+         std::ranges::count(options, option) > 0;
+}
+
+std::vector<Body> Model::outline(const ModelRequest& request) const {
+  if (generate == generate_galaxy_collision) return outline_galaxy_collision(request);
+  return {{is_galactic ? request.galaxy.mass() : request.mass}};
+}
+
 std::uint64_t Model::count(const ModelRequest& request) const {
   if (box == nullptr || request.grid.across == 0) return request.count;
   const auto [x, y, z] = box(request);
@@ -100,7 +112,7 @@ std::span<const Model> models() {
       Model{.name = "disc-galaxy",
             .generate = generate_disc_galaxy,
             .reference_softening = disc_galaxy_softening,
-            .options = {"disc", "bulge", "halo", "gas"},
+            .options = {"disc", "bulge", "halo", "gas", "dark_matter"},
             .is_galactic = true},
       Model{.name = "galaxy-collision",
             .generate = generate_galaxy_collision,
@@ -108,7 +120,7 @@ std::span<const Model> models() {
                 [](const ModelRequest& r) {
                   return PerType<double>{r.galaxy.gas_share > 0 ? 0.25 : 0, 0.6, 0.25, 0.25};
                 },
-            .options = {"gas"},
+            .options = {"gas", "dark_matter", "encounter"},
             .is_galactic = true},
       gas_in_box("still-gas", generate_still_gas, unit_cube),
       gas_in_box("sound-wave", generate_sound_wave, unit_tube),

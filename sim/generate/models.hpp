@@ -26,6 +26,7 @@ struct ModelRequest {
   GasSettings gas = {};
   GridRequest grid = {};
   double planet = 1e-3;
+  Encounter encounter = {};
 
   // Model::make applies these to what a generator returns.
   double mass = 1;
@@ -51,8 +52,17 @@ Particles generate_evrard(const ModelRequest& request);
 /// One galaxy, whose disc turns anticlockwise in the xy plane.
 Particles generate_disc_galaxy(const ModelRequest& request);
 
-/// Two like disc galaxies that fall towards a close passage in the xy plane. In galactic units.
+/// Two disc galaxies that fall towards a close passage in the xy plane. In galactic units.
 Particles generate_galaxy_collision(const ModelRequest& request);
+
+/// Something that orbits as a whole.
+struct Body {
+  double mass = 0;
+  PhasePoint centre = {};
+  double size = 0;  ///< It pulls like a Hernquist sphere of this scale radius.
+};
+
+std::vector<Body> outline_galaxy_collision(const ModelRequest& request);
 
 struct Model {
   std::string_view name;
@@ -66,6 +76,12 @@ struct Model {
   /// Generates the model with the mass, radius and type asked for. Velocities and energies are scaled to
   /// match, so a model in equilibrium stays so.
   [[nodiscard]] Particles make(const ModelRequest& request) const;
+
+  /// Whether it takes this `generate` key.
+  [[nodiscard]] bool heeds(std::string_view key) const;
+
+  /// The bodies that `make` would give, without making them.
+  [[nodiscard]] std::vector<Body> outline(const ModelRequest& request) const;
 
   /// About how many particles `make` gives.
   [[nodiscard]] std::uint64_t count(const ModelRequest& request) const;

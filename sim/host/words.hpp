@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -32,6 +35,13 @@ inline std::string_view unquoted(std::string_view text) {
   const bool is_quoted =
       text.size() >= 2 && text.front() == text.back() && (text[0] == '"' || text[0] == '\'');
   return is_quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+/// From digits alone.
+inline std::optional<std::uint64_t> whole_number(std::string_view text) {
+  std::uint64_t number = 0;
+  const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
+  return fault == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 /// Short, and safe to print on a terminal.

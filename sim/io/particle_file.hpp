@@ -36,6 +36,7 @@ struct ParticleFile {
   std::optional<Units> units;                ///< With no factor of h left in them.
   std::optional<double> customary_constant;  ///< The G that files of its format mean, without saying so.
   SceneKeys keys;                            ///< The settings that the file states.
+  std::string scene_text;                    ///< The TOML scene of the run that wrote it.
   std::vector<std::string> notes;            ///< Oddities that do not stop it being read.
 };
 

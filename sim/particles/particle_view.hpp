@@ -5,6 +5,7 @@
 #include "sim/math/box.hpp"
 #include "sim/particles/field_reader.hpp"
 #include "sim/particles/field_table.hpp"
+#include "sim/particles/periodic_box.hpp"
 
 namespace starling::sim::detail {
 
@@ -25,6 +26,18 @@ struct ParticleView : ParticleArrays {
   std::uint64_t id_offset = 0;  ///< As in `Population`.
   InternalUnits units = {};
   TreeView tree = {};
+  PeriodicBox box = {};
+  double G = 0;  ///< Zero if `gravity` means nothing.
+
+  /// From the other particles' gravity.
+  [[nodiscard]] STARLING_INLINE Vector3d pull_on(Index particle) const {
+    return G > 0 ? G * vector_cast<double>(gravity[particle].acceleration) : Vector3d{};
+  }
+
+  /// As `id_of`, but for copies too.
+  [[nodiscard]] STARLING_INLINE std::uint64_t shown_id(Index particle) const {
+    return id != nullptr ? id[particle] : origin[particle] + id_offset;
+  }
 
   [[nodiscard]] FieldReader reader_of(const Field& field) const {
     return FieldReader::of(field, field.array_in(*this), type, units);

@@ -250,13 +250,16 @@ SavedState Driver::save() const {
 
 ParticleView Driver::view(Device device) const {
   const TreeArrays& tree = backend_->tree();
+  const Settings internal = units_.convert(settings_);
   return {backend_->particles(),
           device,
           latest_.population.owned,
           latest_.population.numbered,
           latest_.population.id_offset,
           units_,
-          {report_.nodes, tree.node, tree.box, tree.parent}};
+          {report_.nodes, tree.node, tree.box, tree.parent},
+          PeriodicBox::from(internal.box),
+          internal.gravity.is_mutual() ? internal.gravity.constant : 0};
 }
 
 Particles Driver::snapshot(WithForces forces) const {

@@ -4,6 +4,7 @@
 
 #include "sim/host/words.hpp"
 #include "sim/scene/keys/parameters.hpp"
+#include "sim/scene/keys/picture_keys.hpp"
 #include "sim/scene/loading.hpp"
 
 namespace starling::sim {
@@ -14,15 +15,15 @@ using detail::Assignment;
 SceneKeys all_keys(const Scene& scene) {
   SceneConfig config;
   config.settings = scene.settings;
-  config.picture = scene.picture;
   config.output = scene.output;
   config.units = scene.units;
   config.end_time = scene.end_time.value_or(0);
   config.end_step = scene.end_step.value_or(0);
 
-  SceneKeys keys;
+  SceneKeys keys = detail::picture_keys(scene.picture);
   for (const Parameter& parameter : parameters()) {
-    if (!parameter.is_of_component()) keys[std::string(parameter.key)] = parameter.numbers(config);
+    if (!parameter.is_of_component() && !parameter.is_for_the_eye())
+      keys[std::string(parameter.key)] = parameter.numbers(config);
   }
   keys.erase("cosmology.comoving");  // It corrects a file, and is no setting.
   if (!scene.end_time) keys.erase("time.end");

@@ -28,7 +28,12 @@ Scene read_keys(const std::string& input, const std::vector<Assignment>& overrid
 
 std::vector<Assignment> parse_overrides(const std::vector<std::string>& overrides);
 
-/// Gives the scene what `assignments` say of its end, its output and its pictures. Returns their settings.
-Settings take_run_keys(const std::vector<Assignment>& assignments, Scene& scene);
+/// From a scene that has only what `read_keys` gives.
+Scene load_scene_from_keys(Scene keys, const LoadOptions& options = {});
+
+/// Gives the scene what a file and then the user say of its end, its output and its pictures. Returns their
+/// settings. `components` has the names that `picture.follow` may use.
+Settings take_run_keys(std::vector<Assignment> stored, const std::vector<Assignment>& users,
+                       const std::vector<std::string>& components, Scene& scene);
 
 }  // namespace starling::sim::detail

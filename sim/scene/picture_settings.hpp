@@ -2,12 +2,44 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sim/math/vector.hpp"
 
 namespace starling::sim {
 
 /// Further values stand for further fields; see gas_quantities.hpp.
 enum class GasQuantity : std::uint8_t { column, density, temperature, pressure, speed, smoothing_length };
 enum class ColourMap : std::uint8_t { embers, ocean, dusk, grey };
+
+namespace detail {
+
+/// The particles that take their colour from the quantity.
+enum class Coloured : std::uint8_t { automatic, gas, halo, disc, bulge, star, sink, stars, all };
+
+/// What the camera moves with.
+struct Followed {
+  enum class Kind : std::uint8_t { nothing, densest_part, centre_of_mass, component, particle };
+
+  Kind kind = Kind::nothing;
+  std::uint64_t number = 0;  ///< A component's, or a particle's ID.
+
+  bool operator==(const Followed&) const = default;
+};
+
+/// A view that the camera passes through. What it leaves out is as in the key frame before.
+struct KeyFrame {
+  double time = 0;
+  std::optional<Vector3d> centre = {};
+  std::optional<double> width = {};
+  std::optional<double> tilt = {};
+  std::optional<double> azimuth = {};
+
+  bool operator==(const KeyFrame&) const = default;
+};
+
+}  // namespace detail
 
 struct PictureSettings {
   bool stars = true;
@@ -30,6 +62,13 @@ struct PictureSettings {
   double tilt = 30;  ///< Degrees
   double azimuth = 17;
   double zoom = 1;
+
+  detail::Coloured coloured = detail::Coloured::automatic;
+  bool has_centre = false;
+  Vector3d centre = {};  ///< Counted from what is followed.
+  double width = 0;      ///< Zero frames the particles.
+  detail::Followed follow = {};
+  std::vector<detail::KeyFrame> key_frames = {};  ///< In order of time.
 
   bool operator==(const PictureSettings&) const = default;
 

@@ -28,6 +28,7 @@
 #include "sim/scene/components/softening.hpp"
 #include "sim/scene/keys/assignment.hpp"
 #include "sim/scene/keys/nearest_name.hpp"
+#include "sim/scene/keys/picture_keys.hpp"
 #include "sim/scene/loading.hpp"
 
 namespace starling::sim {
@@ -118,9 +119,8 @@ void decide_settings(const std::vector<Component>& components, const Assignments
     std::ranges::copy(detail::box_of_model(components.front()), std::back_inserter(all));
   }
   std::ranges::copy(detail::stated_gamma(components, users), std::back_inserter(all));
+  scene.settings = detail::take_run_keys(all, users, detail::component_names(components), scene);
   std::ranges::copy(users, std::back_inserter(all));
-
-  scene.settings = detail::take_run_keys(all, scene);
   if (find_assignment(all, "gas.neighbours") == nullptr) {
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
   }
@@ -232,8 +232,9 @@ std::string_view built_in_scene_text(const std::string& name) {
 }
 
 std::string describe_built_in_scene(const std::string& name) {
-  const std::string_view text = built_in_scene_text(name);
-  return std::string(text.substr(2, text.find('\n') - 2));
+  SceneConfig config;
+  detail::assign(detail::parse_toml_scene(built_in_scene_text(name), name), config);
+  return config.about.shows;
 }
 
 std::vector<fs::path> snapshots_named_by(const std::string& input) {
@@ -266,11 +267,18 @@ Scene detail::read_keys(const std::string& input, const Assignments& overrides) 
   return scene;
 }
 
-Settings detail::take_run_keys(const Assignments& assignments, Scene& scene) {
+Settings detail::take_run_keys(Assignments stored, const Assignments& users,
+                               const std::vector<std::string>& components, Scene& scene) {
+  // The user's key frames are a path of their own.
+  const auto is_of_key_frame = [](const Assignment& key) { return !key_frame_table_in(key.key).empty(); };
+  if (std::ranges::any_of(users, is_of_key_frame)) std::erase_if(stored, is_of_key_frame);
+  Assignments assignments = std::move(stored);
+  std::ranges::copy(users, std::back_inserter(assignments));
+
   SceneConfig config;
   assign(assignments, config);
   scene.output = config.output;
-  scene.picture = config.picture;
+  scene.picture = read_picture_keys(assignments, components);
   if (find_assignment(assignments, "time.steps") != nullptr) scene.end_step = config.end_step;
   if (find_assignment(assignments, "time.end") != nullptr) scene.end_time = config.end_time;
   return config.settings;
@@ -281,6 +289,11 @@ Scene detail::load_scene_with(const std::string& input, const Assignments& overr
   Scene scene = read_keys(input, overrides);
   std::vector<Component> components = find_components(scene.keys, input);
   return complete(std::move(scene), std::move(components), options);
+}
+
+Scene detail::load_scene_from_keys(Scene keys, const LoadOptions& options) {
+  std::vector<Component> components = find_components(keys.keys, keys.name);
+  return complete(std::move(keys), std::move(components), options);
 }
 
 Scene detail::load_scene_with(ParticleFile given, const Assignments& overrides, const LoadOptions& options) {

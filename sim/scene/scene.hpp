@@ -67,7 +67,7 @@ std::vector<std::string> built_in_scene_names();
 /// Its file, or nothing if there is no such scene. Any letter case will do.
 std::string_view built_in_scene_text(const std::string& name);
 
-/// The first line of its file.
+/// A line on what it shows.
 std::string describe_built_in_scene(const std::string& name);
 
 /// Those of the run in the folder `input`, unless that is also a built-in scene's name.

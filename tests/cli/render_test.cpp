@@ -22,6 +22,23 @@ TEST_F(RenderCommand, ASnapshotGivesThePictureOfItsRunAndIsNeverOverwrittenUnask
   EXPECT_EQ(shell("ls frames | wc -l").out, "3\n");
 }
 
+TEST_F(RenderCommand, AFinishedRunGetsFramesBetweenItsSnapshots) {
+  ASSERT_TRUE(
+      succeeds("run plummer --out run --until 0.2 --set output.interval=0.1 --set generate.count=300"));
+  ASSERT_TRUE(succeeds("render run --out stills --size 99x77"));
+  EXPECT_TRUE(mentions(starling("render run --out smooth --frames 9 --size 99x77").error, {"interpolated"}));
+  EXPECT_EQ(shell("md5sum smooth/* | cut -c-32 | sort -u | wc -l").out, "9\n");
+  EXPECT_EQ(content_of(scratch / "smooth/frame_00004.png"), content_of(scratch / "stills/frame_00001.png"));
+}
+
+TEST_F(RenderCommand, AFrameWithNothingInItIsReported) {
+  const std::string flight =
+      "render king --out frames --overwrite --frames 3 --until 0.1 --set place.velocity=9000,0,0" + small;
+  EXPECT_TRUE(mentions(starling(flight).error, {"t = 0.05 has nothing", "picture.follow"}));
+  EXPECT_FALSE(mentions(starling(flight + " --set picture.follow=centre").error, {"nothing"}));
+  EXPECT_TRUE(mentions(starling(flight + " --set picture.follow=301").error, {"picture.follow = 301"}));
+}
+
 TEST_F(RenderCommand, AVideosNameStaysAName) {
   if (shell("command -v ffprobe").status != 0) GTEST_SKIP() << "ffmpeg is not installed";
   ASSERT_TRUE(

@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "render/particle_copy.hpp"
 #include "render/renderer.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"
@@ -99,7 +100,8 @@ TEST_P(RenderedGas, TheTreesFirstLevelOutlinesTheParticles) {
 
 TEST_P(RenderedGas, AHeldCopyStaysWhileTheSimulationMovesAndItsParticlesCanBePicked) {
   const std::vector<render::Pixel> before = picture({.tree = 2});
-  const sim::detail::ParticleView held = renderer->hold(simulation->view());
+  const auto copy = render::make_particle_copy(GetParam());
+  const sim::detail::ParticleView held = copy->hold(simulation->view());
   simulation->advance({.steps = 2});
   renderer->draw(held, flat, area, {.tree = 2});
   EXPECT_TRUE(renderer->download() == before);
@@ -108,16 +110,16 @@ TEST_P(RenderedGas, AHeldCopyStaysWhileTheSimulationMovesAndItsParticlesCanBePic
   const render::ParticleFacts picked = renderer->pick(held, 200.5, 125.5).value_or(render::ParticleFacts{});
   EXPECT_LT(std::hypot(picked.position.x - 1, picked.position.y - 0.5), 0.03);
   EXPECT_EQ(picked.position, scene.particles.position[picked.origin]);
-  EXPECT_EQ(renderer->find(simulation->view(), picked.origin).value_or(picked).position,
+  EXPECT_EQ(renderer->find(simulation->view(), picked.id).value_or(picked).position,
             simulation->snapshot().position[picked.origin]);
-  EXPECT_NEAR(renderer->survey(simulation->view()).centre_of_mass.z, 4 * simulation->report().time, 1e-4);
 }
 
 TEST_P(RenderedGas, AnyFieldOfTheTableCanColourItAndIsListedForAPickedParticle) {
   scene.settings.gas.viscosity_floor = 0.3;
   simulation->configure(scene.settings);
   const double energy = 0.05 * 5 / 2;
-  const sim::detail::ParticleView held = renderer->hold(simulation->view());
+  const auto copy = render::make_particle_copy(GetParam());
+  const sim::detail::ParticleView held = copy->hold(simulation->view());
   for (const auto& [name, value] : {std::pair{"viscosity-alpha", 0.3},
                                     {"internal-energy", energy},
                                     {"sound-speed", std::sqrt(10 * energy / 9)}}) {

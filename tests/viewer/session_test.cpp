@@ -3,9 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <numbers>
+#include <map>
+#include <random>
+#include <thread>
 
-#include "app/viewer/panel/profile.hpp"
+#include "render/renderer.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -13,7 +15,7 @@ namespace starling::app {
 namespace {
 
 Session small_cluster(sim::Device device = sim::Device::cpu) {
-  return {sim::load_scene("plummer", {"generate.count=500"}), device};
+  return {sim::load_scene("plummer", {"generate.count=500"}), device, 1e8};
 }
 
 void change(Session& session, double sim::TimeSettings::* key, double value) {
@@ -46,7 +48,7 @@ void play_with_everything(sim::Device device) {
   Session session = small_cluster(device);
   change(session, &sim::TimeSettings::accuracy, 0.1 / 3);
   session.play_frame(0.05);
-  session.add({true, 0.5, {3, 0, 0}, {}});
+  session.add({Newcomer::Kind::cloud, 0.1, 0.5, {3, 0, 0}, {-1, 0, 0}});
   EXPECT_EQ(session.status().settings.time.levels, sim::automatic_levels);
   session.play_frame(0.05);
   soften(session, 0.3);
@@ -54,14 +56,14 @@ void play_with_everything(sim::Device device) {
   session.step();
   session.keep();
   const SessionStatus kept = session.status();
-  session.add({false, 0.1, {0, 3, 0}, {}});
+  session.add({Newcomer::Kind::cluster, 0.05, 0.1, {0, 3, 0}, {0, -1, 0}});
   session.step();
-  EXPECT_EQ(session.status().counts, (sim::PerType<std::uint64_t>{100, 500, 0, 0, 100, 0}));
+  EXPECT_EQ(session.status().census.counts, (sim::PerType<std::uint64_t>{100, 500, 0, 0, 100, 0}));
   expect_to_replay(session, device);
 
   session.rewind();
   EXPECT_EQ(session.status().report.time, kept.report.time);
-  EXPECT_EQ(session.status().counts, kept.counts);
+  EXPECT_EQ(session.status().census.counts, kept.census.counts);
   sim::Settings settings = session.status().settings;
   settings.time.levels = 3;
   settings.gravity.method = sim::GravityMethod::direct;
@@ -77,6 +79,136 @@ TEST(Session, ASavedRunRepeatsToTheBit) { play_with_everything(sim::Device::cpu)
 TEST(Session, ASavedRunRepeatsToTheBitOnTheGpu) {
   SKIP_WITHOUT_GPU();
   play_with_everything(sim::Device::gpu);
+}
+
+void go_to(Session& session, std::uint64_t step) {
+  session.scrub_to(static_cast<double>(step));
+  while (session.status().is_seeking) session.seek();
+  ASSERT_EQ(session.status().report.step, step) << session.status().message;
+}
+
+/// Marks are left by the clock.
+void step_and_leave_a_mark(Session& session) {
+  const double step = session.status().span.now;
+  while (session.status().span.marks.back() <= step) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    session.step();
+  }
+}
+
+void wander_through_time(sim::Device device, unsigned seed) {
+  Session session = small_cluster(device);
+  std::mt19937 random(seed);
+  // On arriving at a step, before any change there.
+  std::map<std::uint64_t, std::vector<sim::Vector3d>> seen;
+  const auto step = [&] { return session.status().report.step; };
+  const auto branch = [&] { seen.erase(seen.upper_bound(step()), seen.end()); };
+  for (int move = 0; move < 40; ++move) {
+    switch (random() % 10) {
+      case 0:
+        soften(session, 0.05 + (0.01 * move));
+        branch();
+        break;
+      case 1:
+        session.add({static_cast<Newcomer::Kind>(random() % 5), 0.02, 0.3, {2, 0.1 * move, 0}, {-1, 0, 0}});
+        branch();
+        break;
+      case 2:
+        session.keep();
+        break;
+      case 3:
+        session.rewind();
+        seen.clear();
+        break;
+      case 4:
+      case 5:
+        go_to(session, random() % (static_cast<std::uint64_t>(session.status().span.last) + 1));
+        break;
+      case 6:
+        step_and_leave_a_mark(session);
+        break;
+      default:
+        session.step();
+    }
+    ASSERT_FALSE(session.status().is_fault) << session.status().message;
+    std::vector<sim::Vector3d> cluster = session.simulation().snapshot().position;
+    cluster.resize(500);
+    EXPECT_TRUE(seen.try_emplace(step(), cluster).first->second == cluster) << "move " << move;
+    if (move % 10 == 9) expect_to_replay(session, device);
+  }
+}
+
+TEST(Timeline, GoingBackAndBranchingAtRandomRepeatsToTheBit) {
+  for (const unsigned seed : {1, 2, 3}) wander_through_time(sim::Device::cpu, seed);
+}
+
+TEST(Timeline, GoingBackAndBranchingAtRandomRepeatsToTheBitOnTheGpu) {
+  SKIP_WITHOUT_GPU();
+  for (const unsigned seed : {1, 2}) wander_through_time(sim::Device::gpu, seed);
+}
+
+TEST(Timeline, ItKeepsWithinItsBudgetAndItsMarksStaySpread) {
+  const sim::Scene scene = sim::load_scene("plummer", {"generate.count=100"});
+  sim::Simulation simulation(scene.particles, scene.settings, sim::Device::cpu);
+  const double budget = 10.5 * Mark(simulation, {}, {}, {}).bytes;
+  Timeline timeline(budget);
+  for (int step = 0; step <= 300; ++step) {
+    timeline.add({simulation, {}, {}, {}});
+    EXPECT_LE(timeline.bytes(), budget);
+    simulation.advance({.steps = 1});
+  }
+  EXPECT_EQ(timeline.marks().size(), 10U);
+  EXPECT_EQ(timeline.before(300).step, 300U);
+  // Merging two gaps can at most double an even one.
+  for (std::uint64_t step = 0; step < 300; ++step) EXPECT_LE(step - timeline.before(step).step, 2 * 300 / 8);
+}
+
+TEST(Session, ThrownThingsHaveTheirMassPlaceAndVelocityInAnyUnits) {
+  for (const auto& [name, length_unit, mass_unit] :
+       {std::tuple{"evrard", 1.0, 1.0}, {"disc-galaxy", 10.0, 30.0}, {"cloud-collapse", 3e16, 2e33}}) {
+    Session session(sim::load_scene(name, {"generate.count=500"}), sim::Device::cpu, 0);
+    for (std::size_t kind = 0; kind < newcomers.size(); ++kind) {
+      const double speed = std::sqrt(session.status().settings.gravity.constant * mass_unit / length_unit);
+      const Newcomer newcomer{static_cast<Newcomer::Kind>(kind),
+                              0.1 * mass_unit,
+                              0.1 * length_unit,
+                              {3 * length_unit, length_unit * static_cast<double>(kind), 0},
+                              {-speed, 0, 0}};
+      session.add(newcomer);
+      ASSERT_FALSE(session.status().is_fault) << session.status().message;
+      const sim::Body body = session.status().census.components.at(kind + 1);
+      EXPECT_NEAR(body.mass / newcomer.mass, 1, 1e-9);
+      EXPECT_LT(length(body.centre.position - newcomer.position), 1e-9 * length_unit);
+      EXPECT_LT(length(body.centre.velocity - newcomer.velocity), 1e-9 * speed);
+    }
+    session.step();
+    expect_to_replay(session);
+  }
+}
+
+TEST(Session, AThrownBlackHoleSwallowsGas) {
+  Session session(sim::load_scene("evrard", {"generate.count=1000"}), sim::Device::cpu, 0);
+  session.add({Newcomer::Kind::black_hole, 0.5, 0.1});
+  for (int step = 0; step < 10; ++step) session.step();
+  EXPECT_GT(session.simulation().snapshot().mass.back(), 0.505);
+  expect_to_replay(session);
+}
+
+TEST(Session, AFilmHasAnEvenPaceAndLeavesTheRunAsItWas) {
+  for (const double interval : {0.003, 0.11}) {
+    Session session(sim::load_scene("plummer", {"generate.count=500", "place.velocity=2,0,0"}),
+                    sim::Device::cpu, 0);
+    const auto renderer = render::make_renderer(session.particles());
+    session.film(interval);
+    for (std::uint64_t frame = 1; frame <= 20; ++frame) {
+      while (session.status().film_frames == frame) session.play_frame(0);
+      const double time = interval * static_cast<double>(frame);
+      EXPECT_NEAR(session.status().time, time, 1e-12);
+      EXPECT_NEAR(session.particles().units.length * renderer->weigh(session.particles(), {}).shift().x,
+                  2 * time, 1e-3 * time);
+    }
+    expect_to_replay(session);
+  }
 }
 
 TEST(Session, NewSofteningActsAtOnceAndIsNotCountedAsDrift) {
@@ -102,7 +234,7 @@ TEST(Session, AFailedChangeLeavesTheLastGoodStateAndItsMessage) {
   sim::Scene scene = sim::load_scene("plummer", {"generate.count=500"});
   scene.particles.position[1] = scene.particles.position[0];
   scene.particles.velocity[1] = scene.particles.velocity[0];
-  Session session(scene, sim::Device::cpu);
+  Session session(scene, sim::Device::cpu, 1e8);
   change(session, &sim::TimeSettings::accuracy, 0.01);
   session.step();
   const sim::Particles good = session.simulation().snapshot();
@@ -120,7 +252,7 @@ TEST(Session, AFailedChangeLeavesTheLastGoodStateAndItsMessage) {
 TEST(Session, AnUnstableRunStopsOnAGoodStateThatCanBeSaved) {
   const tests::Scratch scratch;
   const auto head_on = scratch.write("pair.csv", "mass,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,0,0,0\n");
-  Session session(sim::load_scene(head_on, {"units.G=1"}), sim::Device::cpu);
+  Session session(sim::load_scene(head_on, {"units.G=1"}), sim::Device::cpu, 1e8);
   for (int frame = 0; frame < 20000 && !session.status().is_fault; ++frame) session.play_frame(0.05, 20);
   ASSERT_TRUE(tests::mentions(session.status().message, {"particle"}));
   EXPECT_GT(session.status().report.time, 0.3);
@@ -140,23 +272,20 @@ TEST(Session, ABadFileLeavesTheSceneAndARunsFolderCanBeScrubbed) {
   }
   const double last_time = session.status().report.time;
   session.open(scratch.folder(), {});
-  EXPECT_EQ(session.status().snapshots.size(), 2U);
-  EXPECT_LT(session.status().report.time, last_time);
+  EXPECT_TRUE(session.status().is_finished_run);
+  EXPECT_EQ(session.status().span.last, 1);
+  const double first_time = session.status().time;
+  session.scrub_to(0.5);
+  EXPECT_DOUBLE_EQ(session.status().time, (first_time + last_time) / 2);
   session.scrub_to(1);
-  EXPECT_EQ(session.status().report.time, last_time);
-}
+  EXPECT_EQ(session.status().time, last_time);
+  EXPECT_TRUE(session.status().has_ended);
 
-TEST(Instruments, TheProfileOfAPlummerSphereIsPlummers) {
-  const sim::Scene scene = sim::load_scene("plummer", {"generate.count=8000"});
-  const sim::Simulation simulation(scene.particles, scene.settings, sim::Device::cpu);
-  const std::vector<Shell> shells =
-      radial_profile(render::make_renderer(simulation.view())->sample(simulation.view()), {}, 1);
-  ASSERT_EQ(shells.size(), 24U);
-  for (const Shell& shell : std::span(shells).subspan(8, 10)) {
-    const double spread = 1 + shell.radius * shell.radius;
-    EXPECT_NEAR(shell.density * std::pow(spread, 2.5) * 4 * std::numbers::pi / 3, 1, 0.25);
-    EXPECT_NEAR(shell.dispersion * std::sqrt(6 * std::sqrt(spread)), 1, 0.1);
-  }
+  soften(session, 0.1);  // which makes it run on
+  session.step();
+  EXPECT_FALSE(session.status().is_finished_run);
+  EXPECT_GT(session.status().time, last_time);
+  expect_to_replay(session);
 }
 
 TEST(Session, ShowsAComovingFileButDoesNotPlayIt) {

@@ -53,9 +53,9 @@ class Viewer : public testing::TestWithParam<std::string> {
     if (!has_opengl_by("nvidia")) GTEST_SKIP() << "NVIDIA's OpenGL is not installed";
   }
 
-  static User open(const std::string& scene) {
+  static User open(const std::string& scene, const std::string& key = "generate.seed=1") {
     // NVIDIA's OpenGL draws on the GPU even where the X server is virtual.
-    return {{scene, "--device", GetParam(), "--set", "generate.count=4000"},
+    return {{scene, "--device", GetParam(), "--set", "generate.count=4000", "--set", key},
             {GetParam() == "gpu" ? "__GLX_VENDOR_LIBRARY_NAME=nvidia" : "OMP_NUM_THREADS=1"}};
   }
 };
@@ -77,6 +77,7 @@ TEST_P(Viewer, ShowsParticlesOnADarkSkyAndQuitsCleanly) {
 
 TEST_P(Viewer, KeysPauseStepResetAndPlay) {
   User user = open("galaxy-collision");
+  user.press("2");  // in which no orbits are drawn
   const Photograph playing = user.look();
   EXPECT_TRUE(eventually([&] { return user.look() != playing; }));
 
@@ -167,12 +168,12 @@ class InScratch {
 
 TEST_P(Viewer, ASliderChangesThePhysicsAndTheSavedRunRepeatsIt) {
   const InScratch here;
-  User user = open("plummer");
+  User user = open("plummer", "about.knobs=gravity.softening");
   go_to_start(user);
   user.press("s");
   const Photograph usual = user.look();
   user.press("r");
-  user.click_at(app::layout::panel_width - 25, app::layout::tab_top + 12);  // the softening's right end
+  user.click_at(app::layout::panel_width - 25, app::layout::tab_top + 78);  // the softening's right end
   user.press("s");
   EXPECT_TRUE(user.look() != usual);
 
@@ -240,10 +241,11 @@ TEST_P(Viewer, KeysKeepRewindInspectAndSavePictures) {
   user.press("k");
   const Photograph kept = user.look();
   user.press("v");
+  user.look();
   user.press("s");
   EXPECT_TRUE(user.look() != kept);
   user.press("v");
-  user.wait_to_read("Saved 1 frames");
+  user.wait_to_read("Saved 2 frames");
   user.press("b");
   user.press("p");
   user.wait_to_read("Saved starling-output/evrard-1.png");
@@ -251,7 +253,7 @@ TEST_P(Viewer, KeysKeepRewindInspectAndSavePictures) {
   const Photograph plain = user.look();
   user.click_at(800, 400);
   EXPECT_TRUE(user.look() != plain);
-  user.click_at(340, 10);
+  user.click_at(app::layout::panel_width + 10, 10);
   EXPECT_TRUE(user.look() == plain);
   user.press("h");
   EXPECT_TRUE(user.look() != plain);

@@ -10,8 +10,9 @@
 #include "app/cli/job/schedule.hpp"
 #include "app/cli/job/stop_signal.hpp"
 #include "app/cli/loading.hpp"
-
+#include "render/output/reel.hpp"
 #include "sim/io/storage/whole_file.hpp"
+#include "sim/scene/loading.hpp"
 #include "sim/scene/replay/playback.hpp"
 
 namespace starling::app {
@@ -23,9 +24,10 @@ bool names_a_picture(const std::filesystem::path& path) {
 
 void take_picture(const sim::Scene& scene, const RenderOptions& options, sim::Device device) {
   const auto write = [&](const sim::Simulation& simulation) {
-    render::write_png(render::Photographer(scene.picture, scene.units, options.size)
-                          .take(simulation.view(), simulation.report().time, scene.redshift()),
+    render::Photographer photographer(scene.picture, scene.units, options.size);
+    render::write_png(photographer.take(simulation.view(), simulation.report().time, scene.redshift()),
                       options.size, options.path);
+    print_notes(photographer.take_notes());
     fmt::print("t = {:.6g} in {}\n", simulation.report().time, options.path.string());
   };
   if (!options.end.until && !options.end.steps) {
@@ -49,7 +51,7 @@ void film_run(const sim::Scene& scene, const RenderOptions& options, sim::Device
   const auto now = [&] { return playback.simulation().report(); };
   Film film(scene, options.path, options.size);
   Progress progress(now(), limit);
-  film.add(playback.simulation());
+  film.add(playback.simulation().view(), now().time);
   const int frames = options.frames.value_or(300);
   for (int frame = 1; frame < frames && stop_signal() == 0; ++frame) {
     const double share = static_cast<double>(frame) / (frames - 1);
@@ -62,26 +64,41 @@ void film_run(const sim::Scene& scene, const RenderOptions& options, sim::Device
       progress.update(report);
       return stop_signal() == 0;
     });
-    film.add(playback.simulation());
+    film.add(playback.simulation().view(), now().time);
   }
   progress.clear();
   fmt::print("{}\n", film.finish());
 }
 
-/// Evenly spread from the first to the last, if fewer are asked for than there are.
-std::vector<std::filesystem::path> snapshots_to_film(const std::vector<std::filesystem::path>& all,
-                                                     std::optional<int> frames) {
-  const std::size_t wanted = frames ? static_cast<std::size_t>(*frames) : all.size();
-  if (wanted > all.size()) {
+/// The frames are spread evenly: over the snapshots, or over the time if there are too few of those.
+void film_snapshots(const sim::Scene& first, const std::vector<std::filesystem::path>& snapshots,
+                    const SceneOptions& scene_options, const RenderOptions& options, sim::Device device) {
+  const std::size_t last = snapshots.size() - 1;
+  const std::size_t frames =
+      options.frames && last > 0 ? static_cast<std::size_t>(*options.frames) : snapshots.size();
+  const bool fills_in = frames > snapshots.size();
+  if (options.frames && std::cmp_greater(*options.frames, snapshots.size())) {
     print_notes(
-        {fmt::format("the run has only {} snapshots, so --frames {} gives no more frames than that; render "
-                     "its scene for more",
-                     all.size(), wanted)});
+        {last == 0 ? "the run has only one snapshot, and so its movie has one frame"
+                   : fmt::format(
+                         "the run has only {} snapshots, so the frames between them are interpolated; render "
+                         "its scene for exact ones",
+                         snapshots.size())});
   }
-  if (wanted >= all.size()) return all;
-  std::vector<std::filesystem::path> chosen(wanted);
-  for (std::size_t i = 0; i < wanted; ++i) chosen[i] = all[i * (all.size() - 1) / (wanted - 1)];
-  return chosen;
+  render::Reel reel(snapshots, sim::detail::parse_overrides(scene_options.overrides), device,
+                    fills_in ? render::Reel::Moments::any : render::Reel::Moments::snapshots);
+  const double end = fills_in ? reel.scene_at(last).particles.time : 0;
+  Film film(first, options.path, options.size);
+  for (std::size_t frame = 0; frame < frames && stop_signal() == 0; ++frame) {
+    const std::size_t gaps = std::max<std::size_t>(frames - 1, 1);
+    const std::size_t snapshot = frame * last / gaps;
+    const render::Reel::Moment moment =
+        fills_in ? reel.move_on_to_time(std::lerp(first.particles.time, end,
+                                                  static_cast<double>(frame) / static_cast<double>(gaps)))
+                 : reel.move_to(static_cast<double>(snapshot));
+    film.add(moment.particles, moment.time, moment.redshift);
+  }
+  fmt::print("{}\n", film.finish());
 }
 
 }  // namespace
@@ -115,14 +132,7 @@ int render_pictures(const SceneOptions& scene_options, const RenderOptions& opti
   if (snapshots.empty()) {
     film_run(scene, options, device.device);
   } else {
-    Film film(scene, options.path, options.size);
-    for (const std::filesystem::path& snapshot : snapshots_to_film(snapshots, options.frames)) {
-      if (stop_signal() != 0) break;
-      const sim::Scene still =
-          sim::load_scene(snapshot.string(), scene_options.overrides, {.only_to_show = true});
-      film.add(at_rest(still, device.device), still.redshift());
-    }
-    fmt::print("{}\n", film.finish());
+    film_snapshots(scene, snapshots, scene_options, options, device.device);
   }
   return stop_signal() == 0 ? 0 : 128 + stop_signal();
 }

@@ -65,8 +65,7 @@ Outset start_anew(const SceneOptions& scene_options, const RunOptions& options,
   sim::Scene scene = load_scene_for(device.device, scene_options);
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
-  if (!options.movie.empty() && !is_replay)
-    render::Movie::require_place(options.movie, options.earlier == EarlierRun::overwrite);
+  if (!options.movie.empty() && !is_replay) Film::require_place(options);
   folder.require_free(scene.sources);
   if (!is_replay) announce(scene, device);
 
@@ -88,6 +87,7 @@ Outset resume(const sim::Checkpoint& checkpoint, sim::Scene scene, const RunOpti
   scene.particles.time = stats.start_time;
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
+  if (!options.movie.empty()) Film::require_place(options);
   sim::MemoryNeeds({checkpoint.state.size(), checkpoint.state.arrays.contains("internal_energy")},
                    scene.settings, device.device)
       .require();
@@ -138,10 +138,10 @@ std::variant<int, Breakdown> run_job(const SceneOptions& scene_options, const Ru
   print_notes(notes);
 
   catch_stop_signals();
-  const auto film = options.movie.empty() || foreseen
-                        ? nullptr
-                        : std::make_unique<Film>(scene, options.movie, options.size);
+  const auto audience = options.port && !foreseen ? invite_audience(scene, device, *options.port) : nullptr;
+  const auto film = options.movie.empty() || foreseen ? nullptr : Film::of_run(scene, options, stats.film);
   checkpoint ? folder.go_back_to(stats.snapshots) : folder.start();
+  if (!checkpoint && options.movie.empty()) Film::forget(options);
   checkpoint.reset();
   Archive archive(folder, identity, scene, stats, playback.simulation().report());
   if (archive.has_lost_rows())
@@ -149,7 +149,7 @@ std::variant<int, Breakdown> run_job(const SceneOptions& scene_options, const Ru
 
   Job job(playback, scene, limit, options, archive, started);
   if (foreseen) job.stop_before(*foreseen);
-  const std::variant<Ending, Breakdown> outcome = job.run(film.get());
+  const std::variant<Ending, Breakdown> outcome = job.run(film.get(), audience.get());
   if (const auto* breakdown = std::get_if<Breakdown>(&outcome)) return *breakdown;
   const auto& ending = std::get<Ending>(outcome);
   print_notes(notes_on_steps(archive.stats()));

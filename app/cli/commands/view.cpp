@@ -6,6 +6,7 @@
 #include "app/cli/announce.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/job/progress.hpp"
+#include "app/cli/job/stop_signal.hpp"
 #include "app/cli/loading.hpp"
 #include "app/viewer/session/output_name.hpp"
 #include "app/viewer/viewer.hpp"
@@ -73,9 +74,14 @@ void leave_picture(SceneOptions options) {
 
 }  // namespace
 
-void view(const SceneOptions& options) {
+void view(const SceneOptions& options, ViewerOptions viewer) {
   const sim::DeviceChoice device = sim::choose_device(options.device);
-  run_viewer(load_for_watching(options, device), device);
+  sim::Scene scene = load_for_watching(options, device);
+  if (viewer.port) {  // Ctrl-C is how a server is closed, and a recording must still be finished.
+    catch_stop_signals();
+    viewer.must_stop = [] { return stop_signal() != 0; };
+  }
+  run_viewer(std::move(scene), device, viewer);
 }
 
 void demonstrate(const SceneOptions& options) {

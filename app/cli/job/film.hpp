@@ -1,11 +1,12 @@
-// The frames of a run, taken at even times.
+// The frames of a run, on their way to a movie.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <filesystem>
+#include <memory>
 #include <optional>
+#include <string>
 
+#include "app/batch/run_stats.hpp"
 #include "app/cli/commands.hpp"
 #include "render/output/movie.hpp"
 #include "render/output/picture.hpp"
@@ -15,23 +16,35 @@ namespace starling::app {
 
 class Film {
  public:
-  Film(const sim::Scene& scene, const std::filesystem::path& path, render::Size size)
-      : photographer_(scene.picture, scene.units, size), movie_(path, size) {}
+  Film(const sim::Scene& scene, const std::filesystem::path& path, render::Size size,
+       const render::Instalments& instalments = {})
+      : photographer_(scene.picture, scene.units, size), movie_(path, size, instalments) {}
 
-  void add(const sim::Simulation& simulation, std::optional<double> redshift = {}) {
-    movie_.add(photographer_.take(simulation.view(), simulation.report().time, redshift));
-  }
+  /// Throws unless the movie's place is free, may be overwritten, or holds this run's own.
+  static void require_place(const RunOptions& options);
+
+  /// Goes on from `so_far`, if that is of the same movie.
+  static std::unique_ptr<Film> of_run(const sim::Scene& scene, const RunOptions& options,
+                                      const FilmSoFar& so_far);
+
+  /// Removes what an earlier run kept in the folder for its movie.
+  static void forget(const RunOptions& options);
+
+  void add(const sim::detail::ParticleView& particles, double time, std::optional<double> redshift = {});
+  [[nodiscard]] bool has_frame_at(double time) const { return movie_.frames() > 0 && last_time_ == time; }
+  [[nodiscard]] bool is_blank() const { return movie_.frames() == 0; }
+
+  /// For a checkpoint, from which a later job can then go on.
+  FilmSoFar secure();
 
   /// Says what was written.
-  std::string finish() {
-    movie_.finish();
-    return fmt::format("{} frame{} in {}", movie_.frames(), movie_.frames() == 1 ? "" : "s",
-                       movie_.path().string());
-  }
+  std::string finish();
 
  private:
   render::Photographer photographer_;
   render::Movie movie_;
+  double last_time_ = 0;
+  std::uint32_t checksum_ = 0;
 };
 
 }  // namespace starling::app

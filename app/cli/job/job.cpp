@@ -21,19 +21,39 @@ Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, co
       progress_(archive.conservation().first(), limit),
       last_{playback.simulation().report(), playback.simulation().view().device,
             playback.simulation().view().numbered},
-      snapshot_time_(first_snapshot_time(playback.simulation().report().time)),
+      snapshot_time_(first_snapshot_time()),
       checkpointed_at_(seconds()),
       has_unsaved_work_(archive.stats().snapshots == 0) {
   scene_.settings = playback.simulation().settings();
   progress_.skip_to(playback.simulation().report());
 }
 
-double Job::first_snapshot_time(double now) const {
+/// What the unbroken run was heading for, unless a shorter interval has put that in the past.
+double Job::resumed_time(double last, double interval) const {
+  const double planned = next_output_time(last, interval, limit_.time);
+  return planned > last_.report.time ? planned : next_output_time(last_.report.time, interval, limit_.time);
+}
+
+double Job::first_snapshot_time() const {
   const RunStats& stats = archive_.stats();
-  if (stats.snapshots == 0) return now;
-  // What the unbroken run was heading for, unless a shorter interval has put that in the past.
-  const double planned = next_output_time(stats.last_snapshot_time, scene_.output.interval, limit_.time);
-  return planned > now ? planned : next_output_time(now, scene_.output.interval, limit_.time);
+  return stats.snapshots == 0 ? last_.report.time
+                              : resumed_time(stats.last_snapshot_time, scene_.output.interval);
+}
+
+/// Of those that have an interval of their own.
+double Job::first_frame_time() const {
+  if (options_.frame_interval == 0) return std::numeric_limits<double>::infinity();
+  const FilmSoFar& film = archive_.stats().film;
+  return resumed_time(film.frames > 0 ? film.last_time : last_.report.time, options_.frame_interval);
+}
+
+template <class Work>
+void Job::with_film(const Work& work) {
+  try {
+    if (film_ != nullptr && !spoilt_movie_) work(*film_);
+  } catch (const std::runtime_error& fault) {
+    spoilt_movie_ = {Status::failed, FailureKind::movie, fault.what()};
+  }
 }
 
 std::optional<Ending> Job::ending_at(const sim::StepReport& now) const {
@@ -67,6 +87,7 @@ void Job::record(const std::optional<Ending>& ending) {
 }
 
 void Job::write(const Due& due) {
+  if (due.checkpoint) with_film([&](Film& film) { archive_.count_frames(film.secure()); });
   archive_.record(playback_.simulation(), scene_, due);
   if (!due.checkpoint) return;
   checkpointed_at_ = seconds();
@@ -133,40 +154,44 @@ void Job::advance(const sim::Limit& limit) {
   scene_.settings = playback_.simulation().settings();
 }
 
-void Job::shoot(Film& film, bool is_last) {
-  try {
-    film.add(playback_.simulation());
-    if (is_last) fmt::print("{}\n", film.finish());
-  } catch (const std::runtime_error& fault) {
-    spoilt_movie_ = {Status::failed, FailureKind::movie, fault.what()};
-  }
+void Job::shoot() {
+  const sim::Simulation& simulation = playback_.simulation();
+  with_film([&](Film& film) {
+    if (!film.has_frame_at(simulation.report().time)) film.add(simulation.view(), simulation.report().time);
+  });
 }
 
-Ending Job::run_to_ending(Film* film) {
-  double frame_time = playback_.simulation().report().time;
+Ending Job::run_to_ending() {
+  double frame_time = first_frame_time();
   while (true) {
     const sim::StepReport now = playback_.simulation().report();
-    const std::optional<Ending> ending = ending_at(now);
     const bool is_paused = playback_.simulation().paused_at().has_value();
+    const bool is_frame_due = now.time >= (options_.frame_interval > 0 ? frame_time : snapshot_time_);
+    if (!is_paused && (is_frame_due || (film_ != nullptr && film_->is_blank()))) shoot();
+    if (now.time >= frame_time) frame_time = next_output_time(now.time, options_.frame_interval, limit_.time);
+    if (audience_ != nullptr && !is_paused) audience_->show(playback_.simulation());
+
+    const std::optional<Ending> ending = ending_at(now);
     is_paused ? record_paused(ending) : record(ending);
-    if (ending || now.time >= frame_time || options_.movie.empty()) {
-      if (ending) progress_.clear();
-      if (film != nullptr && !spoilt_movie_ && (ending || !is_paused)) shoot(*film, ending.has_value());
-      frame_time = options_.frame_interval > 0
-                       ? next_output_time(now.time, options_.frame_interval, limit_.time)
-                       : snapshot_time_;
+    if (ending) {
+      progress_.clear();
+      shoot();  // The checkpoint does not count a frame that is out of turn, so resuming removes it.
+      with_film([](Film& film) { fmt::print("{}\n", film.finish()); });
+      return spoilt_movie_.value_or(*ending);
     }
-    if (ending) return spoilt_movie_.value_or(*ending);
     if (spoilt_movie_) continue;
-    const std::uint64_t last_step = foreseen_ ? foreseen_->last_good_step : limit_.steps;
-    advance({.time = std::min(snapshot_time_, frame_time), .steps = last_step - now.step});
+    std::uint64_t steps = (foreseen_ ? foreseen_->last_good_step : limit_.steps) - now.step;
+    if (audience_ != nullptr) steps = std::min(steps, audience_->steps_between_looks());
+    advance({.time = std::min(snapshot_time_, frame_time), .steps = steps});
   }
 }
 
-std::variant<Ending, Breakdown> Job::run(Film* film) {
+std::variant<Ending, Breakdown> Job::run(Film* film, Audience* audience) {
+  film_ = film;
+  audience_ = audience;
   Ending ending;
   try {
-    ending = run_to_ending(film);
+    ending = run_to_ending();
     archive_.finish(last_, scene_, ending);
     return ending;
   } catch (const sim::NumericalFailure& failure) {

@@ -9,6 +9,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/job/film.hpp"
 #include "app/cli/job/progress.hpp"
+#include "app/viewer/viewer.hpp"
 #include "sim/scene/replay/playback.hpp"
 
 namespace starling::app {
@@ -30,8 +31,8 @@ class Job {
   /// Ends as that failure, at its last good step.
   void stop_before(const Breakdown& breakdown) { foreseen_ = breakdown; }
 
-  /// `film` may be null. After a breakdown that was not foreseen there is no summary yet.
-  std::variant<Ending, Breakdown> run(Film* film);
+  /// Either may be null. After a breakdown that was not foreseen there is no summary yet.
+  std::variant<Ending, Breakdown> run(Film* film, Audience* audience);
 
   [[nodiscard]] const sim::StepReport& last_report() const { return last_.report; }
 
@@ -41,11 +42,15 @@ class Job {
   }
   [[nodiscard]] std::optional<Ending> ending_at(const sim::StepReport& now) const;
   [[nodiscard]] bool checkpoint_is_due() const;
-  [[nodiscard]] double first_snapshot_time(double now) const;
-  Ending run_to_ending(Film* film);
+  [[nodiscard]] double resumed_time(double last, double interval) const;
+  [[nodiscard]] double first_snapshot_time() const;
+  [[nodiscard]] double first_frame_time() const;
+  Ending run_to_ending();
   void advance(const sim::Limit& limit);
   void record(const std::optional<Ending>& ending);
-  void shoot(Film& film, bool is_last);
+  template <class Work>
+  void with_film(const Work& work);
+  void shoot();
   bool take_step(const sim::StepReport& report);
   bool take_substep(double time);
   [[nodiscard]] bool may_go_on();
@@ -61,6 +66,8 @@ class Job {
   Clock::time_point started_;
   Progress progress_;
   LastState last_;
+  Film* film_ = nullptr;
+  Audience* audience_ = nullptr;
   std::optional<Breakdown> foreseen_;
   std::optional<Ending> spoilt_movie_;
   bool is_in_solver_ = false;

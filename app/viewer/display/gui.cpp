@@ -1,14 +1,10 @@
 #include "app/viewer/display/gui.hpp"
 
 #include <imgui.h>
-#include <imgui_impl_glfw.h>
-#include <imgui_impl_opengl3.h>
 
 #include <cmath>
 #include <filesystem>
-#include <stdexcept>
 
-#include "app/viewer/display/gl.hpp"
 #include "app/viewer/display/layout.hpp"
 
 namespace starling::app {
@@ -20,7 +16,10 @@ void load_font(float scale) {
                            "/usr/share/fonts/dejavu-sans-fonts/DejaVuSans.ttf",
                            "/usr/share/fonts/dejavu/DejaVuSans.ttf", "/usr/share/fonts/TTF/DejaVuSans.ttf"}) {
     if (std::error_code unreadable; std::filesystem::is_regular_file(path, unreadable)) {
-      fonts.AddFontFromFileTTF(path, std::round(15 * scale));
+      ImFontConfig on_whole_pixels;  // so that letters need no filtering
+      on_whole_pixels.OversampleH = 1;
+      on_whole_pixels.PixelSnapH = true;
+      fonts.AddFontFromFileTTF(path, std::round(15 * scale), &on_whole_pixels);
       return;
     }
   }
@@ -35,6 +34,7 @@ void set_style(float scale) {
   style.WindowBorderSize = 0;
   style.WindowPadding = {layout::margin, layout::margin};
   style.ItemSpacing = {layout::button_gap, 4};
+  style.ScrollbarSize = 10;
   style.CellPadding = {3, 1};
   style.FrameRounding = style.GrabRounding = 4;
   style.ScaleAllSizes(scale);
@@ -48,43 +48,20 @@ void set_style(float scale) {
   paint(ImGuiCol_FrameBg, IM_COL32(31, 37, 54, 255));
   paint(ImGuiCol_Header, IM_COL32(26, 31, 46, 255));
   paint(ImGuiCol_Button, IM_COL32(40, 62, 110, 255));
-  paint(ImGuiCol_PlotLines, IM_COL32(240, 190, 120, 255));
+  paint(ImGuiCol_SliderGrab, IM_COL32(70, 130, 225, 170));  // words show through it
   paint(ImGuiCol_PlotHistogram, IM_COL32(240, 190, 120, 255));
 }
 
 }  // namespace
 
-Gui::Gui(const Window& window) {
+Gui::Gui(float scale) {
   IMGUI_CHECKVERSION();
   ImGui::CreateContext();
   ImGui::GetIO().IniFilename = nullptr;
-  load_font(window.scale());
-  set_style(window.scale());
-  // The back end passes events on to the window's own callbacks.
-  if (!ImGui_ImplGlfw_InitForOpenGL(window.handle(), true) || !ImGui_ImplOpenGL3_Init("#version 330 core")) {
-    throw std::runtime_error(
-        "Dear ImGui cannot use this display's OpenGL; `starling run` and `starling render` work without");
-  }
+  load_font(scale);
+  set_style(scale);
 }
 
-Gui::~Gui() {
-  ImGui_ImplOpenGL3_Shutdown();
-  ImGui_ImplGlfw_Shutdown();
-  ImGui::DestroyContext();
-}
-
-void Gui::begin_frame() {
-  ImGui_ImplOpenGL3_NewFrame();
-  ImGui_ImplGlfw_NewFrame();
-  ImGui::NewFrame();
-}
-
-void Gui::draw_frame() {
-  ImGui::Render();
-  ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-  gl::check("draw the panel");
-}
-
-bool Gui::typing() const { return ImGui::GetIO().WantTextInput; }
+Gui::~Gui() { ImGui::DestroyContext(); }
 
 }  // namespace starling::app

@@ -7,11 +7,11 @@ inline constexpr int window_width = 1280;
 inline constexpr int window_height = 800;
 
 /// The panel is on the left and the picture takes the rest.
-inline constexpr int panel_width = 330;
+inline constexpr int panel_width = 372;
 inline constexpr int margin = 12;
 
 // The rows of buttons at the top of the panel.
-inline constexpr int button_width = 72;
+inline constexpr int button_width = 82;
 inline constexpr int button_height = 32;
 inline constexpr int button_gap = 6;
 
@@ -19,6 +19,6 @@ inline constexpr int button_gap = 6;
 inline constexpr int busy_light_height = 3;
 
 /// Of the tab's contents. Above them are the buttons, the state and the tabs' names.
-inline constexpr int tab_top = 232;
+inline constexpr int tab_top = 248;
 
 }  // namespace starling::app::layout

@@ -31,8 +31,7 @@ std::string Recorder::start(const std::string& name, render::Size size) {
   return obstacle;
 }
 
-std::string Recorder::add(std::span<const render::Pixel> picture, render::Size size) try {
-  if (size != movie_->size()) return stop();
+std::string Recorder::add(std::span<const render::Pixel> picture) try {
   movie_->add(picture);
   return "";
 } catch (const std::runtime_error& fault) {

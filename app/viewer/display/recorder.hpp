@@ -15,11 +15,12 @@ class Recorder {
                                 render::Size size);
 
   std::string start(const std::string& name, render::Size size);
-  /// A frame of another size ends the recording.
-  std::string add(std::span<const render::Pixel> picture, render::Size size);
+  /// A fault ends the recording.
+  std::string add(std::span<const render::Pixel> picture);
   std::string stop();
 
   [[nodiscard]] bool is_recording() const { return movie_ != nullptr; }
+  [[nodiscard]] render::Size size() const { return movie_->size(); }
 
  private:
   std::unique_ptr<render::Movie> movie_;

@@ -2,16 +2,9 @@
 #pragma once
 
 #include "app/viewer/display/gl.hpp"
-#include "render/image.hpp"
+#include "app/viewer/display/surface.hpp"
 
 namespace starling::app {
-
-/// How a picture is moved and magnified about its centre, in its own widths and heights.
-struct Placement {
-  float right = 0;
-  float down = 0;
-  float scale = 1;
-};
 
 class Screen {
  public:

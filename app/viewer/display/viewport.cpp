@@ -2,102 +2,84 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
 namespace starling::app {
 
-Viewport::Viewport(const Window& window, const SessionStatus& status,
-                   const sim::detail::ParticleView& particles)
-    : window_(window), renderer_(render::make_renderer(particles)) {
-  take(status, particles);
-#if STARLING_HAS_CUDA
-  if (particles.device != sim::Device::gpu) return;
-  try {
-    interop_.emplace();
-    route_ = "CUDA interop";
-  } catch (const std::runtime_error& obstacle) {
-    route_ = std::string("upload (") + obstacle.what() + ")";
-  }
-#endif
-}
-
 void Viewport::steer(const Input& input) {
-  constexpr double zoom_per_notch = 1.15;
-  const render::Camera before = camera_;
-  if (input.orbit.right != 0 || input.orbit.down != 0) camera_.orbit(input.orbit.right, input.orbit.down);
-  camera_.pan(input.pan.right, input.pan.down);
-  camera_.zoom(std::pow(zoom_per_notch, input.scroll));
-  if (camera_ != before) last_steered_ = Clock::now();
+  if (rig.steer(input)) last_steered_ = Clock::now();
   if (input.click) click_ = input.click;
-}
-
-void Viewport::follow(Follow what) {
-  followed_ = what;
-  anchor_.reset();
 }
 
 void Viewport::take(const SessionStatus& status, const sim::detail::ParticleView& particles) {
   if (status.revision == revision_) return;
-  held_ = renderer_->hold(particles);
+  if (!copy_) copy_ = render::make_particle_copy(particles.device);
+  held_ = copy_->hold(particles);
   revision_ = status.revision;
-  time_ = status.report.time;
-  units_ = status.units;
-  redshift_ = status.redshift;
-  if (std::exchange(casts_, status.casts) != status.casts) {
-    picked_.reset();
+  occasion_ = {status.time, status.scene->units, status.redshift};
+  box_ = sim::detail::PeriodicBox::from(status.settings.box);
+  if (!renderer_) renderer_ = render::make_renderer(held_);
+  if (std::exchange(casts_, status.casts) != status.casts || status.settings.sinks.radius > 0)
     renderer_->survey(held_);
-  } else if (status.settings.sinks.radius > 0) {
-    renderer_->survey(held_);
-  }
+  const bool is_new_edition = std::exchange(editions_, status.editions) != status.editions;
   if (std::exchange(scenes_, status.scenes) != status.scenes) {
-    settings = status.picture;
-    camera_ = render::opening_camera(renderer_->subject(held_), area(), settings);
-    follow(Follow::nothing);
+    rig.open(status.scene->picture);
+    trails_ = {};
+  } else if (is_new_edition) {
+    rig.fit_if_resized();
   }
-  if (picked_) picked_ = renderer_->find(held_, picked_->origin);
+  trails_.extend(*renderer_, held_, status.time);
 }
 
-/// The camera jumps to what it follows at first, and then moves with it, so it can still be panned.
-void Viewport::aim() {
-  camera_.has_perspective = settings.perspective;
-  if (std::exchange(wants_fit_, false)) camera_.fit(renderer_->subject(held_), area());
+void Viewport::paint() {
+  constexpr double longest_moving_picture = 20;  // milliseconds
+  constexpr double seconds_between_samples = 0.1;
+  if (!renderer_) return;
   if (const std::optional<Drag> click = std::exchange(click_, std::nullopt)) {
     const auto height = static_cast<double>(shown_.size.height);
-    picked_ = renderer_->pick(held_, static_cast<float>(click->right * height),
-                              static_cast<float>(click->down * height));
-    if (followed_ == Follow::particle) anchor_.reset();
+    trails_.pick(renderer_->pick(held_, static_cast<float>(click->right * height),
+                                 static_cast<float>(click->down * height)),
+                 occasion_.time);
   }
-  if (followed_ == Follow::particle && !picked_) follow(Follow::nothing);
-  if (followed_ == Follow::nothing || (anchor_ && shown_.revision == revision_)) return;
-  const sim::Vector3d now =
-      picked_ && followed_ == Follow::particle ? picked_->position : renderer_->survey(held_).centre_of_mass;
-  camera_.target = anchor_ ? camera_.target + (now - *anchor_) : now;
-  anchor_ = now;
-}
-
-void Viewport::paint(bool needs_every_pixel) {
-  constexpr double longest_moving_picture = 20;  // milliseconds
-  aim();
-  if (wants_sample && std::exchange(sampled_revision_, revision_) != revision_)
+  rig.aim(*renderer_, held_, revision_, occasion_.time, area());
+  if (wants_sample && sampled_revision_ != revision_ &&
+      seconds_since(last_sampled_) > seconds_between_samples) {
     sample_ = renderer_->sample(held_);
+    sampled_revision_ = revision_;
+    last_sampled_ = Clock::now();
+  }
   begun_ = wanted_shot();
   // A CPU's time goes with the number of pixels, and a GPU's with that of particles.
-  if (held_.device == sim::Device::cpu && !needs_every_pixel && seconds_since(last_steered_) < 0.2) {
+  if (held_.device == sim::Device::cpu && seconds_since(last_steered_) < 0.2) {
     for (int halvings = 0; halvings < 2 && std::ldexp(milliseconds_, -2 * halvings) > longest_moving_picture;
          ++halvings)
       begun_.size = begun_.size.halved();
   }
-  if (begun_ == shown_) return;
-  painting_ = std::async(std::launch::async, [this, shot = begun_, full = wanted_shot().size] {
-    const Clock::time_point start = Clock::now();
-    const auto picture = renderer_->draw(held_, shot.camera, shot.size, shot.settings);
-    return Painted{picture,
-                   render::make_caption({time_, units_, shot.camera.pixel_length(full),
-                                         renderer_->colour_scale(), shot.settings, redshift_},
-                                        full),
-                   1000 * seconds_since(start)};
-  });
+  if (begun_ == shown_ && orders_.empty()) return;
+  painting_ = std::async(std::launch::async, &Viewport::draw, this, begun_, wanted_shot().size,
+                         std::exchange(orders_, {}), rig);
+}
+
+Viewport::Painted Viewport::draw(const Shot& shot, render::Size full, const Orders& orders,
+                                 const Rig& aimed) {
+  const Clock::time_point start = Clock::now();
+  Painted painted{renderer_->draw(held_, shot.camera, shot.size, shot.settings),
+                  render::make_caption({occasion_.time, occasion_.units, shot.camera.pixel_length(full),
+                                        renderer_->colour_scale(), shot.settings, occasion_.redshift},
+                                       full),
+                  1000 * seconds_since(start), renderer_->seen() == 0};
+  for (const auto& [size, deliver] : orders) {
+    try {
+      if (!orders_renderer_) orders_renderer_ = render::make_renderer(held_);
+      orders_renderer_->survey(held_);
+      painted.messages.push_back(deliver(render::photograph(*orders_renderer_, held_, aimed.camera_for(size),
+                                                            size, shot.settings, occasion_)));
+    } catch (const std::exception& fault) {  // a large picture may not fit
+      orders_renderer_.reset();
+      painted.messages.emplace_back(fault.what());
+    }
+  }
+  return painted;
 }
 
 bool Viewport::finish_painting() {
@@ -105,56 +87,35 @@ bool Viewport::finish_painting() {
   if (!is_painting() || painting_.wait_for(std::chrono::milliseconds(
                             milliseconds_ < patience ? patience : 0)) != std::future_status::ready)
     return false;
-  Painted painted = painting_.get();
+  const Painted painted = painting_.get();
   shown_ = begun_;
   if (shown_.size == wanted_shot().size) milliseconds_ = painted.milliseconds;
   colour_scale_ = renderer_->colour_scale();
-  caption_ = std::move(painted.caption);
-  put_up(painted.picture);
-  screen_.load_caption(caption_.pixels.data(), caption_.size);
+  shows_nothing_ = painted.is_empty;
+  std::ranges::copy(painted.messages, std::back_inserter(messages_));
+  surface_.load(*renderer_, painted.picture, painted.caption);
   return true;
 }
 
-void Viewport::put_up(const render::Image<const render::Pixel>& picture) {
-#if STARLING_HAS_CUDA
-  if (interop_) {
-    screen_.load(interop_->share(picture), picture.size);
-    return;
-  }
-#endif
-  screen_.load(held_.device == sim::Device::cpu ? picture.cells : renderer_->download().data(), picture.size);
-}
-
-/// A long step can hold up the GPU's next picture, so the last one follows pans and zooms meanwhile.
-void Viewport::draw() {
+Placement Viewport::placement() const {
   const render::Size size = area();
-  const render::ScreenPoint centre = camera_.projection(size, 1)(shown_.camera.target);
-  Placement placement;
-  if (shown_.size.cells() > 0 && centre.magnification > 0 && shown_.camera != camera_) {
-    placement = {(centre.x / static_cast<float>(size.width)) - 0.5F,
-                 (centre.y / static_cast<float>(size.height)) - 0.5F,
-                 static_cast<float>(shown_.camera.distance / camera_.distance)};
-  }
-  screen_.draw(window_.panel_pixels(), size, placement);
-}
-
-std::vector<render::Pixel> Viewport::download() {
-  std::vector<render::Pixel> picture = renderer_->download();
-  if (caption_.size.width == shown_.size.width) caption_.lay_over(picture);
-  return picture;
-}
-
-render::Size Viewport::area() const {
-  const render::Size pixels = window_.pixels();
-  return {std::max(1, pixels.width - window_.panel_pixels()), std::max(1, pixels.height)};
+  const render::Camera& camera = rig.camera();
+  const render::ScreenPoint centre = camera.projection(size, 1)(shown_.camera.target);
+  // A camera that follows something has particles that move with it, so only the user's steering counts.
+  if (shown_.size.cells() == 0 || centre.magnification == 0 || shown_.camera == camera ||
+      seconds_since(last_steered_) > 1 || (shown_.revision != revision_ && camera.centres_box))
+    return {};
+  return {(centre.x / static_cast<float>(size.width)) - 0.5F,
+          (centre.y / static_cast<float>(size.height)) - 0.5F,
+          static_cast<float>(shown_.camera.distance / camera.distance)};
 }
 
 Viewport::Shot Viewport::wanted_shot() const {
-  // On a very large window, OpenGL stretches a CPU's smaller picture.
+  // On a very large surface, a CPU's smaller picture is stretched.
   constexpr Index most_cpu_pixels = 1920 * 1200;
   render::Size size = area();
   while (held_.device == sim::Device::cpu && size.cells() > most_cpu_pixels) size = size.halved();
-  return {revision_, camera_, size, settings};
+  return {revision_, rig.camera(), size, rig.settings};
 }
 
 }  // namespace starling::app

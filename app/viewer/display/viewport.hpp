@@ -1,66 +1,70 @@
-// The picture beside the panel: its camera, its renderer and its way into OpenGL. Pictures are drawn on
-// another thread, from a copy of the particles, and the last one stays up until the next is ready.
+// The picture beside the panel. Pictures are drawn on another thread, from a copy of the particles, and the
+// last one stays up until the next is ready.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "app/viewer/display/screen.hpp"
-#include "app/viewer/display/window.hpp"
-#include "app/viewer/session/session.hpp"
-#include "render/output/caption.hpp"
-
-#if STARLING_HAS_CUDA
-#include "app/viewer/display/interop.hpp"
-#endif
+#include "app/viewer/display/rig.hpp"
+#include "app/viewer/display/surface.hpp"
+#include "app/viewer/display/trails.hpp"
+#include "app/viewer/session/pace.hpp"
+#include "app/viewer/session/status.hpp"
+#include "render/output/picture.hpp"
+#include "render/particle_copy.hpp"
 
 namespace starling::app {
 
-enum class Follow : std::uint8_t { nothing, centre_of_mass, particle };
-
 class Viewport {
  public:
-  /// The window must outlive it.
-  Viewport(const Window& window, const SessionStatus& status, const sim::detail::ParticleView& particles);
+  /// Is called on the painting thread, and returns what to tell the user, if anything.
+  using Delivery = std::function<std::string(std::span<const render::Pixel>)>;
+
+  /// The surface must outlive it.
+  explicit Viewport(Surface& surface) : surface_(surface) {}
 
   void steer(const Input& input);
-  void fit() { wants_fit_ = true; }
-  void follow(Follow what);
 
   /// While it is, none of the next three may be called.
   [[nodiscard]] bool is_painting() const { return painting_.valid(); }
   /// Copies the particles, if they have changed.
   void take(const SessionStatus& status, const sim::detail::ParticleView& particles);
-  /// Begins a new picture if anything has changed. Unless `needs_every_pixel`, a slow one is coarser while
-  /// the camera moves.
-  void paint(bool needs_every_pixel);
-  /// What is up, with its caption.
-  [[nodiscard]] std::vector<render::Pixel> download();
+  /// The next picture is also made at this size, with its caption.
+  void order(render::Size size, Delivery delivery) { orders_.emplace_back(size, std::move(delivery)); }
+  /// Begins a new picture if anything has changed. A slow one is coarser while the camera moves.
+  void paint();
 
   /// Waits for a picture that should be quick, and returns whether a new one went up.
   bool finish_painting();
-  void draw();
+  /// From the deliveries since the last call.
+  std::vector<std::string> take_messages() { return std::exchange(messages_, {}); }
+  /// A long step can hold up the next picture, so the last one follows pans and zooms meanwhile.
+  [[nodiscard]] Placement placement() const;
 
   [[nodiscard]] bool is_current() const {
-    return !is_painting() && !wants_fit_ && !click_ && shown_ == wanted_shot();
+    return !renderer_ ||
+           (!is_painting() && rig.is_aimed() && !click_ && orders_.empty() && shown_ == wanted_shot());
   }
-  [[nodiscard]] render::Size shown_size() const { return shown_.size; }
-  [[nodiscard]] render::Size area() const;
-  [[nodiscard]] const render::Camera& camera() const { return camera_; }
-  [[nodiscard]] Follow followed() const { return followed_; }
-  [[nodiscard]] const std::optional<render::ParticleFacts>& picked() const { return picked_; }
+  [[nodiscard]] render::Size area() const { return surface_.area(); }
+  /// For positions in the user's units, in a picture of this size.
+  [[nodiscard]] render::Projection projection(render::Size size) const {
+    return rig.camera().projection(size, 1, box_);
+  }
+  [[nodiscard]] const sim::detail::PeriodicBox& box() const { return box_; }
+  [[nodiscard]] const Trails& trails() const { return trails_; }
   /// Kept up to date while `wants_sample` is set.
   [[nodiscard]] const std::vector<render::ParticleFacts>& sample() const { return sample_; }
   [[nodiscard]] const std::optional<render::ColourScale>& colour_scale() const { return colour_scale_; }
-  /// How pictures reach OpenGL: "CUDA interop", or "upload" and why.
-  [[nodiscard]] const std::string& route() const { return route_; }
+  [[nodiscard]] bool shows_nothing() const { return shows_nothing_; }
+  [[nodiscard]] std::string route() const { return surface_.route(); }
   /// What the last picture at full size took.
   [[nodiscard]] double milliseconds() const { return milliseconds_; }
 
-  sim::PictureSettings settings;
+  Rig rig;
   bool wants_sample = false;
 
  private:
@@ -77,39 +81,38 @@ class Viewport {
     render::Image<const render::Pixel> picture;
     render::Strip caption;
     double milliseconds;
+    bool is_empty;
+    std::vector<std::string> messages = {};
   };
 
-  [[nodiscard]] Shot wanted_shot() const;
-  void aim();
-  void put_up(const render::Image<const render::Pixel>& picture);
+  using Orders = std::vector<std::pair<render::Size, Delivery>>;
 
-  const Window& window_;
+  [[nodiscard]] Shot wanted_shot() const;
+  Painted draw(const Shot& shot, render::Size full, const Orders& orders, const Rig& aimed);
+
+  Surface& surface_;
+  std::unique_ptr<render::ParticleCopy> copy_;
   std::unique_ptr<render::Renderer> renderer_;
+  std::unique_ptr<render::Renderer> orders_renderer_;  ///< Its own, so that neither keeps changing its size.
   sim::detail::ParticleView held_{};
   std::uint64_t revision_ = 0;
   std::uint64_t casts_ = 0;
+  std::uint64_t editions_ = 0;
   std::optional<std::uint64_t> scenes_;
-  std::uint64_t sampled_revision_ = 0;
-  double time_ = 0;
-  sim::Units units_;
-  std::optional<double> redshift_;
+  render::Occasion occasion_;
+  sim::detail::PeriodicBox box_;
 
-  render::Camera camera_;
-  bool wants_fit_ = false;
-  Follow followed_ = Follow::nothing;
-  std::optional<sim::Vector3d> anchor_;  ///< Where the thing followed last was.
   std::optional<Drag> click_;
-  std::optional<render::ParticleFacts> picked_;
+  Trails trails_;
   std::vector<render::ParticleFacts> sample_;
+  std::uint64_t sampled_revision_ = 0;
+  Clock::time_point last_sampled_;
+  Orders orders_;
+  std::vector<std::string> messages_;
 
-  Screen screen_;
-#if STARLING_HAS_CUDA
-  std::optional<Interop> interop_;
-#endif
-  std::string route_ = "upload (the simulation is on the CPU)";
   Shot shown_;
-  render::Strip caption_;
   std::optional<render::ColourScale> colour_scale_;
+  bool shows_nothing_ = false;
   double milliseconds_ = 0;
   Clock::time_point last_steered_;
   Shot begun_;

@@ -16,7 +16,7 @@ namespace {
   const char* cause = nullptr;
   glfwGetError(&cause);
   throw std::runtime_error("the viewer needs " + lack + " (" + (cause != nullptr ? cause : "cause unknown") +
-                           "); `starling run` and `starling render` work without");
+                           "); --serve, `starling run` and `starling render` work without");
 }
 
 GLFWwindow* create_window(const std::string& title) {
@@ -31,7 +31,9 @@ GLFWwindow* create_window(const std::string& title) {
   return window;
 }
 
-Window& owner_of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
+Gestures& gestures_in(GLFWwindow* window) {
+  return *static_cast<Gestures*>(glfwGetWindowUserPointer(window));
+}
 
 }  // namespace
 
@@ -56,20 +58,22 @@ Window::Window(const std::string& title) : window_(create_window(title), glfwDes
 
 void Window::show() {
   glfwShowWindow(handle());
-  glfwGetCursorPos(handle(), &pointer_x_, &pointer_y_);
+  double x = 0;
+  double y = 0;
+  glfwGetCursorPos(handle(), &x, &y);
+  gestures_.move_to(x, y);
 }
-
-void Window::close() { glfwSetWindowShouldClose(window_.get(), GLFW_TRUE); }
 
 void Window::set_title(const std::string& title) { glfwSetWindowTitle(window_.get(), title.c_str()); }
 
 Input Window::wait_for_input(double seconds) {
+  gestures_.set_picture(scale_ * layout::panel_width, extent().height);
   if (seconds > 0) {
     glfwWaitEventsTimeout(seconds);
   } else {
     glfwPollEvents();
   }
-  return std::exchange(input_, {});
+  return gestures_.take();
 }
 
 void Window::present() { glfwSwapBuffers(window_.get()); }
@@ -96,55 +100,29 @@ int Window::panel_pixels() const {
   return static_cast<int>(scale_ * layout::panel_width) * pixels().width / std::max(1, extent().width);
 }
 
-// Callbacks see every event in order, so a quick gesture is not lost during a slow step.
 void Window::listen() {
-  glfwSetWindowUserPointer(handle(), this);
+  glfwSetWindowUserPointer(handle(), &gestures_);
   glfwSetKeyCallback(handle(), [](GLFWwindow* window, int key, int scancode, int action, int) {
-    owner_of(window).on_key(key, scancode, action);
+    Input& input = gestures_in(window).note();
+    if (action != GLFW_PRESS) return;
+    const char* label = key == GLFW_KEY_SPACE ? " " : glfwGetKeyName(key, scancode);
+    if (label != nullptr) input.keys.push_back(label[0]);
   });
   glfwSetMouseButtonCallback(handle(), [](GLFWwindow* window, int button, int action, int modifiers) {
-    owner_of(window).on_button(button, action, modifiers);
+    if (action == GLFW_PRESS) {
+      gestures_in(window).press(button == GLFW_MOUSE_BUTTON_LEFT && (modifiers & GLFW_MOD_SHIFT) == 0);
+    } else {
+      gestures_in(window).release();
+    }
   });
   glfwSetCursorPosCallback(handle(),
-                           [](GLFWwindow* window, double x, double y) { owner_of(window).on_pointer(x, y); });
+                           [](GLFWwindow* window, double x, double y) { gestures_in(window).move_to(x, y); });
   glfwSetDropCallback(handle(), [](GLFWwindow* window, int count, const char** paths) {
-    if (count > 0) owner_of(window).input_.dropped_file = paths[0];
+    if (count > 0) gestures_in(window).note().dropped_file = paths[0];
   });
-  glfwSetScrollCallback(handle(), [](GLFWwindow* window, double, double amount) {
-    if (Window& self = owner_of(window); self.pointer_over_picture()) self.input_.scroll += amount;
-  });
+  glfwSetScrollCallback(
+      handle(), [](GLFWwindow* window, double, double amount) { gestures_in(window).scroll(amount); });
+  glfwSetWindowRefreshCallback(handle(), [](GLFWwindow* window) { gestures_in(window).note(); });
 }
-
-void Window::on_key(int key, int scancode, int action) {
-  if (action != GLFW_PRESS) return;
-  const char* label = key == GLFW_KEY_SPACE ? " " : glfwGetKeyName(key, scancode);
-  if (label != nullptr) input_.keys.push_back(label[0]);
-}
-
-void Window::on_button(int button, int action, int modifiers) {
-  constexpr double longest_click = 3;
-  if (action == GLFW_RELEASE && drag_ == &input_.orbit && dragged_pixels_ <= longest_click) {
-    const int height = std::max(1, extent().height);
-    input_.click = {(pointer_x_ - (scale_ * layout::panel_width)) / height, pointer_y_ / height};
-  }
-  drag_ = nullptr;
-  dragged_pixels_ = 0;
-  if (action != GLFW_PRESS || !pointer_over_picture()) return;
-  const bool orbits = button == GLFW_MOUSE_BUTTON_LEFT && (modifiers & GLFW_MOD_SHIFT) == 0;
-  drag_ = orbits ? &input_.orbit : &input_.pan;
-}
-
-void Window::on_pointer(double x, double y) {
-  if (drag_ != nullptr) {
-    const int height = std::max(1, extent().height);
-    drag_->right += (x - pointer_x_) / height;
-    drag_->down += (y - pointer_y_) / height;
-    dragged_pixels_ += std::hypot(x - pointer_x_, y - pointer_y_);
-  }
-  pointer_x_ = x;
-  pointer_y_ = y;
-}
-
-bool Window::pointer_over_picture() const { return pointer_x_ >= scale_ * layout::panel_width; }
 
 }  // namespace starling::app

@@ -1,33 +1,15 @@
 // The one window, its OpenGL 3.3 context and what the user does in it.
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
-#include <vector>
 
+#include "app/viewer/display/gestures.hpp"
 #include "render/image.hpp"
 
 struct GLFWwindow;
 
 namespace starling::app {
-
-/// In heights of the window, rightwards and downwards.
-struct Drag {
-  double right = 0;
-  double down = 0;
-};
-
-/// What happened since the last look. Drags and scrolling count only if they began over the picture.
-struct Input {
-  std::vector<char> keys;  ///< As labelled in the user's layout, in lower case.
-  Drag orbit;
-  Drag pan;
-  double scroll = 0;
-  std::optional<Drag> click;  ///< From the picture's top left corner.
-  std::optional<std::string> dropped_file;
-};
 
 class Window {
  public:
@@ -37,7 +19,6 @@ class Window {
   Window& operator=(const Window&) = delete;
 
   void show();
-  void close();
   void set_title(const std::string& title);
 
   /// Returns as soon as something happens, or after `seconds`.
@@ -62,20 +43,12 @@ class Window {
   };
 
   void listen();
-  void on_key(int key, int scancode, int action);
-  void on_button(int button, int action, int modifiers);
-  void on_pointer(double x, double y);
-  [[nodiscard]] bool pointer_over_picture() const;
   [[nodiscard]] render::Size extent() const;  ///< In window coordinates.
 
   Library library_;
   std::unique_ptr<GLFWwindow, void (*)(GLFWwindow*)> window_;
   float scale_ = 1;
-  Input input_;
-  Drag* drag_ = nullptr;
-  double dragged_pixels_ = 0;
-  double pointer_x_ = 0;
-  double pointer_y_ = 0;
+  Gestures gestures_;
 };
 
 }  // namespace starling::app

@@ -1,6 +1,7 @@
-// A slider and a number field, a list or a tick box for an entry of the parameter table.
+// A number field with its unit and a slider, a list or a tick box, for an entry of the parameter table.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <map>
 #include <string>
@@ -13,22 +14,28 @@ namespace starling::app {
 class Controls {
  public:
   /// One row of a `widgets::Rows`, for one of the key's numbers. Returns whether it changed the config.
-  /// `typical` centres the slider if the value is zero and the range is open.
+  /// `typical` gives the slider its scale if the value does not.
   bool show(const sim::Parameter& parameter, std::size_t index, const std::string& label,
-            sim::SceneConfig& config, double typical = 0);
+            sim::SceneConfig& config, double typical = 1);
+
+  /// A row for each of the key's numbers.
+  bool show_all(const sim::Parameter& parameter, const std::string& label, sim::SceneConfig& config,
+                double typical = 1);
 
   /// Why the last value was refused. Empty if it was not.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
+  sim::Units units;
+
  private:
   struct Memory {
-    double typical = 0;
-    double typed = 0;
+    double scale = 0;  ///< Of the slider and the unit, which stay as they are while it is held.
+    std::array<char, 64> typed{};
   };
 
-  static double edit_number(const sim::Parameter& parameter, Memory& memory, double current);
+  double edit_number(const sim::Parameter& parameter, Memory& memory, double current);
 
-  std::map<std::string, Memory> memories_;
+  std::map<unsigned, Memory> memories_;
   std::string refusal_;
 };
 

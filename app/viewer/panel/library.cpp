@@ -18,19 +18,6 @@ std::string size_in_words(int count) {
   return count == 0 ? "the scene's own size" : fmt::format("{} particles", count);
 }
 
-void show_newcomers(Runner& runner, const render::Camera& camera) {
-  const double height = render::Camera::field_height * camera.distance;
-  for (const bool is_gas : {false, true}) {
-    if (is_gas) ImGui::SameLine();
-    if (ImGui::Button(is_gas ? "Drop a gas cloud" : "Drop a cluster")) {
-      const Newcomer newcomer{is_gas, (is_gas ? 0.08 : 0.01) * height,
-                              camera.point_at(is_gas ? 0.35 : -0.35, -0.3), camera.point_at(0, 0.1)};
-      runner.ask([newcomer](Session& session) { session.add(newcomer); });
-    }
-    widgets::tooltip("Adds a tenth of the mass, on its way in from a corner of the view.");
-  }
-}
-
 }  // namespace
 
 void open_in(Runner& runner, const std::string& input, const std::vector<std::string>& overrides) {
@@ -39,7 +26,7 @@ void open_in(Runner& runner, const std::string& input, const std::vector<std::st
 
 Library::Library(sim::Device device) : size_choice_(device == sim::Device::cpu ? 1 : 0) { list("."); }
 
-void Library::show(Runner& runner, const render::Camera& camera) {
+void Library::show(Runner& runner) {
   ImGui::SetNextItemWidth(-1);
   if (ImGui::InputTextWithHint("##path", "Type a path, or drop a file on the window", typed_path_.data(),
                                typed_path_.size(),
@@ -47,7 +34,6 @@ void Library::show(Runner& runner, const render::Camera& camera) {
     open_in(runner, typed_path_.data());
   }
   if (widgets::section("Gallery")) show_gallery(runner);
-  if (widgets::section("Newcomers")) show_newcomers(runner, camera);
   if (widgets::section("Files")) show_files(runner);
 }
 
@@ -63,7 +49,7 @@ void Library::show_gallery(Runner& runner) {
   if (!ImGui::BeginTable("gallery", 2)) return;
   for (const std::string& name : sim::built_in_scene_names()) {
     ImGui::TableNextColumn();
-    if (ImGui::Selectable(name.c_str(), name == runner.status().name)) {
+    if (ImGui::Selectable(name.c_str(), name == runner.status().scene->name)) {
       const int count = gallery_sizes[size_choice_];
       open_in(runner, name,
               count > 0 ? std::vector{fmt::format("generate.count={}", count)} : std::vector<std::string>{});

@@ -1,5 +1,4 @@
-// The panel's tab for choosing what to look at: built-in scenes, files, a finished run's snapshots, and
-// newcomers.
+// The panel's tab for choosing what to look at: built-in scenes, files and finished runs.
 #pragma once
 
 #include <array>
@@ -8,7 +7,6 @@
 #include <vector>
 
 #include "app/viewer/session/runner.hpp"
-#include "render/camera.hpp"
 
 namespace starling::app {
 
@@ -16,7 +14,7 @@ class Library {
  public:
   explicit Library(sim::Device device);
 
-  void show(Runner& runner, const render::Camera& camera);
+  void show(Runner& runner);
 
  private:
   struct Entry {

@@ -10,6 +10,12 @@ namespace starling::app {
 
 class History {
  public:
+  struct Drifts {
+    double time;
+    double energy;
+    double momentum;  ///< Not a number if the mass is unknown.
+  };
+
   /// Drifts count from this report on. A new softening or adiabatic index changes the energy, and that is no
   /// drift.
   void begin(const sim::StepReport& report, double mass, bool is_periodic) {
@@ -21,38 +27,31 @@ class History {
   }
 
   void add(const sim::StepReport& report) {
-    constexpr std::size_t most_points = 512;
+    constexpr std::size_t most_points = 256;
     energy_scale_.include(report);
-    if ((report.step - first_.step) % stride_ != 0) return;
-    energy_.push_back(static_cast<float>(energy_drift(report)));
-    momentum_.push_back(
-        static_cast<float>(relative(length(report.momentum - first_.momentum), momentum_scale_)));
-    if (energy_.size() < most_points) return;
+    if (reports_++ % stride_ != 0) return;
+    points_.push_back(
+        {report.time, energy_drift(report),
+         momentum_scale_ > 0 ? length(report.momentum - first_.momentum) / momentum_scale_ : NAN});
+    if (points_.size() < most_points) return;
     stride_ *= 2;
-    for (std::vector<float>* points : {&energy_, &momentum_}) {
-      for (std::size_t i = 0; i < most_points / 2; ++i) (*points)[i] = (*points)[2 * i];
-      points->resize(most_points / 2);
-    }
+    for (std::size_t i = 0; i < most_points / 2; ++i) points_[i] = points_[2 * i];
+    points_.resize(most_points / 2);
   }
 
   [[nodiscard]] double energy_drift(const sim::StepReport& report) const {
     return energy_scale_.relative(report.total_energy() - first_.total_energy());
   }
 
-  [[nodiscard]] const std::vector<float>& energy() const { return energy_; }
-  [[nodiscard]] const std::vector<float>& momentum() const { return momentum_; }
+  [[nodiscard]] const std::vector<Drifts>& points() const { return points_; }
 
  private:
-  static double relative(double change, double scale) {
-    return scale != 0 ? change / std::abs(scale) : change;
-  }
-
   sim::StepReport first_;
   EnergyScale energy_scale_;
   double momentum_scale_ = 0;
+  std::uint64_t reports_ = 0;
   std::uint64_t stride_ = 1;
-  std::vector<float> energy_;
-  std::vector<float> momentum_;
+  std::vector<Drifts> points_;
 };
 
 }  // namespace starling::app

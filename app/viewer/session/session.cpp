@@ -4,20 +4,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <stdexcept>
 #include <utility>
 
+#include "app/viewer/session/saved_run.hpp"
 #include "sim/io/run_folder.hpp"
-#include "sim/io/storage/whole_file.hpp"
-#include "sim/scene/keys/parameters.hpp"
-#include "sim/scene/labels.hpp"
+#include "sim/scene/loading.hpp"
 
 namespace starling::app {
 namespace {
 
-sim::detail::Assignment number_key(const std::string& key, const std::vector<double>& numbers) {
-  return sim::detail::stored_assignment(key, numbers, "the viewer");
+/// Of work that the user waits to see, before it is shown and new wishes are heard.
+constexpr double longest_spell = 0.05;
+
+/// The solver's unit of time is about that in which the system is crossed.
+double guess_step(const sim::detail::ParticleView& particles) { return particles.units.time() / 100; }
+
+sim::LoadOptions for_showing_on(sim::Device device) {
+  sim::LoadOptions options = sim::LoadOptions::fitting(device);
+  options.only_to_show = true;
+  return options;
 }
 
 }  // namespace
@@ -34,242 +40,286 @@ bool Session::harmlessly(const Action& action) {
   }
 }
 
+/// For what changes a live run.
 template <class Action>
 void Session::attempt(const Action& action) {
   if (!harmlessly(action)) {
-    recover();
+    sought_step_.reset();
+    live_->recover();
   } else if (status_.is_fault) {
     say("");
   }
-  take_stock();
+  show_live();
 }
 
-Session::Session(sim::Scene scene, sim::Device device) : device_(device) { begin(std::move(scene)); }
+template <class Move>
+void Session::move_reel(const Move& move) {
+  harmlessly([&] {
+    const render::Reel::Moment moment = move(*reel_);
+    shown_ = moment.particles;
+    shown_copy_ = moment.copy;
+    status_.usual_step = guess_step(shown_);
+    if (moment.counts != status_.census.counts) ++status_.casts;
+    status_.census.counts = moment.counts;
+    status_.time = status_.report.time = moment.time;
+    status_.redshift = moment.redshift;
+    status_.span = {moment.place, reel_->last_place(), {}};
+    status_.has_ended = moment.place == reel_->last_place();
+    ++status_.revision;
+  });
+}
+
+Session::Session(sim::Scene scene, sim::Device device, double history_bytes)
+    : device_(device), history_bytes_(history_bytes) {
+  begin(std::move(scene));
+}
 
 void Session::begin(sim::Scene scene) {
-  playback_ = std::make_unique<sim::Playback>(scene.particles, scene.settings, scene.changes, device_);
-  safe_ = start_ = {std::make_shared<sim::Particles>(std::exchange(scene.particles, {})),
-                    scene.settings,
-                    {},
-                    scene.changes};
-  scene_ = std::move(scene);
-  kept_.reset();
-  before_playback_.clear();
-  step_seconds_ = 0;
-  status_.name = scene_.name;
-  status_.units = scene_.units;
-  status_.redshift = scene_.redshift();
-  status_.can_run = scene_.why_it_cannot_run.empty();
-  status_.picture = scene_.picture;
-  status_.snapshots.clear();
-  if (scene_.sources.size() == 1 && sim::names_a_snapshot(scene_.sources.front())) {
-    const std::filesystem::path file = std::filesystem::absolute(scene_.sources.front());
-    status_.snapshots = sim::snapshots_in(file.parent_path());
-    status_.snapshot =
-        static_cast<std::size_t>(std::ranges::find(status_.snapshots, file) - status_.snapshots.begin());
+  const bool is_snapshot =
+      scene.sources.size() == 1 && sim::names_a_snapshot(scene.sources.front()) && scene.changes.empty();
+  const std::filesystem::path file = is_snapshot ? std::filesystem::absolute(scene.sources.front()) : "";
+  const std::vector<std::filesystem::path> snapshots = sim::snapshots_in(file.parent_path());
+  if (snapshots.size() < 2) {
+    begin_live(std::move(scene));
+    return;
   }
-  note_new_particles(*start_.particles);
-  take_stock();
+  std::vector<sim::detail::Assignment> keys = scene.keys;
+  std::erase_if(keys, [](const auto& key) { return sim::detail::parameter_of(key).key == "input.file"; });
+  auto reel = std::make_unique<render::Reel>(snapshots, keys, device_, render::Reel::Moments::any);
+  const auto place = static_cast<double>(std::ranges::find(snapshots, file) - snapshots.begin());
+  reel->move_to(place);
+  reel_ = std::move(reel);
+  live_.reset();
+  scene.name = file.parent_path().lexically_normal().filename().string();
+  take_scene(std::move(scene));
+  move_reel([&](render::Reel& opened) { return opened.move_to(place); });
+}
+
+void Session::begin_live(sim::Scene scene) {
+  live_ = std::make_unique<LiveRun>(scene, device_, history_bytes_);
+  reel_.reset();
+  shown_copy_.reset();
+  take_scene(std::move(scene));
+  show_live();
+}
+
+void Session::take_scene(sim::Scene scene) {
+  status_.census = Census::of(scene.particles);
+  status_.first_bodies = status_.census.components;
+  status_.settings = scene.settings;
+  status_.redshift = scene.redshift();
+  status_.is_finished_run = reel_ != nullptr;
+  status_.report = {};
+  status_.kept_time.reset();
+  status_.has_ended = status_.is_seeking = false;
+  scene.particles = {.time = scene.particles.time};
+  status_.scene = std::make_shared<const sim::Scene>(std::move(scene));
+  status_.casts = ++status_.editions << 32U;
+  sought_step_.reset();
+  step_seconds_ = 0;
+  if (filming_) filming_->earlier.reset();
+}
+
+void Session::show_live() {
+  const std::uint64_t casts = status_.casts;
+  live_->tell(status_);
+  if (filming_ && casts != status_.casts) filming_->earlier.reset();
+  status_.is_seeking = sought_step_.has_value();
+  shown_ = live_->simulation().view();
+  status_.usual_step = status_.report.time_step > 0 ? status_.report.time_step : guess_step(shown_);
+  ++status_.revision;
 }
 
 void Session::advance(std::uint64_t steps) {
-  if (!scene_.why_it_cannot_run.empty()) throw std::runtime_error(scene_.why_it_cannot_run);
-  playback_->advance({.steps = steps}, [&](const sim::StepReport& report) {
-    status_.report = report;
-    status_.history.add(report);
-    return true;
-  });
-  if (Clock::now() < next_safe_) return;
-  // Seldom enough that the copy costs a fiftieth of the time.
+  if (!status_.scene->why_it_cannot_run.empty()) throw std::runtime_error(status_.scene->why_it_cannot_run);
   const Clock::time_point begun = Clock::now();
-  safe_ = mark();
-  status_.bytes_in_use = sim::bytes_in_use(device_);
-  next_safe_ = Clock::now() + std::max<Clock::duration>(50 * (Clock::now() - begun), std::chrono::seconds(3));
-}
-
-void Session::step() {
-  attempt([&] { advance(1); });
-}
-
-void Session::play_frame(double drawing_seconds, double speed) {
-  std::optional<double> scene_steps;
-  if (const double time_step = status_.report.time_step; scene_.end_time && time_step > 0) {
-    scene_steps = (*scene_.end_time - start_.particles->time) / time_step;
-  }
-  const std::uint64_t steps = steps_per_frame({step_seconds_, drawing_seconds}, scene_steps, speed);
-  const Clock::time_point begun = Clock::now();
-  attempt([&] { advance(steps); });
+  live_->advance(steps);
   step_seconds_ = seconds_since(begun) / static_cast<double>(steps);
 }
 
-void Session::reset() {
-  const sim::Settings wanted = status_.settings;
+void Session::step() {
+  sought_step_.reset();
+  if (filming_) {
+    play_film_frame();
+  } else if (reel_) {
+    scrub_to(std::floor(status_.span.now) + 1);
+  } else {
+    attempt([&] { advance(1); });
+  }
+}
+
+void Session::play_frame(double drawing_seconds, double speed) {
+  const double waited = seconds_since(std::exchange(played_at_, Clock::now()));
+  if (filming_) {
+    play_film_frame();
+  } else if (reel_) {
+    constexpr double whole_run = 20;  // seconds
+    // After a pause, or a wait for the disk, nothing is skipped.
+    const double seconds = waited < 0.25 ? waited : shortest_frame;
+    scrub_to(status_.has_ended ? 0 : status_.span.now + (speed * seconds / whole_run * status_.span.last));
+  } else {
+    const sim::Scene& scene = *status_.scene;
+    std::optional<double> scene_steps;
+    if (const double time_step = status_.report.time_step; scene.end_time && time_step > 0)
+      scene_steps = (*scene.end_time - scene.particles.time) / time_step;
+    attempt([&] { advance(steps_per_frame({step_seconds_, drawing_seconds}, scene_steps, speed)); });
+  }
+}
+
+void Session::film(double interval) {
+  filming_.reset();
+  status_.is_filming = interval > 0;
+  if (live_) show_live();
+  if (!status_.is_filming) return;
+  filming_ = {interval, status_.time, render::make_particle_copy(device_),
+              render::make_particle_copy(device_)};
+  ++status_.film_frames;
+}
+
+void Session::play_film_frame() {
+  Filming& film = *filming_;
+  if (reel_) {
+    if (status_.has_ended) return;
+    move_reel([&](render::Reel& reel) { return reel.move_on_to_time(status_.time + film.interval); });
+    ++status_.film_frames;
+    return;
+  }
+  if (!film.earlier) film.time = status_.report.time;  // after a jump
+  const double wanted = film.time + film.interval;
+  const auto now = [&] { return live_->simulation().report().time; };
   attempt([&] {
-    return_to(start_);
+    for (const Clock::time_point begun = Clock::now();
+         now() < wanted && seconds_since(begun) < longest_spell;) {
+      film.earlier = film.earlier_copy->hold(live_->simulation().view());
+      film.earlier_time = now();
+      advance(1);
+    }
+  });
+  if (now() < wanted) return;
+  harmlessly([&] {
+    if (film.earlier) {
+      film.between->pair({*film.earlier, shown_, now() - film.earlier_time});
+      shown_ = film.between->hold_between((wanted - film.earlier_time) / (now() - film.earlier_time));
+      status_.time = film.time = wanted;
+    }
+    ++status_.film_frames;
+  });
+}
+
+void Session::reset() {
+  if (reel_) {
+    scrub_to(0);
+    return;
+  }
+  const sim::Settings wanted = status_.settings;
+  sought_step_.reset();
+  attempt([&] {
+    live_->start_again();
     // A recorded run brings its own changes again.
     const sim::Change change = sim::change_between(simulation().settings(), wanted);
-    if (scene_.changes.empty() && !change.keys.empty()) playback_->apply(change);
+    if (status_.scene->changes.empty() && !change.keys.empty()) live_->apply(change);
   });
 }
 
-void Session::configure(const sim::Settings& settings) {
-  const sim::Change change = sim::change_between(status_.settings, settings);
-  if (!change.keys.empty()) attempt([&] { playback_->apply(change); });
+void Session::scrub_to(double place) {
+  if (reel_) {
+    move_reel([&](render::Reel& reel) { return reel.move_to(place); });
+    return;
+  }
+  sought_step_ = static_cast<std::uint64_t>(std::clamp(std::round(place), 0.0, status_.span.last));
+  seek();
 }
 
-void Session::add(const Newcomer& newcomer) {
-  constexpr double share = 0.1;
-  const auto count = static_cast<double>(start_.particles->size());
-  const sim::Vector3d way = newcomer.aim - newcomer.position;
-  const sim::StepReport& now = status_.report;
-  const double speed = mass_ > 0 ? std::sqrt(std::max(status_.settings.gravity.constant * mass_ / length(way),
-                                                      2 * (now.kinetic + now.thermal) / mass_))
-                                 : 0;
-  const sim::Vector3d velocity = speed / length(way) * way;
-  sim::Change change{
-      .keys = {number_key("generate.count", {std::max(100.0, std::round(2 * share * count))}),
-               number_key("generate.seed", {static_cast<double>(journal().size())}),
-               number_key("generate.mass", {mass_ > 0 ? share * mass_ : 1}),
-               number_key("generate.radius", {newcomer.radius}),
-               number_key("place.position", {newcomer.position.x, newcomer.position.y, newcomer.position.z}),
-               number_key("place.velocity", {velocity.x, velocity.y, velocity.z})},
-      .add = newcomer.is_gas ? "evrard" : "king"};
-  if (!newcomer.is_gas) change.keys.push_back({"generate.type", "star", "the viewer"});
-  // A cloud that collapses needs far shorter steps than what it falls into.
-  sim::Settings wanted = status_.settings;
-  if (newcomer.is_gas && !wanted.time.may_use_levels()) wanted.time.levels = sim::automatic_levels;
-  const sim::Change levels = sim::change_between(status_.settings, wanted);
+void Session::seek() {
+  if (!sought_step_) return;
   attempt([&] {
-    playback_->apply(change);
-    if (!levels.keys.empty()) playback_->apply(levels);
+    const std::uint64_t wanted = sought_step_.value_or(0);
+    live_->approach(wanted);
+    const auto in_a_spell =
+        static_cast<std::uint64_t>(step_seconds_ > 0 ? longest_spell / step_seconds_ : 0) + 1;
+    if (live_->step() < wanted) advance(std::min(wanted - live_->step(), in_a_spell));
+    if (live_->step() == wanted) sought_step_.reset();
   });
+  if (filming_) filming_->earlier.reset();
 }
 
 void Session::keep() {
+  if (!live_) return;
   harmlessly([&] {
-    kept_ = mark();
+    live_->keep();
     status_.kept_time = status_.report.time;
     say(fmt::format("Kept step {}", status_.report.step));
   });
 }
 
 void Session::rewind() {
-  if (kept_) attempt([&] { return_to(*kept_); });
+  sought_step_.reset();
+  if (live_) attempt([&] { live_->rewind(); });
+}
+
+void Session::run_on() {
+  if (reel_) harmlessly([&] { begin_live(reel_->scene_at(static_cast<std::size_t>(status_.span.now))); });
+}
+
+void Session::configure(const sim::Settings& settings) {
+  const sim::Change change = sim::change_between(status_.settings, settings);
+  if (change.keys.empty()) return;
+  run_on();
+  sought_step_.reset();
+  status_.force_error.reset();
+  if (live_) attempt([&] { live_->apply(change); });
+}
+
+void Session::add(const Newcomer& newcomer) {
+  run_on();
+  if (!live_) return;
+  sought_step_.reset();
+  status_.force_error.reset();
+  attempt([&] {
+    for (const sim::Change& change : changes_for(newcomer, status_, live_->journal().size()))
+      live_->apply(change);
+  });
+}
+
+void Session::edit(std::vector<sim::detail::Assignment> keys) {
+  harmlessly([&] {
+    const sim::Scene& old = *status_.scene;
+    for (const sim::Change& change :
+         live_&& old.changes.empty() ? live_->journal() : std::vector<sim::Change>{}) {
+      if (change.add.empty()) std::ranges::copy(change.keys, std::back_inserter(keys));
+    }
+    sim::Scene scene;
+    scene.name = old.name;
+    scene.keys = std::move(keys);
+    scene.changes = old.changes;
+    begin_live(sim::detail::load_scene_from_keys(std::move(scene), for_showing_on(device_)));
+    status_.force_error.reset();
+    say("");
+  });
 }
 
 void Session::open(const std::string& input, const std::vector<std::string>& overrides) {
   harmlessly([&] {
     const std::vector<std::filesystem::path> snapshots = sim::snapshots_named_by(input);
     begin(sim::load_scene(snapshots.empty() ? input : snapshots.front().string(), overrides,
-                          {.only_to_show = true}));
+                          for_showing_on(device_)));
     ++status_.scenes;
-    say(scene_.notes.empty() ? "" : scene_.notes.front());
+    status_.force_error.reset();
+    say(status_.scene->notes.empty() ? "" : status_.scene->notes.front());
   });
 }
 
-void Session::scrub_to(std::size_t snapshot) {
-  if (snapshot < status_.snapshots.size())
-    harmlessly(
-        [&] { begin(sim::load_scene(status_.snapshots[snapshot].string(), {}, {.only_to_show = true})); });
-}
-
 void Session::measure_force_error() {
-  harmlessly([&] { status_.force_error = playback_->simulation().measure_force_error(); });
+  if (live_) harmlessly([&] { status_.force_error = live_->simulation().measure_force_error(); });
 }
 
 void Session::save(const std::filesystem::path& folder, const sim::PictureSettings& picture) {
   harmlessly([&] {
-    std::vector<sim::detail::Assignment> keys = scene_.keys;
-    // A snapshot time would shorten a step, which the viewer did not.
-    keys.push_back(number_key("output.interval", {0}));
-    keys.push_back(number_key("time.steps", {static_cast<double>(status_.report.step)}));
-    sim::SceneConfig own;
-    sim::SceneConfig chosen;
-    own.picture = scene_.picture;
-    chosen.picture = picture;
-    for (const sim::Parameter& parameter : sim::parameters()) {
-      if (parameter.numbers(chosen) != parameter.numbers(own))
-        keys.push_back(number_key(std::string(parameter.key), parameter.numbers(chosen)));
-    }
-
-    std::filesystem::create_directories(folder);
-    sim::Scene now = scene_;
-    now.settings = status_.settings;
-    now.picture = picture;
-    sim::write_snapshot(folder / "final.hdf5", simulation().snapshot(),
-                        sim::snapshot_labels(now, status_.report.step));
-    const std::filesystem::path file = folder / "scene.toml";
-    sim::write_whole_stream(file, [&](std::ostream& text) { text << sim::scene_text(keys, journal()); });
+    const std::filesystem::path file =
+        live_ ? save_run(folder, *status_.scene, picture, simulation(), live_->journal())
+              : save_scene(folder, reel_->scene_at(0), picture);
     say("Saved " + file.string());
   });
-}
-
-std::vector<sim::Change> Session::journal() const {
-  std::vector<sim::Change> all = before_playback_;
-  all.insert(all.end(), playback_->applied().begin(), playback_->applied().end());
-  return all;
-}
-
-Session::Mark Session::mark() const {
-  Mark here{std::make_shared<sim::Particles>(simulation().snapshot()), simulation().settings(), journal(),
-            playback_->pending()};
-  here.past.push_back({.step = here.particles->step, .restart = true});
-  return here;
-}
-
-void Session::return_to(const Mark& mark) {
-  safe_ = mark;
-  before_playback_ = mark.past;
-  playback_.reset();  // so that two never share the memory
-  playback_ = std::make_unique<sim::Playback>(*mark.particles, mark.settings, mark.future, device_);
-  note_new_particles(*mark.particles);
-}
-
-/// Plays again from the safe mark, with the changes since then that worked, up to the last good step.
-void Session::recover() {
-  const std::uint64_t good_step = status_.report.step;
-  Mark again = safe_;
-  again.future.clear();
-  if (playback_) {
-    const std::vector<sim::Change> all = journal();
-    // A mark's last change is its own restart, which is in the journal only if the playback began there.
-    const std::size_t known = safe_.past.size() - (safe_.past.size() > before_playback_.size() ? 1 : 0);
-    again.future.assign(all.begin() + static_cast<std::ptrdiff_t>(known), all.end());
-  }
-  try {
-    return_to(again);
-    playback_->advance({.steps = good_step - std::min(good_step, again.particles->step)});
-  } catch (const std::runtime_error&) {
-    again.future.clear();
-    return_to(again);
-  }
-}
-
-void Session::note_new_particles(const sim::Particles& particles) {
-  status_.counts = sim::count_by_type(particles);
-  mass_ = std::accumulate(particles.mass.begin(), particles.mass.end(), 0.0);
-  changes_seen_ = 0;
-  status_.history.begin(simulation().report(), mass_, !simulation().settings().box.is_open());
-  next_safe_ = Clock::now() + std::chrono::seconds(3);
-  status_.bytes_in_use = sim::bytes_in_use(device_);
-  ++status_.casts;
-}
-
-void Session::take_stock() {
-  const std::vector<sim::Change>& applied = playback_->applied();
-  if (applied.size() > changes_seen_) {
-    if (std::any_of(applied.begin() + static_cast<std::ptrdiff_t>(changes_seen_), applied.end(),
-                    [](const sim::Change& change) { return !change.add.empty(); })) {
-      note_new_particles(simulation().snapshot());
-    }
-    changes_seen_ = applied.size();
-    status_.history.begin(simulation().report(), mass_, !simulation().settings().box.is_open());
-    status_.force_error.reset();
-  }
-  status_.settings = simulation().settings();
-  status_.report = simulation().report();
-  if (!kept_) status_.kept_time.reset();
-  ++status_.revision;
 }
 
 void Session::say(const std::string& message, bool is_fault) {

@@ -22,23 +22,33 @@ Vector3d orient(const Vector3d& a, const Placement& placement) {
 
 }  // namespace
 
+GalaxyShape GalaxyShape::scaled(double mass, double length) const {
+  GalaxyShape shape = *this;
+  for (double* part : {&shape.disc.mass, &shape.bulge.mass, &shape.halo.mass}) *part *= mass;
+  for (double* part : {&shape.disc.scale, &shape.disc.thickness, &shape.bulge.scale, &shape.halo.scale})
+    *part *= length;
+  return shape;
+}
+
 Galaxy::Galaxy(const GalaxyShape& shape, double gravitational_constant, const GasSettings& gas)
     : shape_(shape),
       constant_(gravitational_constant),
       sound_speed_(gas.sound_speed > 0 ? gas.sound_speed : 10),
       gas_energy_(sound_speed_ * sound_speed_ / (gas.gamma - 1)) {
+  shape_.halo.mass = shape.halo_mass();
   // Both spheroids differentiate these curves at their own radii, where interpolation must add no error.
   std::vector<double> radii = shape.bulge.radii();
   std::ranges::copy(shape.halo.radii(), std::back_inserter(radii));
   std::ranges::sort(radii);
+  edge_ = radii.back();
 
   const Curve bulge_mass = shape.bulge.enclosed_mass();
-  const Curve halo_mass = shape.halo.enclosed_mass();
+  const Curve halo_mass = shape_.halo.enclosed_mass();
   round_mass_ = Curve::of(radii, [&](double r) { return bulge_mass(r) + halo_mass(r); });
   total_mass_ = Curve::of(radii, [&](double r) { return round_mass_(r) + shape.disc.enclosed_mass(r); });
 
   const Curve rise = Curve::of(radii, [&](double r) { return total_mass_(r) / (r * r); }).integral();
-  const double depth_at_edge = total_mass_.last() / radii.back();
+  const double depth_at_edge = total_mass_.last() / edge_;
   depth_ = Curve::of(radii, [&](double r) { return depth_at_edge + rise.last() - rise(r); });
 }
 

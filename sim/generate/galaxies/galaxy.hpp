@@ -1,6 +1,7 @@
 // A disc galaxy with a bulge and a dark halo, in equilibrium, in kpc and 1e10 solar masses.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "sim/generate/galaxies/disc.hpp"
@@ -15,6 +16,22 @@ struct GalaxyShape {
   SpheroidShape bulge{.mass = 1, .scale = 1, .taper = 10};
   SpheroidShape halo{.mass = 25, .scale = 16, .taper = 3.125};
   double gas_share = 0;  ///< The fraction of the disc's mass that is gas.
+  bool has_dark_matter = true;
+
+  /// With every mass and length multiplied.
+  [[nodiscard]] GalaxyShape scaled(double mass, double length) const;
+  [[nodiscard]] double halo_mass() const { return has_dark_matter ? halo.mass : 0; }
+  [[nodiscard]] double mass() const { return disc.mass + bulge.mass + halo_mass(); }
+};
+
+/// How two galaxies meet. The first is the usual one.
+struct Encounter {
+  double mass_ratio = 1;
+  double separation = 40;
+  double impact = 19;      ///< The miss distance if they went straight on.
+  double speed = 0.97;     ///< Over that of escape.
+  double first_tilt = 10;  ///< Degrees
+  double second_tilt = 45;
 };
 
 struct Placement {
@@ -29,7 +46,13 @@ class Galaxy {
   Galaxy(const GalaxyShape& shape, double gravitational_constant, const GasSettings& gas = {});
 
   /// Minus the potential at a distance from the centre.
-  [[nodiscard]] double depth(double radius) const { return constant_ * depth_(radius); }
+  [[nodiscard]] double depth(double radius) const { return constant_ * unit_depth(radius); }
+
+  [[nodiscard]] double mass() const { return shape_.mass(); }
+  /// The scale radius of the Hernquist sphere of this mass whose potential is as deep at that distance.
+  [[nodiscard]] double size_seen_from(double radius) const {
+    return std::max(mass() / unit_depth(radius) - radius, shape_.disc.scale);
+  }
 
   [[nodiscard]] Particles allocate(std::size_t count) const;
 
@@ -39,10 +62,15 @@ class Galaxy {
              const Placement& placement) const;
 
  private:
+  [[nodiscard]] double unit_depth(double radius) const {
+    return radius < edge_ ? depth_(radius) : total_mass_.last() / radius;
+  }
+
   GalaxyShape shape_;
   double constant_;
   double sound_speed_;
   double gas_energy_;
+  double edge_;       ///< Where the curves end.
   Curve round_mass_;  ///< The mass of the bulge and halo within a radius.
   Curve total_mass_;  ///< The same with the disc, which is treated as spherical.
   Curve depth_;       ///< Minus the potential of `total_mass_`, for G = 1.

@@ -139,11 +139,13 @@ void note_swift_types(const Object& file, ParticleFile& content) {
 
 /// A snapshot has no count of steps to go on from. Those of earlier releases do not say whether all were
 /// made.
-void note_changes_to_come(const Object& file, ParticleFile& content) {
+void read_scene_of_run(const Object& file, ParticleFile& content) {
   const std::optional<Object> own = file.child("Starling");
   const std::optional<Object> scene = own ? own->child("SceneFile") : std::nullopt;
-  if (!scene || find(file, {"Starling"}, "ChangesToCome") == 0.0) return;
-  if (scene->read_text().find("\n[change.") == std::string::npos) return;
+  if (scene) content.scene_text = scene->read_text();
+  if (find(file, {"Starling"}, "ChangesToCome") == 0.0 ||
+      content.scene_text.find("\n[change.") == std::string::npos)
+    return;
   content.notes.emplace_back(
       "the changes that its run had still to make are not made from a snapshot; to keep them, --resume that "
       "run, or give them again as [change.N]");
@@ -211,7 +213,7 @@ void read_description(const Object& file, ParticleFile& content) {
     content.foreign_physics =
         fmt::format("its Header/Dimension is {:g}, and Starling has three dimensions", dimensions);
   note_swift_types(file, content);
-  note_changes_to_come(file, content);
+  read_scene_of_run(file, content);
 }
 
 }  // namespace starling::sim::detail

@@ -103,4 +103,29 @@ std::vector<Component> find_components(const std::vector<Assignment>& users, con
   return components;
 }
 
+std::vector<std::string> component_names(const std::vector<Assignment>& users) {
+  std::vector<std::string> names;
+  if (find_assignment(users, "input.file") != nullptr || find_assignment(users, "generate.model") != nullptr)
+    names.emplace_back();
+  for (const Assignment& assignment : users) {
+    const std::string name = component_name_in(assignment.key);
+    if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
+std::vector<std::string> component_names(const std::vector<Component>& components) {
+  if (const std::string& text = components.front().content.scene_text;
+      components.size() == 1 && !text.empty()) {
+    try {
+      return component_names(parse_toml_scene(text, components.front().label()));
+    } catch (const std::runtime_error&) {
+      return {};  // The text is there for people, and the particles are whole without it.
+    }
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(components, std::back_inserter(names), &Component::name);
+  return names;
+}
+
 }  // namespace starling::sim::detail

@@ -36,4 +36,9 @@ struct Component {
 /// valid.
 std::vector<Component> find_components(const std::vector<Assignment>& users, const std::string& input);
 
+/// By their numbers; the one with no name has an empty one. A snapshot brings those of its run.
+std::vector<std::string> component_names(const std::vector<Component>& components);
+/// From valid keys alone.
+std::vector<std::string> component_names(const std::vector<Assignment>& users);
+
 }  // namespace starling::sim::detail

@@ -25,18 +25,12 @@ const Model& model_named_by(const Component& component) {
 }
 
 void refuse_unheeded_keys(const Component& component) {
-  constexpr std::string_view table = "generate.";
-  std::vector<std::string_view> heeded{"model", "count", "seed"};
-  std::ranges::copy(component.model->options, std::back_inserter(heeded));
+  const Model& model = *component.model;
   for (const Parameter& parameter : parameters()) {
-    if (!parameter.key.starts_with(table) || !component.gives(parameter.key)) {
-      continue;
-    }
-    const std::string_view rest = parameter.key.substr(table.size());
-    if (std::ranges::count(heeded, rest.substr(0, rest.find('.'))) == 0) {
-      component.refuse(parameter.key,
-                       fmt::format("does not apply to {}, which takes {}", component.model->name,
-                                   fmt::join(heeded.begin() + 1, heeded.end(), ", ")));
+    if (parameter.key.starts_with("generate.") && component.gives(parameter.key) &&
+        !model.heeds(parameter.key)) {
+      component.refuse(parameter.key, fmt::format("does not apply to {}, which takes count, seed, {}",
+                                                  model.name, fmt::join(model.options, ", ")));
     }
   }
 }

@@ -14,11 +14,6 @@
 namespace starling::sim::detail {
 namespace {
 
-struct Body {
-  double mass = 0;
-  PhasePoint centre;  ///< Of mass, or the plain mean for tracers.
-};
-
 Body body_of(std::span<const Component> components) {
   Body body;
   PhasePoint weighted;

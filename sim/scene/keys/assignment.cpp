@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <sstream>
 #include <stdexcept>
 
 #include "sim/io/storage/file_error.hpp"
 #include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/parameters.hpp"
+#include "sim/scene/keys/picture_keys.hpp"
 #include "sim/units/quantity.hpp"
 
 namespace starling::sim::detail {
@@ -68,6 +70,9 @@ Target find_target(const std::string& key) {
         "unknown key {}; a component's keys are like component.NAME.mass, or go under [component.NAME]",
         key));
   }
+  const std::string key_frame = key_frame_table_in(key);
+  if (key_frame.empty() && lower_case(key).starts_with("keyframe"))
+    throw std::runtime_error(fmt::format("{} belongs in a numbered table, such as [keyframe.1]", key));
   SceneConfig scratch;
   std::vector<Target> targets;
   for (const Parameter& parameter : parameters()) {
@@ -75,7 +80,10 @@ Target find_target(const std::string& key) {
       continue;
     }
     const std::size_t count = std::max<std::size_t>(parameter.numbers(scratch).size(), 1);
-    targets.push_back({.key = key_in_component(parameter.key, component),
+    constexpr std::string_view any_key_frame = "keyframe.N.";
+    targets.push_back({.key = !key_frame.empty() && parameter.key.starts_with(any_key_frame)
+                                  ? key_frame + std::string(parameter.key.substr(any_key_frame.size()))
+                                  : key_in_component(parameter.key, component),
                        .parameter = &parameter,
                        .first = 0,
                        .count = count});
@@ -145,14 +153,23 @@ std::vector<double> numbers_for(const Assignment& assignment, const Target& targ
   return numbers;
 }
 
+std::string text_for(const Assignment& assignment, const Target& target) {
+  if (const auto* text = std::get_if<std::string>(&assignment.value); text != nullptr && !text->empty())
+    return *text;
+  if (target.parameter->key != "picture.follow")
+    throw std::runtime_error(fmt::format("{} takes a name", target.key));
+  const auto* numbers = std::get_if<std::vector<double>>(&assignment.value);
+  if (numbers == nullptr || numbers->size() != 1 || !(numbers->front() < 0x1p53))
+    throw std::runtime_error("picture.follow takes a name or an ID, which needs quotes from 2^53 on");
+  return fmt::format("{:.17g}", numbers->front());
+}
+
 void apply_one(const Assignment& assignment, SceneConfig& config) {
   const Target target = find_target(assignment.key);
   if (target.parameter->holds<std::string>()) {
-    const auto* text = std::get_if<std::string>(&assignment.value);
-    if (text == nullptr || text->empty()) {
-      throw std::runtime_error(fmt::format("{} takes a name", target.key));
-    }
-    *std::get<std::string*>(target.parameter->field(config)) = *text;
+    *std::get<std::string*>(target.parameter->field(config)) = text_for(assignment, target);
+    if (target.parameter->key == "about.knobs")
+      std::ranges::for_each(knobs_in(config.about.knobs), find_target);
     return;
   }
   Parameter as_written = *target.parameter;
@@ -177,6 +194,7 @@ Assignment parse_override(std::string_view text) {
 
 Assignment stored_assignment(const std::string& key, const std::vector<double>& numbers,
                              const std::string& origin) {
+  if (key == "picture.follow") return {.key = key, .value = spell_stored_follow(numbers), .origin = origin};
   const auto parameter = std::ranges::find(parameters(), key, &Parameter::key);
   if (parameter == parameters().end() ||
       (parameter->names.empty() && (parameter->word_for_zero.empty() || numbers != std::vector{0.0}))) {
@@ -194,6 +212,14 @@ std::string component_name_in(std::string_view key) {
   const std::size_t end = key.find('.', table.size());
   const bool is_named = lower_case(key).starts_with(table) && end != std::string_view::npos;
   return is_named ? lower_case(key.substr(table.size(), end - table.size())) : "";
+}
+
+std::string key_frame_table_in(std::string_view key) {
+  constexpr std::string_view table = "keyframe.";
+  const std::size_t end = key.find('.', table.size());
+  const bool is_numbered = lower_case(key).starts_with(table) && end != std::string_view::npos &&
+                           whole_number(key.substr(table.size(), end - table.size()));
+  return is_numbered ? lower_case(key.substr(0, end + 1)) : "";
 }
 
 bool is_of_component(const std::string& key) { return find_target(key).parameter->is_of_component(); }
@@ -226,7 +252,7 @@ bool convert_quantities(std::vector<Assignment>& assignments, const Units& units
 
 std::string plain_value(const Assignment& assignment) {
   const std::vector<double> numbers = numbers_of(assignment);
-  return numbers.empty() ? std::get<std::string>(assignment.value)
+  return numbers.empty() ? text_for(assignment, find_target(assignment.key))
                          : fmt::format("{}", fmt::join(numbers, ", "));
 }
 
@@ -236,6 +262,15 @@ std::vector<double> numbers_of(const Assignment& assignment) {
 }
 
 const Parameter& parameter_of(const Assignment& assignment) { return *find_target(assignment.key).parameter; }
+
+const Parameter& parameter_named(const std::string& key) { return *find_target(key).parameter; }
+
+std::vector<std::string> knobs_in(const std::string& list) {
+  std::vector<std::string> keys;
+  std::istringstream stream(list);
+  for (std::string key; std::getline(stream, key, ',');) keys.emplace_back(trim(key));
+  return keys;
+}
 
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key) {
   const auto found = std::ranges::find(assignments.rbegin(), assignments.rend(), lower_case(key),

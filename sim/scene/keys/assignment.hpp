@@ -23,6 +23,9 @@ Assignment stored_assignment(const std::string& key, const std::vector<double>& 
 /// The NAME of "component.NAME.KEY", in lower case. Empty for any other key.
 std::string component_name_in(std::string_view key);
 
+/// The "keyframe.N." that a key starts with, in lower case. Empty for any other key.
+std::string key_frame_table_in(std::string_view key);
+
 /// Whether a valid key is about one component's particles.
 bool is_of_component(const std::string& key);
 
@@ -44,6 +47,12 @@ std::string plain_value(const Assignment& assignment);
 std::vector<double> numbers_of(const Assignment& assignment);
 
 const Parameter& parameter_of(const Assignment& assignment);
+
+/// The key may be written in any of its ways.
+const Parameter& parameter_named(const std::string& key);
+
+/// The keys that `about.knobs` lists.
+std::vector<std::string> knobs_in(const std::string& list);
 
 /// The last assignment to this key, in any letter case, or null.
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key);

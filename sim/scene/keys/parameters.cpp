@@ -1,13 +1,6 @@
 #include "sim/scene/keys/parameters.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
-#include <cmath>
-#include <stdexcept>
-#include <type_traits>
-
-#include "sim/units/quantity.hpp"
 
 #include "sim/scene/gas_quantities.hpp"
 
@@ -23,9 +16,23 @@ constexpr std::array<std::string_view, 3> eos_names{"ideal", "isothermal", "baro
 constexpr std::array<std::string_view, 3> kernel_names{"cubic", "wendland-c2", "wendland-c4"};
 constexpr std::array<std::string_view, 3> layout_names{"cubic", "close-packed", "glass"};
 constexpr std::array<std::string_view, 4> colour_names{"embers", "ocean", "dusk", "grey"};
+constexpr std::array<std::string_view, 9> coloured_names{"auto", "gas",  "halo",  "disc", "bulge",
+                                                         "star", "sink", "stars", "all"};
 constexpr std::array<std::string_view, 2> orbit_centre_names{"components", "external"};
 
 constexpr std::array table{
+    Parameter{.key = "about.shows",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.about.shows; },
+              .chosen_default = "none",
+              .help = "A line on what the scene shows."},
+    Parameter{.key = "about.try",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.about.to_try; },
+              .chosen_default = "none",
+              .help = "A line on what to try with it."},
+    Parameter{.key = "about.knobs",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.about.knobs; },
+              .chosen_default = "none",
+              .help = "The keys that the viewer offers first, with commas between them."},
     Parameter{.key = "input.file",
               .field = [](SceneConfig& r) -> KeyValue { return &r.input_file; },
               .chosen_default = "none",
@@ -108,6 +115,11 @@ constexpr std::array table{
               .field = [](SceneConfig& r) -> KeyValue { return &r.request.galaxy.gas_share; },
               .range = {.lowest = 0, .highest = 1},
               .help = "The share of a galaxy's disc that is gas."},
+    Parameter{.key = "generate.dark_matter",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.request.galaxy.has_dark_matter; },
+              .range = {.lowest = 0, .highest = 1},
+              .names = truth_names,
+              .help = "Whether a galaxy has its dark halo."},
     Parameter{.key = "generate.disc.mass",
               .field = [](SceneConfig& r) -> KeyValue { return &r.request.galaxy.disc.mass; },
               .unit = "mass",
@@ -157,6 +169,35 @@ constexpr std::array table{
               .unit = "scale radii",
               .range = {.lowest = 1, .highest = 100},
               .help = "Where its density is cut by a factor of e."},
+    Parameter{.key = "generate.encounter.mass_ratio",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.mass_ratio; },
+              .range = {.lowest = 0.01, .highest = 1},
+              .help = "The second galaxy's mass over the first's. Its size goes as the root of that."},
+    Parameter{.key = "generate.encounter.separation",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.separation; },
+              .unit = "length",
+              .range = above_zero,
+              .help = "The distance between the two at the start."},
+    Parameter{.key = "generate.encounter.impact",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.impact; },
+              .unit = "length",
+              .range = not_negative,
+              .help = "The distance by which they would miss each other if they went straight on."},
+    Parameter{.key = "generate.encounter.speed",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.speed; },
+              .range = {.lowest = 0, .highest = 3},
+              .help = "Their relative speed at the start, over the speed of escape."},
+    Parameter{
+        .key = "generate.encounter.first_tilt",
+        .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.first_tilt; },
+        .unit = "degrees",
+        .range = {.lowest = -180, .highest = 180},
+        .help = "The tilt of the first disc from the plane of the orbit. At 180 it turns against the orbit."},
+    Parameter{.key = "generate.encounter.second_tilt",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.second_tilt; },
+              .unit = "degrees",
+              .range = {.lowest = -180, .highest = 180},
+              .help = "That of the second."},
     Parameter{.key = "place.position",
               .field = [](SceneConfig& r) -> KeyValue { return &r.place.centre.position; },
               .unit = "length",
@@ -414,8 +455,13 @@ constexpr std::array table{
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.quantity; },
               .range = {.lowest = 0, .highest = detail::gas_quantities.size() - 1},
               .names = detail::gas_quantity_names,
-              .help = "What the colour of gas shows: its mass per area, or a mean along the line of sight, "
-                      "weighted by density."},
+              .help = "What colour shows: the mass of gas per area, or a mean along the line of sight."},
+    Parameter{.key = "picture.coloured",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.picture.coloured; },
+              .range = {.lowest = 0, .highest = 8},
+              .names = coloured_names,
+              .help = "The particles that show the quantity. With auto it is the gas, or all that have the "
+                      "quantity if there is no gas or it is a label."},
     Parameter{.key = "picture.slice",
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.slice; },
               .range = {.lowest = 0, .highest = 1},
@@ -425,7 +471,7 @@ constexpr std::array table{
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.colours; },
               .range = {.lowest = 0, .highest = 3},
               .names = colour_names,
-              .help = "The colour map of gas."},
+              .help = "The colour map of the quantity."},
     Parameter{.key = "picture.logarithmic",
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.logarithmic; },
               .range = {.lowest = 0, .highest = 1},
@@ -466,7 +512,49 @@ constexpr std::array table{
     Parameter{.key = "picture.zoom",
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.zoom; },
               .range = {.lowest = 1e-6, .highest = 1e6},
-              .help = "Magnifies the first view, which frames most of the particles."},
+              .help = "Magnifies the first view."},
+    Parameter{.key = "picture.centre",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.picture.centre; },
+              .unit = "length",
+              .chosen_default = "that of the particles",
+              .help = "The point in the middle of the picture, counted from what is followed."},
+    Parameter{.key = "picture.width",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.picture.width; },
+              .unit = "length",
+              .range = not_negative,
+              .help = "The length that the picture spans at that point. Zero frames most of the particles."},
+    Parameter{.key = "picture.follow",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.follow; },
+              .chosen_default = "none",
+              .help = "What the camera moves with: centre for the densest part, mass for the centre of mass, "
+                      "a component's name, \"component N\" or a particle's ID."},
+    Parameter{.key = "keyframe.N.time",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.key_frame.time; },
+              .unit = "time",
+              .chosen_default = "none",
+              .help = "When the camera has the view of this key frame."},
+    Parameter{.key = "keyframe.N.centre",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.key_frame.centre; },
+              .unit = "length",
+              .chosen_default = "as before",
+              .help = "Its picture.centre."},
+    Parameter{.key = "keyframe.N.width",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.key_frame.width; },
+              .unit = "length",
+              .range = above_zero,
+              .chosen_default = "as before",
+              .help = "Its picture.width."},
+    Parameter{.key = "keyframe.N.tilt",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.key_frame.tilt; },
+              .unit = "degrees",
+              .range = {.lowest = 0, .highest = 180},
+              .chosen_default = "as before",
+              .help = "Its picture.tilt."},
+    Parameter{.key = "keyframe.N.azimuth",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.key_frame.azimuth; },
+              .unit = "degrees",
+              .chosen_default = "as before",
+              .help = "Its picture.azimuth. 360 more than the last is a whole turn."},
     Parameter{.key = "box.size",
               .field = [](SceneConfig& r) -> KeyValue { return &r.settings.box.size; },
               .unit = "length",
@@ -545,116 +633,8 @@ constexpr std::array table{
               .help = "An acceleration that is the same everywhere."},
 };
 
-/// Calls `visit` with a reference to each number of a field, in its own type.
-template <class Visit>
-void for_each_number(const KeyValue& field, const Visit& visit) {
-  std::visit(
-      [&]<class T>(T* place) {
-        if constexpr (std::is_scalar_v<T>) {
-          visit(*place);
-        } else if constexpr (std::is_same_v<T, Vector3d>) {
-          visit(place->x);
-          visit(place->y);
-          visit(place->z);
-        } else if constexpr (!std::is_same_v<T, std::string>) {
-          for (auto& element : *place) {
-            visit(element);
-          }
-        }
-      },
-      field);
-}
-
 }  // namespace
 
 std::span<const Parameter> parameters() { return table; }
-
-bool ValueRange::contains(double value) const {
-  return std::isfinite(value) && value >= lowest && value <= highest;
-}
-
-std::string ValueRange::describe() const {
-  if (lowest == above_zero.lowest) {
-    return "above 0";
-  }
-  if (std::isfinite(highest)) {
-    return fmt::format("from {:.10g} to {:.10g}", lowest, highest);
-  }
-  return std::isfinite(lowest) ? fmt::format("{:.10g} or more", lowest) : "finite";
-}
-
-bool Parameter::is_of_component() const {
-  return key.starts_with("input.") || key.starts_with("generate.") || key.starts_with("place.");
-}
-
-std::optional<Measure> Parameter::measure() const {
-  constexpr std::array<std::pair<std::string_view, Dimension>, 6> of_scenes{
-      {{"length", dimension::length},
-       {"mass", dimension::mass},
-       {"time", dimension::time},
-       {"velocity", dimension::velocity},
-       {"mass / length^3", dimension::density},
-       {"velocity^2 / length", dimension::acceleration}}};
-  for (const auto& [name, powers] : of_scenes) {
-    if (name == unit) return Measure{.dimension = powers, .is_cgs = false};
-  }
-  const std::optional<Unit> fixed = parse_unit(unit);
-  return fixed ? std::optional(Measure{.dimension = fixed->dimension, .is_cgs = true}) : std::nullopt;
-}
-
-std::string Parameter::allowed() const {
-  if (!word_for_zero.empty())
-    return fmt::format("{}, or {}", ValueRange{.lowest = 1, .highest = range.highest}.describe(),
-                       word_for_zero);
-  if (names.empty()) {
-    return holds<std::string>() ? "text" : range.describe();
-  }
-  std::string list = spell(range.lowest);
-  const auto last = static_cast<std::size_t>(range.highest);
-  for (auto i = static_cast<std::size_t>(range.lowest) + 1; i <= last; ++i) {
-    list += fmt::format("{}{}", i == last ? " or " : ", ", names[i]);
-  }
-  return list;
-}
-
-std::string Parameter::spell(double value) const {
-  if (value == 0 && !word_for_zero.empty()) return std::string(word_for_zero);
-  const bool is_named = !names.empty() && range.contains(value) && value == std::floor(value);
-  return is_named ? std::string(names[static_cast<std::size_t>(value)]) : fmt::format("{}", value);
-}
-
-std::vector<double> Parameter::numbers(SceneConfig& config) const {
-  std::vector<double> values;
-  for_each_number(field(config), [&](auto number) { values.push_back(static_cast<double>(number)); });
-  return values;
-}
-
-void Parameter::set(SceneConfig& config, std::size_t index, double value) const {
-  if (!range.contains(value)) {
-    throw std::runtime_error(fmt::format("{} must be {}, not {}", key, allowed(), value));
-  }
-  std::size_t place = 0;
-  for_each_number(field(config), [&]<class T>(T& number) {
-    if (!std::is_same_v<T, double> && value != std::floor(value)) {
-      throw std::runtime_error(fmt::format("{} must be a whole number, not {}", key, value));
-    }
-    if (place++ == index) {
-      number = static_cast<T>(value);
-    }
-  });
-}
-
-std::vector<double> Parameter::read(const Settings& settings) const {
-  SceneConfig config;
-  config.settings = settings;
-  return numbers(config);
-}
-
-void Parameter::write(Settings& settings, std::size_t index, double value) const {
-  SceneConfig config;
-  config.settings = settings;
-  set(config, index, value);
-  settings = config.settings;
-}
 
 }  // namespace starling::sim

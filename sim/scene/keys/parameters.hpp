@@ -34,7 +34,7 @@ struct Measure {
 /// Where a key's value lives, and so its type.
 using KeyValue = std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*,
                               bool*, GravityMethod*, EquationOfState*, GasKernel*, Layout*, GasQuantity*,
-                              ColourMap*, ParticleType*, OrbitCentre*, std::string*>;
+                              ColourMap*, ParticleType*, OrbitCentre*, detail::Coloured*, std::string*>;
 
 /// Every value but text is held as numbers here: false is 0, and a choice is its place among the names.
 struct Parameter {
@@ -58,6 +58,9 @@ struct Parameter {
 
   /// Whether it is about one component's particles, and not about the whole simulation.
   [[nodiscard]] bool is_of_component() const;
+
+  /// Whether it is about pictures or words, which never touch the simulation.
+  [[nodiscard]] bool is_for_the_eye() const;
 
   /// None if its numbers take no unit.
   [[nodiscard]] std::optional<Measure> measure() const;

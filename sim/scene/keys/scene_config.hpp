@@ -23,6 +23,22 @@ struct Place {
   double sink_radius = 0;
 };
 
+/// Of one `[keyframe.N]`. Each part is meant only when its key is given.
+struct KeyFrameKeys {
+  double time = 0;
+  Vector3d centre{};
+  double width = 0;
+  double tilt = 0;
+  double azimuth = 0;
+};
+
+/// What the viewer tells of a scene.
+struct About {
+  std::string shows;
+  std::string to_try;
+  std::string knobs;
+};
+
 struct SceneConfig {
   // Each component of a scene has its own of these.
   std::string input_file;
@@ -38,7 +54,10 @@ struct SceneConfig {
   double end_time = 0;         ///< Meant only when its key is given.
   std::uint64_t end_step = 0;  ///< Likewise.
   bool comoving = false;       ///< Likewise.
+  About about;
   PictureSettings picture;
+  std::string follow;
+  KeyFrameKeys key_frame;
   OutputSettings output;
   Units units;  ///< Each is meant only when its key is given.
 };

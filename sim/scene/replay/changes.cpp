@@ -5,7 +5,6 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <map>
 #include <optional>
@@ -20,6 +19,7 @@ namespace starling::sim {
 namespace {
 
 using detail::Assignment;
+using detail::whole_number;
 
 [[noreturn]] void refuse_change(const Assignment& assignment, const std::string& cause) {
   throw std::runtime_error(fmt::format("{}: {} {}", assignment.origin, assignment.key, cause));
@@ -31,24 +31,20 @@ std::string as_typed(const Assignment& assignment) {
                          : fmt::format("{:.17g}", fmt::join(std::get<0>(assignment.value), ","));
 }
 
-std::optional<std::uint64_t> whole_number(std::string_view text) {
-  std::uint64_t number = 0;
-  const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
-  return fault == std::errc{} && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 void check_key_of(const Change& change, const Assignment& key) {
   SceneConfig scratch;
   detail::assign({key}, scratch);
   const std::string name = detail::lower_case(key.key);
   const bool suits = std::ranges::any_of(parameters(), [&](const Parameter& parameter) {
-    const bool is_for_new_particles = parameter.is_of_component() && !parameter.key.starts_with("input.");
+    const bool is_for_new_particles = (parameter.is_of_component() && !parameter.key.starts_with("input.")) ||
+                                      parameter.key == "sinks.radius";
     return (change.add.empty() ? parameter.live : is_for_new_particles) &&
            (name + ".").starts_with(detail::lower_case(parameter.key) + ".");
   });
   if (!suits) {
-    refuse_change(key, change.add.empty() ? "cannot change during a run"
-                                          : "cannot go with add, which takes generate and place keys");
+    refuse_change(key, change.add.empty()
+                           ? "cannot change during a run"
+                           : "cannot go with add, which takes generate and place keys, and sinks.radius");
   }
 }
 

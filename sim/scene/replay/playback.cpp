@@ -25,6 +25,8 @@ void add_particles(Change change, Particles& particles, Settings& settings) {
     if (before[type] == 0 && joining[type] > 0)
       settings.gravity.softening[type] = added.settings.gravity.softening[type];
   }
+  if (detail::find_assignment(change.keys, "sinks.radius") != nullptr)
+    settings.sinks.radius = added.settings.sinks.radius;
   std::iota(added.particles.id.begin(), added.particles.id.end(), std::ranges::max(particles.id) + 1);
   detail::drop_results(particles);
   detail::add_component(std::move(added.particles), particles);
@@ -93,6 +95,10 @@ void Playback::apply(Change change) {
     simulation_->configure(config.settings);
   }
   applied_.push_back(std::move(change));
+}
+
+void Playback::drop_changes_until(std::uint64_t step) {
+  std::erase_if(pending_, [&](const Change& change) { return change.step <= step; });
 }
 
 void Playback::apply_due_changes() {

@@ -28,6 +28,9 @@ class Playback {
   /// Now, whatever its step. After a fault the playback is of no further use.
   void apply(Change change);
 
+  /// Those that are still to come, up to this step, are not made.
+  void drop_changes_until(std::uint64_t step);
+
   [[nodiscard]] Simulation& simulation() { return *simulation_; }
   [[nodiscard]] const Simulation& simulation() const { return *simulation_; }
   [[nodiscard]] const std::vector<Change>& applied() const { return applied_; }

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "sim/host/words.hpp"
+#include "sim/scene/components/component.hpp"
 #include "sim/scene/loading.hpp"
 #include "sim/units/quantity.hpp"
 
@@ -19,7 +20,7 @@ using detail::Assignment;
 bool may_change_on_resuming(const Assignment& assignment) {
   const std::string key = detail::lower_case(assignment.key);
   return key == "time.end" || key == "time.steps" || key.starts_with("output.") ||
-         key.starts_with("checkpoint.") || key.starts_with("picture.");
+         key.starts_with("checkpoint.") || detail::parameter_of(assignment).is_for_the_eye();
 }
 
 std::string identity_lines(const std::vector<Assignment>& assignments, const std::string& prefix) {
@@ -154,8 +155,7 @@ Scene RunIdentity::scene_after(const Checkpoint& checkpoint) const {
   std::vector<Assignment> free_keys;
   std::ranges::copy_if(scene.keys, std::back_inserter(free_keys), may_change_on_resuming);
   detail::convert_quantities(free_keys, scene.units);
-  keys.insert(keys.end(), free_keys.begin(), free_keys.end());
-  scene.settings = detail::take_run_keys(keys, scene);
+  scene.settings = detail::take_run_keys(keys, free_keys, detail::component_names(scene.keys), scene);
   scene.has_units = checkpoint.stats.contains("has_units")
                         ? checkpoint.stats.at("has_units") != std::vector{0.0}
                         : !scene.units.is_made_up();

@@ -1,7 +1,5 @@
-// Reads the quantity that colours the gas, particle by particle.
+// Reads the quantity that colours a picture, particle by particle.
 #pragma once
-
-#include <stdexcept>
 
 #include "sim/particles/particle_view.hpp"
 #include "sim/scene/gas_quantities.hpp"
@@ -16,6 +14,7 @@ struct QuantityReader {
   const sim::Vector3d* velocity;
   const float* density;
   double unit;  ///< Turns the values into the user's units.
+  double offset = 0;
 
   static QuantityReader of(const sim::detail::ParticleView& particles, GasQuantity quantity) {
     // The temperature is shown as P / rho.
@@ -24,17 +23,20 @@ struct QuantityReader {
     QuantityReader reader{quantity, {}, particles.velocity, particles.density, particles.units.velocity};
     if (field == nullptr) return reader;
     reader.field = particles.reader_of(*field);
-    if (!reader.field.exists()) throw std::runtime_error("this run's gas has no " + std::string(field->name));
+    if (field->name == "id" && !reader.field.exists()) {
+      reader.field = particles.reader_of(sim::detail::field_named("origin"));
+      reader.offset = static_cast<double>(particles.id_offset);
+    }
     reader.unit =
         quantity == GasQuantity::temperature ? particles.units.specific_energy() : reader.field.unit;
     return reader;
   }
 
-  /// In the back end's units.
+  /// In the back end's units. A field that the run does not use is zero.
   STARLING_INLINE float operator()(Index i) const {
     if (quantity == GasQuantity::column) return 0;
     if (quantity == GasQuantity::speed) return length(sim::vector_cast<float>(velocity[i]));
-    const auto value = static_cast<float>(field.in_internal_units(i));
+    const auto value = static_cast<float>(field.exists() ? offset + field.in_internal_units(i) : 0);
     return quantity == GasQuantity::temperature ? value / density[i] : value;
   }
 };

@@ -1,0 +1,109 @@
+"""What `--serve` answers, what it refuses, and what it leaves alone."""
+
+import socket
+import subprocess
+from pathlib import Path
+
+import pytest
+from served import Served, eventually
+
+SMALL = "plummer --set generate.count=2000"
+JPEG = b"\xff\xd8\xff"
+
+
+@pytest.fixture
+def viewer(device):
+    with Served(f"view {SMALL} --device {device} --serve") as served:
+        yield served
+
+
+def exchange(served, request):
+    """The status line, or nothing if the connection was closed without one."""
+    with socket.create_connection(("127.0.0.1", served.port), timeout=90) as connection:
+        try:
+            connection.sendall(request)
+            return connection.recv(100).split(b"\r\n")[0]
+        except ConnectionError:
+            return b""
+
+
+def test_it_listens_on_loopback_alone(viewer):
+    sockets = [line.split() for name in ("tcp", "tcp6") for line in table_of_sockets(name)]
+    listening = [row[1] for row in sockets if row[1].endswith(f":{viewer.port:04X}") and row[3] == "0A"]
+    assert listening == [f"0100007F:{viewer.port:04X}"]
+
+
+def table_of_sockets(name):
+    table = Path("/proc/net", name)
+    return table.read_text().splitlines()[1:] if table.exists() else []
+
+
+def test_each_request_needs_the_token_a_loopback_host_and_its_own_origin(viewer):
+    quit_key = '[{"kind": "text", "text": "q"}]'
+    assert len(viewer.token) == 32
+    for path, body in (("/", None), ("/frame?after=0", None), ("/input", quit_key)):
+        for token in ("", viewer.token[:-1], viewer.token + "0", "0" * 32):
+            assert viewer.request(path, body, token=token)[0] == 403
+        for host in ("example.invalid", f"localhost.example.invalid:{viewer.port}", ""):
+            assert viewer.request(path, body, {"Host": host})[0] == 403
+        for origin in ("http://example.invalid", "null", "http://127.0.0.1:1"):
+            assert viewer.request(path, body, {"Origin": origin})[0] == 403
+    through_a_tunnel = {"Host": "localhost:9", "Origin": "http://localhost:9"}
+    assert b"<canvas>" in viewer.request("/", None, through_a_tunnel)[1]
+    assert viewer.frame_after(3)[0].startswith(JPEG)
+
+    assert viewer.request("/input", quit_key)[0] == 204
+    assert viewer.process.wait(90) == 0
+
+
+def test_large_and_malformed_requests_are_refused_and_it_goes_on(viewer):
+    for body in ("", "{}", "[1]", "[" * 16000, '[{"kind": "dance"}]', '[{"kind": "size", "x": 1e300}]', b"\xff"):
+        assert viewer.request("/input", body)[0] == 400
+    assert viewer.request("/frame?after=-1")[0] == 400
+    assert viewer.request("/viewer.html")[0] == 404
+    start = f"POST /input?token={viewer.token} HTTP/1.1\r\nHost: localhost\r\n".encode()
+    assert b" 413 " in exchange(viewer, start + b"Content-Length: 99999999999\r\n\r\n")
+    assert b" 411 " in exchange(viewer, start + b"Transfer-Encoding: chunked\r\n\r\n")
+    for request in (start + b"Long: " + b"x" * 100_000 + b"\r\n\r\n", b"\x16\x03\x01 nonsense\r\n\r\n"):
+        assert b" 20" not in exchange(viewer, request)
+
+    viewer.send({"kind": "size", "x": -5, "y": 0}, {"kind": "wheel", "x": 9e4}, {"kind": "key", "text": "?"})
+    assert viewer.frame_after(viewer.frame_after(0)[1] + 3)[0].startswith(JPEG)
+    assert viewer.interrupt() == 0
+
+
+def test_a_port_that_is_taken_is_named_before_anything_is_written(viewer):
+    command = f"starling run {SMALL} --out out --serve {viewer.port}".split()
+    outcome = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert outcome.returncode == 1
+    assert f"cannot serve on port {viewer.port}" in outcome.stderr
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize("scene", ["plummer --steps 600", "evrard --until 1.2"])
+def test_a_watched_job_has_the_bits_of_an_unwatched_one_whatever_its_browsers_do(device, scene):
+    job = f"run {scene} --set generate.count={3000 if device == 'cpu' else 300_000} --device {device}"
+    subprocess.run(f"starling {job} --out alone".split(), check=True, capture_output=True)
+    with Served(f"{job} --out watched --serve") as served:
+        # These never read their frames, and never finish their request.
+        stalled = [socket.create_connection(("127.0.0.1", served.port)) for _ in range(3)]
+        ask = f"GET /frame?after=0&token={served.token} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode()
+        for connection, request in zip(stalled, (200 * ask, ask, ask[:20]), strict=True):
+            connection.sendall(request)
+        stalled.pop(1).close()
+        served.send(*({"kind": "text", "text": key} for key in " rsqvw"))
+
+        sizes, number = [], 0
+        try:
+            while True:
+                frame, number = served.frame_after(number)
+                sizes.append(len(frame))
+        except OSError:
+            eventually(lambda: served.process.poll() is not None, "the end")
+        for connection in stalled:
+            connection.close()
+        assert served.process.returncode == 0, served.said()
+    assert len(set(sizes)) > 2
+    for file in (*Path("alone").glob("*.hdf5"), Path("alone/diagnostics.csv")):
+        assert file.read_bytes() == Path("watched", file.name).read_bytes(), file
+    assert not Path("starling-output").exists()

@@ -1,0 +1,110 @@
+#include "app/viewer/session/draft.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "app/viewer/session/session.hpp"
+
+namespace starling::app {
+namespace {
+
+class Edited : public testing::Test {
+ protected:
+  Draft open(const std::string& name) {
+    session.emplace(sim::load_scene(name, {"generate.count=400"}), sim::Device::cpu, 1e8);
+    return Draft(*session->status().scene);
+  }
+
+  testing::AssertionResult starts(const Draft& draft) {
+    session->edit(draft.keys());
+    return testing::AssertionResult(!session->status().is_fault) << session->status().message;
+  }
+
+  std::optional<Session> session;
+};
+
+TEST_F(Edited, TheSketchedOrbitIsKeplersAndStartsWhereTheComponentsDo) {
+  Draft draft = open("plummer");
+  draft.add_component(0.5, 100);
+  draft.set("satellite", "place.orbit.pericentre", {0.5});
+  draft.set("satellite", "place.orbit.eccentricity", {0.6});
+  draft.set("satellite", "place.orbit.inclination", {40});
+  ASSERT_TRUE(starts(draft));
+  const auto paths = draft.orbits({});
+  ASSERT_EQ(paths.size(), 2U);
+  std::vector<double> distances;
+  for (std::size_t i = 0; i < paths[0].size(); ++i) distances.push_back(length(paths[1][i] - paths[0][i]));
+  EXPECT_NEAR(std::ranges::min(distances), 0.5, 0.005);
+  EXPECT_NEAR(std::ranges::max(distances), 2, 0.02);
+  for (const std::size_t i : {0, 1})
+    EXPECT_LT(length(paths[i].front() - session->status().first_bodies[i].centre.position), 1e-9);
+}
+
+TEST_F(Edited, AnEditBringsTheKeysThatDependOnItIntoLine) {
+  Draft draft = open("king");
+  draft.set("", "external.nfw.mass", {5});
+  EXPECT_TRUE(starts(draft));
+  draft.set_orbiting("", true);
+  for (const double eccentricity : {1.5, 0.0, 0.9}) {
+    draft.set("", "place.orbit.eccentricity", {eccentricity});
+    EXPECT_TRUE(starts(draft));
+  }
+  draft.add_component(0.1, 100);
+  for (const sim::Model& model : sim::models()) {
+    draft.set_model("", model);
+    if (model.name != "planet-disc" && model.name != "cloud-collapse" && model.box == nullptr) {
+      EXPECT_TRUE(starts(draft)) << model.name;
+    }
+  }
+  draft.remove_component("");
+  EXPECT_TRUE(starts(draft));
+  EXPECT_EQ(session->status().census.size(), 100U);
+}
+
+TEST_F(Edited, LiveKeysSurviveAndARefusedEditLeavesTheRun) {
+  Draft draft = open("galaxy-collision");
+  sim::Settings settings = session->status().settings;
+  settings.time.accuracy = 0.1;
+  session->configure(settings);
+  draft.set("", "generate.dark_matter", {0});
+  draft.set("", "generate.encounter.mass_ratio", {0.25});
+  ASSERT_TRUE(starts(draft));
+  EXPECT_EQ(session->status().settings.time.accuracy, 0.1);
+  EXPECT_EQ(session->status().census.counts[index_of(sim::ParticleType::halo)], 0U);
+  EXPECT_NEAR(session->status().census.mass(), 5 * 1.25, 1e-9);
+
+  session->step();
+  draft.set("", "generate.encounter.impact", {100});
+  EXPECT_TRUE(draft.orbits({}).empty());
+  EXPECT_FALSE(starts(draft));
+  EXPECT_EQ(session->status().report.step, 1U);
+}
+
+TEST(Encounter, TheGalaxiesStartAsFarApartAndAsFastAsAsked) {
+  const sim::Particles particles =
+      sim::load_scene(
+          "galaxy-collision",
+          {"generate.count=20000", "generate.dark_matter=false", "generate.encounter.mass_ratio=0.25",
+           "generate.encounter.separation=500", "generate.encounter.impact=300", "generate.encounter.speed=2",
+           "generate.encounter.first_tilt=180"})
+          .particles;
+  sim::Particles tagged = particles;
+  tagged.extra["component"].assign(20000, 1);
+  std::fill_n(tagged.extra["component"].begin(), 16000, 0);
+  const std::vector<sim::Body> galaxies = Census::of(tagged).components;
+  EXPECT_NEAR(galaxies[1].mass / galaxies[0].mass, 0.25, 1e-9);
+  const sim::PhasePoint apart = galaxies[1].centre - galaxies[0].centre;
+  EXPECT_LT(length(apart.position - sim::Vector3d{400, 300, 0}), 0.3);
+  EXPECT_NEAR(-apart.velocity.x, 2 * std::sqrt(2 * 43009.17 * 6.25 / 500),
+              5);  // the sample's mean has an error of 1.6
+  double spin = 0;
+  for (std::size_t i = 0; i < 16000; ++i)
+    spin += cross(particles.position[i] - galaxies[0].centre.position,
+                  particles.velocity[i] - galaxies[0].centre.velocity)
+                .z;
+  EXPECT_LT(spin / 16000, -500);
+}
+
+}  // namespace
+}  // namespace starling::app
