@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "render/director.hpp"
 #include "render/particle_copy.hpp"
-#include "render/renderer.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"
 
@@ -38,7 +38,11 @@ void measure(const sim::Scene& scene, sim::Device device) {
   const auto draw = [&](const sim::detail::ParticleView& particles) {
     renderer->draw(particles, camera, size, scene.picture);
   };
-  const double picture = median_milliseconds([&] { draw(simulation.view()); });
+  render::Tracker tracker;
+  const double picture = median_milliseconds([&] {
+    tracker.find(*renderer, simulation.view(), scene.picture.follow);
+    draw(simulation.view());
+  });
   const auto copy = render::make_particle_copy(device);
   const double frame = median_milliseconds([&] {
     simulation.advance({.steps = 1});

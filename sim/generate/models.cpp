@@ -70,7 +70,15 @@ bool Model::heeds(std::string_view key) const {
 
 std::vector<Body> Model::outline(const ModelRequest& request) const {
   if (generate == generate_galaxy_collision) return outline_galaxy_collision(request);
-  return {{is_galactic ? request.galaxy.mass() : request.mass}};
+  if (is_galactic) return {{request.galaxy.mass(), {}, Galaxy(request.galaxy, 1).share_within()}};
+  if (!heeds("generate.mass")) return {{request.mass}};
+  ModelRequest few = request;
+  few.count = 256;
+  few.grid.layout = Layout::cubic;
+  std::vector<double> radii{0};
+  for (const Vector3d& position : make(few).position) radii.push_back(length(position));
+  std::ranges::sort(radii);
+  return {{request.mass, {}, Curve(radii, evenly_spaced(0, 1, radii.size()))}};
 }
 
 std::uint64_t Model::count(const ModelRequest& request) const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -59,7 +60,7 @@ Particles generate_galaxy_collision(const ModelRequest& request);
 struct Body {
   double mass = 0;
   PhasePoint centre = {};
-  double size = 0;  ///< It pulls like a Hernquist sphere of this scale radius.
+  std::optional<Curve> share_within = {};  ///< Of its mass, by radius. None for a point.
 };
 
 std::vector<Body> outline_galaxy_collision(const ModelRequest& request);
@@ -80,7 +81,7 @@ struct Model {
   /// Whether it takes this `generate` key.
   [[nodiscard]] bool heeds(std::string_view key) const;
 
-  /// The bodies that `make` would give, without making them.
+  /// The bodies that `make` would give, in a moment.
   [[nodiscard]] std::vector<Body> outline(const ModelRequest& request) const;
 
   /// About how many particles `make` gives.

@@ -27,6 +27,7 @@ class Edited : public testing::Test {
 TEST_F(Edited, TheSketchedOrbitIsKeplersAndStartsWhereTheComponentsDo) {
   Draft draft = open("plummer");
   draft.add_component(0.5, 100);
+  for (const char* name : {"", "satellite"}) draft.set(name, "generate.radius", {1e-3});
   draft.set("satellite", "place.orbit.pericentre", {0.5});
   draft.set("satellite", "place.orbit.eccentricity", {0.6});
   draft.set("satellite", "place.orbit.inclination", {40});
@@ -39,6 +40,20 @@ TEST_F(Edited, TheSketchedOrbitIsKeplersAndStartsWhereTheComponentsDo) {
   EXPECT_NEAR(std::ranges::max(distances), 2, 0.02);
   for (const std::size_t i : {0, 1})
     EXPECT_LT(length(paths[i].front() - session->status().first_bodies[i].centre.position), 1e-9);
+}
+
+TEST_F(Edited, TheSketchedOrbitOfASmallSatelliteInsideAGalaxyIsTheOneThatItTakes) {
+  Draft draft = open("disc-galaxy");
+  draft.set("", "generate.count", {4000});
+  draft.set("", "time.end", {0.15});
+  draft.length = 10;
+  draft.add_component(1e-3, 1);
+  ASSERT_TRUE(starts(draft));
+  const std::vector<sim::Vector3d> path = Draft(*session->status().scene).orbits({}).back();
+  while (session->status().time < 0.15) session->step();
+  const sim::Vector3d place = session->simulation().snapshot().position.back();
+  // The halo's few particles give its pull to some 3%.
+  EXPECT_LT(length(place - path.back()), 0.05 * length(place));
 }
 
 TEST_F(Edited, AnEditBringsTheKeysThatDependOnItIntoLine) {
@@ -73,6 +88,13 @@ TEST_F(Edited, LiveKeysSurviveAndARefusedEditLeavesTheRun) {
   EXPECT_EQ(session->status().settings.time.accuracy, 0.1);
   EXPECT_EQ(session->status().census.counts[index_of(sim::ParticleType::halo)], 0U);
   EXPECT_NEAR(session->status().census.mass(), 5 * 1.25, 1e-9);
+
+  draft.set("", "generate.gas", {0.2});
+  draft.set("", "generate.encounter.impact", {0});
+  ASSERT_TRUE(starts(draft));
+  EXPECT_EQ(session->status().settings.gas.eos, sim::EquationOfState::isothermal);
+  EXPECT_TRUE(
+      std::ranges::any_of(draft.orbits({}).front(), [](const sim::Vector3d& place) { return place.x > 5; }));
 
   session->step();
   draft.set("", "generate.encounter.impact", {100});

@@ -42,7 +42,8 @@ void set_style(float scale) {
   const auto paint = [&](ImGuiCol part, ImU32 colour) {
     style.Colors[part] = ImGui::ColorConvertU32ToFloat4(colour);
   };
-  paint(ImGuiCol_WindowBg, IM_COL32(17, 20, 30, 255));
+  paint(ImGuiCol_WindowBg,
+        IM_COL32(layout::panel_colour.red, layout::panel_colour.green, layout::panel_colour.blue, 255));
   paint(ImGuiCol_Text, IM_COL32(225, 230, 240, 255));
   paint(ImGuiCol_TextDisabled, IM_COL32(140, 150, 172, 255));
   paint(ImGuiCol_FrameBg, IM_COL32(31, 37, 54, 255));

@@ -57,7 +57,7 @@ void Rig::aim(render::Renderer& renderer, const sim::detail::ParticleView& parti
   if (is_opening || wants_fit_ || may_want_fit_) {
     render::Camera fitted = camera_;
     fitted.fit(renderer.subject(particles), area);
-    const bool is_resized = std::abs(std::log(fitted.distance / fitted_distance_)) > 0.4;
+    const bool is_resized = std::abs(std::log(fitted.distance / fitted_distance_)) > 0.25;
     if (is_opening) {
       fitted_distance_ = fitted.distance;
     } else if (wants_fit_ || (is_resized && !is_on_path)) {

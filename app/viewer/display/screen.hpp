@@ -17,7 +17,8 @@ class Screen {
     caption_.fill(0, host_pixels, size);
   }
 
-  /// Stretches the picture over the part of the window from `left` rightwards.
+  /// Stretches the picture over the part of the window from `left` rightwards, and clears the rest for the
+  /// panel.
   void draw(int left, render::Size area, const Placement& placement) const;
 
  private:

@@ -17,6 +17,9 @@ struct Placement {
   bool operator==(const Placement&) const = default;
 };
 
+/// Where a picture that has been moved leaves a gap.
+inline constexpr render::Pixel night_sky{2, 2, 5, 255};
+
 class Surface {
  public:
   virtual ~Surface() = default;

@@ -32,7 +32,7 @@ void Viewport::take(const SessionStatus& status, const sim::detail::ParticleView
 }
 
 void Viewport::paint() {
-  constexpr double longest_moving_picture = 20;  // milliseconds
+  constexpr double longest_moving_picture = 12;  // milliseconds
   constexpr double seconds_between_samples = 0.1;
   if (!renderer_) return;
   if (const std::optional<Drag> click = std::exchange(click_, std::nullopt)) {

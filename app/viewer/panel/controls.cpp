@@ -65,12 +65,13 @@ void slider(double& value, const sim::Parameter& parameter, double scale, double
               : std::clamp(std::strtod(rounded.c_str(), nullptr) / factor, range.lowest, range.highest);
 }
 
-void choice_list(double& value, const sim::Parameter& parameter) {
+void choice_list(double& value, const sim::Parameter& parameter, const decltype(Controls::offers)& offers) {
   ImGui::SetNextItemWidth(-1);
   if (!ImGui::BeginCombo("##choice", parameter.spell(value).c_str(), ImGuiComboFlags_HeightLarge)) return;
   const auto last = static_cast<int>(parameter.range.highest);
   for (auto choice = static_cast<int>(parameter.range.lowest); choice <= last; ++choice) {
-    if (ImGui::Selectable(parameter.spell(choice).c_str(), choice == value)) value = choice;
+    if (offers(parameter, choice) && ImGui::Selectable(parameter.spell(choice).c_str(), choice == value))
+      value = choice;
   }
   ImGui::EndCombo();
 }
@@ -100,7 +101,7 @@ double Controls::edit_number(const sim::Parameter& parameter, Memory& memory, do
   const bool is_whole = parameter.holds<std::uint64_t>();
   const sim::detail::FamiliarUnit unit = unit_of(parameter, memory.scale, units);
   double value = current;
-  ImGui::SetNextItemWidth(0.56F * ImGui::GetContentRegionAvail().x);
+  ImGui::SetNextItemWidth((unit.name.size() > 9 ? 0.72F : 0.56F) * ImGui::GetContentRegionAvail().x);
   // A half-typed number must not reach the simulation.
   ImGui::InputText("##field", memory.typed.data(), memory.typed.size(), ImGuiInputTextFlags_AutoSelectAll);
   if (ImGui::IsItemDeactivatedAfterEdit()) {
@@ -137,7 +138,7 @@ bool Controls::show(const sim::Parameter& parameter, std::size_t index, const st
   } else if (parameter.names.empty() && parameter.word_for_zero.empty()) {
     value = edit_number(parameter, memory, current);
   } else {
-    choice_list(value, parameter);
+    choice_list(value, parameter, offers);
   }
   ImGui::EndGroup();
   // The slider stays where it is while it is held, and comes back to the middle afterwards.

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -26,6 +27,10 @@ class Controls {
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
 
   sim::Units units;
+  /// Whether a list has this choice.
+  std::function<bool(const sim::Parameter&, int choice)> offers = [](const sim::Parameter&, int) {
+    return true;
+  };
 
  private:
   struct Memory {

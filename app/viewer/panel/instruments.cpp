@@ -68,7 +68,7 @@ void show_timings(const sim::StageTimes& times, const Viewport& viewport) {
 
 }  // namespace
 
-void Instruments::show(const SessionStatus& status, Runner* runner, const Viewport& viewport,
+void Instruments::show(const SessionStatus& status, Runner* runner, Viewport& viewport,
                        const sim::DeviceChoice& device) {
   constexpr double seconds_between_profiles = 0.2;
   if (status.census.has_gas() && widgets::section("Gas"))
@@ -80,7 +80,9 @@ void Instruments::show(const SessionStatus& status, Runner* runner, const Viewpo
                                  render::Camera::field_height * camera.distance / 2);
       profiled_at_ = Clock::now();
     }
-    widgets::hint("To keep a galaxy there, follow the densest part in the Film tab.");
+    if (viewport.rig.settings.follow == sim::detail::Followed{} &&
+        ImGui::Button("Keep the densest part there"))
+      viewport.rig.follow({sim::detail::Followed::Kind::densest_part});
     for (const Graph& graph : profiles_) show_chart(graph);
   }
   if (!status.is_finished_run) {

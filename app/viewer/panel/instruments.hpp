@@ -12,8 +12,7 @@ namespace starling::app {
 class Instruments {
  public:
   /// `runner` is null if the run cannot be steered.
-  void show(const SessionStatus& status, Runner* runner, const Viewport& viewport,
-            const sim::DeviceChoice& device);
+  void show(const SessionStatus& status, Runner* runner, Viewport& viewport, const sim::DeviceChoice& device);
 
  private:
   std::vector<Graph> profiles_;

@@ -47,7 +47,12 @@ Overlays::Overlays(const Viewport& viewport, const sim::Units& units, float left
       units_(units),
       left_(left),
       projection_(viewport.projection({static_cast<int>(ImGui::GetIO().DisplaySize.x - left),
-                                       static_cast<int>(ImGui::GetIO().DisplaySize.y)})) {}
+                                       static_cast<int>(ImGui::GetIO().DisplaySize.y)})) {
+  // What is drawn in the background would show through the panel.
+  ImGui::GetBackgroundDrawList()->PushClipRect({left, 0}, ImGui::GetIO().DisplaySize);
+}
+
+Overlays::~Overlays() { ImGui::GetBackgroundDrawList()->PopClipRect(); }
 
 Overlays::Spot Overlays::spot_of(const sim::Vector3d& position) const {
   constexpr float farthest = 3e4F;

@@ -13,6 +13,9 @@ class Overlays {
  public:
   /// `left` is where the picture starts, in Dear ImGui's coordinates.
   Overlays(const Viewport& viewport, const sim::Units& units, float left);
+  Overlays(const Overlays&) = delete;
+  Overlays& operator=(const Overlays&) = delete;
+  ~Overlays();
 
   void show_help() const;
   /// Rings the picked particles, draws their trails, and lists what is known of the latest.

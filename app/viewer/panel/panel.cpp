@@ -50,9 +50,9 @@ std::vector<Action> Panel::show(bool is_recording, bool is_busy) {
   std::vector<Action> pressed;
   ImGui::SetNextWindowPos({0, 0});
   ImGui::SetNextWindowSize({width, ImGui::GetIO().DisplaySize.y});
-  if (ImGui::Begin(
-          "Starling", nullptr,
-          ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse)) {
+  if (ImGui::Begin("Starling", nullptr,
+                   ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoMove |
+                       ImGuiWindowFlags_NoScrollWithMouse)) {
     pressed = show_buttons(is_recording);
     show_state();
     show_tabs();
@@ -122,7 +122,7 @@ void Panel::show_state() {
     widgets::fact(
         "step",
         fmt::format("{}{}", status.report.step,
-                    status.report.time_step > 0 ? ", of " + in_time(status.report.time_step, 2) : ""));
+                    status.report.time_step > 0 ? ", of " + in_time(status.report.time_step, 3) : ""));
     widgets::fact("energy drift", fmt::format("{:+.1e}", status.history.energy_drift(status.report)));
     widgets::tooltip("The relative change in total energy since the start or the last change.");
   }
@@ -130,7 +130,7 @@ void Panel::show_state() {
     widgets::fact("batch job", "It can be watched, not changed.");
     return;
   }
-  widgets::label("speed", widgets::Beside::frame);
+  widgets::label("pace", widgets::Beside::frame);
   ImGui::SetNextItemWidth(-1);
   ImGui::SliderFloat("##speed", &runner_->speed, 0.05F, 20, "%.2f times",
                      ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);

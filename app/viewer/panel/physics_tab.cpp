@@ -35,12 +35,13 @@ void PhysicsTab::show(Runner& runner, const Viewport& viewport) {
   const SessionStatus& status = runner.status();
   scales_ = SceneScales::of(status, viewport);
   controls_.units = status.scene->units;
+  if (std::exchange(scenes_, status.scenes) != status.scenes) draft_.reset();
   const bool is_refused = was_asked_ && status.editions == edition_ && !runner.is_behind();
   if ((status.editions != edition_ && !is_edited_ && !runner.is_behind()) || !draft_ ||
       (is_refused && ImGui::Button("Undo the edits that were refused"))) {
     draft_.emplace(*status.scene);
     edition_ = status.editions;
-    was_asked_ = false;
+    is_edited_ = was_asked_ = false;
     orbits_ = draft_->orbits(status.first_bodies);
   }
   draft_->length = scales_.length;

@@ -34,6 +34,7 @@ class PhysicsTab {
   SceneScales scales_{};
   Controls controls_;
   std::optional<Draft> draft_;
+  std::uint64_t scenes_ = 0;
   std::uint64_t edition_ = 0;
   bool is_edited_ = false;  ///< Since the session was last asked to make the scene.
   bool was_asked_ = false;  ///< And has not made it.

@@ -20,6 +20,14 @@ std::string_view unit_of_scale(sim::GasQuantity quantity) {
   return field != nullptr && field->dimension == sim::Dimension{} ? "" : "scene units";
 }
 
+/// Gas may have formed sinks since the census.
+unsigned types_present(const Census& census) {
+  unsigned types = census.has_gas() ? sim::detail::only_sinks : 0;
+  for (std::size_t type = 0; type < sim::particle_types; ++type)
+    types |= census.counts[type] > 0 || !census.knows_types ? 1U << type : 0;
+  return types;
+}
+
 }  // namespace
 
 void show_picture_tab(const SessionStatus& status, Viewport& viewport, Controls& controls) {
@@ -30,6 +38,12 @@ void show_picture_tab(const SessionStatus& status, Viewport& viewport, Controls&
   const bool is_manual = picture.high > picture.low;
   sim::SceneConfig config;
   config.picture = picture;
+  controls.offers = [types = types_present(status.census)](const sim::Parameter& parameter, int choice) {
+    if (parameter.key == "picture.coloured")
+      return (types_named_by(static_cast<sim::detail::Coloured>(choice)) & types) != 0;
+    return parameter.key != "picture.quantity" || choice == 0 ||
+           (sim::detail::types_that_have(static_cast<sim::GasQuantity>(choice)) & types) != 0;
+  };
   if (const widgets::Rows rows("picture"); rows) {
     for (sim::Parameter parameter : sim::parameters()) {
       if (!parameter.key.starts_with(table)) continue;

@@ -6,13 +6,13 @@
 #include <span>
 #include <vector>
 
+#include "app/viewer/display/layout.hpp"
+
 namespace starling::app {
 namespace {
 
 using render::Image;
 using render::Pixel;
-
-constexpr Pixel night_sky{2, 2, 5, 255};
 
 /// For each of `count` pixels, the nearest of a source's `side`, or -1 beyond it.
 std::vector<int> nearest_sources(int count, int side, float shift, float scale) {
@@ -111,7 +111,7 @@ void draw_picture(const Image<const Pixel>& picture, const render::Strip& captio
   const std::vector<int> rows =
       nearest_sources(area.height, picture.size.height, placement.down, placement.scale);
   for (int y = 0; y < area.height; ++y) {
-    Pixel* const row = &frame(left, y);
+    Pixel* const row = std::fill_n(&frame(0, y), left, layout::panel_colour);
     if (is_as_drawn) {
       std::copy_n(&picture(0, y), area.width, row);
       continue;

@@ -8,7 +8,8 @@
 
 namespace starling::app {
 
-/// Stretches the picture over the frame from `left` rightwards, and lays the caption over its bottom.
+/// Stretches the picture over the frame from `left` rightwards, lays the caption over its bottom, and clears
+/// the rest for the panel.
 void draw_picture(const render::Image<const render::Pixel>& picture, const render::Strip& caption,
                   const Placement& placement, int left, const render::Image<render::Pixel>& frame);
 

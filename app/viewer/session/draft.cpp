@@ -16,6 +16,7 @@ using sim::detail::Assignment;
 Draft::Draft(const sim::Scene& scene)
     : keys_(scene.keys),
       settings_(scene.settings),
+      is_galactic_(scene.units.is_galactic()),
       duration_(scene.end_time ? *scene.end_time - scene.particles.time : INFINITY) {
   sim::detail::convert_quantities(keys_, scene.units);
   // The viewer has its own picture settings, and these may name a component that goes.
@@ -35,6 +36,8 @@ sim::SceneConfig Draft::config_of(const std::string& component) const {
   sim::SceneConfig config;
   config.settings = settings_;
   sim::detail::assign(own, config);
+  if (sim::Orbit& orbit = config.place.orbit; orbit.separation == 0 && orbit.eccentricity < 1)
+    orbit.separation = orbit.apocentre();
   return config;
 }
 
@@ -80,13 +83,19 @@ void Draft::set(const std::string& component, std::string_view key, const std::v
   if (key.starts_with("place.orbit.")) mend_orbit(component);
   if (key.starts_with("external.") && key.ends_with(".mass") && numbers.front() > 0)
     give_field_a_size(key.substr(0, key.rfind('.') + 1));
+  if (key == "generate.gas" && numbers.front() > 0 && is_galactic_ && !gives("", "gas.eos")) {
+    // With nothing to cool it, a galaxy's gas would boil off. This is the gas of gas-galaxy-collision.
+    for (const char* setting :
+         {"gas.eos=isothermal", "gas.sound_speed=10", "gravity.adaptive=true", "time.levels=auto"})
+      put("", sim::detail::parse_override(setting));
+  }
   if (key == "generate.count")
     erase(component, [](std::string_view other) { return other == "generate.across"; });
 }
 
 void Draft::mend_orbit(const std::string& component) {
   const sim::Orbit orbit = config_of(component).place.orbit;
-  if (orbit.separation == 0 && orbit.eccentricity < 1) return;
+  if (!gives(component, "place.orbit.separation") && orbit.eccentricity < 1) return;
   const double wanted = orbit.separation > 0 ? orbit.separation : 4 * orbit.pericentre;
   put(component,
       {"place.orbit.separation",
@@ -129,8 +138,10 @@ void Draft::add_component(double mass, std::uint64_t count) {
   put(name, {"generate.model", "plummer", "the viewer"});
   set(name, "generate.count", {static_cast<double>(count)});
   set(name, "generate.mass", {mass});
-  set(name, "generate.radius", {length / 8});
+  set(name, "generate.radius", {length / 4});
   set(name, "generate.type", {static_cast<double>(sim::ParticleType::star)});
+  if (!gives("", "time.levels"))
+    set("", "time.levels", {sim::automatic_levels});  // it may be far denser than the rest
   set_orbiting(name, settings_.gravity.constant > 0);
 }
 

@@ -48,6 +48,7 @@ class Draft {
 
   std::vector<sim::detail::Assignment> keys_;
   sim::Settings settings_;
+  bool is_galactic_;
   double duration_;
   std::uint64_t edits_ = 0;
 };

@@ -26,8 +26,7 @@ void Onlooker::show(const sim::Simulation& simulation) {
   if (!copy_) copy_ = render::make_particle_copy(view.device);
   if (view.numbered != particles_.numbered) ++offered_.casts;
   particles_ = copy_->hold(view);
-  // The panel needs only their number, and whether there is gas.
-  offered_.census.counts = {};
+  offered_.census = {{}, {}, false};
   offered_.census.counts[view.density != nullptr ? 0 : 1] = view.count;
   offered_.settings = simulation.settings();
   offered_.report = report;

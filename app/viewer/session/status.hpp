@@ -19,6 +19,7 @@ namespace starling::app {
 struct Census {
   sim::PerType<std::uint64_t> counts{};
   std::vector<sim::Body> components;
+  bool knows_types = true;  ///< Otherwise only the sum of the counts is right, and whether there is gas.
 
   static Census of(const sim::Particles& particles);
 

@@ -52,6 +52,11 @@ Galaxy::Galaxy(const GalaxyShape& shape, double gravitational_constant, const Ga
   depth_ = Curve::of(radii, [&](double r) { return depth_at_edge + rise.last() - rise(r); });
 }
 
+Curve Galaxy::share_within() const {
+  return Curve::of(evenly_spaced(0, edge_, 1024),
+                   [&](double r) { return total_mass_(r) / total_mass_.last(); });
+}
+
 Particles Galaxy::allocate(std::size_t count) const {
   return allocate_particles(count, shape_.gas_share > 0 ? WithGas::yes : WithGas::no);
 }

@@ -1,7 +1,6 @@
 // A disc galaxy with a bulge and a dark halo, in equilibrium, in kpc and 1e10 solar masses.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 
 #include "sim/generate/galaxies/disc.hpp"
@@ -46,13 +45,13 @@ class Galaxy {
   Galaxy(const GalaxyShape& shape, double gravitational_constant, const GasSettings& gas = {});
 
   /// Minus the potential at a distance from the centre.
-  [[nodiscard]] double depth(double radius) const { return constant_ * unit_depth(radius); }
+  [[nodiscard]] double depth(double radius) const {
+    return constant_ * (radius < edge_ ? depth_(radius) : total_mass_.last() / radius);
+  }
 
   [[nodiscard]] double mass() const { return shape_.mass(); }
-  /// The scale radius of the Hernquist sphere of this mass whose potential is as deep at that distance.
-  [[nodiscard]] double size_seen_from(double radius) const {
-    return std::max(mass() / unit_depth(radius) - radius, shape_.disc.scale);
-  }
+  /// Of that mass, by radius.
+  [[nodiscard]] Curve share_within() const;
 
   [[nodiscard]] Particles allocate(std::size_t count) const;
 
@@ -62,10 +61,6 @@ class Galaxy {
              const Placement& placement) const;
 
  private:
-  [[nodiscard]] double unit_depth(double radius) const {
-    return radius < edge_ ? depth_(radius) : total_mass_.last() / radius;
-  }
-
   GalaxyShape shape_;
   double constant_;
   double sound_speed_;

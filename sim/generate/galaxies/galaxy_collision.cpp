@@ -58,8 +58,7 @@ Particles generate_galaxy_collision(const ModelRequest& request) {
 std::vector<Body> outline_galaxy_collision(const ModelRequest& request) {
   std::vector<Body> bodies;
   for (const Rival& rival : rivals_of(request))
-    bodies.push_back(
-        {rival.galaxy.mass(), rival.centre, rival.galaxy.size_seen_from(request.encounter.separation)});
+    bodies.push_back({rival.galaxy.mass(), rival.centre, rival.galaxy.share_within()});
   return bodies;
 }
 

@@ -53,10 +53,13 @@ double kick_bodies(std::vector<Body>& bodies, const Settings& settings, double s
       const PhasePoint apart = other.centre - body.centre;
       const double r = length(apart.position);
       if (r == 0) continue;
-      const double reach = r + std::max(body.size, other.size);
-      acceleration += G * other.mass / (reach * reach * r) * apart.position;
-      rate_squared = std::max(
-          rate_squared, (G * other.mass / reach + dot(apart.velocity, apart.velocity)) / (reach * reach));
+      const auto share_of = [&](const Body& one) { return one.share_within ? (*one.share_within)(r) : 1; };
+      // Exact if either is a point. Two like spheres that overlap pull each other about half as hard as a
+      // point.
+      const auto [less, more] = std::minmax({share_of(body), share_of(other)});
+      const double depth = G * other.mass * less * (1 + more) / (2 * r);
+      acceleration += depth / (r * r) * apart.position;
+      rate_squared = std::max(rate_squared, (depth + dot(apart.velocity, apart.velocity)) / (r * r));
     }
     body.centre.velocity += step * acceleration;
   }
@@ -74,10 +77,13 @@ std::vector<std::vector<Vector3d>> sketch_orbits(std::vector<Component> componen
 
   std::vector<std::vector<Vector3d>> paths(bodies.size());
   double rate_squared = kick_bodies(bodies, settings, 0);
+  const double shortest_step = std::min(radians_a_step / std::sqrt(rate_squared), duration) / 300;
   double left = duration;
   for (int steps = 0; steps < most_steps; ++steps) {
     for (std::size_t i = 0; i < bodies.size(); ++i) paths[i].push_back(bodies[i].centre.position);
-    const double step = std::min({radians_a_step / std::sqrt(rate_squared), duration / 100, left});
+    // Bodies that meet head on would take ever shorter steps, though they pass through each other.
+    const double turning_step = std::max(radians_a_step / std::sqrt(rate_squared), shortest_step);
+    const double step = std::min({turning_step, duration / 100, left});
     if (!std::isnormal(step) || step < 0) break;
     kick_bodies(bodies, settings, step / 2);
     for (Body& body : bodies) body.centre.position += step * body.centre.velocity;

@@ -1,5 +1,5 @@
-// Where a scene's components will go, as a sketch that needs no particles: each is a rigid body, and there is
-// no dynamical friction.
+// Where a scene's components will go, as a sketch that needs no particles: each is a rigid sphere, and there
+// is no dynamical friction.
 #pragma once
 
 #include <span>
