@@ -105,8 +105,8 @@ std::optional<Vector3d> Tracker::find(Renderer& renderer, const sim::detail::Par
 /// 1975).
 Vector3d Tracker::densest_part(Renderer& renderer, const sim::detail::ParticleView& particles,
                                const Region& region, const Weight& whole) {
-  constexpr std::size_t candidates = 96;
-  constexpr std::size_t remembered = 32;
+  constexpr std::size_t candidates = 48;
+  constexpr std::size_t remembered = 16;
   constexpr double loyalty = 8;
   const std::vector<Speck> sample = sample_of(renderer, particles, region, whole);
   const std::size_t neighbours = std::min<std::size_t>(sample.size(), (sample.size() / 16) + 2);

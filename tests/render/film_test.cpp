@@ -158,7 +158,7 @@ TEST_P(Filmed, TheCentreAndTheWidthPutAPointAtItsPixel) {
 /// Tracers on circles about a unit mass, whose angular speed is r^(-3/2).
 sim::Scene circling_tracers(const std::vector<double>& radii, double speed) {
   sim::Scene scene;
-  scene.settings.time.accuracy = 1e-4;
+  scene.settings.time.accuracy = 0.01;
   scene.particles = {.type = {sim::ParticleType::star},
                      .id = {0},
                      .mass = {1},
