@@ -26,7 +26,8 @@ def in_window(viewer: subprocess.Popen[str]) -> None:
 
     window = xdotool(f"search --sync --onlyvisible --pid {viewer.pid}").split()[-1]
     xdotool(f"windowmove {window} 0 0 windowsize {window} 1920 1080 mousemove 1100 500 mousedown 1")
-    xdotool(" ".join(f"mousemove {1100 + 150 * math.sin(i / 40):.0f} 500 sleep 0.01" for i in range(100 * SECONDS)))
+    places = (1100 + 150 * math.sin(i / 40) for i in range(100 * SECONDS))
+    xdotool(" ".join(f"mousemove {x:.0f} 500 sleep 0.01" for x in places))
     xdotool("mouseup 1 key q")
 
 

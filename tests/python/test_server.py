@@ -57,7 +57,8 @@ def test_each_request_needs_the_token_a_loopback_host_and_its_own_origin(viewer)
 
 
 def test_large_and_malformed_requests_are_refused_and_it_goes_on(viewer):
-    for body in ("", "{}", "[1]", "[" * 16000, '[{"kind": "dance"}]', '[{"kind": "size", "x": 1e300}]', b"\xff"):
+    bad_events = ('[{"kind": "dance"}]', '[{"kind": "size", "x": 1e300}]')
+    for body in ("", "{}", "[1]", "[" * 16000, b"\xff", *bad_events):
         assert viewer.request("/input", body)[0] == 400
     assert viewer.request("/frame?after=-1")[0] == 400
     assert viewer.request("/viewer.html")[0] == 404

@@ -23,11 +23,10 @@ TEST(KeyFrames, ThePathPassesEachSmoothlyAndNeverOvershoots) {
   std::mt19937 random(5);
   std::uniform_real_distribution<double> any(0.1, 3);
   for (int trial = 0; trial < 50; ++trial) {
-    std::vector<KeyFrame> frames;
+    std::vector<KeyFrame> frames(5);
     double time = 0;
-    for (int key = 0; key < 5; ++key)
-      frames.push_back(
-          {time += any(random), sim::Vector3d{any(random), 0, 0}, any(random), 50 * any(random)});
+    for (KeyFrame& frame : frames)
+      frame = {time += any(random), sim::Vector3d{any(random), 0, 0}, any(random), 50 * any(random)};
     const auto at = [&](double when) { return render::view_at(when, {.azimuth = 7}, frames); };
     for (const KeyFrame& frame : frames) {
       constexpr double instant = 1e-7;

@@ -10,7 +10,7 @@ namespace {
 
 using sim::detail::Followed;
 
-const std::string directed = R"(
+constexpr const char* directed = R"(
 [component.Host]
 model = "disc-galaxy"
 count = 50

@@ -34,8 +34,8 @@ TEST_F(Edited, TheSketchedOrbitIsKeplersAndStartsWhereTheComponentsDo) {
   ASSERT_TRUE(starts(draft));
   const auto paths = draft.orbits({});
   ASSERT_EQ(paths.size(), 2U);
-  std::vector<double> distances;
-  for (std::size_t i = 0; i < paths[0].size(); ++i) distances.push_back(length(paths[1][i] - paths[0][i]));
+  std::vector<double> distances(paths[0].size());
+  for (std::size_t i = 0; i < paths[0].size(); ++i) distances[i] = length(paths[1][i] - paths[0][i]);
   EXPECT_NEAR(std::ranges::min(distances), 0.5, 0.005);
   EXPECT_NEAR(std::ranges::max(distances), 2, 0.02);
   for (const std::size_t i : {0, 1})

@@ -108,7 +108,8 @@ void PhysicsTab::show_knobs(const sim::About& about) {
     const std::string label = sim::detail::is_listed(last_word, " mass radius height taper ")
                                   ? label_within_table(parameter.key)
                                   : last_word;
-    if (applies) show_key(component, parameter, component.empty() ? label : component + " " + label);
+    if (applies)
+      show_key(component, parameter, component.empty() ? label : fmt::format("{} {}", component, label));
   }
 }
 
