@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
   core/arrays.cpp core/gravity.cpp core/loading.cpp core/module.cpp core/simulation.cpp)
-target_link_libraries(_core PRIVATE starling_render)
+target_link_libraries(_core PRIVATE starling_measure starling_render)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL) # other modules bring their own CUDA runtime
 target_compile_definitions(_core PRIVATE STARLING_VERSION="${PROJECT_VERSION}")
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)

@@ -34,6 +34,7 @@ class HeldParticles final : public ParticleCopy {
 
   void pair(const Interval& interval, std::span<const Index> later_origins) override {
     interval_ = interval;
+    if (interval.from.units.scale_factor > 0) interval_.duration = 0;
     if (slots_.size() < interval.to.numbered) slots_ = {executor_, interval.to.numbered};
     if (partners_.size() < interval.from.count) partners_ = {executor_, interval.from.count};
     const primitives::Buffer<Index> renumbering(executor_, later_origins);
@@ -99,12 +100,12 @@ class HeldParticles final : public ParticleCopy {
   template <class Number>
   void blend(const sim::detail::Field& field, const sim::detail::ParticleView& view, double share) {
     const sim::detail::ParticleView& later = interval_.to;
-    executor_.for_each(view.count,
-                       BlendBetween<Number>{reinterpret_cast<Number*>(field.array_in(view)),
-                                            reinterpret_cast<const Number*>(field.array_in(later)), view.type,
-                                            later.type, partners_.data(), static_cast<Number>(share),
-                                            static_cast<Number>(later.units.of(field.dimension) /
-                                                                view.units.of(field.dimension))});
+    executor_.for_each(
+        view.count,
+        BlendBetween<Number>{reinterpret_cast<Number*>(field.array_in(view)),
+                             reinterpret_cast<const Number*>(field.array_in(later)), view.type, later.type,
+                             partners_.data(), static_cast<Number>(share),
+                             static_cast<Number>(unit_of(field, later.units) / unit_of(field, view.units))});
   }
 
   Executor executor_;

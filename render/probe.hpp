@@ -16,7 +16,15 @@ struct FactsOf {
   sim::detail::ParticleView particles;
   std::array<sim::detail::FieldReader, quantities> readers{};
 
-  explicit FactsOf(const sim::detail::ParticleView& view) : particles(view) {
+  // In an expanding universe the speed is peculiar, and so is that which a comoving radius times the pull
+  // gives.
+  double speed_unit;
+  double pull_unit;
+
+  explicit FactsOf(const sim::detail::ParticleView& view)
+      : particles(view),
+        speed_unit(view.units.velocity * view.units.stretch(-1)),
+        pull_unit(speed_unit / view.units.time()) {
     for (std::size_t k = 0; k < quantities; ++k) {
       if (const auto* field = sim::detail::field_shown_by(static_cast<GasQuantity>(k)))
         readers[k] = view.reader_of(*field);
@@ -24,16 +32,15 @@ struct FactsOf {
   }
 
   STARLING_INLINE ParticleFacts operator()(Index i) const {
-    ParticleFacts facts{
-        particles.origin[i],
-        particles.shown_id(i),
-        particles.type[i],
-        particles.level[i],
-        particles.units.mass * particles.mass[i],
-        particles.units.length * particles.position[i],
-        particles.units.velocity * particles.velocity[i],
-        particles.units.velocity * particles.units.velocity / particles.units.length * particles.pull_on(i),
-        {}};
+    ParticleFacts facts{particles.origin[i],
+                        particles.shown_id(i),
+                        particles.type[i],
+                        particles.level[i],
+                        particles.units.mass * particles.mass[i],
+                        particles.units.length * particles.position[i],
+                        speed_unit * particles.velocity[i],
+                        pull_unit * particles.pull_on(i),
+                        {}};
     for (std::size_t k = 0; k < quantities; ++k) facts.gas[k] = readers[k].exists() ? readers[k].at(i) : 0;
     return facts;
   }

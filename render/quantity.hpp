@@ -20,15 +20,20 @@ struct QuantityReader {
     // The temperature is shown as P / rho.
     const sim::detail::Field* field =
         sim::detail::field_shown_by(quantity == GasQuantity::temperature ? GasQuantity::pressure : quantity);
-    QuantityReader reader{quantity, {}, particles.velocity, particles.density, particles.units.velocity};
+    QuantityReader reader{quantity,
+                          {},
+                          particles.velocity,
+                          particles.density,
+                          particles.units.velocity * particles.units.stretch(-1)};
     if (field == nullptr) return reader;
     reader.field = particles.reader_of(*field);
     if (field->name == "id" && !reader.field.exists()) {
       reader.field = particles.reader_of(sim::detail::field_named("origin"));
       reader.offset = static_cast<double>(particles.id_offset);
     }
-    reader.unit =
-        quantity == GasQuantity::temperature ? particles.units.specific_energy() : reader.field.unit;
+    reader.unit = quantity == GasQuantity::temperature
+                      ? particles.units.specific_energy() * particles.units.stretch(-2)
+                      : reader.field.unit;
     return reader;
   }
 

@@ -11,8 +11,8 @@ add_library(starling_solver STATIC
   gravity/fmm/cpu_walk.cpp gravity/periodic/far_image_kernel.cpp
   lanes/dispatch.cpp
   particles/internal_units.cpp particles/particle_set.cpp particles/unpack.cpp
-  run/check_input.cpp run/cpu_backend.cpp run/driver.cpp run/force_error.cpp run/gravity_solver.cpp
-  run/saving.cpp run/transfer.cpp
+  run/check_input.cpp run/comoving.cpp run/cpu_backend.cpp run/driver.cpp
+  run/force_error.cpp run/gravity_solver.cpp run/saving.cpp run/transfer.cpp
   stages/lifetimes.cpp stages/memory_plan.cpp)
 target_link_libraries(starling_solver PUBLIC starling_particles PRIVATE fmt::fmt)
 
@@ -37,6 +37,7 @@ endif()
 
 add_subdirectory(io)
 add_subdirectory(scene)
+add_subdirectory(measure)
 
 add_library(starling_sim INTERFACE)
 add_library(starling::sim ALIAS starling_sim)

@@ -115,7 +115,10 @@ struct StepReport {
 
   StepLimit limit = {};  ///< On the step that led here. With block steps, on its shortest substep.
 
-  [[nodiscard]] double total_energy() const { return kinetic + potential + thermal; }
+  /// The energy that the universe's expansion has taken since the start. With it the total is conserved.
+  double expansion_loss = 0;
+
+  [[nodiscard]] double total_energy() const { return kinetic + potential + thermal + expansion_loss; }
 };
 
 /// |a - a_exact| / |a_exact| over a sample of particles, against a direct sum in double precision.

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <tuple>
+#include <type_traits>
 
 #include "sim/particles/particles.hpp"
 
@@ -20,6 +22,8 @@ struct GravitySettings {
   GravityMethod method = GravityMethod::tree;
   /// Between gas particles, the softening's support is the smoothing length wherever that is longer.
   bool adaptive = false;
+  /// In an expanding universe, the most that each softening grows to in physical length. Zero for no limit.
+  std::array<double, particle_types> physical_softening{};
 
   [[nodiscard]] bool is_mutual() const { return constant > 0 && method != GravityMethod::none; }
 };
@@ -120,6 +124,22 @@ struct ExternalSettings {
   [[nodiscard]] bool is_present() const { return mass() > 0 || uniform != Vector3d{}; }
 };
 
+/// A universe that expands if it has matter. Its time is then the scale factor a, and
+/// `TimeSettings::max_step` is in ln a. Particles are as in GADGET's files: comoving, with peculiar
+/// velocities over the root of a, and physical energies.
+struct CosmologySettings {
+  double omega_matter = 0;
+  double omega_baryon = 0;  ///< A part of the matter.
+  double omega_lambda = 0;
+  double omega_radiation = 0;
+  double h = 1;
+  double w0 = -1;  ///< The dark energy has w = w0 + wa (1 - a).
+  double wa = 0;
+  double hubble = 0;  ///< H0, in the user's units.
+
+  [[nodiscard]] bool expands() const { return omega_matter > 0; }
+};
+
 struct Settings {
   GravitySettings gravity;
   GasSettings gas;
@@ -127,6 +147,21 @@ struct Settings {
   BoxSettings box;
   ExternalSettings external;
   SinkSettings sinks;
+  CosmologySettings cosmology = {};
 };
 
+/// A structured binding of Settings has its first six members, however many more it gains.
+template <std::size_t place, class Some>
+  requires std::is_same_v<std::remove_cvref_t<Some>, Settings>
+auto& get(Some&& all) {  // NOLINT(cppcoreguidelines-missing-std-forward)
+  return std::get<place>(std::tie(all.gravity, all.gas, all.time, all.box, all.external, all.sinks));
+}
+
 }  // namespace starling::sim
+
+template <>
+struct std::tuple_size<starling::sim::Settings> : std::integral_constant<std::size_t, 6> {};
+
+template <std::size_t place>
+struct std::tuple_element<place, starling::sim::Settings>
+    : std::remove_reference<decltype(starling::sim::get<place>(std::declval<starling::sim::Settings&>()))> {};

@@ -2,11 +2,31 @@
 
 #include <utility>
 
+#include "app/batch/measurement_files.hpp"
 #include "sim/io/storage/whole_file.hpp"
+#include "sim/particles/particle_view.hpp"
 #include "sim/particles/unpack.hpp"
+#include "sim/scene/keys/assignment.hpp"
 #include "sim/scene/labels.hpp"
 
 namespace starling::app {
+namespace {
+
+/// Not on the thread that writes: a device that is recording a step must be left alone.
+void measure_beside(const std::filesystem::path& snapshot, const sim::Simulation& simulation,
+                    const sim::Scene& scene) {
+  const std::vector kinds = sim::detail::measurements_named(sim::detail::knobs_in(scene.output.measure));
+  if (kinds.empty()) return;
+  const sim::Particles particles = simulation.snapshot();
+  for (const sim::detail::Measurement kind : kinds) {
+    const sim::detail::Table table =
+        measure(kind, {particles, scene.settings, scene.cosmology.has_value(), simulation.view().device});
+    write_csv(table_beside(snapshot, kind), table);
+    write_plot(plot_beside(table_beside(snapshot, kind)), kind, table);
+  }
+}
+
+}  // namespace
 
 Archive::Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const sim::Scene& scene,
                  const RunStats& stats, const sim::StepReport& now)
@@ -63,6 +83,7 @@ void Archive::record(const sim::Simulation& simulation, const sim::Scene& scene,
     ++stats_.snapshots;
     stats_.last_snapshot_time = simulation.report().time;
   }
+  if (due.snapshot) measure_beside(path, simulation, scene);
   sim::Checkpoint content{.state = simulation.save(),
                           .keys = sim::lasting_keys(scene),
                           .units = scene.units,

@@ -24,6 +24,7 @@ std::optional<sim::StepReport> parse_row(std::string line) {
   sim::Vector3d& l = row.angular_momentum;
   cells >> row.step >> row.time >> row.kinetic >> row.potential >> row.thermal >> total >> p.x >> p.y >>
       p.z >> l.x >> l.y >> l.z;
+  row.expansion_loss = total - row.total_energy();
   return cells ? std::optional(row) : std::nullopt;
 }
 

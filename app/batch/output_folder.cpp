@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "app/batch/measurement_files.hpp"
 #include "app/batch/summary.hpp"
 #include "sim/io/run_folder.hpp"
 #include "sim/io/storage/file_error.hpp"
@@ -39,7 +40,8 @@ fs::path OutputFolder::snapshot(std::uint64_t number) const {
 
 bool OutputFolder::belongs_to_a_run(const fs::path& file) const {
   const std::array others{checkpoint(), previous_checkpoint(), diagnostics(), summary(), plot()};
-  return sim::names_a_snapshot(file) || std::ranges::count(others, folder_ / file.filename()) > 0;
+  return sim::names_a_snapshot(file) || sim::names_a_snapshot(snapshot_measured_in(file)) ||
+         std::ranges::count(others, folder_ / file.filename()) > 0;
 }
 
 std::vector<fs::path> OutputFolder::files_of_run() const {
@@ -136,7 +138,13 @@ void OutputFolder::go_back_to(std::uint64_t snapshots) {
     remove_unfinished_files();
     std::uint64_t end = snapshots;
     while (fs::exists(snapshot(end))) ++end;
-    while (end > snapshots) fs::remove(snapshot(--end));
+    while (end > snapshots) {
+      const fs::path later = snapshot(--end);
+      for (const fs::path& file : files_of_run()) {
+        if (snapshot_measured_in(file) == later) fs::remove(file);
+      }
+      fs::remove(later);
+    }
   });
 }
 

@@ -4,8 +4,8 @@ find_package(ZLIB REQUIRED)
 
 add_library(starling_cli STATIC
   command_line.cpp json.cpp
-  commands/convert.cpp commands/forces.cpp commands/info.cpp commands/render.cpp commands/run.cpp
-  commands/scenes.cpp commands/validate.cpp commands/view.cpp
+  commands/convert.cpp commands/forces.cpp commands/info.cpp commands/measure.cpp commands/render.cpp
+  commands/run.cpp commands/scenes.cpp commands/validate.cpp commands/view.cpp
   job/film.cpp job/job.cpp job/progress.cpp job/run_notes.cpp job/schedule.cpp job/stop_signal.cpp)
 target_link_libraries(starling_cli
   PUBLIC starling_batch starling_sim starling_validate

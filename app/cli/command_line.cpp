@@ -80,10 +80,9 @@ void add_validate_options(CLI::App& command, ValidateOptions& options) {
 void add_end_options(CLI::App& command, EndOptions& options) {
   const auto set_steps = [&options](std::int64_t steps) { options.steps = steps; };
   const auto set_until = [&options](const std::string& text) {
-    options.until = sim::parse_quantity(text);
-    if (!options.until || !options.until->can_be(sim::dimension::time)) {
-      throw CLI::ValidationError("--until", "expected a time such as 2.5 or \"2 Gyr\", not " + text);
-    }
+    options.until = sim::detail::Until::parse(text);
+    if (!options.until)
+      throw CLI::ValidationError("--until", "expected a time such as 2.5, \"2 Gyr\" or z=0, not " + text);
   };
   CLI::Option* until =
       command
@@ -203,6 +202,36 @@ void add_convert_options(CLI::App& command, ConvertOptions& options) {
   command.add_flag("--overwrite", options.overwrite, "Replaces an earlier file");
 }
 
+void add_measure_options(CLI::App& command, MeasureCommand& options, SceneOptions& scene) {
+  command.add_option("WHAT", options.kind, "spectrum, haloes or profile")
+      ->required()
+      ->transform(
+          CLI::IsMember({"spectrum", "haloes", "halos", "profile"}, CLI::ignore_case).description(""));
+  add_scene(command, scene)->required();
+  command
+      .add_option("--out", options.path,
+                  "A .csv file, or an .hdf5 catalogue of haloes; a plot goes beside it")
+      ->type_name("FILE")
+      ->required();
+  command
+      .add_option("--mesh", options.how.mesh,
+                  "A spectrum's cells a side; by default twice the particles', up to 512")
+      ->transform(in_decimal())
+      ->check(CLI::Range(8, 1024).description(""));
+  command.add_option("--linking-length", options.how.linking_length, "In mean spacings; 0.2 by default")
+      ->check(CLI::Range(1e-4, 2.0).description(""));
+  command.add_option("--least-members", options.how.least_members, "Of a halo; 20 by default")
+      ->transform(in_decimal())
+      ->check(CLI::Range(1, 1 << 29).description(""));
+  command
+      .add_option_function<std::array<double, 3>>(
+          "--centre", [&options](const std::array<double, 3>& x) { options.how.centre = {x[0], x[1], x[2]}; },
+          "Of a profile; by default the densest place")
+      ->delimiter(',')
+      ->type_name("X,Y,Z");
+  command.add_flag("--overwrite", options.overwrite, "Replaces earlier files");
+}
+
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
@@ -213,6 +242,7 @@ int run_command_line(int argc, const char* const* argv) {
   ConvertOptions convert_options;
   ValidateOptions validate_options;
   ForcesOptions forces_options;
+  MeasureCommand measure_options;
   bool json = false;
 
   CLI::App program("Starling simulates gravity and gas. With no command it shows two galaxies colliding.",
@@ -245,6 +275,10 @@ int run_command_line(int argc, const char* const* argv) {
   CLI::App& convert_command = *program.add_subcommand("convert", "Writes particles in another format");
   add_scene(convert_command, scene)->required();
   add_convert_options(convert_command, convert_options);
+
+  CLI::App& measure_command =
+      *program.add_subcommand("measure", "Finds a snapshot's power spectrum, haloes or radial profile");
+  add_measure_options(measure_command, measure_options, scene);
 
   CLI::App& scenes_command = *program.add_subcommand("scenes", "Lists the built-in scenes, or prints one");
   CLI::Option* scene_name = scenes_command.add_option("NAME", scene.input, "The scene to print");
@@ -285,6 +319,8 @@ int run_command_line(int argc, const char* const* argv) {
     dry_run(scene, run_options);
   } else if (convert_command.parsed()) {
     convert(scene, convert_options);
+  } else if (measure_command.parsed()) {
+    measure(scene, measure_options);
   } else if (scenes_command.count("--keys") > 0) {
     fmt::print("{}", sim::key_reference());
   } else if (scenes_command.parsed()) {

@@ -15,6 +15,7 @@
 #include "app/viewer/viewer.hpp"
 #include "render/image.hpp"
 #include "sim/device.hpp"
+#include "sim/measure/measure.hpp"
 
 namespace starling::app {
 
@@ -59,6 +60,13 @@ struct ForcesOptions {
   bool overwrite = false;
 };
 
+struct MeasureCommand {
+  std::string kind;
+  std::filesystem::path path;
+  sim::detail::MeasureOptions how;
+  bool overwrite = false;
+};
+
 struct ValidateOptions {
   std::vector<std::string> names;  ///< Empty for all.
   std::optional<ProblemSize> size;
@@ -82,6 +90,8 @@ void dry_run(const SceneOptions& scene_options, const RunOptions& options);
 void info(const SceneOptions& options, Output output);
 
 void convert(const SceneOptions& scene_options, const ConvertOptions& options);
+
+void measure(const SceneOptions& scene_options, const MeasureCommand& options);
 
 /// Lists the built-in scenes, or prints the one that is named.
 void print_scenes(const std::string& name);

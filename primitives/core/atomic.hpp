@@ -29,6 +29,18 @@ STARLING_INLINE std::uint32_t atomic_exchange(std::uint32_t* address, std::uint3
   return STARLING_ATOMIC(atomicExch(address, value), __atomic_exchange_n(address, value, __ATOMIC_RELAXED));
 }
 
+/// Stores the value if it finds the one expected. Returns what it found, and orders nothing.
+// NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes through it
+STARLING_INLINE std::uint32_t atomic_compare_exchange(std::uint32_t* address, std::uint32_t expected,
+                                                      std::uint32_t value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(address, expected, value);
+#else
+  __atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+#endif
+}
+
 /// Orders nothing.
 template <std::unsigned_integral T>
 STARLING_INLINE void atomic_min(T* address, std::type_identity_t<T> value) {

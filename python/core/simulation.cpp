@@ -1,3 +1,4 @@
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
@@ -16,6 +17,7 @@
 #include "sim/execution/interruption.hpp"
 #include "sim/io/export.hpp"
 #include "sim/io/storage/whole_file.hpp"
+#include "sim/measure/measure.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/scene/loading.hpp"
@@ -75,16 +77,15 @@ class Run {
     if (!until && scene_.end_step) return step(*scene_.end_step - std::min(*scene_.end_step, now.step));
     if (!until && !scene_.end_time)
       throw std::invalid_argument("the scene has no time.end, so run needs `until`");
-    const auto end = until ? sim::parse_quantity(*until) : sim::Quantity{*scene_.end_time};
-    if (!end || !end->can_be(sim::dimension::time) || !std::isfinite(end->number)) {
-      throw std::invalid_argument("until must be a time such as 2.5 or \"2 Gyr\", not " + until.value_or(""));
-    }
-    if (end->unit && !scene_.has_units &&
+    const auto end = until ? sim::detail::Until::parse(*until) : sim::detail::Until{{*scene_.end_time}};
+    if (!end || !std::isfinite(end->time.number))
+      throw std::invalid_argument("until must be a time such as 2.5, \"2 Gyr\" or \"z=0\", not " +
+                                  until.value_or(""));
+    if (end->time.unit && !scene_.has_units &&
         PyErr_WarnEx(PyExc_UserWarning, sim::detail::note_on_made_up_units(scene_).c_str(), 2) != 0)
       throw nb::python_error();
-    if (end->in(scene_.units) < now.time)
-      throw std::invalid_argument("the simulation is already past that time");
-    advance({.time = end->in(scene_.units)});
+    if (end->in(scene_) < now.time) throw std::invalid_argument("the simulation is already past that time");
+    advance({.time = end->in(scene_)});
   }
 
   [[nodiscard]] nb::dict fields() const {
@@ -102,6 +103,23 @@ class Run {
       all[std::string(field.plural).c_str()] = as_array(field, column, owner);
     });
     return all;
+  }
+
+  [[nodiscard]] std::vector<std::pair<std::string, std::vector<double>>> measure(
+      const std::string& what, int mesh, double linking_length, std::uint64_t least_members,
+      const std::optional<std::array<double, 3>>& centre) const {
+    sim::detail::MeasureOptions options{mesh, linking_length, least_members};
+    if (centre) options.centre = {(*centre)[0], (*centre)[1], (*centre)[2]};
+    std::vector<std::pair<std::string, std::vector<double>>> columns;
+    without_gil([&](const auto&) {
+      const sim::detail::Table table =
+          sim::detail::measure(sim::detail::measurements_named({what}).at(0),
+                               {simulation().snapshot(), simulation().settings(),
+                                scene_.cosmology.has_value(), simulation().view().device},
+                               options);
+      for (const std::string& name : table.names) columns.emplace_back(name, table.column(name));
+    });
+    return columns;
   }
 
   [[nodiscard]] nb::object on_device(const std::string& name) {
@@ -181,6 +199,7 @@ void bind_simulation(nb::module_& core) {
       .def("run", &Run::run, nb::arg("until").none())
       .def("fields", &Run::fields)
       .def("on_device", &Run::on_device)
+      .def("measure", &Run::measure, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("centre").none())
       .def("save", &Run::save)
       .def("render", &Run::take_picture, nb::arg("width"), nb::arg("height"), nb::arg("path").none());
 }

@@ -4,8 +4,9 @@ import logging
 import os
 import threading
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from starling import _core
@@ -105,7 +106,7 @@ class Simulation:
             self._run.step(steps)
 
     def run(self, until: float | str | None = None) -> None:
-        """To exactly that time, which may have a unit as in "2 Gyr", or else to the scene's end."""
+        """To exactly that time, which may also be like "2 Gyr" or "z=0", or else to the scene's end."""
         with self._lock:
             self._fields = {}
             self._run.run(until if until is None or isinstance(until, str) else repr(float(until)))
@@ -114,6 +115,20 @@ class Simulation:
         """A copy of a field that stays on the device, for `cupy.from_dlpack` or `torch.from_dlpack`."""
         with self._lock:
             return self._run.on_device(name)
+
+    def measure(
+        self,
+        what: Literal["spectrum", "haloes", "profile"],
+        *,
+        mesh: int = 0,
+        linking_length: float = 0.2,
+        least_members: int = 20,
+        centre: tuple[float, float, float] | None = None,
+    ) -> dict[str, NDArray[np.float64]]:
+        """The columns of `starling measure`, by name."""
+        with self._lock:
+            columns = self._run.measure(what, mesh, linking_length, least_members, centre)
+        return {name: np.array(values) for name, values in columns}
 
     def save(self, path: str | os.PathLike[str], format: str = "") -> None:
         """Writes a snapshot as hdf5, gadget1, gadget2, tipsy or text; by default the extension tells."""

@@ -39,6 +39,7 @@ std::vector<Pixel> photograph(Renderer& renderer, const sim::detail::ParticleVie
 
 std::vector<Pixel> Photographer::take(const sim::detail::ParticleView& particles, double time,
                                       std::optional<double> redshift) {
+  if (particles.units.scale_factor > 0 && !redshift) redshift = (1 / time) - 1;
   if (renderer_) {
     renderer_->survey(particles);
   } else {

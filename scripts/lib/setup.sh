@@ -8,7 +8,8 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 
 program_packages=(
   g++ cmake ninja-build pkg-config
-  libcli11-dev libfmt-dev libhdf5-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev
+  libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev
+  zlib1g-dev
   libepoxy-dev libglfw3-dev libglm-dev libimgui-dev libgl1 libgl1-mesa-dri fonts-dejavu-core
   libmicrohttpd-dev libturbojpeg0-dev
 )

@@ -82,6 +82,9 @@ std::vector<Body> Model::outline(const ModelRequest& request) const {
 }
 
 std::uint64_t Model::count(const ModelRequest& request) const {
+  if (is_cosmic)
+    return static_cast<std::uint64_t>(std::pow(cosmic_lattice_side(request), 3)) *
+           (request.cosmic.has_gas ? 2 : 1);
   if (box == nullptr || request.grid.across == 0) return request.count;
   const auto [x, y, z] = box(request);
   return static_cast<std::uint64_t>(std::round(x * y * z * std::pow(request.grid.across, 3)));
@@ -152,6 +155,15 @@ std::span<const Model> models() {
           .generate = generate_planet_disc,
           .reference_softening = [](const ModelRequest&) { return PerType<double>{0.01, 0, 0, 0, 0, 0.01}; },
           .options = {"planet"}},
+      Model{.name = "cosmic-box",
+            .generate = generate_cosmic_box,
+            .reference_softening =
+                [](const ModelRequest& r) {
+                  const double softening = (r.box.size.x > 0 ? r.box.size.x : 1) / std::cbrt(1e5) / 40;
+                  return PerType<double>{r.cosmic.has_gas ? softening : 0, softening};
+                },
+            .options = {"redshift", "spectrum", "fixed", "paired", "baryons"},
+            .is_cosmic = true},
   };
   return table;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,6 +16,16 @@
 #include "sim/settings.hpp"
 
 namespace starling::sim {
+
+struct CosmicRequest {
+  double redshift = 49;
+  std::string spectrum = {};  ///< A table's file. Empty for Eisenstein and Hu's fit.
+  double sigma8 = 0.8247;     ///< Zero keeps the table's.
+  double spectral_index = 0.9665;
+  bool is_fixed = false;
+  bool is_paired = false;
+  bool has_gas = false;
+};
 
 struct ModelRequest {
   std::uint64_t count = 100'000;
@@ -33,6 +44,9 @@ struct ModelRequest {
   double mass = 1;
   double radius = 1;
   ParticleType type = ParticleType::halo;  ///< Takes the place of `halo`.
+
+  CosmicRequest cosmic = {};
+  CosmologySettings cosmology = {};
 };
 
 /// Mass 1 and scale radius 1, cut at 99.9% of the mass.
@@ -56,6 +70,11 @@ Particles generate_disc_galaxy(const ModelRequest& request);
 /// Two disc galaxies that fall towards a close passage in the xy plane. In galactic units.
 Particles generate_galaxy_collision(const ModelRequest& request);
 
+/// A lattice of dark matter, and perhaps one of gas, displaced by a random field. In Mpc/h, 1e10 solar
+/// masses over h, and km/s.
+Particles generate_cosmic_box(const ModelRequest& request);
+int cosmic_lattice_side(const ModelRequest& request);
+
 /// Something that orbits as a whole.
 struct Body {
   double mass = 0;
@@ -73,6 +92,7 @@ struct Model {
       options;               ///< The `generate` keys and tables that it heeds, beside count and seed.
   bool is_galactic = false;  ///< Its defaults are in galactic units. Other models suit any units.
   Vector3d (*box)(const ModelRequest&) = nullptr;  ///< The periodic box that it needs.
+  bool is_cosmic = false;                          ///< It fills an expanding box.
 
   /// Generates the model with the mass, radius and type asked for. Velocities and energies are scaled to
   /// match, so a model in equilibrium stays so.

@@ -98,7 +98,7 @@ void put_gadget_header(BinaryOutput& out, const Export& job, const PerType<std::
   out.put_zeros(particle_types * sizeof(double));  // The mass table.
   out.put(job.particles.time);
   const Cosmology cosmology = job.labels.header_cosmology();
-  out.put(cosmology.redshift);
+  out.put(job.labels.redshift_at(job.particles.time));
   out.put_zeros(8);  // Two flags.
   put_counts();
   out.put(0);

@@ -18,6 +18,8 @@ struct Cosmology {
   double h = 1;
   /// As SWIFT has them: the time is cosmic, velocities are peculiar and internal energies are comoving.
   bool has_swift_conventions = false;
+  double omega_baryon = 0;
+  double omega_radiation = 0;
 };
 
 }  // namespace starling::sim

@@ -33,7 +33,9 @@ struct ParticleFile {
   bool holds_entropy = false;      ///< In place of the internal energy.
   bool holds_temperature = false;  ///< Likewise, though many codes put the energy in that field.
   Vector3d box_size{};
-  std::optional<Units> units;                ///< With no factor of h left in them.
+  std::optional<Units> units;  ///< With no factor of h left in them.
+  bool units_hold_h = false;   ///< The file stated them times h.
+  bool has_swift_units = false;
   std::optional<double> customary_constant;  ///< The G that files of its format mean, without saying so.
   SceneKeys keys;                            ///< The settings that the file states.
   std::string scene_text;                    ///< The TOML scene of the run that wrote it.

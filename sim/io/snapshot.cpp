@@ -1,11 +1,15 @@
 #include "sim/io/snapshot.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
+#include <ranges>
 #include <tuple>
 
-#include "sim/io/storage/hdf5.hpp"
+#include "sim/host/words.hpp"
+#include "sim/io/snapshot_parts.hpp"
 #include "sim/io/storage/whole_file.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/particles/types.hpp"
@@ -13,22 +17,10 @@
 namespace starling::sim {
 namespace {
 
+using detail::write_dimension;
+using detail::write_parameters;
+using detail::write_space;
 using hdf5::Object;
-
-/// pynbody looks for these in /Parameters once that group exists, and yt in /Header.
-void write_space(const Object& group, const SnapshotLabels& labels) {
-  const Cosmology cosmology = labels.header_cosmology();
-  group.set("BoxSize", labels.header_box_size());  // yt needs one number.
-  group.set("Omega0", cosmology.omega_matter);
-  group.set("OmegaLambda", cosmology.omega_lambda);
-  group.set("HubbleParam", cosmology.h);
-}
-
-/// As GADGET states them.
-Units units_times_h(const SnapshotLabels& labels) {
-  const double h = labels.header_cosmology().h;
-  return {labels.units.length * h, labels.units.mass * h, labels.units.velocity};
-}
 
 void write_header(const Object& header, const PerType<std::uint64_t>& counts, double time,
                   const SnapshotLabels& labels) {
@@ -44,29 +36,14 @@ void write_header(const Object& header, const PerType<std::uint64_t>& counts, do
   header.set("NumPart_Total_HighWord", PerType<std::uint32_t>{});
   header.set("MassTable", PerType<double>{});
   header.set("Time", time);
-  header.set("Redshift", labels.header_cosmology().redshift);
+  header.set("Redshift", labels.redshift_at(time));
   header.set("NumFilesPerSnapshot", 1);
   write_space(header, labels);
   for (const char* flag :
        {"Flag_Sfr", "Flag_Cooling", "Flag_Feedback", "Flag_StellarAge", "Flag_Metals", "Flag_Entropy_ICs"}) {
     header.set(flag, 0);
   }
-  header.set("Flag_DoublePrecision", 1);
-}
-
-void write_parameters(const Object& group, const SnapshotLabels& labels, double time) {
-  group.set("UnitLength_in_cm", units_times_h(labels).length);
-  group.set("UnitMass_in_g", units_times_h(labels).mass);
-  group.set("UnitVelocity_in_cm_per_s", labels.units.velocity);
-  group.set("GravityConstantInternal", labels.gravity.constant);
-  group.set("ComovingIntegrationOn", labels.cosmology ? 1 : 0);
-  if (!labels.cosmology) group.set("Time_GYR", time * labels.units.time_in_gigayears());
-  write_space(group, labels);
-  for (std::size_t type = 0; type < particle_types; ++type) {
-    group.set(fmt::format("SofteningClassOfPartType{}", type), static_cast<std::int32_t>(type));
-    group.set(fmt::format("SofteningComovingClass{}", type), labels.gravity.softening[type]);
-    group.set(fmt::format("SofteningMaxPhysClass{}", type), labels.gravity.softening[type]);
-  }
+  header.set("Flag_DoublePrecision", labels.is_single_precision ? 0 : 1);
 }
 
 void write_own_group(const Object& group, const SnapshotLabels& labels) {
@@ -78,17 +55,6 @@ void write_own_group(const Object& group, const SnapshotLabels& labels) {
                                        kernels[static_cast<std::size_t>(labels.kernel)]));
   group.write_text("SceneFile", labels.scene);
   group.create_group("Scene").set_all(labels.keys);
-}
-
-void write_dimension(const Object& dataset, const Dimension& powers, const SnapshotLabels& labels) {
-  dataset.set("length_scaling", static_cast<double>(powers.length));
-  dataset.set("mass_scaling", static_cast<double>(powers.mass));
-  dataset.set("velocity_scaling", static_cast<double>(powers.velocity));
-  // GADGET's comoving velocities are the peculiar ones over the root of the scale factor.
-  const double of_scale_factor = powers == dimension::velocity ? 0.5 : powers.length;
-  dataset.set("a_scaling", labels.cosmology ? of_scale_factor : 0.0);
-  dataset.set("h_scaling", labels.cosmology ? -static_cast<double>(powers.length + powers.mass) : 0.0);
-  dataset.set("to_cgs", units_times_h(labels).of(powers));
 }
 
 /// pynbody cannot work them out from the energies. They are only for show, so single precision serves.
@@ -105,14 +71,20 @@ template <class T>
 void write_column(const Object& group, const detail::Field& field, std::span<const T> values,
                   const SnapshotLabels& labels) {
   const std::string name(field.dataset);
+  const auto write_reals = [&](std::span<const double> reals, hsize_t columns) {
+    if (!labels.is_single_precision)
+      return write_dimension(group.write(name, reals, columns), field.dimension, labels);
+    const std::vector<float> narrow(reals.begin(), reals.end());
+    if (!std::ranges::all_of(narrow, [](float real) { return std::isfinite(real); }))
+      throw std::runtime_error(name + " are too large for output.precision = single");
+    write_dimension(group.write<float>(name, narrow, columns), field.dimension, labels);
+  };
   if constexpr (std::is_same_v<T, Vector3d>) {
-    write_dimension(group.write<double>(name, {&values.front().x, 3 * values.size()}, 3), field.dimension,
-                    labels);
+    write_reals({&values.front().x, 3 * values.size()}, 3);
   } else if constexpr (std::is_same_v<T, std::uint64_t>) {
     write_dimension(group.write(name, values), field.dimension, labels);
   } else if constexpr (std::is_same_v<T, double>) {
-    if (!is_integer(field.element))
-      return write_dimension(group.write(name, values), field.dimension, labels);
+    if (!is_integer(field.element)) return write_reals(values, 1);
     const std::vector<std::uint32_t> whole(values.begin(), values.end());
     write_dimension(group.write<std::uint32_t>(name, whole), field.dimension, labels);
   }
@@ -124,8 +96,13 @@ void write_type(const Object& group, const Particles& particles, ParticleType ty
       static_cast<std::size_t>(std::ranges::find(particles.type, type) - particles.type.begin());
   const bool are_together = std::ranges::all_of(std::span(particles.type).subspan(first, count),
                                                 [&](ParticleType other) { return other == type; });
+  const auto is_wanted = [&](std::string_view dataset) {
+    return labels.datasets.empty() || std::ranges::count(labels.datasets, dataset) > 0;
+  };
   detail::for_each_column(particles, [&]<class T>(const detail::Field& field, const std::vector<T>& column) {
-    if (column.empty() || field.dataset.empty() || !detail::includes(field.carriers, type)) return;
+    if (column.empty() || field.dataset.empty() || !is_wanted(field.dataset) ||
+        !detail::includes(field.carriers, type))
+      return;
     std::vector<T> gathered;
     gathered.reserve(are_together ? 0 : count);
     for (std::size_t i = first; i < column.size() && !are_together; ++i) {
@@ -134,7 +111,7 @@ void write_type(const Object& group, const Particles& particles, ParticleType ty
     write_column(group, field, std::span<const T>(are_together ? &column[first] : gathered.data(), count),
                  labels);
   });
-  if (type == ParticleType::gas && labels.kelvin_per_energy > 0)
+  if (type == ParticleType::gas && labels.kelvin_per_energy > 0 && is_wanted("Temperature"))
     write_temperatures(group, particles, labels.kelvin_per_energy);
 }
 
@@ -157,6 +134,25 @@ void write_file(const std::filesystem::path& path, const Particles& particles, c
 }
 
 }  // namespace
+
+std::vector<std::string> detail::datasets_named(const std::vector<std::string>& names) {
+  if (names.empty() || (names.size() == 1 && lower_case(names.front()) == "all")) return {};
+  std::map<std::string_view, std::string_view> offered{{"temperatures", "Temperature"}};
+  for (const Field& field : fields) {
+    if (!field.dataset.empty()) offered[field.plural] = field.dataset;
+  }
+  std::vector<std::string> datasets{"Coordinates", "Masses", "ParticleIDs"};
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find_if(offered, [&](const auto& field) {
+      return lower_case(name) == field.first || lower_case(name) == lower_case(field.second);
+    });
+    if (found == offered.end())
+      throw std::runtime_error(fmt::format("output.fields takes all, or any of {}, but not \"{}\"",
+                                           fmt::join(std::views::keys(offered), ", "), name));
+    datasets.emplace_back(found->second);
+  }
+  return datasets;
+}
 
 void write_snapshot(const std::filesystem::path& path, const Particles& particles,
                     const SnapshotLabels& labels) {

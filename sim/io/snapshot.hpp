@@ -1,4 +1,4 @@
-// Writes snapshots: GADGET-style HDF5 in double precision, laid out as docs/formats.md describes.
+// Writes snapshots: GADGET-style HDF5, laid out as docs/formats.md describes.
 #pragma once
 
 #include <filesystem>
@@ -27,6 +27,8 @@ struct SnapshotLabels {
   double kelvin_per_energy = 0;  ///< Turns internal energies into temperatures. Zero for none.
   std::optional<Cosmology> cosmology =
       {};  ///< Only of comoving particles, which must be in GADGET's conventions.
+  bool is_single_precision = false;
+  std::vector<std::string> datasets = {};  ///< Those to write. Empty for all.
 
   /// Zero in open space, but a piece of a cosmic box keeps the side of the whole.
   [[nodiscard]] double header_box_size() const {
@@ -34,6 +36,7 @@ struct SnapshotLabels {
   }
   /// That of static space, if there is none.
   [[nodiscard]] Cosmology header_cosmology() const { return cosmology.value_or(Cosmology{}); }
+  [[nodiscard]] double redshift_at(double time) const { return cosmology && time > 0 ? 1 / time - 1 : 0; }
 };
 
 /// Writes every field that is present. Either the whole file appears under `path`, or this throws and `path`
@@ -41,4 +44,11 @@ struct SnapshotLabels {
 void write_snapshot(const std::filesystem::path& path, const Particles& particles,
                     const SnapshotLabels& labels);
 
+namespace detail {
+
+/// Those of the fields with these names, as Python or a snapshot has them, and those that no snapshot may
+/// lack. Empty for "all", or for no names. Throws for an unknown one.
+std::vector<std::string> datasets_named(const std::vector<std::string>& names);
+
+}  // namespace detail
 }  // namespace starling::sim

@@ -42,6 +42,8 @@ struct Field {
   float initial = 0;              ///< Otherwise it starts from this.
   float least = -infinity;        ///< Users see no lower value.
 
+  double stretch = 0;  ///< In an expanding universe, users see it times the scale factor to this power.
+
   // `Row` fills in the rest.
   Element element = Element::float64;
   int columns = 1;
@@ -64,6 +66,7 @@ struct Field {
                                          std::string_view in_snapshots = {}) const {
     return with(&Field::plural, in_python).with(&Field::dataset, in_snapshots);
   }
+  [[nodiscard]] constexpr Field stretched(double power) const { return with(&Field::stretch, power); }
   [[nodiscard]] constexpr Field as_input() const { return with(&Field::is_input, true); }
   [[nodiscard]] constexpr Field starting_at(float value) const { return with(&Field::initial, value); }
   [[nodiscard]] constexpr Field at_least(float value) const { return with(&Field::least, value); }

@@ -6,6 +6,12 @@
 
 namespace starling::sim::detail {
 
+/// What turns the solver's numbers into the user's.
+inline double unit_of(const Field& field, const InternalUnits& units) {
+  return units.of(field.dimension) *
+         units.stretch(field.name == "internal_energy" ? 3 - (3 * units.gamma) : field.stretch);
+}
+
 struct FieldReader {
   ArrayView values;
   const ParticleType* type;
@@ -24,7 +30,7 @@ struct FieldReader {
             type,
             field.carriers,
             field.least,
-            units.of(field.dimension)};
+            unit_of(field, units)};
   }
 
   [[nodiscard]] STARLING_INLINE bool exists() const { return values.data != nullptr; }

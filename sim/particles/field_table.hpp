@@ -19,7 +19,7 @@ inline constexpr std::tuple field_rows{
     Row<&ParticleArrays::position>(Field{"position"}.living(Life::in_record).measuring(dimension::length)
         .shown_as("positions", "Coordinates").as_input()),
     Row<&ParticleArrays::velocity>(Field{"velocity"}.needing(Feature::motion).living(Life::in_record)
-        .measuring(dimension::velocity).shown_as("velocities", "Velocities").as_input()),
+        .measuring(dimension::velocity).stretched(-1.5).shown_as("velocities", "Velocities").as_input()),
     Row<&ParticleArrays::mass>(Field{"mass"}.living(Life::in_record).measuring(dimension::mass)
         .shown_as("masses", "Masses").as_input()),
     Row<&ParticleArrays::type>(Field{"type"}.living(Life::in_record).shown_as("types").as_input()),
@@ -45,9 +45,9 @@ inline constexpr std::tuple field_rows{
     Row<&ParticleArrays::density>(Field{"density"}.needing(Feature::gas).carried_by(only_gas)
         .measuring(dimension::density).shown_as("densities", "Density")),
     Row<&ParticleArrays::pressure>(Field{"pressure"}.needing(Feature::gas).carried_by(only_gas)
-        .living(Life::derived).measuring(dimension::pressure).shown_as("pressures", "Pressure")),
+        .living(Life::derived).measuring(dimension::pressure).stretched(-2).shown_as("pressures", "Pressure")),
     Row<&ParticleArrays::sound_speed>(Field{"sound_speed"}.needing(Feature::gas).carried_by(only_gas)
-        .living(Life::derived).measuring(dimension::velocity).shown_as("sound_speeds")),
+        .living(Life::derived).measuring(dimension::velocity).stretched(-1).shown_as("sound_speeds")),
     Row<&ParticleArrays::viscosity_alpha>(Field{"viscosity_alpha"}.needing(Feature::gas)
         .carried_by(only_gas).shown_as("viscosity_alphas", "ArtificialViscosity")),
     Row<&ParticleArrays::gas_acceleration>(Field{"gas_acceleration"}.needing(Feature::gas)

@@ -70,13 +70,14 @@ InternalUnits InternalUnits::suited_to(const Particles& particles, const Setting
         "the system's size, mass, time scale, density and energy must lie between 1e-150 and 1e150; choose "
         "other units");
   }
-  return units;
+  return units.at(particles.time, settings);
 }
 
 Settings InternalUnits::convert(Settings settings) const {
   settings.gravity.constant *= mass / length / specific_energy();
   for (double& softening : settings.gravity.softening) softening /= length;
-  settings.time.max_step /= time();
+  if (!settings.cosmology.expands()) settings.time.max_step /= time();
+  settings.cosmology.hubble *= time();
   settings.gas.sound_speed /= velocity;
   settings.gas.sound_speed_radius /= length;
   settings.gas.critical_density /= density();

@@ -13,6 +13,9 @@ struct InternalUnits {
   double length = 1;
   double mass = 1;
   double velocity = 1;
+  // In an expanding universe some fields' units change with the time; see sim/time/expansion.hpp.
+  double scale_factor = 0;  ///< Zero in static space.
+  double gamma = 0;
 
   static InternalUnits suited_to(const Particles& particles, const Settings& settings);
 
@@ -25,6 +28,16 @@ struct InternalUnits {
   [[nodiscard]] double of(const Dimension& powers) const {
     return std::ldexp(1.0, powers.length * std::ilogb(length) + powers.mass * std::ilogb(mass) +
                                powers.velocity * std::ilogb(velocity));
+  }
+
+  /// The scale factor to this power, or 1 in static space.
+  [[nodiscard]] double stretch(double power) const {
+    return scale_factor > 0 ? std::pow(scale_factor, power) : 1;
+  }
+
+  /// At this time of the user's.
+  [[nodiscard]] InternalUnits at(double user_time, const Settings& settings) const {
+    return {length, mass, velocity, settings.cosmology.expands() ? user_time : 0, settings.gas.gamma};
   }
 
   [[nodiscard]] Settings convert(Settings settings) const;

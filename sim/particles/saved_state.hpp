@@ -60,7 +60,9 @@ struct SavedState {
   }
 
   [[nodiscard]] InternalUnits units() const {
-    return {number("unit.length"), number("unit.mass"), number("unit.velocity")};
+    const bool expands = numbers.contains("unit.scale_factor");
+    return {number("unit.length"), number("unit.mass"), number("unit.velocity"),
+            expands ? number("unit.scale_factor") : 0, expands ? number("unit.gamma") : 0};
   }
 };
 

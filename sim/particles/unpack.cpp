@@ -52,7 +52,7 @@ void unpack_field(const SavedState& saved, const Field& field, const OutputOrder
                                                saved.array<ParticleType>("type").data(), saved.units());
     order.fill(column, [&](Index slot) { return reader.at(slot); });
   } else if constexpr (std::is_same_v<T, Vector3d>) {
-    order.fill(column, [unit = saved.units().of(field.dimension),
+    order.fill(column, [unit = unit_of(field, saved.units()),
                         values = saved.array<T>(field.name)](Index slot) { return unit * values[slot]; });
   } else {
     order.fill(column, [values = saved.array<T>(field.name)](Index slot) { return values[slot]; });

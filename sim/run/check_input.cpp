@@ -9,6 +9,7 @@
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/particles/periodic_box.hpp"
+#include "sim/time/expansion.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -73,6 +74,25 @@ void check_gas(const Settings& settings) {
           "sinks.radius must be less than a quarter of the shortest side of a periodic box");
 }
 
+void check_cosmology(const Settings& settings) {
+  const Expansion expansion = expansion_of(settings);
+  require(std::ranges::all_of(settings.gravity.physical_softening, is_amount),
+          "gravity.physical_softening must be finite and not negative");
+  if (!expansion.is_on()) return;
+  require(std::isnormal(settings.cosmology.hubble) && settings.cosmology.hubble > 0,
+          "an expanding universe needs a Hubble constant");
+  for (int step = -70; step <= 0; ++step)
+    require(expansion.rate(std::exp(step / 10.0)) > 0,
+            "with these cosmology keys the universe does not expand all the way to today");
+  require(settings.box.periodic == std::array{true, true, true},
+          "an expanding universe needs box.periodic on all three axes");
+  require(expansion.longest_step <= 0.1,
+          "in an expanding universe time.max_step is in ln a, and may be at most 0.1");
+  require(settings.gas.eos == EquationOfState::ideal && settings.gas.cooling_beta == 0 &&
+              settings.sinks.radius == 0 && !settings.external.is_present(),
+          "an expanding universe has only ideal gas, with no gas.cooling_beta, sinks or external fields");
+}
+
 }  // namespace
 
 void check_input(const ExternalSettings& external) {
@@ -107,6 +127,17 @@ void check_input(const Particles& particles) {
   check_extra_fields(particles);
 }
 
+void check_expanding_input(const Particles& particles, const Settings& settings) {
+  if (!settings.cosmology.expands()) return;
+  require(particles.time > 0,
+          "in an expanding universe the time is the scale factor, which must be above zero");
+  const auto is_softened = [&](ParticleType type) {
+    return settings.gravity.softening[static_cast<std::size_t>(type)] > 0;
+  };
+  require(!settings.gravity.is_mutual() || std::ranges::all_of(particles.type, is_softened),
+          "in an expanding universe every particle needs a gravity.softening above zero");
+}
+
 void check_input(const Settings& settings) {
   require(std::ranges::all_of(settings.gravity.softening, is_amount) &&
               is_amount(settings.gravity.constant) && is_amount(settings.gas.viscosity) &&
@@ -118,6 +149,7 @@ void check_input(const Settings& settings) {
   require(settings.time.levels <= most_time_levels, "time.levels must be from 1 to 24, or auto");
   check_box(settings);
   check_gas(settings);
+  check_cosmology(settings);
   check_input(settings.external);
 }
 

@@ -14,6 +14,7 @@
 #include "sim/numerical_failure.hpp"
 #include "sim/particles/unpack.hpp"
 #include "sim/run/check_input.hpp"
+#include "sim/run/comoving.hpp"
 #include "sim/run/saving.hpp"
 #include "sim/run/transfer.hpp"
 
@@ -75,12 +76,15 @@ Driver::Driver(const Particles& particles, const Settings& settings, const MakeB
     : steps_in_flight_(steps_in_flight) {
   check_input(particles);
   check_input(settings);
+  check_expanding_input(particles, settings);
   units_ = InternalUnits::suited_to(particles, settings);
   setup_ = setup_for(particles, settings, units_, room);
+  setup_.time_unit = units_.time();
   backend_ = make_backend(setup_);
   upload_particles(particles, units_, *backend_);
   input_masses_ = SavedArray::of(particles.mass);
 
+  latest_.time = particles.time / units_.time();
   settings_.gravity.constant = 0;
   configure(settings);
 }
@@ -90,16 +94,18 @@ Driver::Driver(const SavedState& saved, const Settings& settings, const MakeBack
     : units_(saved.units()), settings_(settings), steps_in_flight_(steps_in_flight) {
   check_input(settings);
   setup_ = setup_for(saved, settings, room);
+  setup_.time_unit = units_.time();
   backend_ = make_backend(setup_);
   input_masses_ = saved.input_masses;
   // Finding the forces again would start from other guesses, and so give other bits.
+  if (settings.cosmology.expands()) report_.expansion_loss = saved.number("expansion_loss");
   take_report(restore_state(saved, *backend_));
   configure_backend();
   if (!has_plan(saved)) refresh_forces();
 }
 
 void Driver::configure_backend() {
-  backend_->configure(units_.convert(settings_), extension_);
+  backend_->configure(units_.convert(softened_at(time(), settings_)), extension_);
   if (backend_->particles().exact_mass != nullptr && !input_masses_.bytes.empty())
     upload_exact_masses(std::exchange(input_masses_, {}).as<double>(), units_, *backend_);
 }
@@ -111,6 +117,11 @@ void Driver::extend(Extension extension) {
 
 void Driver::configure(const Settings& settings) {
   check_input(settings);
+  const bool has_begun = report_.substeps > 0 || latest_.is_complete;
+  if (has_begun && settings.cosmology.expands() != settings_.cosmology.expands())
+    throw std::runtime_error("a universe cannot begin or cease to expand during a run");
+  if (has_begun && settings.cosmology.expands() && settings.gas.gamma != settings_.gas.gamma)
+    throw std::runtime_error("gas.gamma cannot change during a run in an expanding universe");
   end_paused_step();
   const Settings before = std::exchange(settings_, settings);
   configure_backend();
@@ -140,6 +151,18 @@ void Driver::end_paused_step() {
 }
 
 void Driver::advance(const Limit& limit, const StepListener& listener, const SubstepListener& on_substep) {
+  const std::uint64_t last_step = latest_.step + std::min(limit.steps, ~latest_.step);
+  for (bool goes_on = true; goes_on;) {
+    const double change = next_softening_change(time(), settings_);
+    goes_on = take_steps({std::min(limit.time, change), last_step - latest_.step}, listener, on_substep);
+    if (paused_at() || next_softening_change(time(), settings_) == change) return;
+    configure_backend();
+    goes_on = goes_on && time() < limit.time && latest_.step < last_step;
+  }
+}
+
+bool Driver::take_steps(const Limit& limit, const StepListener& listener, const SubstepListener& on_substep) {
+  bool goes_on = true;
   StepCommand command{StepKind::advance, limit.time / units_.time(),
                       latest_.step + std::min(limit.steps, ~latest_.step)};
   std::deque<primitives::Readback<StepState>> queued;
@@ -175,18 +198,24 @@ void Driver::advance(const Limit& limit, const StepListener& listener, const Sub
     if (has_ended ? tell(listener, report_, listener_fault)
                   : tell(on_substep, state.time * units_.time(), listener_fault))
       continue;
+    goes_on = false;
     command.last_step = 0;  // the step under way still finishes, or pauses
     if (!has_ended && !listener_fault) command.mid_step = MidStep::pause;
     backend_->give_command(command);
   }
   if (listener_fault) std::rethrow_exception(listener_fault);
   throw_if_broken(latest_);
+  return goes_on;
 }
 
 StepLimit Driver::limit_of(const BoundParticle& particle) const {
-  const double step = step_of(particle.bound) * units_.time();
-  if (const double max_step = longest_step(settings_.time); max_step < step)
-    return {StepRule::max_step, 0, max_step};
+  double step = step_of(particle.bound) * units_.time();
+  double max_step = longest_step(settings_.time);
+  if (const Expansion expansion = expansion_of(settings_); expansion.is_on()) {  // in the scale factor
+    step *= time() * expansion.rate(time());
+    max_step = time() * expansion.longest_step;
+  }
+  if (max_step < step) return {StepRule::max_step, 0, max_step};
   return {rule_of(particle.bound), rule_of(particle.bound) != StepRule::none ? particle.id : 0, step};
 }
 
@@ -196,12 +225,15 @@ void Driver::take_report(const StepState& state) {
   if (!state.is_complete) return;
   const Totals& totals = state.totals;
   const double momentum = units_.mass * units_.velocity;
+  const double reported = (state.clock.is_between_steps() ? state.time : state.clock.start) * units_.time();
+  const InternalUnits then = units_.at(reported, settings_);
+  const StepReport before = report_;
   report_ = {.step = state.step,
-             .time = (state.clock.is_between_steps() ? state.time : state.clock.start) * units_.time(),
+             .time = reported,
              .time_step = state.last_step * units_.time(),
-             .kinetic = totals.kinetic * units_.energy(),
-             .potential = totals.potential * units_.energy(),
-             .thermal = totals.thermal * units_.energy(),
+             .kinetic = totals.kinetic * units_.energy() * then.stretch(-2),
+             .potential = totals.potential * units_.energy() * then.stretch(-1),
+             .thermal = totals.thermal * units_.energy() * then.stretch(3 - (3 * then.gamma)),
              .momentum = momentum * totals.momentum,
              .angular_momentum = momentum * units_.length * totals.angular_momentum,
              .leaves = state.tree.leaves,
@@ -213,18 +245,21 @@ void Driver::take_report(const StepState& state) {
              .floor_energy = state.floor_energy * units_.energy(),
              .largest_smoothing_length = totals.widest * units_.length,
              .lacking_neighbours = totals.lacking_neighbours,
-             .limit = limit_of(state.limiting)};
+             .limit = limit_of(state.limiting),
+             .expansion_loss = before.expansion_loss};
+  if (settings_.cosmology.expands() && before.time > 0)
+    report_.expansion_loss += lost_to_expansion(before, report_, settings_.gas.gamma);
 }
 
 void Driver::throw_if_broken(const StepState& state) const {
   if (!state.is_stalled && state.totals.all_finite()) return;
-  const double time = state.time * units_.time();
+  const double when = state.time * units_.time();
   const SavedState saved = save();
   const Particles particles = unpack_particles(saved);
   if (state.is_stalled) {
     const std::size_t slowest = row_of_origin(saved, state.slowest.origin);
     throw NumericalFailure(fmt::format(
-        "at t = {} the time step of particle {} is too small to advance the clock; {}", time,
+        "at t = {} the time step of particle {} is too small to advance the clock; {}", when,
         particles.id[slowest],
         particles.type[slowest] == ParticleType::gas
             ? "its gas is too dense or too hot, which sinks or a larger gravity.softening can prevent"
@@ -239,11 +274,12 @@ void Driver::throw_if_broken(const StepState& state) const {
   throw NumericalFailure(
       fmt::format("at t = {} the force on particle {} is not finite; try a larger gravity.softening or a "
                   "smaller time.accuracy",
-                  time, particles.id[first]));
+                  when, particles.id[first]));
 }
 
 SavedState Driver::save() const {
-  SavedState saved = save_state(*backend_, latest_, setup_, units_);
+  SavedState saved = save_state(*backend_, latest_, setup_, units_.at(time(), settings_));
+  if (settings_.cosmology.expands()) saved.numbers["expansion_loss"] = {report_.expansion_loss};
   saved.input_masses = input_masses_;
   return saved;
 }
@@ -256,7 +292,7 @@ ParticleView Driver::view(Device device) const {
           latest_.population.owned,
           latest_.population.numbered,
           latest_.population.id_offset,
-          units_,
+          units_.at(time(), settings_),
           {report_.nodes, tree.node, tree.box, tree.parent},
           PeriodicBox::from(internal.box),
           internal.gravity.is_mutual() ? internal.gravity.constant : 0};

@@ -36,7 +36,10 @@ class Driver {
   [[nodiscard]] Backend& backend() const { return *backend_; }
 
  private:
+  [[nodiscard]] double time() const { return latest_.time * units_.time(); }
   void configure_backend();
+  /// Returns false if a listener asked to stop.
+  bool take_steps(const Limit& limit, const StepListener& listener, const SubstepListener& on_substep);
   [[nodiscard]] StepLimit limit_of(const BoundParticle& particle) const;
   void take_report(const StepState& state);
   void throw_if_broken(const StepState& state) const;

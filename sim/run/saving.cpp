@@ -100,6 +100,10 @@ SavedState save_state(Backend& backend, StepState latest, const BackendSetup& se
   save("unit.length", units.length);
   save("unit.mass", units.mass);
   save("unit.velocity", units.velocity);
+  if (units.scale_factor > 0) {
+    save("unit.scale_factor", units.scale_factor);
+    save("unit.gamma", units.gamma);
+  }
   save("input.particles", setup.scale.particles);
   save("input.mass", setup.scale.mass);
   save("input.types", setup.types.to_ulong());

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "sim/particles/columns.hpp"
+#include "sim/particles/field_reader.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -68,7 +69,7 @@ void upload_particles(const Particles& particles, const InternalUnits& units, Ba
   upload_field(field_named("origin"), count, backend, [](std::size_t slot, int) { return slot; });
   for_each_column(particles, [&]<class T>(const Field& field, const std::vector<T>& column) {
     if (!field.is_input || column.empty()) return;
-    const double per_unit = 1 / units.of(field.dimension);
+    const double per_unit = 1 / unit_of(field, units);
     upload_field(field, count, backend, [&](std::size_t i, [[maybe_unused]] int axis) {
       if constexpr (std::is_same_v<T, Vector3d>) {
         return per_unit * (axis == 0 ? column[i].x : axis == 1 ? column[i].y : column[i].z);

@@ -25,7 +25,13 @@ SceneKeys all_keys(const Scene& scene) {
     if (!parameter.is_of_component() && !parameter.is_for_the_eye())
       keys[std::string(parameter.key)] = parameter.numbers(config);
   }
-  keys.erase("cosmology.comoving");  // It corrects a file, and is no setting.
+  std::erase_if(keys, [&](const auto& entry) {
+    const auto& [key, numbers] = entry;
+    const bool is_cosmic = key.starts_with("cosmology.") || key == "gravity.physical_softening";
+    // These correct a file or make particles, and are no settings.
+    return detail::is_listed(key, " cosmology.comoving cosmology.sigma8 cosmology.n_s ") || numbers.empty() ||
+           (is_cosmic && !scene.settings.cosmology.expands());
+  });
   if (!scene.end_time) keys.erase("time.end");
   if (!scene.end_step) keys.erase("time.steps");
   return keys;
@@ -37,7 +43,7 @@ SceneKeys lasting_keys(const Scene& scene) {
   SceneKeys keys = all_keys(scene);
   // Files have their own place for the units, and the others belong to one job.
   for (const char* key : {"units.length", "units.mass", "units.velocity", "time.steps",
-                          "output.energy_tolerance", "checkpoint.interval"}) {
+                          "output.energy_tolerance", "output.precision", "checkpoint.interval"}) {
     keys.erase(key);
   }
   return keys;
@@ -57,20 +63,26 @@ SnapshotLabels snapshot_labels(const Scene& scene, std::uint64_t step) {
               scene.changes, [&](const Change& change) { return change.step > step || step == 0; })),
           .kelvin_per_energy =
               scene.has_units ? detail::kelvin_per_energy(scene, scene.output.molecular_weight) : 0,
-          .cosmology = scene.cosmology};
+          .cosmology = scene.cosmology,
+          .is_single_precision = scene.output.is_single_precision,
+          .datasets = detail::datasets_named(detail::knobs_in(scene.output.fields))};
 }
 
 std::vector<Assignment> detail::resolved_keys(const Scene& scene) {
   std::vector<Assignment> keys = scene.keys;
   convert_quantities(keys, scene.units);
   std::erase_if(keys, [](const Assignment& key) {
-    return !is_of_component(key.key) && !lower_case(key.key).starts_with("cosmology.");
+    return !is_of_component(key.key) &&
+           !is_listed(parameter_of(key).key,
+                      " cosmology.comoving cosmology.sigma8 cosmology.n_s output.fields output.measure ");
   });
   SceneKeys settings = all_keys(scene);
   // Units that are made up would pass for chosen ones, and a file's that contradict G would be refused.
-  if (!scene.has_units || !scene.units.fit(scene.settings.gravity.constant)) {
+  const bool is_cosmic_model = scene.cosmology && find_assignment(keys, "generate.model") != nullptr;
+  if (!scene.has_units || !scene.units.fit(scene.settings.gravity.constant) || is_cosmic_model) {
     for (const char* key : {"units.length", "units.mass", "units.velocity"}) settings.erase(key);
   }
+  if (is_cosmic_model) settings.erase("units.G");
   for (const auto& [key, numbers] : settings) keys.push_back(stored_assignment(key, numbers, scene.name));
   return keys;
 }

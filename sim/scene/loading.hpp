@@ -4,6 +4,7 @@
 #include "sim/io/particle_file.hpp"
 #include "sim/scene/replay/changes.hpp"
 #include "sim/scene/scene.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace starling::sim::detail {
 
@@ -12,6 +13,17 @@ inline double kelvin_per_energy(const Scene& scene, double molecular_weight) {
   return (scene.settings.gas.gamma - 1) * scene.units.of(dimension::specific_energy) * molecular_weight *
          cgs::proton_mass / cgs::boltzmann_constant;
 }
+
+/// An end as users write it: 2.5, "2 Gyr" or "z=0".
+struct Until {
+  Quantity time;
+  bool is_redshift = false;  ///< `time` is then the scale factor.
+
+  static std::optional<Until> parse(std::string_view text);
+
+  /// Throws if it does not suit the scene.
+  [[nodiscard]] double in(const Scene& scene) const;
+};
 
 /// For a value that has a unit, in a scene that has none of its own.
 std::string note_on_made_up_units(const Scene& scene);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "sim/math/vector.hpp"
@@ -83,7 +84,12 @@ struct OutputSettings {
   double interval = 0;  ///< Zero asks for the first and last state only.
   double energy_tolerance = 0.01;
   double checkpoint_seconds = 600;
-  double molecular_weight = 0.6;  ///< That of ionised gas, which yt assumes too.
+  double molecular_weight = 0.6;   ///< That of ionised gas, which yt assumes too.
+  std::vector<double> times = {};  ///< Of further snapshots.
+  std::vector<double> redshifts = {};
+  bool is_single_precision = false;
+  std::string fields = {};   ///< With commas between them. Empty for all.
+  std::string measure = {};  ///< What is measured at each snapshot, likewise. Empty for nothing.
 };
 
 }  // namespace starling::sim

@@ -18,6 +18,7 @@
 #include "sim/particles/columns.hpp"
 #include "sim/scene/built_in.hpp"
 #include "sim/scene/components/common_physics.hpp"
+#include "sim/scene/components/cosmology.hpp"
 #include "sim/scene/components/file_gas.hpp"
 #include "sim/scene/components/file_scene.hpp"
 #include "sim/scene/components/merge.hpp"
@@ -60,8 +61,7 @@ Assignments read_scene_file(const fs::path& path) {
       detail::parse_toml_scene(naming_file(path, [&] { return read_scene_text(path); }), path.string());
   for (Assignment& assignment : assignments) {
     auto* file = std::get_if<std::string>(&assignment.value);
-    const std::string key = detail::key_in_component("input.file", detail::component_name_in(assignment.key));
-    if (lower_case(assignment.key) == key && file != nullptr && !file->empty()) {
+    if (detail::names_a_file(assignment.key) && file != nullptr && !file->empty()) {
       *file = (path.parent_path() / *file).string();
     }
   }
@@ -92,10 +92,7 @@ void read_files(std::vector<Component>& components, const Assignments& users, Sc
       detail::read_component(component, users, scene);
     }
   }
-  if (const Assignment* given = find_assignment(users, "cosmology.comoving");
-      given != nullptr && !scene.cosmology && numbers_of(*given).front() != 0) {
-    throw std::runtime_error(given->origin + ": only a file can be comoving, and this scene has none");
-  }
+  detail::state_cosmology(components, users, scene);
 }
 
 void convert_to_scene_units(std::vector<Component>& components, Assignments& users, Scene& scene) {
@@ -192,13 +189,18 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
   Assignments users = scene.keys;
   std::ranges::for_each(components, detail::check_placement);
   read_files(components, users, scene);
-  if (!scene.why_it_cannot_run.empty() && !options.only_to_show)
-    throw std::runtime_error(scene.why_it_cannot_run);
+  const auto require_runnable = [&] {
+    if (!scene.why_it_cannot_run.empty() && !options.only_to_show)
+      throw std::runtime_error(scene.why_it_cannot_run);
+  };
+  require_runnable();
 
   const double constant = decide_units(components, users, scene);
   convert_to_scene_units(components, users, scene);
   decide_settings(components, users, scene);
   scene.settings.gravity.constant = constant;
+  check_expansion(components.front(), scene);
+  require_runnable();
   check_sizes(size_of(components), scene, options);
 
   for (Component& component : components) {
@@ -253,6 +255,26 @@ std::string detail::note_on_made_up_units(const Scene& scene) {
       scene.units.describe());
 }
 
+std::optional<detail::Until> detail::Until::parse(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos) {
+    const std::optional<Quantity> time = parse_quantity(text);
+    return time && time->can_be(dimension::time) ? std::optional(Until{*time}) : std::nullopt;
+  }
+  const std::optional<Quantity> z = parse_quantity(trim(text.substr(equals + 1)));
+  if (lower_case(trim(text.substr(0, equals))) != "z" || !z || z->unit || z->number <= -1)
+    return std::nullopt;
+  return Until{{1 / (1 + z->number)}, true};
+}
+
+double detail::Until::in(const Scene& scene) const {
+  if (is_redshift && !scene.cosmology)
+    throw std::runtime_error(scene.name + " does not expand, so it has no redshift to stop at");
+  if (time.unit && scene.cosmology)
+    throw std::runtime_error("in an expanding universe, stop at a scale factor or at a redshift such as z=0");
+  return time.in(scene.units);
+}
+
 Assignments detail::parse_overrides(const std::vector<std::string>& overrides) {
   Assignments assignments;
   std::ranges::transform(overrides, std::back_inserter(assignments), parse_override);
@@ -281,6 +303,7 @@ Settings detail::take_run_keys(Assignments stored, const Assignments& users,
   scene.picture = read_picture_keys(assignments, components);
   if (find_assignment(assignments, "time.steps") != nullptr) scene.end_step = config.end_step;
   if (find_assignment(assignments, "time.end") != nullptr) scene.end_time = config.end_time;
+  complete_cosmology(assignments, config.settings.cosmology, scene);
   return config.settings;
 }
 

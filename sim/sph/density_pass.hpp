@@ -149,9 +149,11 @@ struct DensityPass {
     const float per_slope = is_solved && sum.gradient.trace() < 0 ? 1 / sum.gradient.trace() : 0;
     const bool softening_varies = gas.adapts_softening && h * gas.inverse_least_support > 1;
     const float mu = (3 * mass + sum.mass_slope) * per_slope;
-    const float zeta =
-        softening_varies ? -0.5F * gas.G * sum.softening * per_slope * h * h / gas.kernel.normalisation : 0;
-    const VelocityGradient gradient = VelocityGradient::of(sum.gradient);
+    const float zeta = softening_varies ? -0.5F * gas.present_constant() * sum.softening * per_slope * h * h /
+                                              gas.kernel.normalisation
+                                        : 0;
+    VelocityGradient gradient = VelocityGradient::of(sum.gradient);
+    gradient.divergence += 3 * gas.clock->now.rate * summed_h;  // the Hubble flow
     const SwitchState before{particles.divergence[particle], particles.viscosity_alpha[particle], 0};
     const SwitchState now = viscosity.updated(before, elapsed, gradient, summed_h, state.sound_speed);
 

@@ -167,7 +167,7 @@ struct ForcePass {
       field += sum.gravity;
       particles.gravity[particle] = field;
     }
-    Vector3f gravity = gas.G * field.acceleration;
+    Vector3f gravity = gas.present_constant() * field.acceleration;
     if (particles.external != nullptr) gravity += particles.external[particle].acceleration;
 
     const float cooling = gas.thermodynamics.cooling_rate(gravity, particles.position[particle]);
@@ -176,9 +176,10 @@ struct ForcePass {
     const float heating =
         gas.kernel.normalisation * (sum.heating + 0.25F * conduction * sum.conducted) - cooling * energy;
     const Vector3f acceleration = gravity + gas.kernel.normalisation * sum.acceleration;
-    particles.heating[particle] = gas.thermodynamics.is_ideal()
-                                      ? matched_to_kicks(particle, heating, energy, acceleration, gravity)
-                                      : 0;
+    particles.heating[particle] =
+        gas.thermodynamics.is_ideal()
+            ? matched_to_kicks(particle, heating, energy, acceleration, gravity) / gas.clock->now.heat
+            : 0;
     particles.gas_acceleration[particle] = acceleration;
 
     // The Courant condition (Springel 2005, eq. 16), with like limits on expansion and cooling.
@@ -209,7 +210,7 @@ struct ForcePass {
     const float paid = minimum(owed, 0.5F * (energy / dt + maximum(heating, 0.0F)));
     const float closing = dt / 8 * dot(own, acceleration);
     gas.particles.internal_energy[particle] +=
-        closing > 0 ? maximum(closing - (owed - paid) * dt, 0.0F) : closing;
+        (closing > 0 ? maximum(closing - (owed - paid) * dt, 0.0F) : closing) / gas.clock->now.heat;
     return heating - paid;
   }
 

@@ -28,7 +28,8 @@ class ShockState {
 
   /// alpha times Balsara's limiter.
   [[nodiscard]] STARLING_INLINE float viscosity() const { return float_of(bits_ << 16U); }
-  /// -div v / 3 where the flow converges: how fast all lengths would shrink in a homologous collapse.
+  /// -div v / 3 where the flow converges: how fast all lengths would shrink in a homologous collapse. In an
+  /// expanding universe it also holds the Hubble flow, which the velocities lack.
   [[nodiscard]] STARLING_INLINE float contraction() const { return float_of(bits_ & high_half); }
 
  private:
@@ -100,6 +101,11 @@ struct GasArrays : GasPhysics {
             "geometry"};
   }
 
+  /// G as it acts in the solver's time.
+  [[nodiscard]] STARLING_INLINE float present_constant() const {
+    return G * static_cast<float>(clock->now.a);
+  }
+
   [[nodiscard]] STARLING_INLINE bool is_active_gas(Index particle) const {
     return particles.is_active(particle) && particles.is_gas(particle);
   }
@@ -130,7 +136,8 @@ struct GasArrays : GasPhysics {
         clock->heating_factor(step_so_far(particle)) - clock->heating_factor(kicked(particle));
     const float energy = static_cast<float>(particles.internal_energy[particle]) +
                          static_cast<float>(factor) * particles.heating[particle];
-    return thermodynamics.at(energy, density, position_now(particles, search.tree.lagging_clock(), particle));
+    return thermodynamics.at(clock->now.heat * energy, density,
+                             position_now(particles, search.tree.lagging_clock(), particle));
   }
 
   /// In mid-step, h = h0 exp(t d ln h / dt) and rho = rho0 (h0 / h)³.
@@ -191,7 +198,7 @@ struct GasArrays : GasPhysics {
     return {c,
             volume,
             mu * thermodynamics.pressure_term(c, volume) + zeta,
-            {viscosity, contraction_per_convergence * maximum(-divergence, 0.0F)}};
+            {viscosity, clock->now.rate + contraction_per_convergence * maximum(-divergence, 0.0F)}};
   }
 
  private:

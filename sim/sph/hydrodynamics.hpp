@@ -84,13 +84,13 @@ class Hydrodynamics {
 
   void update_state(const ParticleArrays& particles) const {
     const Subset active = active_.particles();
-    env_.executor().for_each(active.count,
-                             [active, gas = arrays_for(particles)] STARLING_DEVICE(Index place) {
-                               const Index i = active[place];
-                               if (!gas.particles.is_gas(i)) return;
-                               const auto energy = static_cast<float>(gas.particles.internal_energy[i]);
-                               gas.store(i, gas.thermodynamics.at(energy, gas.particles.density[i], {}));
-                             });
+    env_.executor().for_each(
+        active.count, [active, gas = arrays_for(particles)] STARLING_DEVICE(Index place) {
+          const Index i = active[place];
+          if (!gas.particles.is_gas(i)) return;
+          const auto energy = static_cast<float>(gas.particles.internal_energy[i]);
+          gas.store(i, gas.thermodynamics.at(gas.clock->now.heat * energy, gas.particles.density[i], {}));
+        });
   }
 
  private:
@@ -111,10 +111,12 @@ class Hydrodynamics {
   void limit_steps(const ParticleArrays& particles) const {
     // A half by default, which among neighbours is well above the Courant step.
     const double share = std::min(0.5, settings_.gas.courant / 0.3);
-    search_from(active_.leaves(),
-                Approach{arrays_for(particles), static_cast<float>(share),
-                         static_cast<float>(longest_step(settings_.time)), !settings_.time.may_use_levels()},
-                env_.executor());
+    search_from(
+        active_.leaves(),
+        Approach{arrays_for(particles), static_cast<float>(share),
+                 settings_.cosmology.expands() ? infinity : static_cast<float>(longest_step(settings_.time)),
+                 !settings_.time.may_use_levels()},
+        env_.executor());
   }
 
   void find_density(const ParticleArrays& particles) const {

@@ -23,6 +23,7 @@ struct BackendSetup {
   Capacities room;
   Checks checks = Checks::off;
   float sparse_share = usual_sparse_share;  ///< For tests. With zero nothing coasts.
+  double time_unit = 1;                     ///< As in `Expansion`.
 };
 
 /// Stages from outside the solver, which join the step each time that it is listed.

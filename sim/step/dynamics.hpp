@@ -5,6 +5,7 @@
 
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/neighbours/smoothing_kernel.hpp"
+#include "sim/time/expansion.hpp"
 #include "sim/time/neighbour_limits.hpp"
 
 namespace starling::sim::detail {
@@ -27,9 +28,10 @@ class Dynamics {
   [[nodiscard]] STARLING_INLINE const ParticleArrays& particles() const { return particles_; }
   [[nodiscard]] STARLING_INLINE NeighbourLimits limits() const { return {particles_.neighbour_limit}; }
 
-  [[nodiscard]] STARLING_INLINE Vector3d acceleration(Index particle) const {
+  /// `found` is when its forces were.
+  [[nodiscard]] STARLING_INLINE Vector3d acceleration(Index particle, const Epoch& found) const {
     if (particles_.is_gas(particle)) return vector_cast<double>(particles_.gas_acceleration[particle]);
-    Vector3d sum = g_ * vector_cast<double>(particles_.gravity[particle].acceleration);
+    Vector3d sum = g_ * found.a * vector_cast<double>(particles_.gravity[particle].acceleration);
     if (particles_.external != nullptr)
       sum += vector_cast<double>(particles_.external[particle].acceleration);
     return sum;
@@ -38,9 +40,9 @@ class Dynamics {
   [[nodiscard]] STARLING_INLINE bool has_ideal_gas() const { return energy_share_ > 0; }
 
   /// The acceleration by pressure and viscosity alone.
-  [[nodiscard]] STARLING_INLINE Vector3f gas_push(Index particle) const {
+  [[nodiscard]] STARLING_INLINE Vector3f gas_push(Index particle, const Epoch& found) const {
     const Vector3f push = particles_.gas_acceleration[particle] -
-                          static_cast<float>(g_) * particles_.gravity[particle].acceleration;
+                          static_cast<float>(g_ * found.a) * particles_.gravity[particle].acceleration;
     return particles_.external != nullptr ? push - particles_.external[particle].acceleration : push;
   }
 
@@ -59,14 +61,15 @@ class Dynamics {
 
   /// dt = sqrt(2 accuracy softening / |a|) (Springel 2005, MNRAS 364, 1105, eq. 34), for gas with h too, and
   /// the Courant step. What has no softening is a body, and sim/gravity/encounters.hpp limits it.
-  [[nodiscard]] STARLING_INLINE StepBound own_bound(Index particle, float all_energy) const {
+  [[nodiscard]] STARLING_INLINE StepBound own_bound(Index particle, const Epoch& found,
+                                                    float all_energy) const {
     StepBound bound = unbounded();
     const auto limit_fall = [&](float distance, float acceleration) STARLING_INLINE_LAMBDA {
       if (distance > 0)
         tighten(bound, StepRule::acceleration, std::sqrt(2 * accuracy_ * distance / acceleration));
     };
     limit_fall(softening(particle),
-               static_cast<float>(g_) * wide_length(particles_.gravity[particle].acceleration));
+               static_cast<float>(g_ * found.a) * wide_length(particles_.gravity[particle].acceleration));
     if (!particles_.is_gas(particle)) return bound;
     limit_fall(kernel_width_ * particles_.smoothing_length[particle],
                length(particles_.gas_acceleration[particle]));
@@ -74,7 +77,8 @@ class Dynamics {
     // Where a few particles hold much of the energy, as early in a blast, their errors do not cancel.
     if (has_ideal_gas() && all_energy > 0)
       tighten(bound, StepRule::courant,
-              energy_share_ * std::sqrt(all_energy / particles_.mass[particle]) / length(gas_push(particle)));
+              energy_share_ * std::sqrt(all_energy / particles_.mass[particle]) /
+                  length(gas_push(particle, found)));
     tighten(bound, StepRule::neighbours, limits().of(particle));
     return bound;
   }

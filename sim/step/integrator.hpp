@@ -48,6 +48,7 @@ class Integrator {
         state_(state),
         types_(setup.types),
         mass_(setup.scale.mass),
+        time_unit_(setup.time_unit),
         sparse_share_(setup.sparse_share),
         totals_(env.executor().memory(), 1) {}
 
@@ -63,10 +64,9 @@ class Integrator {
                        .is_safe_to_repeat();  // a resumed substep moves nothing
     code_.sort.is_filled_by(drift, particles);
 
-    // The far images and the direct sum read every particle as it is.
-    may_coast_ = settings.time.may_use_levels() && sparse_share_ > 0 &&
-                 !(settings.gravity.is_mutual() &&
-                   (settings.gravity.method == GravityMethod::direct || !settings.box.is_open()));
+    // The direct sum reads every particle as it is.
+    may_coast_ = settings.time.may_use_levels() && sparse_share_ > 0 && !always_rebuilds() &&
+                 !(settings.gravity.is_mutual() && settings.gravity.method == GravityMethod::direct);
     list.may_refit = settings.time.may_use_levels();
     code_.tree.coast_by(may_coast_ ? &state_->clock : nullptr, particles.gate);
     if (!may_coast_) return;
@@ -104,11 +104,10 @@ class Integrator {
     const StepChooser chooser{longest_step(settings_.time),
                               static_cast<unsigned>(settings_.time.levels),
                               {Env::cooperative ? 1e5F : 100.0F, may_coast_},
-                              slack_of_shared_steps(settings_.gravity, types_)};
+                              slack_of_shared_steps(settings_.gravity, types_),
+                              expansion_of(settings_, time_unit_)};
     const Leapfrog leapfrog = leapfrog_for(particles);
-    // The far images' series holds only inside the box, and only a rebuild wraps the particles into it.
-    const TreeRules rules{leapfrog.box, leapfrog.kinds.apart_below,
-                          !settings_.box.is_open() && settings_.gravity.is_mutual(),
+    const TreeRules rules{leapfrog.box, leapfrog.kinds.apart_below, always_rebuilds(),
                           may_coast_ ? sparse_share_ : 0};
     env_.executor().for_each(1, [state = state_, capacity = particles.capacity, chooser, rules,
                                  counts = code_.tree.arrays().counts] STARLING_DEVICE(Index /*only*/) {
@@ -165,6 +164,12 @@ class Integrator {
             "gas_step", "neighbour_limit"};
   }
 
+  /// Only a rebuild wraps the particles into the box and finds the far images' field. That may wait in an
+  /// expanding universe, where a whole step moves matter by a sliver of the box.
+  [[nodiscard]] bool always_rebuilds() const {
+    return !settings_.box.is_open() && settings_.gravity.is_mutual() && !settings_.cosmology.expands();
+  }
+
   [[nodiscard]] Leapfrog leapfrog_for(const ParticleArrays& particles) const {
     return {Dynamics(particles, settings_),
             PeriodicBox::from(settings_.box),
@@ -181,6 +186,7 @@ class Integrator {
   StepState* state_;
   TypeSet types_;
   double mass_;
+  double time_unit_;
   float sparse_share_;
   Settings settings_;
   bool may_coast_ = false;

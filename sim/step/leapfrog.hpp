@@ -59,14 +59,15 @@ struct Leapfrog {
     const Interval kicked = clock.whole_step(first, particles.level[i]).first_half();
     const bool has_moved = clock.length > 0;
     const Vector3d velocity = particles.velocity[i] + (clock.kick_factor(whole) - clock.kick_factor(kicked)) *
-                                                          dynamics.acceleration(i);
+                                                          dynamics.acceleration(i, clock.now);
     if (is_gas) {
       const double energy = particles.internal_energy[i];
       const double factor = clock.heating_factor(whole) - clock.heating_factor(kicked);
       particles.internal_energy[i] =
           has_moved ? energy + factor * particles.heating[i] : maximum(energy, 0.0);
     }
-    particles.step_bound[i] = dynamics.own_bound(i, static_cast<float>(state->totals.random_energy(mass)));
+    particles.step_bound[i] =
+        dynamics.own_bound(i, clock.now, static_cast<float>(state->totals.random_energy(mass)));
     particles.last_acceleration[i] = has_gravity && gravity < infinity ? gravity : infinity;
     if (has_moved) particles.velocity[i] = velocity;
   }
@@ -82,13 +83,14 @@ struct Leapfrog {
     moved.level = has_choice ? minimum(clock.starting_level_for(longest), clock.deepest) : clock.deepest;
     const Interval half = clock.new_step(moved.level).first_half();
     const double kick = clock.kick_factor(half);
-    moved.velocity += kick * dynamics.acceleration(i);
+    moved.velocity += kick * dynamics.acceleration(i, clock.before);
     if (!is_gas) return;
     double energy = maximum(particles.internal_energy[i], 0.0);
     if (dynamics.has_ideal_gas()) {
       // The last of the three terms at `ForcePass::matched_to_kicks`.
-      const double work = 0.5 * kick * kick * dot(dynamics.gas_push(i), particles.gas_acceleration[i]);
-      energy -= minimum(work, energy / 2);
+      const double work =
+          0.5 * kick * kick * dot(dynamics.gas_push(i, clock.before), particles.gas_acceleration[i]);
+      energy -= minimum(work / clock.before.heat, energy / 2);
     }
     particles.internal_energy[i] = energy + clock.heating_factor(half) * particles.heating[i];
     particles.gas_step[i] = dynamics.has_ideal_gas()

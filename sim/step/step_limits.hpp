@@ -83,7 +83,7 @@ class StepLimits {
           .reads({"position", "velocity", "type", "smoothing_length", "external", "active particles"})
           .changes({"step_bound"});
     }
-    if (!settings.gravity.is_mutual()) return;
+    if (!has_passages()) return;
     list.add("find clumps", &StageTimes::step_limits, [this](const ParticleArrays& p) { find_clumps(p); })
         .runs(Runs::when_rebuilding)
         .reads({"position", "velocity", "geometry"});
@@ -98,9 +98,8 @@ class StepLimits {
   /// The totals apply this rule, since they read each position and velocity anyway.
   [[nodiscard]] LimitByPassages passages(const StepBound* latest) const {
     // A clump's pull is smooth, and needs fewer steps than a point's.
-    return {settings_.gravity.is_mutual() ? clumps_.data() : nullptr, clock_,
-            PeriodicBox::from(settings_.box), 2 * passing_share(settings_.time),
-            settings_.time.may_use_levels() ? nullptr : latest};
+    return {has_passages() ? clumps_.data() : nullptr, clock_, PeriodicBox::from(settings_.box),
+            2 * passing_share(settings_.time), settings_.time.may_use_levels() ? nullptr : latest};
   }
 
   void find_clumps(const ParticleArrays& particles) const {
@@ -117,6 +116,11 @@ class StepLimits {
   }
 
  private:
+  /// Cosmic matter is smooth, however heavy its particles, and no clump holds much of it.
+  [[nodiscard]] bool has_passages() const {
+    return settings_.gravity.is_mutual() && !settings_.cosmology.expands();
+  }
+
   [[nodiscard]] bool may_have_bodies(FeatureSet features) const {
     if (features.has(Feature::changing) || scale_.has_heavy_bodies) return true;
     const EncounterRule rule(settings_, infinity);

@@ -114,7 +114,7 @@ struct StepState {
     strongest = found.strongest;
     if (clock.is_between_steps() && clock.length > 0) {
       ++step;
-      last_step = clock.is_cut ? clock.end - clock.start : clock.length;
+      last_step = clock.is_cut || clock.expands_to > 0 ? clock.end - clock.start : clock.length;
     }
   }
 
@@ -123,6 +123,7 @@ struct StepState {
   STARLING_DEVICE bool plan(const StepChooser& chooser) {
     if (command.kind == StepKind::refresh) {
       clock = {{time, time, 0, 0, 0, 0}};
+      clock.date(time, chooser.expansion);
       return true;
     }
     if (!totals.all_finite()) return false;
@@ -130,14 +131,16 @@ struct StepState {
     bool has_levels = true;
     if (clock.is_between_steps()) {
       if (time >= command.stop_time || step >= command.last_step) return false;
-      const unsigned depth = chooser.levels_for(shortest, command.stop_time - time, census, population.owned);
-      clock = {chooser.next_step(time, command.stop_time, shortest, depth)};
+      const auto [timeline, depth] =
+          chooser.choose(time, command.stop_time, shortest, census, population.owned);
+      clock = {timeline};
       has_levels = depth > 1;
     }
     if (has_levels) {
       clock.plan_substep(shortest);
       levels.update(clock, census);
     }
+    clock.date(time, chooser.expansion);
     // A step that was saved under way may have been heading past the present limit.
     if (!clock.is_between_steps() && (command.mid_step == MidStep::cut || clock.end > command.stop_time))
       clock.cut_after_substep();

@@ -83,7 +83,8 @@ struct TotalsOfParticle {
     totals.angular_momentum = cross(particles.position[particle], totals.momentum);
     totals.tightest = limit_by_passages(dynamics, particle);
     totals.fastest = length(vector_cast<float>(velocity));
-    totals.strongest = wide_length(vector_cast<float>(dynamics.acceleration(particle)));
+    totals.strongest =
+        wide_length(vector_cast<float>(dynamics.acceleration(particle, limit_by_passages.clock->now)));
     totals.particles = 1;
     totals.slowest = particle;
     if (!std::isfinite(totals.kinetic + totals.potential + gas_state + totals.strongest)) {

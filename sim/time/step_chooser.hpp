@@ -5,6 +5,7 @@
 
 #include "sim/particles/types.hpp"
 #include "sim/settings.hpp"
+#include "sim/time/expansion.hpp"
 #include "sim/time/timeline.hpp"
 
 namespace starling::sim::detail {
@@ -54,6 +55,41 @@ struct StepChooser {
   unsigned levels;
   SubstepCost cost;
   float slack = 1;  ///< Of shared steps.
+  Expansion expansion = {};
+
+  /// The step that begins at `time`, and how many levels it has.
+  struct Choice {
+    Timeline timeline;
+    unsigned depth;
+  };
+
+  [[nodiscard]] STARLING_INLINE Choice choose(double time, double stop_time, double shortest_step,
+                                              const StepCensus& census, Index particles) const {
+    StepChooser chooser = *this;
+    double from = time;
+    double until = stop_time;
+    double horizon = stop_time;
+    if (expansion.is_on()) {
+      // The way to the stop is split evenly in ln a.
+      const double all = std::log(stop_time / time);
+      const double steps = std::ceil(all / (expansion.longest_step * (1 + 1e-9)));
+      const double growth = steps < infinity ? all / steps : expansion.longest_step;
+      chooser.max_step = expansion.duration(time * expansion.time_unit, growth);
+      from = 0;
+      until = steps > 1 ? infinity : chooser.max_step;
+      if (steps > 1) horizon = time * std::exp(growth);
+    }
+    const unsigned depth = chooser.levels_for(shortest_step, until - from, census, particles);
+    Timeline timeline = chooser.next_step(from, until, shortest_step, depth);
+    if (expansion.is_on()) {
+      const double unit = expansion.time_unit;
+      timeline.start = time;
+      timeline.end = timeline.length == chooser.max_step
+                         ? horizon
+                         : expansion.scale_factor_after(time * unit, timeline.length) / unit;
+    }
+    return {timeline, depth};
+  }
 
   /// With one level all particles take the whole step, whatever it is beside the shortest.
   [[nodiscard]] STARLING_INLINE unsigned levels_for(double shortest_step, double remaining,

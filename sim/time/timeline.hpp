@@ -88,11 +88,6 @@ struct Timeline {
     deepest = starting_level_for(shortest_step);
   }
 
-  STARLING_INLINE void cut_after_substep() {
-    end = time_after_substep();
-    is_cut = true;
-  }
-
  private:
   [[nodiscard]] STARLING_INLINE double time_of(std::uint64_t ticks) const {
     return length * (static_cast<double>(ticks) * (1.0 / all_ticks));

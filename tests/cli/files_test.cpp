@@ -44,24 +44,25 @@ TEST_F(Files, AFinishedRunGivesTheFramesThatAreAskedFor) {
   EXPECT_TRUE(refuses("render run --out a.jpg", {"a.jpg", ".png"}));
 }
 
-TEST_F(Files, AComovingOneIsShownAndConvertedButNotRun) {
+TEST_F(Files, AComovingOneWithTheWrongMassIsShownAndConvertedButNotRun) {
   sim::Scene scene = sim::load_scene("uniform", {"generate.count=100", "box.size=50", "box.periodic=true"});
   scene.particles.time = 0.25;
   sim::write_snapshot(
       scratch / "box.hdf5", scene.particles,
       {.units = {}, .gravity = {}, .keys = {}, .box = scene.settings.box, .cosmology = {{3, 0.3, 0.7, 0.5}}});
   EXPECT_TRUE(succeeds("render box.hdf5 --size 200x100 --out box.png"));
-  EXPECT_TRUE(refuses("render box.hdf5 --steps 1 --out later.png", {"comoving"}));
+  EXPECT_TRUE(refuses("render box.hdf5 --steps 1 --out later.png", {"cosmology.omega_m"}));
   for (const std::string name : {"copy.hdf5", "copy.dat"}) {
     ASSERT_TRUE(succeeds("convert box.hdf5 " + name));
     const sim::ParticleFile copy = sim::read_particle_file(scratch / name);
     EXPECT_EQ((std::array{copy.particles.time, copy.cosmology.redshift, copy.cosmology.h, copy.box_size.x}),
               (std::array{0.25, 3.0, 0.5, 50.0}));
-    EXPECT_TRUE(refuses("run --out out --steps 1 " + name, {"comoving", "cosmology.comoving=false"}));
+    EXPECT_TRUE(refuses("run --out out --steps 1 " + name, {"mass", "cosmology.omega_m"}));
   }
   EXPECT_EQ(sim::read_particle_file(scratch / "copy.hdf5").units, sim::Units{});
   EXPECT_TRUE(succeeds("run copy.dat --out out --steps 1 --set cosmology.comoving=false"));
-  EXPECT_TRUE(refuses("run out/snapshot_0001.hdf5 --dry-run --set cosmology.comoving=true", {"comoving"}));
+  EXPECT_TRUE(
+      refuses("run out/snapshot_0001.hdf5 --dry-run --set cosmology.comoving=true", {"cosmology.omega_m"}));
 }
 
 TEST_F(Files, AreRightForTheCodesThatReadThem) {

@@ -151,3 +151,28 @@ def test_a_missing_filter_is_named():
         file.create_dataset("PartType1/Coordinates", data=np.zeros((100, 3)), compression="lzf")
     with pytest.raises(ValueError, match=r"lzf.*HDF5_PLUGIN_PATH"):
         starling.Simulation("packed.hdf5")
+
+
+def test_both_read_a_cosmic_box_and_its_haloes():
+    web = starling.Simulation(
+        "cosmic-box", device="cpu", count=4096, box_size=8, softening=0.1, generate_redshift=9
+    )
+    web.run("z=1")
+    web.save("web.hdf5")
+    haloes = web.measure("haloes")
+    subprocess.run(["starling", "measure", "haloes", "web.hdf5", "--out", "haloes.hdf5"], check=True)
+    speed = np.abs(web.velocities).max() * np.sqrt(0.5)
+
+    data = yt.load("web.hdf5", unit_base={"length": (1, "Mpccm/h")})
+    assert data.current_redshift == pytest.approx(1)
+    assert data.domain_width.to("Mpc").d[0] == pytest.approx(4 / 0.6766)
+    assert np.abs(data.all_data()["all", "particle_velocity"].to("km/s").d).max() == pytest.approx(speed)
+    masses = yt.load("haloes.0.hdf5").all_data()["Group", "particle_mass"].to("Msun/h").d
+    assert masses == pytest.approx(1e10 * haloes["mass"], rel=1e-3)
+
+    snapshot = pynbody.load("haloes.particles.hdf5")
+    assert snapshot.properties["z"] == pytest.approx(1)
+    assert np.abs(np.array(snapshot["vel"].in_units("km s^-1"))).max() == pytest.approx(speed)
+    largest = snapshot.halos(filename="haloes.hdf5")[0]
+    assert len(largest) == haloes["count"][0]
+    assert np.array(largest["vel"]).mean(axis=0)[0] * np.sqrt(0.5) == pytest.approx(haloes["vx"][0])

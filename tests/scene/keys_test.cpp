@@ -179,10 +179,10 @@ TEST(Scenes, NeedExactlyOneSourceOfParticles) {
 
 TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
   ASSERT_EQ(sim::built_in_scene_names(),
-            (std::vector<std::string>{"cloud-collapse", "disc-galaxy", "evrard", "galaxy-collision",
-                                      "gas-galaxy-collision", "glass", "gresho", "hernquist",
-                                      "kelvin-helmholtz", "king", "noh", "planet-disc", "plummer", "sedov",
-                                      "sod", "sound-wave", "uniform"}));
+            (std::vector<std::string>{"cloud-collapse", "cosmic-box", "disc-galaxy", "evrard",
+                                      "galaxy-collision", "gas-galaxy-collision", "glass", "gresho",
+                                      "hernquist", "kelvin-helmholtz", "king", "noh", "planet-disc",
+                                      "plummer", "sedov", "sod", "sound-wave", "uniform"}));
   for (const std::string& name : sim::built_in_scene_names()) {
     const sim::Scene few = sim::load_scene(name, {"generate.count=100"});
     const sim::Scene more = sim::load_scene(name, {"generate.count=800"});

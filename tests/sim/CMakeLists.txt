@@ -6,6 +6,7 @@ starling_test(sim_tests
     encounter_test.cpp
     engines.cpp
     evolved_gravity_test.cpp
+    expansion_test.cpp
     external_test.cpp
     fields_test.cpp
     formula_test.cpp

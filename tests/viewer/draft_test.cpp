@@ -68,7 +68,8 @@ TEST_F(Edited, AnEditBringsTheKeysThatDependOnItIntoLine) {
   draft.add_component(0.1, 100);
   for (const sim::Model& model : sim::models()) {
     draft.set_model("", model);
-    if (model.name != "planet-disc" && model.name != "cloud-collapse" && model.box == nullptr) {
+    if (model.name != "planet-disc" && model.name != "cloud-collapse" && model.box == nullptr &&
+        !model.is_cosmic) {
       EXPECT_TRUE(starts(draft)) << model.name;
     }
   }

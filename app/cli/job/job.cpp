@@ -29,22 +29,22 @@ Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, co
 }
 
 /// What the unbroken run was heading for, unless a shorter interval has put that in the past.
-double Job::resumed_time(double last, double interval) const {
-  const double planned = next_output_time(last, interval, limit_.time);
-  return planned > last_.report.time ? planned : next_output_time(last_.report.time, interval, limit_.time);
+double Job::resumed_time(double last, const sim::OutputSettings& output) const {
+  const double planned = next_snapshot_time(last, output, limit_.time);
+  return planned > last_.report.time ? planned : next_snapshot_time(last_.report.time, output, limit_.time);
 }
 
 double Job::first_snapshot_time() const {
   const RunStats& stats = archive_.stats();
-  return stats.snapshots == 0 ? last_.report.time
-                              : resumed_time(stats.last_snapshot_time, scene_.output.interval);
+  return stats.snapshots == 0 ? last_.report.time : resumed_time(stats.last_snapshot_time, scene_.output);
 }
 
 /// Of those that have an interval of their own.
 double Job::first_frame_time() const {
   if (options_.frame_interval == 0) return std::numeric_limits<double>::infinity();
   const FilmSoFar& film = archive_.stats().film;
-  return resumed_time(film.frames > 0 ? film.last_time : last_.report.time, options_.frame_interval);
+  return resumed_time(film.frames > 0 ? film.last_time : last_.report.time,
+                      {.interval = options_.frame_interval});
 }
 
 template <class Work>
@@ -83,7 +83,7 @@ void Job::record(const std::optional<Ending>& ending) {
   if (!due.snapshot && !due.parting_snapshot && !due.checkpoint) return;
 
   write(due);
-  if (due.snapshot) snapshot_time_ = next_output_time(time, scene_.output.interval, limit_.time);
+  if (due.snapshot) snapshot_time_ = next_snapshot_time(time, scene_.output, limit_.time);
 }
 
 void Job::write(const Due& due) {
@@ -109,7 +109,9 @@ void Job::warn_of_energy_drift() {
   const double tolerance = scene_.output.energy_tolerance;
   const Drift& drift = archive_.conservation().latest();
   if (has_warned_ || tolerance == 0 || std::abs(drift.energy) <= tolerance ||
-      !should_keep_energy(scene_.settings))
+      !should_keep_energy(scene_.settings) ||
+      std::abs(drift.energy) * archive_.conservation().energy_scale() <
+          energy_rounding(scene_.settings, archive_.stats().start_time))
     return;
   has_warned_ = true;
   progress_.clear();

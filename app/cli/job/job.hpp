@@ -42,7 +42,7 @@ class Job {
   }
   [[nodiscard]] std::optional<Ending> ending_at(const sim::StepReport& now) const;
   [[nodiscard]] bool checkpoint_is_due() const;
-  [[nodiscard]] double resumed_time(double last, double interval) const;
+  [[nodiscard]] double resumed_time(double last, const sim::OutputSettings& output) const;
   [[nodiscard]] double first_snapshot_time() const;
   [[nodiscard]] double first_frame_time() const;
   Ending run_to_ending();

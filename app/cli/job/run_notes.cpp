@@ -3,11 +3,21 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "sim/time/expansion.hpp"
+
 namespace starling::app {
 
 bool should_keep_energy(const sim::Settings& settings) {
   return settings.gas.eos == sim::EquationOfState::ideal && settings.gas.cooling_beta == 0 &&
-         settings.sinks.radius == 0;
+         settings.sinks.radius == 0 && std::ranges::max(settings.gravity.physical_softening) == 0;
+}
+
+double energy_rounding(const sim::Settings& settings, double start_time) {
+  if (!settings.cosmology.expands() || !settings.gravity.is_mutual()) return 0;
+  const auto [x, y, z] = settings.box.size;
+  const double mass =
+      x * y * z * sim::detail::mean_matter_density(settings.cosmology, settings.gravity.constant);
+  return 1e-6 * settings.gravity.constant * mass * mass / (std::cbrt(x * y * z) * start_time);
 }
 
 std::string advice_on_energy(const sim::Settings& settings, sim::RunSize size) {
@@ -56,11 +66,15 @@ std::vector<std::string> notes_on_strained_gas(const sim::StepReport& report) {
 
 std::vector<std::string> notes_for_yt(const sim::Scene& scene, const Extent& extent) {
   std::vector<std::string> notes;
-  if (const sim::Units& units = scene.units; !units.is_galactic()) {
+  // For an expanding box, yt divides by h itself.
+  const double h = scene.cosmology.value_or(sim::Cosmology{}).h;
+  if (const sim::Units units{scene.units.length * h, scene.units.mass * h, scene.units.velocity};
+      !units.is_galactic()) {
     notes.push_back(fmt::format(
-        R"(to open the snapshots in yt, pass unit_base={{"length": ({:.7g}, "cm"), "mass": ({:.7g}, "g"), )"
+        R"(to open the snapshots in yt, pass unit_base={{"length": ({:.7g}, "{}"), "mass": ({:.7g}, "{}"), )"
         R"("velocity": ({:.7g}, "cm/s"), "specific_energy": ({:.7g}, "erg/g")}})",
-        units.length, units.mass, units.velocity, units.of(sim::dimension::specific_energy)));
+        units.length, scene.cosmology ? "cmcm/h" : "cm", units.mass, scene.cosmology ? "g/h" : "g",
+        units.velocity, units.of(sim::dimension::specific_energy)));
   }
   if (scene.settings.box.is_open() && extent.reach > 0) {
     notes.push_back(

@@ -11,6 +11,10 @@ namespace starling::app {
 
 bool should_keep_energy(const sim::Settings& settings);
 
+/// What single precision leaves of the potential energy of a cosmic box, whose terms nearly cancel. Else
+/// zero.
+double energy_rounding(const sim::Settings& settings, double start_time);
+
 /// The keys that bear on the energy of this run, the likeliest first.
 std::string advice_on_energy(const sim::Settings& settings, sim::RunSize size);
 

@@ -18,8 +18,9 @@ sim::Limit limit_of(const sim::Scene& scene, const EndOptions& options) {
   }
   const double start = scene.particles.time;
   if (options.until) {
-    if (options.until->unit && !scene.has_units) print_notes({sim::detail::note_on_made_up_units(scene)});
-    const double until = options.until->in(scene.units);
+    if (options.until->time.unit && !scene.has_units)
+      print_notes({sim::detail::note_on_made_up_units(scene)});
+    const double until = options.until->in(scene);
     if (!std::isfinite(until) || until < start) {
       throw std::runtime_error(fmt::format("--until must be a finite time from {}, where {} starts, not {}",
                                            start, scene.name, until));
@@ -73,6 +74,17 @@ double next_output_time(double time, double interval, double end) {
   // The user who asks for every 0.1 means 0.3, which 3 * 0.1 is not.
   const double decimal = std::strtod(fmt::format("{:.14e}", product).c_str(), nullptr);
   return std::abs(decimal - product) <= 0x1p-52 * std::abs(product) ? decimal : product;
+}
+
+double next_snapshot_time(double time, const sim::OutputSettings& output, double end) {
+  std::vector<double> listed = output.times;
+  for (const double redshift : output.redshifts) listed.push_back(1 / (1 + redshift));
+  double next = next_output_time(time, output.interval, end);
+  for (const double wanted : listed) {
+    const double rounding = 1e-12 * std::abs(wanted);
+    if (wanted > time + rounding && wanted < next - rounding) next = wanted;
+  }
+  return next;
 }
 
 }  // namespace starling::app

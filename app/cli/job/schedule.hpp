@@ -4,14 +4,14 @@
 #include <cstdint>
 #include <optional>
 
-#include "sim/scene/scene.hpp"
+#include "sim/scene/loading.hpp"
 #include "sim/simulation.hpp"
 #include "sim/units/quantity.hpp"
 
 namespace starling::app {
 
 struct EndOptions {
-  std::optional<sim::Quantity> until;
+  std::optional<sim::detail::Until> until;
   std::optional<std::uint64_t> steps;
 };
 
@@ -24,5 +24,8 @@ std::optional<double> parse_wall_seconds(const std::string& text);
 /// The first multiple of `interval` after `time`, or `end` if that comes first or the interval is zero.
 /// A multiple that differs from `time` or `end` by rounding alone is that time, so no snapshot comes twice.
 double next_output_time(double time, double interval, double end);
+
+/// The same for snapshots, which also come at the listed times and redshifts.
+double next_snapshot_time(double time, const sim::OutputSettings& output, double end);
 
 }  // namespace starling::app

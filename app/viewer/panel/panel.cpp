@@ -102,7 +102,8 @@ std::vector<Action> Panel::show_buttons(bool is_recording) {
 void Panel::show_state() {
   const SessionStatus& status = feed_.status();
   const auto in_time = [&](double time, int digits) {
-    return sim::detail::with_unit(time, sim::dimension::time, status.scene->units, digits);
+    return status.redshift ? fmt::format("{:.{}g} in a", time, digits)
+                           : sim::detail::with_unit(time, sim::dimension::time, status.scene->units, digits);
   };
   const widgets::Rows rows("state", 0.28F);
   if (!rows) return;

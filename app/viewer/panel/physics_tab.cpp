@@ -21,7 +21,7 @@ bool is_tolerance(const sim::Parameter& parameter) { return parameter.live && pa
 bool is_physics(const sim::Parameter& parameter) {
   return !parameter.is_of_component() && !parameter.is_for_the_eye() && !is_tolerance(parameter) &&
          (parameter.key == "units.G" ||
-          !sim::detail::is_listed(table_of(parameter.key), " units cosmology time output checkpoint "));
+          !sim::detail::is_listed(table_of(parameter.key), " units time output checkpoint "));
 }
 
 std::string_view section_of(const sim::Parameter& parameter) {
@@ -88,6 +88,12 @@ std::vector<std::vector<sim::Vector3d>> PhysicsTab::orbits(const SessionStatus& 
 
 bool PhysicsTab::matters(const sim::Parameter& parameter) const {
   const std::string_view table = table_of(parameter.key);
+  const bool expands = runner_->status().settings.cosmology.expands();
+  if (parameter.key == "cosmology.sigma8" || parameter.key == "cosmology.n_s")
+    return expands && draft_->model_of("") != nullptr;
+  if (table == "cosmology" || parameter.key == "gravity.physical_softening")
+    return expands && parameter.key != "cosmology.comoving";
+  if (expands && (table == "external" || table == "sinks" || parameter.key == "units.G")) return false;
   if (table == "gas" || table == "sinks" || parameter.key == "gravity.adaptive")
     return runner_->status().census.has_gas();
   return table != "gravity" || parameter.key == "gravity.method" ||
@@ -143,13 +149,15 @@ void PhysicsTab::show_model(const std::string& name, const sim::Model& model) {
   ImGui::SetNextItemWidth(-1);
   if (ImGui::BeginCombo("##model", std::string(model.name).c_str(), ImGuiComboFlags_HeightLarge)) {
     for (const sim::Model& other : sim::models()) {
+      if (other.is_cosmic != model.is_cosmic) continue;
       if (ImGui::Selectable(std::string(other.name).c_str(), &other == &model))
         draft_->set_model(name, other);
     }
     ImGui::EndCombo();
   }
   for (const sim::Parameter& parameter : sim::parameters()) {
-    if (table_of(parameter.key) == "generate" && model.heeds(parameter.key))
+    if (table_of(parameter.key) == "generate" && model.heeds(parameter.key) &&
+        parameter.key != "generate.spectrum")
       show_key(name, parameter, label_within_table(parameter.key));
   }
 }

@@ -123,6 +123,7 @@ void Session::take_scene(sim::Scene scene) {
 void Session::show_live() {
   const std::uint64_t casts = status_.casts;
   live_->tell(status_);
+  if (status_.settings.cosmology.expands()) status_.redshift = 1 / status_.time - 1;
   if (filming_ && casts != status_.casts) filming_->earlier.reset();
   status_.is_seeking = sought_step_.has_value();
   shown_ = live_->simulation().view();

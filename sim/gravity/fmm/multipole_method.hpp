@@ -69,11 +69,15 @@ class MultipoleMethod {
         .reads(Env::cooperative ? ArrayNames{"interaction lists"} : ArrayNames{})
         .writes({"gravity"});
     if (!far_images_) return;
+    list.add("far images' series", &StageTimes::far_field,
+             [this](const ParticleArrays& p) { far_images_->find_series(p, env_.executor()); })
+        .runs(Runs::when_rebuilding)
+        .reads({"position", "mass"});
     list.add("far images", &StageTimes::far_field,
              [this](const ParticleArrays& p) {
                far_images_->add_gravity(p, active_.particles(), env_.executor());
              })
-        .reads({"position", "mass", "active particles"})
+        .reads({"position", "active particles"})
         .changes({"gravity"});
   }
 
@@ -82,7 +86,8 @@ class MultipoleMethod {
     has_levels_ = settings.time.may_use_levels();
     fmm_.supports = Supports<float>::from(settings.gravity);
     const PeriodicBox box = PeriodicBox::from(settings.box);
-    fmm_.tolerance = Tolerance::of(settings.gravity.accuracy, box, scale_.mass, scale_.particles);
+    fmm_.tolerance = Tolerance::of(settings.gravity.accuracy, box, scale_.mass, scale_.particles,
+                                   settings.cosmology.expands());
     if (box_ == box) return;
     box_ = box;
     images_ = {env_.executor().memory(), box, box.longest_period()};

@@ -41,7 +41,8 @@ struct Tolerance {
     return minimum(0.1F + 0.13F * area + 1.6F * volume, 1.0F);
   }
 
-  static Tolerance of(double accuracy, const PeriodicBox& box, double total_mass, Index particles) {
+  static Tolerance of(double accuracy, const PeriodicBox& box, double total_mass, Index particles,
+                      bool is_cosmic) {
     // The limit is tightened on both sides of 1e-3: a finer accuracy adds up the errors of more sources, and
     // a coarser one estimates each error less well.
     double per_source = 0.21 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.27);
@@ -51,11 +52,12 @@ struct Tolerance {
     double least = 0;
     if (!box.is_open() && particles > 0) {
       // The cells of a uniform medium are alike, so their errors add up while their forces cancel.
-      per_source /= 5;
+      // Cosmic matter is displaced in long waves, whose forces do not cancel.
+      if (!is_cosmic) per_source /= 5;
       // On a lattice or glass the acceleration is near zero everywhere, so the MAC needs a floor. The second
       // term keeps the error asked for above the rounding error of the whole box's force.
       const double whole_pull = total_mass / std::pow(box.volume(), 2.0 / 3);
-      least = whole_pull * maximum(0.02 / std::cbrt(particles), 2e-6 / accuracy);
+      least = whole_pull * maximum((is_cosmic ? 0.3 : 0.02) / std::cbrt(particles), 2e-6 / accuracy);
     }
     // Those errors fall off slowly with distance, so at a finer accuracy far more of them add up.
     const double softened_weight = std::clamp(std::sqrt(1e-3 / accuracy), 1.0, 3.0);

@@ -147,7 +147,7 @@ class FarImages {
   }
 
   template <class Executor>
-  void add_gravity(const ParticleArrays& particles, const Subset& targets, Executor& executor) const {
+  void find_series(const ParticleArrays& particles, Executor& executor) const {
     FarImagePasses passes = passes_;
     passes.particles = particles;
     executor.for_each(passes.parts * far_image_order, [=] STARLING_DEVICE(Index item) {
@@ -155,6 +155,13 @@ class FarImages {
     });
     executor.for_each(far_image_terms, [=] STARLING_DEVICE(Index term) { passes.add_up_parts(term); });
     executor.for_each(far_image_terms, [=] STARLING_DEVICE(Index term) { passes.convolve(term); });
+  }
+
+  /// From the last series.
+  template <class Executor>
+  void add_gravity(const ParticleArrays& particles, const Subset& targets, Executor& executor) const {
+    FarImagePasses passes = passes_;
+    passes.particles = particles;
     executor.for_each(targets.count, [=] STARLING_DEVICE(Index place) { passes.evaluate(targets[place]); });
   }
 

@@ -35,11 +35,17 @@ void read_cosmology(const Object& file, ParticleFile& content) {
   const auto either = [&](const char* name, const char* other) {
     return find(file, name).value_or(find(file, other).value_or(0));
   };
-  content.cosmology = {.redshift = find(file, "Redshift").value_or(0),
-                       .omega_matter = swift("Omega_m").value_or(either("Omega0", "Omega_Matter")),
-                       .omega_lambda = swift("Omega_lambda").value_or(either("OmegaLambda", "Omega_Lambda")),
-                       .h = usable_h(swift("h").value_or(find(file, "HubbleParam").value_or(1))),
-                       .has_swift_conventions = find(file, "Scale-factor").has_value()};
+  content.cosmology = {
+      .redshift = find(file, "Redshift").value_or(0),
+      .omega_matter = swift("Omega_m").value_or(either("Omega0", "Omega_Matter")),
+      .omega_lambda = swift("Omega_lambda").value_or(either("OmegaLambda", "Omega_Lambda")),
+      .h = usable_h(swift("h").value_or(find(file, "HubbleParam").value_or(1))),
+      .has_swift_conventions = find(file, "Scale-factor").has_value(),
+      .omega_baryon = swift("Omega_b").value_or(either("OmegaBaryon", "Omega_Baryon")),
+      .omega_radiation = swift("Omega_r").value_or(find(file, "Omega_Radiation").value_or(0))};
+  // Some of SWIFT's versions and its makers of initial conditions state only the parts.
+  if (const auto cold = swift("Omega_cdm"); cold && content.cosmology.omega_matter == 0)
+    content.cosmology.omega_matter = *cold + content.cosmology.omega_baryon;
   if (const auto flag = find(file, "ComovingIntegrationOn")) {
     content.comoving = *flag != 0;
   } else if (const auto is_cosmological = swift("Cosmological run")) {
@@ -82,6 +88,8 @@ void read_units(const Object& file, ParticleFile& content) {
   const auto gizmo =
       if_usable({unit("UnitLength_In_CGS"), unit("UnitMass_In_CGS"), unit("UnitVelocity_In_CGS")});
   content.units = times_h ? times_h : gizmo ? gizmo : swift_units(file, "Units");
+  content.units_hold_h = times_h.has_value();
+  content.has_swift_units = content.units && !times_h && !gizmo;
   const double h = content.cosmology.h;
   if (!times_h || h == 1) return;
   content.units = {times_h->length / h, times_h->mass / h, times_h->velocity};
@@ -91,6 +99,14 @@ void read_units(const Object& file, ParticleFile& content) {
 }
 
 std::string softening_key(std::size_t type) { return fmt::format("gravity.softening.{}", type_names[type]); }
+
+/// A cap that is no less than the comoving softening does nothing until today.
+void state_softening(std::size_t type, std::optional<double> comoving, std::optional<double> cap,
+                     SceneKeys& keys) {
+  if (comoving) keys[softening_key(type)] = {*comoving};
+  if (comoving && cap && *cap > 0 && *cap < *comoving)
+    keys[fmt::format("gravity.physical_softening.{}", type_names[type])] = {*cap};
+}
 
 void read_gizmo_keys(const Object& file, SceneKeys& keys) {
   const std::optional<Object> header = file.child("Header");
@@ -103,7 +119,7 @@ void read_gizmo_keys(const Object& file, SceneKeys& keys) {
 }
 
 /// SWIFT states these in its internal units, which need not be the snapshot's.
-void read_swift_keys(const Object& file, SceneKeys& keys) {
+void read_swift_keys(const Object& file, bool is_comoving, SceneKeys& keys) {
   const std::optional<Units> stored = swift_units(file, "Units");
   if (!stored) return;
   const Units internal = swift_units(file, "InternalCodeUnits").value_or(*stored);
@@ -117,11 +133,18 @@ void read_swift_keys(const Object& file, SceneKeys& keys) {
                                    {ParticleType::bulge, "baryon"},
                                    {ParticleType::star, "baryon"},
                                    {ParticleType::sink, "baryon"}}) {
-    const auto softening =
-        find(file, {"GravityScheme"},
-             fmt::format("Maximal physical {} softening length (Plummer equivalent) [internal units]", kind));
-    if (softening && *softening > 0)
-      keys[softening_key(index_of(type))] = {*softening * in_stored(dimension::length)};
+    const auto softening = [&, of = kind](const char* which) -> std::optional<double> {
+      const auto stated =
+          find(file, {"GravityScheme"},
+               fmt::format("{} {} softening length (Plummer equivalent) [internal units]", which, of));
+      return stated > 0 ? std::optional(stated.value_or(0) * in_stored(dimension::length)) : std::nullopt;
+    };
+    const auto cap = softening("Maximal physical");
+    state_softening(index_of(type), is_comoving && softening("Comoving") ? softening("Comoving") : cap, cap,
+                    keys);
+  }
+  for (const auto& [key, name] : {std::pair{"cosmology.w0", "w_0"}, {"cosmology.wa", "w_a"}}) {
+    if (const auto value = find(file, {"Cosmology"}, name)) keys[key] = {*value};
   }
 }
 
@@ -152,16 +175,16 @@ void read_scene_of_run(const Object& file, ParticleFile& content) {
 }
 
 /// Each type points to a softening "Class" in GADGET-4, and to a softening "Type" in AREPO.
-std::optional<double> read_softening(const Object& file, std::size_t type) {
+std::optional<double> read_softening(const Object& file, std::size_t type, const char* which) {
   for (const char* word : {"Class", "Type"}) {
     if (const auto number = find(file, fmt::format("Softening{}OfPartType{}", word, type))) {
-      return find(file, fmt::format("SofteningComoving{}{:.0f}", word, *number));
+      return find(file, fmt::format("Softening{}{}{:.0f}", which, word, *number));
     }
   }
   return std::nullopt;
 }
 
-SceneKeys read_keys(const Object& file) {
+SceneKeys read_keys(const Object& file, bool is_comoving) {
   SceneKeys keys;
   if (const std::optional<Object> own = file.child("Starling")) {
     if (const std::optional<Object> scene = own->child("Scene")) {
@@ -181,12 +204,11 @@ SceneKeys read_keys(const Object& file) {
     keys["gas.gamma"] = {*gamma};
   }
   for (std::size_t type = 0; type < particle_types; ++type) {
-    if (const auto softening = read_softening(file, type)) {
-      keys[softening_key(type)] = {*softening};
-    }
+    state_softening(type, read_softening(file, type, "Comoving"),
+                    is_comoving ? read_softening(file, type, "MaxPhys") : std::nullopt, keys);
   }
   read_gizmo_keys(file, keys);
-  read_swift_keys(file, keys);
+  read_swift_keys(file, is_comoving, keys);
   return keys;
 }
 
@@ -207,7 +229,7 @@ void read_description(const Object& file, ParticleFile& content) {
   read_cosmology(file, content);
   content.holds_entropy =
       !content.particles.internal_energy.empty() && find(file, "Flag_Entropy_ICs").value_or(0) != 0;
-  content.keys = read_keys(file);
+  content.keys = read_keys(file, content.comoving);
   read_units(file, content);
   if (const double dimensions = find(file, {"Header"}, "Dimension").value_or(3); dimensions != 3)
     content.foreign_physics =

@@ -81,7 +81,17 @@ void find_internal_energies(Component& component, const Scene& scene) {
   std::vector<double>& energies = file.particles.internal_energy;
   const GasSettings& gas = scene.settings.gas;
   if (energies.empty()) return;
-  if (file.lacking.internal_energy && gas.eos == EquationOfState::ideal) {
+  if (component.gives("input.temperature")) {
+    // Hydrogen and helium, which are ionised from about this temperature on.
+    const double kelvin = component.config.temperature;
+    const double weight = component.gives("input.molecular_weight") ? component.config.molecular_weight
+                          : kelvin < 1e4                            ? 1.22
+                                                                    : 0.59;
+    for (std::size_t i = 0; i < energies.size(); ++i) {
+      if (file.particles.type[i] == ParticleType::gas)
+        energies[i] = kelvin / kelvin_per_energy(scene, weight);
+    }
+  } else if (file.lacking.internal_energy && gas.eos == EquationOfState::ideal) {
     if (scene.why_it_cannot_run.empty())
       throw std::runtime_error("it has no internal energies for its gas, which only gas.eos = ideal needs");
   } else if (file.lacking.internal_energy) {

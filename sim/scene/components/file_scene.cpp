@@ -10,6 +10,7 @@
 #include "sim/io/particle_file.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/particles/types.hpp"
+#include "sim/scene/components/cosmology.hpp"
 #include "sim/scene/components/file_gas.hpp"
 #include "sim/scene/components/softening.hpp"
 
@@ -24,44 +25,6 @@ std::string names_of(const TypeSet& types) {
     }
   }
   return names;
-}
-
-std::string obstacle_to_running(const ParticleFile& file) {
-  if (!file.comoving) return file.foreign_physics;
-  return "its coordinates are comoving, and Starling cannot run an expanding universe; if they are not, set "
-         "cosmology.comoving=false";
-}
-
-/// GADGET keeps the scale factor as the time, and divides peculiar velocities by its root (Springel 2005).
-void take_gadget_conventions(ParticleFile& file) {
-  Particles& particles = file.particles;
-  if (!std::exchange(file.cosmology.has_swift_conventions, false)) return;
-  const double a = particles.time = 1 / (1 + file.cosmology.redshift);
-  const auto gamma = file.keys.find("gas.gamma");
-  const double heat = std::pow(a, -3 * ((gamma != file.keys.end() ? gamma->second.front() : 5.0 / 3) - 1));
-  for (Vector3d& velocity : particles.velocity) velocity = 1 / std::sqrt(a) * velocity;
-  for (double& energy : particles.internal_energy) energy *= heat;
-}
-
-void decide_comoving(ParticleFile& file, const std::vector<Assignment>& users, Scene& scene) {
-  if (const Assignment* given = find_assignment(users, "cosmology.comoving")) {
-    SceneConfig config;
-    assign({*given}, config);
-    file.comoving = config.comoving;
-    std::erase_if(file.notes, [](const std::string& note) {
-      return note.find("cosmology.comoving") != std::string::npos;
-    });
-  }
-  if (!file.comoving) return;
-  take_gadget_conventions(file);
-  if (const double a = file.particles.time;
-      file.cosmology.omega_matter == 0 && file.cosmology.redshift == 0) {
-    file.cosmology.redshift = a > 0 ? 1 / a - 1 : 0;
-    file.notes.emplace_back(
-        "the file has no cosmology, so its time is taken for the scale factor, and its velocities for "
-        "GADGET's");
-  }
-  scene.cosmology = file.cosmology;
 }
 
 void refuse_what_is_lacking(const ParticleFile& file, const TypeSet& present) {
@@ -107,6 +70,8 @@ bool fills_cosmic_box(const ParticleFile& file) {
 }
 
 void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
+  if (file.comoving && find_assignment(users, "box.size") != nullptr)
+    file.keys.try_emplace("box.periodic", std::vector{1.0, 1.0, 1.0});
   const auto [x, y, z] = file.box_size;
   if (!(std::min({x, y, z}) >= 0 && x > 0 && std::isfinite(x + y + z))) {
     return;
@@ -127,10 +92,12 @@ void read_component(Component& component, const std::vector<Assignment>& users, 
   if (file.format.empty())
     file = read_particle_file(component.config.input_file, {.columns = component.config.input_columns,
                                                             .skip_rows = component.config.skip_rows});
-  if (component.gives("input.molecular_weight") && !file.holds_temperature) {
+  if (component.gives("input.molecular_weight") && !file.holds_temperature &&
+      !component.gives("input.temperature")) {
     component.refuse("input.molecular_weight", "is for the gas of a Tipsy file, and here is none");
   }
-  if (file.holds_temperature && !component.gives("input.molecular_weight")) {
+  if (file.holds_temperature && !component.gives("input.molecular_weight") &&
+      !component.gives("input.temperature")) {
     file.notes.emplace_back(
         "the gas's temperature field is taken as its internal energy; if it is in kelvin, set "
         "input.molecular_weight and the units");
@@ -139,9 +106,9 @@ void read_component(Component& component, const std::vector<Assignment>& users, 
     file.notes.emplace_back(
         "the gas holds entropies, which become internal energies by its densities and gas.gamma");
   }
-  decide_comoving(file, users, scene);
-  if (const std::string obstacle = obstacle_to_running(file); !obstacle.empty())
-    scene.why_it_cannot_run = fmt::format("{}: {}", component.config.input_file, obstacle);
+  decide_comoving(component, users);
+  if (!file.foreign_physics.empty())
+    scene.why_it_cannot_run = fmt::format("{}: {}", component.config.input_file, file.foreign_physics);
   naming_file(component.config.input_file, [&] {
     refuse_what_is_lacking(file, types_in(file.particles));
     deal_with_massless_gas(component);
@@ -162,7 +129,8 @@ std::vector<Assignment> stated_by_file(const Component& component, const std::ve
   std::vector<Assignment> stated;
   for (const auto& [key, numbers] : component.content.keys) {
     if (key.starts_with(prefix) && find_assignment(users, key) == nullptr) {
-      stated.push_back(stored_assignment(key, numbers, component.config.input_file));
+      stated.push_back(stored_assignment(
+          key, numbers, component.model != nullptr ? component.label() : component.config.input_file));
     }
   }
   return stated;
@@ -183,6 +151,20 @@ void decide_file_softening(Component& component, const std::vector<Assignment>& 
     }
   }
   if (undecided.none()) {
+    return;
+  }
+  if (scene.settings.cosmology.expands()) {
+    const PerType<double> fitting = cosmic_softening(file.particles, scene.settings);
+    std::string chosen;
+    for (std::size_t type = 0; type < particle_types; ++type) {
+      if (!undecided[type]) continue;
+      component.softening[type] = fitting[type];
+      chosen += fmt::format("{}{:.4g} ({})", chosen.empty() ? "" : ", ", fitting[type], type_names[type]);
+    }
+    scene.notes.push_back(
+        fmt::format("chose a comoving softening of {} from the mean spacing; change it with --set "
+                    "gravity.softening=VALUE",
+                    chosen));
     return;
   }
   if (are_points) {

@@ -72,6 +72,7 @@ void generate_component(Component& component, const Settings& settings, bool onl
   request.gravitational_constant = settings.gravity.constant;
   request.box = settings.box;
   request.gas = settings.gas;
+  request.cosmology = settings.cosmology;
   component.softening = model.softening(request);
   if (constexpr std::uint64_t sample = 20'000; only_a_sample && model.count(request) > sample) {
     request.count = sample;

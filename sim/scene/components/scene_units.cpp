@@ -44,7 +44,7 @@ std::optional<double> constant_of_file(const Component& component) {
 /// Why a component has the scene's G, or nothing if that goes without saying.
 std::string_view reason_for_constant(const Component& component, double constant, bool is_from_files) {
   if (component.model != nullptr) {
-    return component.model->is_galactic || constant == 1
+    return component.model->is_galactic || component.model->is_cosmic || constant == 1
                ? ""
                : "the model's mass and radius are in the units of the other components, so";
   }

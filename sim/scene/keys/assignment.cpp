@@ -8,7 +8,9 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "sim/io/snapshot.hpp"
 #include "sim/io/storage/file_error.hpp"
+#include "sim/measure/kinds.hpp"
 #include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/keys/picture_keys.hpp"
@@ -142,6 +144,13 @@ std::vector<double> numbers_for(const Assignment& assignment, const Target& targ
   const auto* text = std::get_if<std::string>(&assignment.value);
   std::vector<double> numbers =
       text != nullptr ? numbers_in(*text, target, units) : std::get<0>(assignment.value);
+  if (parameter.is_list()) {
+    constexpr std::size_t most = 4096;  // which fit in an HDF5 attribute
+    if (numbers.size() > most || (numbers.empty() && text != nullptr && *text != "[]"))
+      throw std::runtime_error(fmt::format("{} takes a list of up to {} numbers ({}), such as [1, 2.5]",
+                                           target.key, most, parameter.allowed()));
+    return numbers;
+  }
   const bool fits = numbers.size() == target.count || (numbers.size() == 1 && parameter.one_for_all);
   if (!fits || (text == nullptr && !parameter.names.empty())) {
     const std::string given =
@@ -170,8 +179,13 @@ void apply_one(const Assignment& assignment, SceneConfig& config) {
     *std::get<std::string*>(target.parameter->field(config)) = text_for(assignment, target);
     if (target.parameter->key == "about.knobs")
       std::ranges::for_each(knobs_in(config.about.knobs), find_target);
+    if (target.parameter->key == "output.fields")
+      std::ignore = datasets_named(knobs_in(config.output.fields));
+    if (target.parameter->key == "output.measure")
+      std::ignore = measurements_named(knobs_in(config.output.measure));
     return;
   }
+  if (target.parameter->is_list()) std::get<std::vector<double>*>(target.parameter->field(config))->clear();
   Parameter as_written = *target.parameter;
   as_written.key = target.key;
   std::size_t index = target.first;
@@ -224,6 +238,10 @@ std::string key_frame_table_in(std::string_view key) {
 
 bool is_of_component(const std::string& key) { return find_target(key).parameter->is_of_component(); }
 
+bool names_a_file(std::string_view key) {
+  return lower_case(key).ends_with(".file") || lower_case(key).ends_with(".spectrum");
+}
+
 std::string key_in_component(std::string_view key, std::string_view name) {
   return name.empty() ? std::string(key) : fmt::format("component.{}{}", name, key.substr(key.find('.')));
 }
@@ -252,8 +270,8 @@ bool convert_quantities(std::vector<Assignment>& assignments, const Units& units
 
 std::string plain_value(const Assignment& assignment) {
   const std::vector<double> numbers = numbers_of(assignment);
-  return numbers.empty() ? text_for(assignment, find_target(assignment.key))
-                         : fmt::format("{}", fmt::join(numbers, ", "));
+  return parameter_of(assignment).holds<std::string>() ? text_for(assignment, find_target(assignment.key))
+                                                       : fmt::format("{}", fmt::join(numbers, ", "));
 }
 
 std::vector<double> numbers_of(const Assignment& assignment) {

@@ -29,6 +29,9 @@ std::string key_frame_table_in(std::string_view key);
 /// Whether a valid key is about one component's particles.
 bool is_of_component(const std::string& key);
 
+/// Whether its value is a path.
+bool names_a_file(std::string_view key);
+
 /// How a component writes a key of the table: "generate.mass" is "component.NAME.mass", unless it has no
 /// name.
 std::string key_in_component(std::string_view key, std::string_view name);

@@ -102,8 +102,11 @@ void Parameter::set(SceneConfig& config, std::size_t index, double value) const 
   if (!range.contains(value)) {
     throw std::runtime_error(fmt::format("{} must be {}, not {}", key, allowed(), value));
   }
+  const KeyValue target = field(config);
+  if (const auto* list = std::get_if<std::vector<double>*>(&target))
+    (*list)->resize(std::max((*list)->size(), index + 1));
   std::size_t place = 0;
-  for_each_number(field(config), [&]<class T>(T& number) {
+  for_each_number(target, [&]<class T>(T& number) {
     if (!std::is_same_v<T, double> && value != std::floor(value)) {
       throw std::runtime_error(fmt::format("{} must be a whole number, not {}", key, value));
     }

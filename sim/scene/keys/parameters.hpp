@@ -32,9 +32,10 @@ struct Measure {
 };
 
 /// Where a key's value lives, and so its type.
-using KeyValue = std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*,
-                              bool*, GravityMethod*, EquationOfState*, GasKernel*, Layout*, GasQuantity*,
-                              ColourMap*, ParticleType*, OrbitCentre*, detail::Coloured*, std::string*>;
+using KeyValue =
+    std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*, bool*,
+                 GravityMethod*, EquationOfState*, GasKernel*, Layout*, GasQuantity*, ColourMap*,
+                 ParticleType*, OrbitCentre*, detail::Coloured*, std::string*, std::vector<double>*>;
 
 /// Every value but text is held as numbers here: false is 0, and a choice is its place among the names.
 struct Parameter {
@@ -55,6 +56,9 @@ struct Parameter {
     SceneConfig scratch;
     return std::holds_alternative<T*>(field(scratch));
   }
+
+  /// Whether it takes any number of values.
+  [[nodiscard]] bool is_list() const { return holds<std::vector<double>>(); }
 
   /// Whether it is about one component's particles, and not about the whole simulation.
   [[nodiscard]] bool is_of_component() const;

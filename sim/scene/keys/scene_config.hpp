@@ -45,6 +45,9 @@ struct SceneConfig {
   std::string input_columns;
   std::uint64_t skip_rows = 0;
   double molecular_weight = 0;
+  double temperature = 0;
+  double redshift = 0;
+  bool has_peculiar_velocities = false;
   bool drops_massless_gas = false;
   std::string model;
   ModelRequest request;

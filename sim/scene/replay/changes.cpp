@@ -86,10 +86,11 @@ std::string line_of(const Assignment& assignment) {
   const bool is_bare = key.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-.") == std::string::npos;
   // One key may be another's table, which only quotes allow.
   const std::string name =
-      is_bare && !key.starts_with("gravity.softening") ? assignment.key : in_quotes(assignment.key);
+      is_bare && key.find("softening") == std::string::npos ? assignment.key : in_quotes(assignment.key);
   if (const auto* text = std::get_if<std::string>(&assignment.value)) {
-    return fmt::format("{} = {}\n", name,
-                       in_quotes(key.ends_with(".file") ? std::filesystem::absolute(*text).string() : *text));
+    return fmt::format(
+        "{} = {}\n", name,
+        in_quotes(detail::names_a_file(key) ? std::filesystem::absolute(*text).string() : *text));
   }
   const std::vector<double>& numbers = std::get<0>(assignment.value);
   return numbers.size() == 1 ? fmt::format("{} = {}\n", name, numbers.front())

@@ -29,7 +29,7 @@ std::string identity_lines(const std::vector<Assignment>& assignments, const std
     if (may_change_on_resuming(assignment)) continue;
     const std::string key = detail::lower_case(assignment.key);
     const std::string value = detail::plain_value(assignment);
-    values[key] = key.ends_with(".file") ? std::filesystem::path(value).filename().string() : value;
+    values[key] = detail::names_a_file(key) ? std::filesystem::path(value).filename().string() : value;
   }
   std::string lines;
   for (const auto& [key, value] : values) lines += fmt::format("{}{} = {}\n", prefix, key, value);

@@ -1,0 +1,6 @@
+add_library(starling_measure STATIC
+  catalogue.cpp haloes.cpp kernels.cpp measure.cpp profile.cpp spectrum.cpp spheres.cpp)
+target_link_libraries(starling_measure PUBLIC starling_scene)
+if(STARLING_HAS_CUDA)
+  target_sources(starling_measure PRIVATE gpu_kernels.cu)
+endif()

@@ -1,0 +1,10 @@
+#include "primitives/executor/cuda_executor.cuh"
+#include "sim/measure/kernels_on.hpp"
+
+namespace starling::sim::detail {
+
+std::unique_ptr<MeasureKernels> make_gpu_measure_kernels() {
+  return std::make_unique<MeasureKernelsOn<primitives::CudaExecutor>>();
+}
+
+}  // namespace starling::sim::detail

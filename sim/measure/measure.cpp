@@ -1,0 +1,37 @@
+#include "sim/measure/measure.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/particles/types.hpp"
+
+namespace starling::sim::detail {
+
+std::vector<double> Table::column(std::string_view name) const {
+  const auto place = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
+  std::vector<double> values;
+  values.reserve(rows.size());
+  for (const std::vector<double>& row : rows) values.push_back(row.at(place));
+  return values;
+}
+
+void require_measurable(Measurement kind, const Subject& subject) {
+  const BoxSettings& box = subject.settings.box;
+  const Particles& particles = subject.particles;
+  if (std::reduce(particles.mass.begin(), particles.mass.end()) <= 0)
+    throw std::runtime_error("the particles have no mass to measure");
+  if (kind == Measurement::spectrum && (box.periodic != std::array{true, true, true} ||
+                                        box.size != Vector3d{box.size.x, box.size.x, box.size.x}))
+    throw std::runtime_error("a spectrum needs a periodic cube: set box.size and box.periodic=true");
+  if (kind == Measurement::haloes &&
+      std::ranges::find(particles.type, ParticleType::halo) == particles.type.end())
+    throw std::runtime_error("haloes are made of dark matter, of the type halo, and here is none");
+}
+
+Table measure(Measurement kind, const Subject& subject, const MeasureOptions& options) {
+  if (kind == Measurement::haloes) return find_haloes(subject, options).table;
+  return kind == Measurement::spectrum ? measure_spectrum(subject, options)
+                                       : measure_profile(subject, options);
+}
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "sim/measure/measure.hpp"
+#include "sim/measure/spheres.hpp"
+
+namespace starling::sim::detail {
+namespace {
+
+using Found = SphereSearch::Found;
+
+/// That of the innermost hundredth.
+Vector3d velocity_of_core(std::span<const Found> found, const Particles& particles) {
+  double mass = 0;
+  Vector3d momentum{};
+  for (const Found& one : found.first(
+           std::clamp<std::size_t>(found.size() / 100, std::min<std::size_t>(found.size(), 100), 100'000))) {
+    mass += particles.mass[one.place];
+    momentum += particles.mass[one.place] * particles.velocity[one.place];
+  }
+  return mass > 0 ? 1 / mass * momentum : momentum;
+}
+
+}  // namespace
+
+Table measure_profile(const Subject& subject, const MeasureOptions& options) {
+  require_measurable(Measurement::profile, subject);
+  const Particles& particles = subject.particles;
+  const PeriodicBox box = PeriodicBox::from(subject.settings.box);
+  const SphereSearch search(particles, box);
+  const auto densest = [&] {
+    const std::vector<std::uint32_t> near = search.about_heaviest_cell();
+    return shrink_to_centre(near, box.wrapped(particles.position[near.front()]), particles, box);
+  };
+  const Vector3d centre = options.centre ? box.wrapped(*options.centre) : densest();
+  if (!std::isfinite(dot(centre, centre))) throw std::runtime_error("the centre must be finite");
+  const std::vector<Found> found = search.within(box.shortest_period() / 2, centre);
+  const Vector3d drift = velocity_of_core(found, particles);
+  const double a = subject.scale_factor();
+
+  Table table{.names = {"radius", "density", "count", "outer_radius", "enclosed_mass", "circular_speed",
+                        "radial_speed", "radial_dispersion"},
+              .summary = fmt::format("about ({:.7g}, {:.7g}, {:.7g})", centre.x, centre.y, centre.z)};
+  double inner = 0;
+  double enclosed = 0;
+  for (std::size_t next = 0; next < found.size();) {
+    // Ten shells to a factor of ten, but each with at least 20 particles.
+    const double outer =
+        std::min(std::max(inner * std::pow(10, 0.1), found[std::min(next + 19, found.size() - 1)].distance),
+                 found.back().distance);
+    double mass = 0;
+    double radius = 0;
+    double speed = 0;
+    double squared_speed = 0;
+    const std::size_t first = next;
+    for (; next < found.size() && found[next].distance <= outer; ++next) {
+      const auto [distance, i] = found[next];
+      const Vector3d apart = box.nearest(box.wrapped(particles.position[i]) - centre);
+      const double outward =
+          distance > 0 ? std::sqrt(a) * dot(particles.velocity[i] - drift, apart) / distance : 0;
+      mass += particles.mass[i];
+      radius += particles.mass[i] * distance;
+      speed += particles.mass[i] * outward;
+      squared_speed += particles.mass[i] * outward * outward;
+    }
+    enclosed += mass;
+    if (mass > 0 && outer > inner) {
+      speed /= mass;
+      table.rows.push_back({radius / mass,
+                            mass / (4 * std::numbers::pi / 3 * (std::pow(outer, 3) - std::pow(inner, 3))),
+                            static_cast<double>(next - first), outer, enclosed,
+                            std::sqrt(subject.settings.gravity.constant * enclosed / (a * outer)), speed,
+                            std::sqrt(std::max(0.0, squared_speed / mass - speed * speed))});
+    }
+    inner = outer;
+  }
+  return table;
+}
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,48 @@
+// Spheres in a snapshot: where they are densest, and what lies in them.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/particles/periodic_box.hpp"
+
+namespace starling::sim::detail {
+
+/// The box's on periodic axes, and the particles' on open ones.
+Box<double> bounds_of(std::span<const Vector3d> positions, const PeriodicBox& box);
+
+/// The centre of mass of a sphere that shrinks about its own (Power et al. 2003, MNRAS 338, 14).
+Vector3d shrink_to_centre(std::vector<std::uint32_t> members, Vector3d centre, const Particles& particles,
+                          const PeriodicBox& box);
+
+/// The particles by coarse cells.
+class SphereSearch {
+ public:
+  struct Found {
+    double distance;
+    std::uint32_t place;
+
+    auto operator<=>(const Found&) const = default;
+  };
+
+  SphereSearch(const Particles& particles, const PeriodicBox& box);
+
+  /// Nearest first.
+  [[nodiscard]] std::vector<Found> within(double radius, const Vector3d& centre) const;
+
+  /// Those of the cell with the most mass, and of the cells around it.
+  [[nodiscard]] std::vector<std::uint32_t> about_heaviest_cell() const;
+
+ private:
+  [[nodiscard]] std::array<int, 3> cell_of(const Vector3d& x) const;
+
+  const Particles& particles_;
+  PeriodicBox box_;
+  Box<double> bounds_;
+  int side_;
+  std::vector<std::uint32_t> first_;
+  std::vector<std::uint32_t> places_;
+};
+
+}  // namespace starling::sim::detail

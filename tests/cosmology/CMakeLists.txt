@@ -1,0 +1,3 @@
+starling_test(cosmology_tests
+  SOURCES comoving_files_test.cpp initial_conditions_test.cpp measure_test.cpp
+  LIBRARIES starling_measure)
