@@ -81,14 +81,16 @@ void order_by_halo(Particles& particles, std::vector<std::uint32_t> order) {
 
 }  // namespace
 
-std::array<std::filesystem::path, 3> catalogue_files(const std::filesystem::path& path) {
-  return {path, std::filesystem::path(path).replace_extension(".0.hdf5"),
-          std::filesystem::path(path).replace_extension(".particles.hdf5")};
+std::array<std::filesystem::path, 4> catalogue_files(const std::filesystem::path& path) {
+  const std::filesystem::path snapshot = std::filesystem::path(path).replace_extension(".particles.hdf5");
+  const std::string name = snapshot.filename().string();
+  return {path, snapshot, std::filesystem::path(path).replace_extension(".0.hdf5"),
+          path.parent_path() / ("fof_subhalo_tab_" + name.substr(name.rfind('_') + 1))};
 }
 
 void write_catalogue(const std::filesystem::path& path, const Haloes& haloes, Particles particles,
                      const SnapshotLabels& labels) {
-  const auto [catalogue, link, snapshot] = catalogue_files(path);
+  const auto [catalogue, snapshot, for_yt, for_pynbody] = catalogue_files(path);
   write_whole_file(catalogue, [&](const std::filesystem::path& unfinished) {
     hdf5::Object file = hdf5::Object::create_file(unfinished);
     write_catalogue_header(file.create_group("Header"), haloes, particles.time, labels);
@@ -97,8 +99,10 @@ void write_catalogue(const std::filesystem::path& path, const Haloes& haloes, Pa
     std::ignore = file.create_group("Subhalo");
     file.close();
   });
-  std::filesystem::remove(link);
-  std::filesystem::create_symlink(catalogue.filename(), link);
+  for (const std::filesystem::path& link : {for_yt, for_pynbody}) {
+    std::filesystem::remove(link);
+    std::filesystem::create_symlink(catalogue.filename(), link);
+  }
   order_by_halo(particles, haloes.members);
   write_snapshot(snapshot, particles, labels);
 }

@@ -9,9 +9,9 @@
 
 namespace starling::sim::detail {
 
-/// For NAME.hdf5: that, the link NAME.0.hdf5 that yt looks for, and NAME.particles.hdf5, the snapshot in the
-/// order of the haloes, from which pynbody takes their members.
-std::array<std::filesystem::path, 3> catalogue_files(const std::filesystem::path& path);
+/// For NAME.hdf5: that, the snapshot NAME.particles.hdf5 in the order of the haloes, from which pynbody takes
+/// their members, and links to the catalogue under the names that yt and pynbody look for.
+std::array<std::filesystem::path, 4> catalogue_files(const std::filesystem::path& path);
 
 void write_catalogue(const std::filesystem::path& path, const Haloes& haloes, Particles particles,
                      const SnapshotLabels& labels);

@@ -91,7 +91,8 @@ double sphere_radius(double mass, double density) {
 /// Zero if there is none so dense. `guess` is about as much.
 double spherical_mass(const SphereSearch& search, const Particles& particles, const Vector3d& centre,
                       double density, double guess) {
-  for (double reach = 1.2 * sphere_radius(guess, density); reach > 0; reach *= 1.5) {
+  double reach = 1.2 * sphere_radius(guess, density);
+  while (reach > 0) {
     double mass = 0;
     double dense_mass = 0;
     int count = 0;
@@ -102,6 +103,7 @@ double spherical_mass(const SphereSearch& search, const Particles& particles, co
       if (is_dense) dense_mass = mass;
     }
     if (sphere_radius(mass, density) < reach) return dense_mass;
+    reach *= 1.5;
   }
   return 0;
 }

@@ -20,6 +20,7 @@ struct Clock : Timeline {
   [[nodiscard]] STARLING_INLINE double kick_factor(Interval interval) const { return duration(interval); }
   [[nodiscard]] STARLING_INLINE double heating_factor(Interval interval) const { return duration(interval); }
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): a Timeline knows of no expansion
   [[nodiscard]] STARLING_INLINE double time_after_substep() const {
     return expands_to > 0 ? expands_to : Timeline::time_after_substep();
   }

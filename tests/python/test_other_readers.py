@@ -173,6 +173,6 @@ def test_both_read_a_cosmic_box_and_its_haloes():
     snapshot = pynbody.load("haloes.particles.hdf5")
     assert snapshot.properties["z"] == pytest.approx(1)
     assert np.abs(np.array(snapshot["vel"].in_units("km s^-1"))).max() == pytest.approx(speed)
-    largest = snapshot.halos(filename="haloes.hdf5")[0]
+    largest = snapshot.halos()[0]
     assert len(largest) == haloes["count"][0]
     assert np.array(largest["vel"]).mean(axis=0)[0] * np.sqrt(0.5) == pytest.approx(haloes["vx"][0])

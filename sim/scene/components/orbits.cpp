@@ -51,7 +51,8 @@ double kick_bodies(std::vector<Body>& bodies, const Settings& settings, double s
                              external.passage_rate_squared(body.centre.position, body.centre.velocity)});
     for (const Body& other : bodies) {
       const PhasePoint apart = other.centre - body.centre;
-      const double r = length(apart.position);
+      // A passage that the step does not resolve must not fling the two apart.
+      const double r = std::max(length(apart.position), 8 * step * length(apart.velocity));
       if (r == 0) continue;
       const auto share_of = [&](const Body& one) { return one.share_within ? (*one.share_within)(r) : 1; };
       // Exact if either is a point. Two like spheres that overlap pull each other about half as hard as a
