@@ -36,10 +36,9 @@ class Pipeline final : public Renderer {
     exposures_.clear();
 
     LitPoints lit{};
-    for (const auto& [layer, lit_layer] :
-         {std::pair{Layer::dark_matter, &lit.dark_matter}, {Layer::stars, &lit.stars}}) {
+    for (const Layer layer : {Layer::dark_matter, Layer::stars}) {
       if (plain(layer) == 0) continue;
-      *lit_layer =
+      (layer == Layer::stars ? lit.stars : lit.dark_matter) =
           light_up(index_of(layer), points_of(particles, plain(layer)), size,
                    look_of(layer, survey_.only_dark_matter() || !(settings.stars || settings.gas)), settings);
     }
