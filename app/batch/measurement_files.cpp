@@ -60,7 +60,7 @@ std::filesystem::path snapshot_measured_in(const std::filesystem::path& file) {
   const std::size_t end = stem.find('_');
   if (end == std::string::npos ||
       std::ranges::count(sim::detail::measurement_names, stem.substr(0, end)) == 0 ||
-      (file.extension() != ".csv" && file.extension() != ".svg"))
+      (file.extension() != ".csv" && file.extension() != ".svg") || !is_own_plot(plot_beside(file)))
     return {};
   return file.parent_path() / fmt::format("{}{}.hdf5", sim::snapshot_prefix, stem.substr(end + 1));
 }

@@ -18,7 +18,8 @@ void write_plot(const std::filesystem::path& path, sim::detail::Measurement kind
 /// In a run's folder: spectrum_0003.csv beside snapshot_0003.hdf5.
 std::filesystem::path table_beside(const std::filesystem::path& snapshot, sim::detail::Measurement kind);
 
-/// The snapshot that such a table or plot is of, or nothing for any other file.
+/// The snapshot that such a table or plot is of, or nothing for any other file. A user's own table may have
+/// such a name, but has no plot of Starling's beside it.
 std::filesystem::path snapshot_measured_in(const std::filesystem::path& file);
 
 }  // namespace starling::app

@@ -30,7 +30,9 @@ TEST_F(CosmicRun, WritesAtItsRedshiftsAndResumesToTheSameBytes) {
   EXPECT_TRUE(content_of(scratch / "parts/haloes_0003.csv").starts_with("count,mass,x,y,z"));
   EXPECT_TRUE(mentions(content_of(scratch / "p.svg"), {"<svg", "power"}));
   EXPECT_TRUE(succeeds("run whole/snapshot_0003.hdf5 --until z=0.9 --out on"));
+  scratch.write("whole/profile_0003.csv", "mine");
   ASSERT_TRUE(succeeds(small_box + std::string("--steps 0 --out whole --overwrite")));
+  EXPECT_EQ(content_of(scratch / "whole/profile_0003.csv"), "mine");
   EXPECT_FALSE(exists(scratch / "whole/spectrum_0003.csv"));
 }
 
