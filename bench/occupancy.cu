@@ -1,7 +1,7 @@
 // The solver's heaviest kernels with static shared memory, so that the compiler reports all that they use.
 // occupancy.py reads that report.
 #include "primitives/executor/cuda_executor.cuh"
-#include "sim/gravity/fmm/multipole_method.hpp"
+#include "sim/gravity/multipole_method.hpp"
 #include "sim/sph/hydrodynamics.hpp"
 
 namespace starling::bench {

@@ -8,7 +8,7 @@ target_link_libraries(starling_particles PUBLIC starling_primitives PRIVATE fmt:
 add_library(starling_solver STATIC
   device.cpp memory_needs.cpp simulation.cpp
   exchange/device_block.cpp exchange/exchange.cpp
-  gravity/fmm/cpu_walk.cpp gravity/periodic/far_image_kernel.cpp
+  gravity/fmm/cpu_walk.cpp gravity/far_images/far_image_kernel.cpp
   lanes/dispatch.cpp
   particles/internal_units.cpp particles/particle_set.cpp particles/unpack.cpp
   run/check_input.cpp run/comoving.cpp run/cpu_backend.cpp run/driver.cpp

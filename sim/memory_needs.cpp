@@ -28,10 +28,10 @@ double list_bytes(RunSize size, const Settings& settings) {
   return std::max(21.0, usual * std::pow(1e-3 / settings.gravity.accuracy, 0.35));
 }
 
-/// The kernel of the far images and their partial sums, which stop growing at half a million particles.
+/// The far images' kernel and cells, and their partial sums, which stop growing at 65,000 particles.
 double far_image_bytes(RunSize size) {
   const auto particles = static_cast<double>(size.particles + 1);
-  return (4e6 + std::min(54 * particles, 28e6)) / particles;
+  return (5e6 + std::min(108 * particles, 7.1e6)) / particles;
 }
 
 FeatureSet features_of(RunSize size, const Settings& settings) {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "sim/gravity/fmm/multipole_method.hpp"
+#include "sim/gravity/multipole_method.hpp"
 #include "sim/gravity/pairs/direct_sum.hpp"
 #include "sim/tree/tree.hpp"
 

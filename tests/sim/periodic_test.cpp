@@ -92,6 +92,28 @@ TEST_P(Periodic, TracersFeelTheTextbookEwaldField) {
   }
 }
 
+// The far images see the clump as one multipole, and the tracers lie at the corners of their cells.
+TEST_P(Periodic, ALopsidedClumpAtAFaceHasTheEwaldFieldEverywhere) {
+  Particles particles = cubic_lattice({5, 5, 5}, {.mass = 0});
+  for (Vector3d& position : particles.position) position = 0.24999 * position;
+  const std::size_t tracers = particles.size();
+  for (const Vector3d& offset : scattered(60, {1, 1, 1}).position)
+    add(particles,
+        {.position = Vector3d{0.001, 0.38, 0.38} + product({0.03, 0.01, 0.06}, product(offset, offset))});
+  Settings settings = in_box({1, 1, 1});
+  settings.gravity.accuracy = 1e-6;
+  const Particles found = start(particles, settings).snapshot(WithForces::yes);
+  settings.gravity.method = GravityMethod::direct;
+  const Particles exact = start(particles, settings).snapshot(WithForces::yes);
+  // In units of G M / L², the cells' series end at 6 / 18^5, and single precision adds as much.
+  for (std::size_t i = 0; i < tracers; ++i) {
+    EXPECT_LT(length(found.acceleration[i] - exact.acceleration[i]),
+              6e-6 * std::max(60.0, length(exact.acceleration[i])))
+        << i;
+    EXPECT_NEAR(found.potential[i], exact.potential[i], 6e-6 * 60) << i;
+  }
+}
+
 TEST_P(Periodic, TheTreeMeetsTheAccuracyAskedFor) {
   const Vector3d cube{10, 10, 10};
   const Vector3d brick{3, 1, 1.7};

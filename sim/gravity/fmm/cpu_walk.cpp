@@ -72,7 +72,7 @@ void descend(const FmmArrays& gravity, Index index, const std::vector<SourceNode
   gravity_loops().m2l(gravity, index, as_list(lists.accepted), local);
   if (node.is_leaf()) {
     gravity_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.m2p), local,
-                                mac.allowed_error());
+                                mac.allowed_p2l_error(gravity));
     return;
   }
   const Range children = node.children.range();

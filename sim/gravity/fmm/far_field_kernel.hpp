@@ -160,7 +160,8 @@ struct FarFieldKernel {
 
     locals.add_up(context, index == 0 ? nullptr : &far.local[index], shared.local);
     if (target.node().is_leaf())
-      return store_leaf(context, index, {remaining.head(), m2p.head(), target.allowed_error()}, shared.local);
+      return store_leaf(context, index, {remaining.head(), m2p.head(), target.allowed_p2l_error(gravity)},
+                        shared.local);
     hand_down(context, index, {remaining.head(), lineage}, shared.local);
   }
 

@@ -64,6 +64,7 @@ class Mac {
     // to the source's own force. It supplies the accelerations for a second pass.
     const auto [weakest, share] = gravity.target_mac[index];
     allowed_error_ = weakest < infinity ? gravity.tolerance.per_source * weakest : 0;
+    if (node_.is_leaf()) allowed_error_ *= gravity.tolerance.slack(weakest);
     harmless_error_ = weakest < infinity ? gravity.tolerance.harmless : 0;
     share_ = share;
   }
@@ -82,7 +83,9 @@ class Mac {
     return is_sparse ? 0.3F : gravity.particles.gate->is_rebuilding ? 1 : 0.45F;
   }
 
-  [[nodiscard]] STARLING_INLINE float allowed_error() const { return allowed_error_; }
+  [[nodiscard]] STARLING_INLINE float allowed_p2l_error(const FmmArrays& gravity) const {
+    return allowed_error_ * gravity.tolerance.slack(gravity.target_mac[index_].weakest);
+  }
 
   /// The target node. It is shifted by minus the periodic image's offset, so that sources need no shift.
   [[nodiscard]] STARLING_INLINE const Node& node() const { return node_; }

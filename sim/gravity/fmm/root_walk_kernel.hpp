@@ -52,7 +52,7 @@ struct RootWalkKernel {
     const bool may_lag = gravity.tree.is_sparse();
     Mac target(gravity, leaf, may_lag);
     target.descend_from(Lineage::above(gravity, leaf));
-    if (thread == 0) far.lists[leaf].of_leaf.allowed_error = target.allowed_error();
+    if (thread == 0) far.lists[leaf].of_leaf.allowed_error = target.allowed_p2l_error(gravity);
     ListWriter list(shared.pending[warp % 2]);
     Local<float> local{};
 

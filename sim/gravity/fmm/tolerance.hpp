@@ -16,6 +16,14 @@ struct Tolerance {
   float least_acceleration;  ///< A floor on the target's acceleration in the MAC.
   float softened_weight;     ///< Errors within the softening count this many times.
   float close_share;
+  float
+      smooth_below;  ///< Cosmic matter with a weaker acceleration is still near its lattice. Otherwise zero.
+
+  /// About such a leaf the sources lie evenly, and most of their errors cancel. M2L may then err by this much
+  /// more, and P2L by its square.
+  [[nodiscard]] STARLING_INLINE float slack(float acceleration) const {
+    return acceleration < smooth_below ? minimum(quotient(smooth_below, acceleration), 3.0F) : 1;
+  }
 
   /// Offsets in a leaf are rounded to 6e-8 of its radius. Pairs closer than this need the positions
   /// themselves. So do the very closest, whose r^-3 would overflow.
@@ -50,19 +58,25 @@ struct Tolerance {
     per_source *= std::pow(minimum(accuracy / 2e-4, 1.0), 0.23);
 
     double least = 0;
+    double smooth_below = 0;
     if (!box.is_open() && particles > 0) {
       // The cells of a uniform medium are alike, so their errors add up while their forces cancel.
       // Cosmic matter is displaced in long waves, whose forces do not cancel.
-      if (!is_cosmic) per_source /= 5;
+      per_source = is_cosmic ? 1.4 * per_source : per_source / 5;
       // On a lattice or glass the acceleration is near zero everywhere, so the MAC needs a floor. The second
       // term keeps the error asked for above the rounding error of the whole box's force.
       const double whole_pull = total_mass / std::pow(box.volume(), 2.0 / 3);
       least = whole_pull * maximum((is_cosmic ? 0.3 : 0.02) / std::cbrt(particles), 2e-6 / accuracy);
+      if (is_cosmic) smooth_below = 12 * whole_pull / std::cbrt(particles);
     }
     // Those errors fall off slowly with distance, so at a finer accuracy far more of them add up.
     const double softened_weight = std::clamp(std::sqrt(1e-3 / accuracy), 1.0, 3.0);
-    return {static_cast<float>(per_source), static_cast<float>(0.015 * per_source), static_cast<float>(least),
-            static_cast<float>(softened_weight), static_cast<float>(minimum(5e-7 / accuracy, 1e-2))};
+    return {static_cast<float>(per_source),
+            static_cast<float>(0.015 * per_source),
+            static_cast<float>(least),
+            static_cast<float>(softened_weight),
+            static_cast<float>(minimum(5e-7 / accuracy, 1e-2)),
+            static_cast<float>(smooth_below)};
   }
 };
 

@@ -1,6 +1,6 @@
 // 1 / r is 2 / sqrt(pi) times the integral of exp(-t² r²) over all t > 0, and a lattice of Gaussians is a
 // product of one sum for each axis. So the kernel is a short sum of products, and needs no sum in 3D.
-#include "sim/gravity/periodic/far_image_kernel.hpp"
+#include "sim/gravity/far_images/far_image_kernel.hpp"
 
 #include <array>
 #include <cmath>

@@ -8,11 +8,11 @@
 #include <optional>
 #include <stdexcept>
 
+#include "sim/gravity/far_images/far_images.hpp"
 #include "sim/gravity/fmm/close_field_kernel.hpp"
 #include "sim/gravity/fmm/cpu_walk.hpp"
 #include "sim/gravity/fmm/moments.hpp"
 #include "sim/gravity/fmm/root_walk_kernel.hpp"
-#include "sim/gravity/periodic/far_images.hpp"
 #include "sim/tree/active_sets.hpp"
 #include "sim/tree/capacities.hpp"
 #include "sim/tree/upsweep.hpp"
@@ -70,9 +70,10 @@ class MultipoleMethod {
         .writes({"gravity"});
     if (!far_images_) return;
     list.add("far images' series", &StageTimes::far_field,
-             [this](const ParticleArrays& p) { far_images_->find_series(p, env_.executor()); })
+             [this](const ParticleArrays& p) { far_images_->find_series(arrays_for(p), env_); })
         .runs(Runs::when_rebuilding)
-        .reads({"position", "mass"});
+        .reads({"position", "mass", "geometry", "multipoles"})
+        .borrows("tiles of the box", far_images_->rooms(tree_));
     list.add("far images", &StageTimes::far_field,
              [this](const ParticleArrays& p) {
                far_images_->add_gravity(p, active_.particles(), env_.executor());
