@@ -1,9 +1,9 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-foreach(name picture_bench read_bench step_bench whole_runs)
+foreach(name measure_bench picture_bench read_bench step_bench whole_runs)
   add_executable(${name} ${name}.cpp)
-  target_link_libraries(${name} PRIVATE starling_render starling_scene CLI11::CLI11 fmt::fmt)
+  target_link_libraries(${name} PRIVATE starling_measure starling_render starling_scene CLI11::CLI11 fmt::fmt)
 endforeach()
 target_compile_definitions(whole_runs PRIVATE STARLING_BENCH_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 

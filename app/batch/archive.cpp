@@ -15,7 +15,8 @@ namespace {
 /// Not on the thread that writes: a device that is recording a step must be left alone.
 void measure_beside(const std::filesystem::path& snapshot, const sim::Simulation& simulation,
                     const sim::Scene& scene) {
-  const std::vector kinds = sim::detail::measurements_named(sim::detail::knobs_in(scene.output.measure));
+  const std::vector kinds =
+      sim::detail::measurements_named(sim::detail::split_at_commas(scene.output.measure));
   if (kinds.empty()) return;
   const sim::Particles particles = simulation.snapshot();
   for (const sim::detail::Measurement kind : kinds) {

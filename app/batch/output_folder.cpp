@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <fstream>
+#include <map>
 #include <sstream>
 #include <stdexcept>
 
@@ -138,11 +139,11 @@ void OutputFolder::go_back_to(std::uint64_t snapshots) {
     remove_unfinished_files();
     std::uint64_t end = snapshots;
     while (fs::exists(snapshot(end))) ++end;
+    std::map<fs::path, std::vector<fs::path>> measurements;
+    for (const fs::path& file : files_of_run()) measurements[snapshot_measured_in(file)].push_back(file);
     while (end > snapshots) {
       const fs::path later = snapshot(--end);
-      for (const fs::path& file : files_of_run()) {
-        if (snapshot_measured_in(file) == later) fs::remove(file);
-      }
+      for (const fs::path& file : measurements[later]) fs::remove(file);
       fs::remove(later);
     }
   });

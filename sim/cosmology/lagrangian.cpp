@@ -18,7 +18,7 @@ Mesh second_order_source(const Mesh& delta) {
       pair.at(wave) = delta.at(wave) / static_cast<float>(shapes[0]) *
                       Mesh::Value(static_cast<float>(shapes[field]), static_cast<float>(shapes[field + 1]));
     });
-    pair.to_cells();
+    pair.to_cells(delta.side());
 #pragma omp parallel for schedule(static)
     for (std::size_t cell = 0; cell < pair.size(); ++cell) {
       const Mesh::Value value = pair[cell];
@@ -26,7 +26,7 @@ Mesh second_order_source(const Mesh& delta) {
           weights[field] * value.real() * value.real() + weights[field + 1] * value.imag() * value.imag();
     }
   }
-  product.to_waves();
+  product.to_waves(delta.side());
   Mesh source(delta.side());
   for_each_wave(delta.side(), [&](const Mesh::Wave& wave) {
     source.at(wave) = product.at(wave) / static_cast<float>(product.size());

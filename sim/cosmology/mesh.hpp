@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <climits>
 #include <complex>
 #include <cstddef>
 #include <memory>
@@ -30,11 +31,13 @@ class Mesh {
   }
 
   /// Sums of value exp(-i k x), and of value exp(i k x). Neither divides by the size.
-  void to_waves() { transform(false); }
-  void to_cells() { transform(true); }
+  /// It saves lines to say that only the waves of a coarser mesh are `wanted`, or have been `filled` in.
+  void to_waves(int wanted = INT_MAX);
+  void to_cells(int filled = INT_MAX);
 
  private:
-  void transform(bool is_inverse);
+  /// The lines along one axis. On the axes before it, only those within the `inner` side.
+  void transform(int axis, bool is_inverse, int inner);
 
   struct Free {
     void operator()(Value* values) const;

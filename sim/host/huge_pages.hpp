@@ -9,14 +9,16 @@
 
 namespace starling::sim {
 
-/// Only advice: where the system has no huge pages, this is a plain `reserve`.
+/// Only advice, which a system with no huge pages ignores.
+inline void ask_for_huge_pages(void* start, std::size_t bytes) {
+  constexpr std::size_t page = std::size_t{2} << 20U;
+  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_HUGEPAGE);
+}
+
 template <class T>
 void reserve_huge_pages(std::vector<T>& values, std::size_t count) {
-  constexpr std::size_t page = std::size_t{2} << 20U;
   values.reserve(count);
-  void* start = values.data();
-  std::size_t bytes = count * sizeof(T);
-  if (std::align(page, page, start, bytes) != nullptr) madvise(start, bytes / page * page, MADV_HUGEPAGE);
+  ask_for_huge_pages(values.data(), count * sizeof(T));
 }
 
 }  // namespace starling::sim

@@ -16,6 +16,9 @@ struct Friends {
   const Place* first;        ///< Its first point. One more entry ends the last.
   Place* parent;
   Place cells;
+  const Place* index;  ///< Of the first cell from each multiple of 2^index_shift on.
+  unsigned index_shift;
+  Place last_entry;
 
   [[nodiscard]] STARLING_INLINE Vector<int> cell_of(const Vector3d& x) const {
     const auto along = [](double apart, double per_length, int count) STARLING_INLINE_LAMBDA {
@@ -41,11 +44,23 @@ struct Friends {
     return cell;
   }
 
+  /// The first cell with at least this key, which is known to lie from `cell` to `end`.
+  [[nodiscard]] STARLING_INLINE Place first_from(std::uint64_t least, Place cell, Place end) const {
+    while (cell < end) {
+      const Place middle = (cell + end) / 2;
+      key[middle] < least ? cell = middle + 1 : end = middle;
+    }
+    return cell;
+  }
+
   /// With those up to `reach` cells away. A pass at 1 joins most of a dense core, and so spares that at 2
   /// from trying all the pairs of cells that have no friends.
   STARLING_INLINE void link_to_neighbours(Place cell, int reach) const {
+    Place root = root_of(cell);
     for_each_near(cell_of(position[first[cell]]), reach, true, [&](Place other) STARLING_INLINE_LAMBDA {
-      if (root_of(cell) != root_of(other) && have_friends(cell, other)) join(cell, other);
+      if (primitives::detail::load_relaxed(parent + other) == root) return;
+      root = root_of(root);
+      if (root != root_of(other) && have_friends(cell, other)) join(root, other);
     });
   }
 
@@ -92,9 +107,12 @@ struct Friends {
   STARLING_INLINE void for_each_near(const Vector<int>& at, int reach, bool only_half,
                                      const Visit& visit) const {
     const Vector<int> n = grid.cells;
+    const auto wrap = [](int cell, int count) STARLING_INLINE_LAMBDA {
+      return cell < 0 ? cell + count : cell < count ? cell : cell - count;
+    };
     for (int dx = only_half ? 0 : -reach; dx <= reach; ++dx) {
       for (int dy = only_half && dx == 0 ? 0 : -reach; dy <= reach; ++dy) {
-        const std::uint64_t row = key_of({(at.x + dx + n.x) % n.x, (at.y + dy + n.y) % n.y, 0});
+        const std::uint64_t row = key_of({wrap(at.x + dx, n.x), wrap(at.y + dy, n.y), 0});
         const int low = at.z + (only_half && dx == 0 && dy == 0 ? 1 : -reach);
         const int high = at.z + reach;
         for_each_between(row + maximum(low, 0), row + minimum(high, n.z - 1), visit);
@@ -106,11 +124,8 @@ struct Friends {
 
   template <class Visit>
   STARLING_INLINE void for_each_between(std::uint64_t least, std::uint64_t most, const Visit& visit) const {
-    Place cell = 0;
-    for (Place end = cells; cell < end;) {
-      const Place middle = (cell + end) / 2;
-      key[middle] < least ? cell = middle + 1 : end = middle;
-    }
+    const std::uint64_t entry = least >> index_shift;
+    Place cell = first_from(least, index[entry], entry == last_entry ? cells : index[entry + 1]);
     for (; cell < cells && key[cell] <= most; ++cell) visit(cell);
   }
 };

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 #include "sim/measure/kernels.hpp"
 #include "sim/measure/measure.hpp"
@@ -14,69 +16,31 @@
 namespace starling::sim::detail {
 namespace {
 
-LinkGrid grid_for(const Box<double>& bounds, const PeriodicBox& box, double link) {
-  LinkGrid grid{box, bounds.low, {}, {}, link};
-  const double widest = link / std::numbers::sqrt3 * (1 - 1e-9);
-  const auto lay = [&](double Vector3d::* axis) {
-    const double period = box.period.*axis;
-    const double cells = std::ceil((bounds.high.*axis - bounds.low.*axis) / widest) + (period > 0 ? 0 : 7);
-    if (!(cells >= 7 && cells <= 0x1p21))
-      throw std::runtime_error(
-          fmt::format("a linking length of {:g} must be from a millionth to a quarter of the box", link));
-    grid.cells_per_length.*axis = period > 0 ? cells / period : 1 / widest;
-    return static_cast<int>(cells);
-  };
-  grid.cells = {lay(&Vector3d::x), lay(&Vector3d::y), lay(&Vector3d::z)};
-  return grid;
-}
-
-/// The group of each particle, named by a number below `linked`.
-std::vector<std::uint32_t> groups_of(const Subject& subject, const LinkGrid& grid, std::size_t linked) {
-  const Particles& particles = subject.particles;
-  const std::unique_ptr<MeasureKernels> kernels = make_measure_kernels(subject.device);
-  if (linked == particles.size()) return kernels->find_friends(particles.position, linked, grid);
-  std::vector<std::size_t> places(particles.size());
-  std::vector<Vector3d> positions(particles.size());
-  std::array<std::size_t, 2> next{0, linked};
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    places[i] = next[particles.type[i] == ParticleType::halo ? 0 : 1]++;
-    positions[places[i]] = particles.position[i];
-  }
-  const std::vector<std::uint32_t> found = kernels->find_friends(positions, linked, grid);
-  std::vector<std::uint32_t> groups(particles.size());
-  std::ranges::transform(places, groups.begin(), [&](std::size_t place) { return found[place]; });
-  return groups;
-}
-
-Haloes list_members(const std::vector<std::uint32_t>& groups, const Particles& particles,
-                    std::uint64_t least_members) {
-  std::vector<std::uint32_t> slot(
-      groups.size());  // first each group's count, and then its place among the kept
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    if (particles.type[i] == ParticleType::halo) ++slot[groups[i]];
-  }
-  struct Kept {
-    std::uint32_t count;
+/// By falling count of dark members, and then by least ID.
+Haloes in_order(const Groups& groups, const Particles& particles, std::size_t most) {
+  struct Ranked {
+    std::span<const std::uint32_t> members;
+    std::size_t dark = 0;
     std::uint64_t least_id = UINT64_MAX;
-    std::vector<std::uint32_t> members = {};
   };
-  std::vector<Kept> kept;
-  for (std::uint32_t& count : slot) {
-    const bool is_kept = count > 0 && count >= least_members;
-    if (is_kept) kept.push_back({count});
-    count = is_kept ? static_cast<std::uint32_t>(kept.size() - 1) : no_group;
+  std::vector<Ranked> ranked;
+  for (std::size_t first = 0; const std::uint32_t size : groups.sizes)
+    ranked.push_back({std::span(groups.members).subspan(std::exchange(first, first + size), size)});
+#pragma omp parallel for schedule(dynamic, 64)
+  for (Ranked& halo : ranked) {
+    for (const std::uint32_t i : halo.members) {
+      if (particles.type[i] != ParticleType::halo) continue;
+      ++halo.dark;
+      halo.least_id = std::min(halo.least_id, particles.id[i]);
+    }
   }
-  for (std::uint32_t i = 0; i < groups.size(); ++i) {
-    if (groups[i] == no_group || slot[groups[i]] == no_group) continue;
-    Kept& halo = kept[slot[groups[i]]];
-    halo.members.push_back(i);
-    if (particles.type[i] == ParticleType::halo) halo.least_id = std::min(halo.least_id, particles.id[i]);
-  }
-  std::ranges::stable_sort(kept, [](const Kept& a, const Kept& b) {
-    return std::pair(b.count, a.least_id) < std::pair(a.count, b.least_id);
+  std::ranges::sort(ranked, [](const Ranked& a, const Ranked& b) {
+    return std::tuple(b.dark, a.least_id, a.members[0]) < std::tuple(a.dark, b.least_id, b.members[0]);
   });
+  ranked.resize(std::min(ranked.size(), most));
   Haloes haloes{.table = {}, .members = {}, .first = {0}};
-  for (const Kept& halo : kept) {
+  haloes.members.reserve(groups.members.size());
+  for (const Ranked& halo : ranked) {
     haloes.members.insert(haloes.members.end(), halo.members.begin(), halo.members.end());
     haloes.first.push_back(haloes.members.size());
   }
@@ -88,24 +52,37 @@ double sphere_radius(double mass, double density) {
 }
 
 /// The mass within the first radius, from the tenth particle on, at which the mean density falls to this.
-/// Zero if there is none so dense. `guess` is about as much.
-double spherical_mass(const SphereSearch& search, const Particles& particles, const Vector3d& centre,
-                      double density, double guess) {
-  double reach = 1.2 * sphere_radius(guess, density);
-  while (reach > 0) {
-    double mass = 0;
-    double dense_mass = 0;
-    int count = 0;
-    for (const auto [distance, i] : search.within(reach, centre)) {
-      mass += particles.mass[i];
-      const bool is_dense = distance <= sphere_radius(mass, density);
-      if (++count > 10 && !is_dense) return dense_mass;
-      if (is_dense) dense_mass = mass;
-    }
-    if (sphere_radius(mass, density) < reach) return dense_mass;
-    reach *= 1.5;
+/// Zero if there is none so dense, and nothing if that may lie beyond `reach`.
+std::optional<double> spherical_mass(std::span<const SphereSearch::Found> found, double reach,
+                                     const Particles& particles, double density) {
+  const double per_cubed_radius = 4 * std::numbers::pi / 3 * density;
+  double mass = 0;
+  double dense_mass = 0;
+  int count = 0;
+  for (const auto [distance, i] : found) {
+    mass += particles.mass[i];
+    const bool is_dense = per_cubed_radius * distance * distance * distance <= mass;
+    if (++count > 10 && !is_dense) return dense_mass;
+    if (is_dense) dense_mass = mass;
   }
-  return 0;
+  return sphere_radius(mass, density) < reach ? std::optional(dense_mass) : std::nullopt;
+}
+
+/// Adds a mass and a radius for each density. `guess` is about the mass.
+void add_spheres(std::vector<double>& row, const SphereSearch& search, const Particles& particles,
+                 const Vector3d& centre, const std::array<double, 2>& densities, double guess) {
+  double reach = 0;
+  std::vector<SphereSearch::Found> found;
+  for (const double density : densities) {
+    std::optional<double> mass = spherical_mass(found, reach, particles, density);
+    if (density <= 0 || guess <= 0) mass = density > 0 ? 0 : NAN;
+    while (!mass) {
+      reach = std::max(1.5 * reach, 1.1 * sphere_radius(guess, density));
+      found = search.within(reach, centre);
+      mass = spherical_mass(found, reach, particles, density);
+    }
+    row.insert(row.end(), {*mass, sphere_radius(*mass, density)});
+  }
 }
 
 /// Fills the table. `mean` and `critical` are densities; zero where there is none.
@@ -151,10 +128,7 @@ void describe(Haloes& haloes, const Subject& subject, double mean, double critic
            centre.x,
            centre.y,
            centre.z};
-    for (const double density : {200 * mean, 200 * critical}) {
-      const double inside = density > 0 ? spherical_mass(search, particles, centre, density, total) : NAN;
-      row.insert(row.end(), {inside, sphere_radius(inside, density)});
-    }
+    add_spheres(row, search, particles, centre, {200 * mean, 200 * critical}, total);
   }
 }
 
@@ -163,8 +137,7 @@ void describe(Haloes& haloes, const Subject& subject, double mean, double critic
 Haloes find_haloes(const Subject& subject, const MeasureOptions& options) {
   require_measurable(Measurement::haloes, subject);
   const Particles& particles = subject.particles;
-  PerType<double> masses{};
-  for (std::size_t i = 0; i < particles.size(); ++i) masses[index_of(particles.type[i])] += particles.mass[i];
+  const PerType<double> masses = mass_by_type(particles);
   const double mass = std::reduce(masses.begin(), masses.end());
   const auto linked = static_cast<std::size_t>(std::ranges::count(particles.type, ParticleType::halo));
   const PeriodicBox box = PeriodicBox::from(subject.settings.box);
@@ -175,8 +148,10 @@ Haloes find_haloes(const Subject& subject, const MeasureOptions& options) {
   const double dark = mass - masses[index_of(ParticleType::gas)] - masses[index_of(ParticleType::star)];
   const double share = subject.is_comoving ? masses[index_of(ParticleType::halo)] / dark : 1;
   const double link = options.linking_length * std::cbrt(share * x * y * z / static_cast<double>(linked));
-  Haloes haloes =
-      list_members(groups_of(subject, grid_for(bounds, box, link), linked), particles, options.least_members);
+  const LinkGrid grid = LinkGrid::over(bounds, box, link);
+  Haloes haloes = in_order(make_measure_kernels(subject.device, particles.position)
+                               ->find_groups(particles.type, grid, options.least_members),
+                           particles, options.most_haloes);
 
   const double mean = box.volume() > 0 ? mass / box.volume() : 0;
   const CosmologySettings& cosmology = subject.settings.cosmology;

@@ -1,6 +1,8 @@
-// The parts of measurements that run on the GPU or the CPU. Each takes the host's arrays, and waits.
+// The parts of measurements that run on the GPU or the CPU. They keep a copy of the positions, take the
+// host's other arrays, and wait.
 #pragma once
 
+#include <complex>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -8,6 +10,7 @@
 
 #include "sim/device.hpp"
 #include "sim/particles/periodic_box.hpp"
+#include "sim/particles/types.hpp"
 
 namespace starling::sim::detail {
 
@@ -20,31 +23,34 @@ struct LinkGrid {
   Vector3d cells_per_length;
   Vector<int> cells;
   double link;
+
+  static LinkGrid over(const Box<double>& bounds, const PeriodicBox& box, double link);
+};
+
+struct Groups {
+  std::vector<std::uint32_t> members;  ///< One group's places after another's, each group's rising.
+  std::vector<std::uint32_t> sizes;
 };
 
 class MeasureKernels {
  public:
-  /// The whole mass on a mesh.
-  static constexpr double mesh_mass = 0x1p62;
-
   MeasureKernels() = default;
   MeasureKernels(const MeasureKernels&) = delete;
   MeasureKernels& operator=(const MeasureKernels&) = delete;
   virtual ~MeasureKernels() = default;
 
-  /// Spreads the masses by the cubic spline, in integers, whose sums do not depend on the order. Gives two
-  /// meshes: the second's points lie half a cell before the first's on every axis.
-  virtual std::vector<std::uint64_t> deposit(std::span<const Vector3d> positions,
-                                             std::span<const double> masses, double total_mass,
-                                             const PeriodicBox& box, int side) = 0;
+  /// Spreads the masses by the cubic spline, and stores the density contrast over the number of cells. The
+  /// imaginary parts are those of a second mesh, which lies half a cell before the first on every axis.
+  virtual void deposit(std::span<const double> masses, double total_mass, const PeriodicBox& box, int side,
+                       std::complex<float>* contrast) = 0;
 
-  /// For each of the first `linked` points, the least place of any that a chain of friends joins it to. Each
-  /// of the others gets that of the nearest such point within a link, or `no_group`.
-  virtual std::vector<std::uint32_t> find_friends(std::span<const Vector3d> positions, std::size_t linked,
-                                                  const LinkGrid& grid) = 0;
+  /// Chains of friends among the dark matter, with at least `least_members`. Any other particle joins the
+  /// nearest dark one within a link.
+  virtual Groups find_groups(std::span<const ParticleType> types, const LinkGrid& grid,
+                             std::uint64_t least_members) = 0;
 };
 
-std::unique_ptr<MeasureKernels> make_measure_kernels(Device device);
-std::unique_ptr<MeasureKernels> make_gpu_measure_kernels();
+std::unique_ptr<MeasureKernels> make_measure_kernels(Device device, std::span<const Vector3d> positions);
+std::unique_ptr<MeasureKernels> make_gpu_measure_kernels(std::span<const Vector3d> positions);
 
 }  // namespace starling::sim::detail

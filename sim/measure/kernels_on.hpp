@@ -1,11 +1,12 @@
 // The measurements' kernels, written once for every executor.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 
 #include "primitives/compact/reduce_by_key.hpp"
+#include "primitives/compact/select.hpp"
 #include "primitives/memory/buffer.hpp"
-#include "primitives/scan/scan.hpp"
 #include "primitives/sort/sort.hpp"
 #include "sim/measure/friends.hpp"
 
@@ -28,6 +29,22 @@ struct SplineWeights {
   }
 };
 
+struct IsMember {
+  const std::uint32_t* group;
+  std::uint32_t count;
+
+  STARLING_INLINE bool operator()(std::uint32_t place) const {
+    return place < count && group[place] != no_group;
+  }
+};
+
+struct GroupOfMember {
+  const std::uint32_t* group;
+  const std::uint32_t* places;
+
+  STARLING_INLINE std::uint32_t operator[](std::uint64_t member) const { return group[places[member]]; }
+};
+
 template <class Executor>
 class MeasureKernelsOn final : public MeasureKernels {
   template <class T>
@@ -35,16 +52,19 @@ class MeasureKernelsOn final : public MeasureKernels {
   using Place = Friends::Place;
 
  public:
-  std::vector<std::uint64_t> deposit(std::span<const Vector3d> positions, std::span<const double> masses,
-                                     double total_mass, const PeriodicBox& box, int side) override {
-    const Buffer<Vector3d> position(executor_, positions);
+  explicit MeasureKernelsOn(std::span<const Vector3d> positions) : position_(executor_, positions) {}
+
+  /// The sums are of integers, and so do not depend on the order.
+  void deposit(std::span<const double> masses, double total_mass, const PeriodicBox& box, int side,
+               std::complex<float>* contrast) override {
+    constexpr double mesh_mass = 0x1p62;
     const Buffer<double> mass(executor_, masses);
     const std::size_t size = static_cast<std::size_t>(side) * side * side;
     const Buffer<std::uint64_t> meshes(executor_, 2 * size);
     meshes.clear();
     executor_.for_each(
-        static_cast<Place>(2 * positions.size()),
-        [=, x = position.data(), m = mass.data(), sums = meshes.data()] STARLING_DEVICE(Place item) {
+        static_cast<Place>(2 * position_.size()),
+        [=, x = position_.data(), m = mass.data(), sums = meshes.data()] STARLING_DEVICE(Place item) {
           const Vector3d at = box.wrapped(x[item / 2]);
           const double shift = 0.5 * (item % 2);
           const SplineWeights a(at.x / box.period.x * side + shift, side);
@@ -62,70 +82,118 @@ class MeasureKernelsOn final : public MeasureKernels {
             }
           }
         });
-    return meshes.download();
+    const Buffer<float> parts(executor_, 2 * size);
+    executor_.for_each(
+        static_cast<Place>(size), [=, sums = meshes.data(), out = parts.data()] STARLING_DEVICE(Place cell) {
+          for (std::size_t mesh = 0; mesh < 2; ++mesh)
+            out[2 * std::size_t{cell} + mesh] = static_cast<float>(
+                static_cast<double>(sums[mesh * size + cell]) / mesh_mass - 1 / static_cast<double>(size));
+        });
+    executor_.download(contrast, parts.data(), parts.bytes());
   }
 
-  std::vector<std::uint32_t> find_friends(std::span<const Vector3d> positions, std::size_t linked,
-                                          const LinkGrid& grid) override {
-    const auto count = static_cast<Place>(linked);
-    const Buffer<Vector3d> given(executor_, positions);
+  Groups find_groups(std::span<const ParticleType> types, const LinkGrid& grid,
+                     std::uint64_t least_members) override {
+    const Buffer<Place> group(executor_, types.size());
+    label_groups(types, grid, least_members, group.data());
+    return list_members(group);
+  }
+
+  /// Each particle gets its group's root cell, or `no_group`.
+  void label_groups(std::span<const ParticleType> types, const LinkGrid& grid, std::uint64_t least_members,
+                    Place* group_of) {
+    const auto count = static_cast<Place>(types.size());
+    const Buffer<ParticleType> type(executor_, types);
     const Buffer<std::uint64_t> key(executor_, count);
     const Buffer<std::uint64_t> sorted_key(executor_, count);
     const Buffer<Place> order(executor_, count);
     const Buffer<Vector3d> sorted(executor_, count);
     const Buffer<Place> first(executor_, count + 1);
-    const Buffer<Place> parent(executor_, count + 1);
-    const Buffer<Place> least(executor_, count);
-    const Buffer<Place> group(executor_, positions.size());
-    const Buffer<Place> occupied(executor_, 1);
-    Friends friends{grid, sorted.data(), key.data(), first.data(), parent.data(), 0};
-    const Vector3d* x = given.data();
+    const Buffer<Place> parent(executor_, count);
+    Friends friends{grid, sorted.data(), key.data(), first.data(), parent.data(), 0, nullptr, 0, 0};
+    const Vector3d* x = position_.data();
     const Place* from = order.data();
-    Place* label = least.data();
-    Place* group_of = group.data();
 
-    executor_.for_each(count, [=, out = key.data()] STARLING_DEVICE(Place i) {
-      out[i] = friends.key_of(friends.cell_of(grid.box.wrapped(x[i])));
+    // What is not dark goes last, as if in one more cell.
+    const std::uint64_t beyond = friends.key_of({grid.cells.x, 0, 0});
+    executor_.for_each(count, [=, out = key.data(), kind = type.data()] STARLING_DEVICE(Place i) {
+      out[i] =
+          kind[i] == ParticleType::halo ? friends.key_of(friends.cell_of(grid.box.wrapped(x[i]))) : beyond;
     });
-    primitives::SortOrder bits;
-    bits.end_bit = static_cast<unsigned>(std::bit_width(friends.key_of({grid.cells.x, 0, 0})));
+    const auto bits = static_cast<unsigned>(std::bit_width(beyond));
     primitives::sort_pairs(key.data(), primitives::counting(Place{0}), count, sorted_key.data(), order.data(),
-                           env_, bits);
+                           env_, primitives::SortOrder{0, bits});
     executor_.for_each(
         count, [=, out = sorted.data()] STARLING_DEVICE(Place i) { out[i] = grid.box.wrapped(x[from[i]]); });
-    parent.clear();
-    primitives::run_length_encode(sorted_key.data(), count, key.data(), parent.data(),
-                                  primitives::StoredCount<Place>{occupied.data(), count}, env_);
-    friends.cells = occupied.download().front();
-    primitives::exclusive_scan(parent.data(), friends.cells + 1, first.data(), Place{0}, primitives::Sum{},
-                               env_);
+    const auto dark = static_cast<Place>(std::ranges::count(types, ParticleType::halo));
+    primitives::reduce_by_key(sorted_key.data(), primitives::counting(Place{0}), dark, key.data(),
+                              first.data(), primitives::stored(number_.data(), count), primitives::Min{},
+                              env_);
+    friends.cells = number_.download().front();
 
-    executor_.for_each(friends.cells, [=] STARLING_DEVICE(Place cell) {
+    // The sorted keys are now spent, and their memory holds the index and the groups' sizes.
+    auto* const index = reinterpret_cast<Place*>(sorted_key.data());
+    Place* const size = index + count;
+    friends.index = index;
+    friends.index_shift = bits - std::min<unsigned>(bits, std::bit_width(friends.cells) - 1);
+    friends.last_entry = static_cast<Place>(beyond >> friends.index_shift);
+    executor_.for_each(friends.cells, [=, end = first.data() + friends.cells] STARLING_DEVICE(Place cell) {
+      if (cell == 0) *end = dark;
       friends.parent[cell] = cell;
-      label[cell] = no_group;
+      size[cell] = 0;
+      if (cell <= friends.last_entry)
+        index[cell] = friends.first_from(std::uint64_t{cell} << friends.index_shift, 0, friends.cells);
     });
-    for (const int reach : {1, 2})
+    for (const int reach : {1, 2}) {
       executor_.for_each(friends.cells,
                          [=] STARLING_DEVICE(Place cell) { friends.link_to_neighbours(cell, reach); });
+      // Most pairs of the next pass are then seen to be joined at a glance.
+      executor_.for_each(friends.cells, [=] STARLING_DEVICE(Place cell) {
+        primitives::detail::store_relaxed(friends.parent + cell, friends.root_of(cell));
+      });
+    }
 
-    // The sort is stable, so a cell's first point has its least place.
     executor_.for_each(friends.cells, [=] STARLING_DEVICE(Place cell) {
-      primitives::detail::atomic_min(label + friends.root_of(cell), from[friends.first[cell]]);
+      primitives::detail::atomic_add(size + friends.root_of(cell),
+                                     friends.first[cell + 1] - friends.first[cell]);
     });
     executor_.for_each(friends.cells, [=] STARLING_DEVICE(Place cell) {
-      const Place name = label[friends.root_of(cell)];
+      const Place root = friends.root_of(cell);
+      const Place name = size[root] >= least_members ? root : no_group;
       for (Place i = friends.first[cell]; i < friends.first[cell + 1]; ++i) group_of[from[i]] = name;
     });
-    executor_.for_each(static_cast<Place>(positions.size() - linked), [=] STARLING_DEVICE(Place i) {
-      const Place cell = friends.nearest_cell(grid.box.wrapped(x[count + i]));
-      group_of[count + i] = cell == no_group ? no_group : label[friends.root_of(cell)];
+    executor_.for_each(count - dark, [=] STARLING_DEVICE(Place i) {
+      const Place cell = friends.nearest_cell(friends.position[dark + i]);
+      const Place root = cell == no_group ? no_group : friends.root_of(cell);
+      group_of[from[dark + i]] = root != no_group && size[root] >= least_members ? root : no_group;
     });
-    return group.download();
+    executor_.wait();
   }
 
  private:
+  Groups list_members(const Buffer<Place>& group) {
+    const auto count = static_cast<Place>(group.size());
+    const Buffer<Place> places(executor_, count);
+    primitives::select_if(primitives::counting(Place{0}), count, places.data(),
+                          primitives::stored(number_.data(), count), IsMember{group.data(), count}, env_);
+    const Place members = number_.download().front();
+    if (members == 0) return {};
+    const Buffer<Place> sorted_group(executor_, members);
+    const Buffer<Place> sorted_places(executor_, members);
+    primitives::sort_pairs(GroupOfMember{group.data(), places.data()}, places.data(), members,
+                           sorted_group.data(), sorted_places.data(), env_,
+                           primitives::SortOrder{0, static_cast<unsigned>(std::bit_width(count))});
+    primitives::run_length_encode(sorted_group.data(), members, primitives::discard(), places.data(),
+                                  primitives::stored(number_.data(), members), env_);
+    Groups groups{sorted_places.download(), std::vector<Place>(number_.download().front())};
+    executor_.download(groups.sizes.data(), places.data(), groups.sizes.size() * sizeof(Place));
+    return groups;
+  }
+
   Executor executor_;
   primitives::Environment<Executor> env_{executor_};
+  Buffer<Vector3d> position_;
+  Buffer<Place> number_{executor_, 1};
 };
 
 }  // namespace starling::sim::detail

@@ -18,6 +18,7 @@ struct MeasureOptions {
   double linking_length = 0.2;  ///< In mean spacings.
   std::uint64_t least_members = 20;
   std::optional<Vector3d> centre = {};  ///< Of a profile. By default the densest place.
+  std::size_t most_haloes = SIZE_MAX;
 };
 
 struct Subject {

@@ -13,23 +13,6 @@
 namespace starling::sim::detail {
 namespace {
 
-/// The density contrast over the number of cells: one mesh's in the real parts, and the other's in the
-/// imaginary.
-Mesh interlaced_contrast(const Subject& subject, double mass, int side) {
-  const std::vector<std::uint64_t> sums = make_measure_kernels(subject.device)
-                                              ->deposit(subject.particles.position, subject.particles.mass,
-                                                        mass, PeriodicBox::from(subject.settings.box), side);
-  Mesh mesh(side);
-  const auto contrast = [&](std::size_t cell) {
-    return static_cast<float>(static_cast<double>(sums[cell]) / MeasureKernels::mesh_mass -
-                              1 / static_cast<double>(mesh.size()));
-  };
-#pragma omp parallel for schedule(static)
-  for (std::size_t cell = 0; cell < mesh.size(); ++cell)
-    mesh[cell] = {contrast(cell), contrast(mesh.size() + cell)};
-  return mesh;
-}
-
 /// Of the waves whose length rounds to one multiple of the fundamental.
 struct Shell {
   double waves = 0;
@@ -82,7 +65,9 @@ Table measure_spectrum(const Subject& subject, const MeasureOptions& options) {
       options.mesh > 0 ? options.mesh
                        : std::clamp(2 * static_cast<int>(std::lround(std::cbrt(masses.size()))), 8, 512));
   const double mass = std::accumulate(masses.begin(), masses.end(), 0.0);
-  Mesh mesh = interlaced_contrast(subject, mass, side);
+  Mesh mesh(side);
+  make_measure_kernels(subject.device, subject.particles.position)
+      ->deposit(masses, mass, PeriodicBox::from(subject.settings.box), side, &mesh[0]);
   mesh.to_waves();
 
   const double box = subject.settings.box.size.x;

@@ -1,7 +1,11 @@
 #include "sim/measure/spheres.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <numeric>
+
+#include "sim/host/huge_pages.hpp"
 
 namespace starling::sim::detail {
 
@@ -13,26 +17,35 @@ Box<double> bounds_of(std::span<const Vector3d> positions, const PeriodicBox& bo
   return box.wrapped(bounds);
 }
 
-Vector3d shrink_to_centre(std::vector<std::uint32_t> members, Vector3d centre, const Particles& particles,
-                          const PeriodicBox& box) {
-  const auto offset = [&](std::uint32_t i) {
-    return box.nearest(box.wrapped(particles.position[i]) - centre);
+Vector3d shrink_to_centre(std::span<const std::uint32_t> members, const Vector3d& guess,
+                          const Particles& particles, const PeriodicBox& box) {
+  struct Point {
+    Vector3d offset;
+    double mass;
   };
-  const std::size_t least = std::clamp<std::size_t>(members.size() / 100, 10, 1000);
-  while (members.size() >= least) {
+  std::vector<Point> points(members.size());
+  std::ranges::transform(members, points.begin(), [&](std::uint32_t i) {
+    return Point{box.nearest(box.wrapped(particles.position[i]) - guess), particles.mass[i]};
+  });
+  Vector3d centre{};
+  const auto squared_distance = [&](const Point& point) {
+    return dot(point.offset - centre, point.offset - centre);
+  };
+  const std::size_t least = std::clamp<std::size_t>(points.size() / 100, 10, 1000);
+  while (points.size() >= least) {
     double mass = 0;
     Vector3d moment{};
-    for (const std::uint32_t i : members) {
-      mass += particles.mass[i];
-      moment += particles.mass[i] * offset(i);
+    for (const Point& point : points) {
+      mass += point.mass;
+      moment += point.mass * point.offset;
     }
     if (mass == 0) break;
-    centre = box.wrapped(centre + 1 / mass * moment);
-    double radius = 0;
-    for (const std::uint32_t i : members) radius = std::max(radius, length(offset(i)));
-    std::erase_if(members, [&](std::uint32_t i) { return length(offset(i)) >= 0.9 * radius; });
+    centre = 1 / mass * moment;
+    double widest = 0;
+    for (const Point& point : points) widest = std::max(widest, squared_distance(point));
+    std::erase_if(points, [&](const Point& point) { return squared_distance(point) >= 0.81 * widest; });
   }
-  return centre;
+  return box.wrapped(guess + centre);
 }
 
 SphereSearch::SphereSearch(const Particles& particles, const PeriodicBox& box)
@@ -42,15 +55,28 @@ SphereSearch::SphereSearch(const Particles& particles, const PeriodicBox& box)
       side_(static_cast<int>(std::cbrt(particles.size()) / 2) + 1),
       first_(static_cast<std::size_t>(side_) * side_ * side_ + 1),
       places_(particles.size()) {
-  std::vector<std::uint32_t> cells(particles.size());
+  std::vector<std::uint32_t> cells;
+  reserve_huge_pages(cells, particles.size());
+  cells.resize(particles.size());
 #pragma omp parallel for schedule(static)
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const auto [x, y, z] = cell_of(box.wrapped(particles.position[i]));
     cells[i] = (std::min(x, side_ - 1) * side_ + std::min(y, side_ - 1)) * side_ + std::min(z, side_ - 1);
   }
-  for (const std::uint32_t cell : cells) ++first_[cell];
+  // A counting sort, in which each thread looks after a stretch of the cells.
+  const auto for_each_backwards = [&](const auto& visit) {
+#pragma omp parallel
+    {
+      const auto share = static_cast<std::uint32_t>(first_.size() / omp_get_num_threads() + 1);
+      const std::uint32_t own = share * omp_get_thread_num();
+      for (auto i = static_cast<std::uint32_t>(cells.size()); i-- > 0;) {
+        if (cells[i] - own < share) visit(i, first_[cells[i]]);
+      }
+    }
+  };
+  for_each_backwards([](std::uint32_t /*place*/, std::uint32_t& count) { ++count; });
   std::partial_sum(first_.begin(), first_.end(), first_.begin());
-  for (auto i = static_cast<std::uint32_t>(cells.size()); i-- > 0;) places_[--first_[cells[i]]] = i;
+  for_each_backwards([&](std::uint32_t place, std::uint32_t& end) { places_[--end] = place; });
 }
 
 /// Up to a box beyond either face.

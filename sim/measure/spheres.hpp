@@ -13,8 +13,8 @@ namespace starling::sim::detail {
 Box<double> bounds_of(std::span<const Vector3d> positions, const PeriodicBox& box);
 
 /// The centre of mass of a sphere that shrinks about its own (Power et al. 2003, MNRAS 338, 14).
-Vector3d shrink_to_centre(std::vector<std::uint32_t> members, Vector3d centre, const Particles& particles,
-                          const PeriodicBox& box);
+Vector3d shrink_to_centre(std::span<const std::uint32_t> members, const Vector3d& guess,
+                          const Particles& particles, const PeriodicBox& box);
 
 /// The particles by coarse cells.
 class SphereSearch {

@@ -30,6 +30,17 @@ inline PerType<std::uint64_t> count_by_type(const Particles& particles) {
   return counts;
 }
 
+inline PerType<double> mass_by_type(const Particles& particles) {
+  PerType<double> masses{};
+  for (std::size_t i = 0; i < particles.size();) {
+    const ParticleType type = particles.type[i];
+    double sum = masses[index_of(type)];
+    for (; i < particles.size() && particles.type[i] == type; ++i) sum += particles.mass[i];
+    masses[index_of(type)] = sum;
+  }
+  return masses;
+}
+
 using TypeSet = std::bitset<particle_types>;
 
 inline TypeSet types_in(const Particles& particles) {

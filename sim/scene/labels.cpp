@@ -65,7 +65,7 @@ SnapshotLabels snapshot_labels(const Scene& scene, std::uint64_t step) {
               scene.has_units ? detail::kelvin_per_energy(scene, scene.output.molecular_weight) : 0,
           .cosmology = scene.cosmology,
           .is_single_precision = scene.output.is_single_precision,
-          .datasets = detail::datasets_named(detail::knobs_in(scene.output.fields))};
+          .datasets = detail::datasets_named(detail::split_at_commas(scene.output.fields))};
 }
 
 std::vector<Assignment> detail::resolved_keys(const Scene& scene) {

@@ -36,6 +36,15 @@ TEST_F(CosmicRun, WritesAtItsRedshiftsAndResumesToTheSameBytes) {
   EXPECT_FALSE(exists(scratch / "whole/spectrum_0003.csv"));
 }
 
+TEST_F(CosmicRun, WarnsOfAnEnergyDriftOnlyAboveTheRoundingOfItsPotential) {
+  const std::string strict =
+      small_box + std::string("--set output.energy_tolerance=1e-12 --overwrite --out run ");
+  EXPECT_TRUE(mentions(starling(strict + "--until z=4").error, {"energy has drifted"}));
+  const Outcome tiny_step = starling(strict + "--set time.max_step=1e-9 --steps 1");
+  EXPECT_TRUE(mentions(tiny_step.out + tiny_step.error, {"after 1 step"}));
+  EXPECT_EQ(tiny_step.error.find("energy has drifted"), std::string::npos) << tiny_step.error;
+}
+
 TEST_F(CosmicRun, ItsDryRunIsTheSameScene) {
   scratch.write("again.toml", starling(small_box + std::string("--dry-run --set cosmology.sigma8=0.5")).out);
   ASSERT_TRUE(succeeds("run again.toml --device cpu --steps 2 --out a"));

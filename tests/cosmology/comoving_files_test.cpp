@@ -126,6 +126,58 @@ TEST_F(ComovingFile, AZoomsHeavyParticlesAreSofter) {
   EXPECT_NEAR(softening[2], 2 * softening[1], 1e-9);
 }
 
+// Outside the middle, each eight particles become one. What is lost dies away as exp(-pi distance / coarse
+// spacing), and the particles compared lie two coarse spacings in.
+TEST_F(ComovingFile, AZoomsFineParticlesFollowThoseOfTheWholeBox) {
+  constexpr std::size_t side = 24;
+  const sim::Scene whole =
+      sim::load_scene("cosmic-box", {"generate.count=13824", "generate.redshift=9", "box.size=240"});
+  const auto within = [](std::size_t i, std::size_t margin) {
+    return std::ranges::all_of(std::array{i / (side * side), i / side % side, i % side},
+                               [&](std::size_t n) { return n >= margin && n < side - margin; });
+  };
+  const sim::detail::PeriodicBox space{{240, 240, 240}};
+  const sim::Particles& fine = whole.particles;
+  sim::Particles zoom{.time = fine.time};
+  for (const bool is_fine : {true, false}) {
+    for (std::size_t i = 0; i < fine.size(); ++i) {
+      if (within(i, 4) != is_fine || (!is_fine && (i / (side * side) % 2 + i / side % 2 + i % 2) > 0))
+        continue;
+      const std::size_t parts = is_fine ? 1 : 8;
+      Vector3d shift{};
+      Vector3d velocity{};
+      for (std::size_t part = 0; part < parts; ++part) {
+        const std::size_t j = i + (part / 4 * side + part / 2 % 2) * side + part % 2;
+        shift += space.nearest(fine.position[j] - fine.position[i]);
+        velocity += fine.velocity[j];
+      }
+      const auto weight = static_cast<double>(parts);
+      zoom.type.push_back(is_fine ? sim::ParticleType::halo : sim::ParticleType::disc);
+      zoom.id.push_back(fine.id[i]);
+      zoom.mass.push_back(weight * fine.mass[i]);
+      zoom.position.push_back(space.wrapped(fine.position[i] + 1 / weight * shift));
+      zoom.velocity.push_back(1 / weight * velocity);
+    }
+  }
+  const sim::Scene scene = sim::load_scene(write("zoom.dat", zoom, sim::snapshot_labels(whole)));
+  sim::Simulation zoomed(scene.particles, scene.settings, sim::Device::cpu);
+  sim::Simulation full(fine, whole.settings, sim::Device::cpu);
+  EXPECT_LT(zoomed.measure_force_error(1000).p99, 3e-3);
+  zoomed.advance({.time = 0.2});
+  full.advance({.time = 0.2});
+  const sim::Particles found = zoomed.snapshot();
+  const sim::Particles expected = full.snapshot();
+  double moved = 0;
+  double missed = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const std::size_t j = found.id[i] - 1;
+    if (!within(j, 8)) continue;
+    moved += length(expected.position[j] - fine.position[j]);
+    missed += length(expected.position[j] - found.position[i]);
+  }
+  EXPECT_LT(missed, 0.02 * moved);
+}
+
 using GadgetsBox = OnDevice;
 ON_BOTH_DEVICES(GadgetsBox);
 

@@ -27,14 +27,24 @@ TEST(Growth, MatchesIndependentTables) {
     for (const std::vector<double>& row : reference_rows(fmt::format("cosmology/growth_{}.csv", name))) {
       const double a = row[1];
       const auto growth = sim::detail::growth_at(a, cosmology);
-      double drift = 0;
-      for (int part = 0; part < 64; ++part)
-        drift += expansion.duration(std::pow(a, 1 - part / 64.0), -std::log(a) / 64);
+      // Of a^power d tau, where d tau = dt / a².
+      const auto integral = [&](double from, double to, int power) {
+        constexpr int parts = 20'000;
+        const double step = std::log(to / from) / parts;
+        double sum = 0;
+        for (int part = 0; part < parts; ++part)
+          sum += std::pow(from * std::exp((part + 0.5) * step), power) *
+                 expansion.duration(from * std::exp(part * step), step);
+        return sum;
+      };
       const std::array found{expansion.relative_rate(a), growth.first, growth.first_rate, growth.second,
                              growth.second_rate};
       for (std::size_t i = 0; i < found.size(); ++i)
         EXPECT_NEAR(found[i] / row[2 + i], 1, 1e-6) << name << ' ' << a << ' ' << i;
-      EXPECT_NEAR(drift, row[8], 1e-6 * row[8]) << name;
+      constexpr double hubble_time = 9.7779222;  // Gyr / h
+      EXPECT_NEAR(integral(1e-6 * a, a, 2) * hubble_time / cosmology.h, row[7], 1e-6 * row[7]) << name;
+      EXPECT_NEAR(integral(a, 1, 0), row[8], 1e-6 * row[8]) << name;
+      EXPECT_NEAR(integral(a, 1, 1), row[9], 1e-6 * row[9]) << name;
     }
   }
 }

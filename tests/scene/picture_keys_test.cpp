@@ -90,7 +90,7 @@ TEST(About, EachBuiltInSceneHasItsTwoLinesAndKnobsThatItHeeds) {
     EXPECT_FALSE(config.about.shows.empty() || config.about.to_try.empty() || config.about.knobs.empty())
         << name;
     const sim::Model& model = *std::ranges::find(sim::models(), config.model, &sim::Model::name);
-    for (const std::string& key : sim::detail::knobs_in(config.about.knobs))
+    for (const std::string& key : sim::detail::split_at_commas(config.about.knobs))
       EXPECT_TRUE(!key.starts_with("generate.") || model.heeds(key)) << name << " " << key;
   }
 }

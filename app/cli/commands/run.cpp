@@ -66,7 +66,7 @@ Outset start_anew(const SceneOptions& scene_options, const RunOptions& options,
   sim::Scene scene = load_scene_for(device.device, scene_options);
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
-  for (const auto kind : sim::detail::measurements_named(sim::detail::knobs_in(scene.output.measure)))
+  for (const auto kind : sim::detail::measurements_named(sim::detail::split_at_commas(scene.output.measure)))
     require_measurable(kind, {scene.particles, scene.settings, scene.cosmology.has_value(), device.device});
   if (!options.movie.empty() && !is_replay) Film::require_place(options);
   folder.require_free(scene.sources);

@@ -102,7 +102,8 @@ bool PhysicsTab::matters(const sim::Parameter& parameter) const {
 
 void PhysicsTab::show_knobs(const sim::About& about) {
   const widgets::Rows rows("knobs");
-  for (const std::string& key : rows ? sim::detail::knobs_in(about.knobs) : std::vector<std::string>{}) {
+  for (const std::string& key :
+       rows ? sim::detail::split_at_commas(about.knobs) : std::vector<std::string>{}) {
     const sim::Parameter& parameter = sim::detail::parameter_named(key);
     const std::string component = sim::detail::component_name_in(key);
     const sim::Model* model = draft_->model_of(component);

@@ -166,8 +166,7 @@ void check_expansion(const Component& component, Scene& scene) {
 }
 
 PerType<double> cosmic_softening(const Particles& particles, const Settings& settings) {
-  PerType<double> masses{};
-  for (std::size_t i = 0; i < particles.size(); ++i) masses[index_of(particles.type[i])] += particles.mass[i];
+  const PerType<double> masses = mass_by_type(particles);
   const PerType<std::uint64_t> counts = count_by_type(particles);
   const auto [x, y, z] = settings.box.size;
   const double density = std::reduce(masses.begin(), masses.end()) / (x * y * z);

@@ -178,11 +178,11 @@ void apply_one(const Assignment& assignment, SceneConfig& config) {
   if (target.parameter->holds<std::string>()) {
     *std::get<std::string*>(target.parameter->field(config)) = text_for(assignment, target);
     if (target.parameter->key == "about.knobs")
-      std::ranges::for_each(knobs_in(config.about.knobs), find_target);
+      std::ranges::for_each(split_at_commas(config.about.knobs), find_target);
     if (target.parameter->key == "output.fields")
-      std::ignore = datasets_named(knobs_in(config.output.fields));
+      std::ignore = datasets_named(split_at_commas(config.output.fields));
     if (target.parameter->key == "output.measure")
-      std::ignore = measurements_named(knobs_in(config.output.measure));
+      std::ignore = measurements_named(split_at_commas(config.output.measure));
     return;
   }
   if (target.parameter->is_list()) std::get<std::vector<double>*>(target.parameter->field(config))->clear();
@@ -283,7 +283,7 @@ const Parameter& parameter_of(const Assignment& assignment) { return *find_targe
 
 const Parameter& parameter_named(const std::string& key) { return *find_target(key).parameter; }
 
-std::vector<std::string> knobs_in(const std::string& list) {
+std::vector<std::string> split_at_commas(const std::string& list) {
   std::vector<std::string> keys;
   std::istringstream stream(list);
   for (std::string key; std::getline(stream, key, ',');) keys.emplace_back(trim(key));

@@ -54,8 +54,8 @@ const Parameter& parameter_of(const Assignment& assignment);
 /// The key may be written in any of its ways.
 const Parameter& parameter_named(const std::string& key);
 
-/// The keys that `about.knobs` lists.
-std::vector<std::string> knobs_in(const std::string& list);
+/// The items of a key such as `about.knobs`.
+std::vector<std::string> split_at_commas(const std::string& list);
 
 /// The last assignment to this key, in any letter case, or null.
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key);
