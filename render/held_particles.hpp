@@ -5,6 +5,7 @@
 
 #include "primitives/memory/buffer.hpp"
 #include "render/passes/in_between.hpp"
+#include "sim/particles/allocate.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::render {
@@ -56,6 +57,21 @@ class HeldParticles final : public ParticleCopy {
     }
     executor_.wait();
     return view;
+  }
+
+  sim::Particles matter_on_host(const sim::detail::ParticleView& held) override {
+    sim::Particles matter = sim::allocate_particles(held.count, sim::WithGas::no);
+    std::vector<float> masses(held.count);
+    executor_.download(masses.data(), held.mass, held.count * sizeof(*held.mass));
+    executor_.download(matter.position.data(), held.position, held.count * sizeof(*held.position));
+    executor_.download(matter.type.data(), held.type, held.count * sizeof(*held.type));
+    for (Index i = 0; i < held.count; ++i) {
+      const bool is_removed = matter.type[i] == sim::detail::removed_type;
+      matter.position[i] = held.units.length * matter.position[i];
+      matter.mass[i] = is_removed ? 0 : held.units.mass * masses[i];
+      if (is_removed) matter.type[i] = sim::ParticleType::gas;
+    }
+    return matter;
   }
 
   void find_partners(const sim::detail::ParticleView& from, const sim::detail::ParticleView& to,

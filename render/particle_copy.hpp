@@ -28,6 +28,9 @@ class ParticleCopy {
 
   /// The particles of the first state, this share of the way to the second. Both must be as they were paired.
   [[nodiscard]] virtual sim::detail::ParticleView hold_between(double share) = 0;
+
+  /// The types, masses and positions of a view that this holds, in the user's units. The rest is zero.
+  [[nodiscard]] virtual sim::Particles matter_on_host(const sim::detail::ParticleView& held) = 0;
 };
 
 std::unique_ptr<ParticleCopy> make_particle_copy(sim::Device device);

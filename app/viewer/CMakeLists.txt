@@ -19,8 +19,8 @@ find_path(IMGUI_BACKENDS imgui_impl_glfw.h HINTS ${imgui_INCLUDE_DIRS} PATH_SUFF
 
 add_library(starling_viewer STATIC
   front.cpp viewer.cpp
-  display/gestures.cpp display/gl.cpp display/gui.cpp display/recorder.cpp display/rig.cpp display/screen.cpp
-  display/viewport.cpp display/window.cpp display/window_surface.cpp
+  display/gestures.cpp display/gl.cpp display/gui.cpp display/halo_rings.cpp display/recorder.cpp display/rig.cpp
+  display/screen.cpp display/viewport.cpp display/window.cpp display/window_surface.cpp
   panel/chart.cpp panel/controls.cpp panel/film_tab.cpp panel/instruments.cpp panel/library.cpp panel/overlays.cpp
   panel/panel.cpp panel/physics_tab.cpp panel/picture_tab.cpp panel/plots.cpp panel/throw_tab.cpp
   serve/browser_surface.cpp serve/event.cpp serve/raster.cpp serve/server.cpp
@@ -30,7 +30,7 @@ target_compile_definitions(starling_viewer PRIVATE GLFW_INCLUDE_NONE)
 target_include_directories(starling_viewer SYSTEM PRIVATE ${IMGUI_BACKENDS})
 target_link_libraries(starling_viewer
   PUBLIC starling_sim
-  PRIVATE starling_render fmt::fmt PkgConfig::imgui PkgConfig::epoxy glfw ${CMAKE_DL_LIBS}
+  PRIVATE starling_measure starling_render fmt::fmt PkgConfig::imgui PkgConfig::epoxy glfw ${CMAKE_DL_LIBS}
     PkgConfig::microhttpd PkgConfig::turbojpeg nlohmann_json::nlohmann_json)
 
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/shaders/*)

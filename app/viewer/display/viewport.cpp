@@ -18,6 +18,7 @@ void Viewport::take(const SessionStatus& status, const sim::detail::ParticleView
   revision_ = status.revision;
   occasion_ = {status.time, status.scene->units, status.redshift};
   box_ = sim::detail::PeriodicBox::from(status.settings.box);
+  haloes.hear(status, particles.device);
   if (!renderer_) renderer_ = render::make_renderer(held_);
   if (std::exchange(casts_, status.casts) != status.casts || status.settings.sinks.radius > 0)
     renderer_->survey(held_);
@@ -55,13 +56,14 @@ void Viewport::paint() {
          ++halvings)
       begun_.size = begun_.size.halved();
   }
-  if (begun_ == shown_ && orders_.empty()) return;
+  if (const std::string fault = haloes.collect(); !fault.empty()) messages_.push_back(fault);
+  if (begun_ == shown_ && orders_.empty() && messages_.empty() && !haloes.is_due()) return;
   painting_ = std::async(std::launch::async, &Viewport::draw, this, begun_, wanted_shot().size,
-                         std::exchange(orders_, {}), rig);
+                         std::exchange(orders_, {}), rig, haloes.is_due());
 }
 
-Viewport::Painted Viewport::draw(const Shot& shot, render::Size full, const Orders& orders,
-                                 const Rig& aimed) {
+Viewport::Painted Viewport::draw(const Shot& shot, render::Size full, const Orders& orders, const Rig& aimed,
+                                 bool seeks_haloes) {
   const Clock::time_point start = Clock::now();
   Painted painted{renderer_->draw(held_, shot.camera, shot.size, shot.settings),
                   render::make_caption({occasion_.time, occasion_.units, shot.camera.pixel_length(full),
@@ -79,6 +81,7 @@ Viewport::Painted Viewport::draw(const Shot& shot, render::Size full, const Orde
       painted.messages.emplace_back(fault.what());
     }
   }
+  if (seeks_haloes) painted.matter = copy_->matter_on_host(held_);
   return painted;
 }
 
@@ -87,7 +90,8 @@ bool Viewport::finish_painting() {
   if (!is_painting() || painting_.wait_for(std::chrono::milliseconds(
                             milliseconds_ < patience ? patience : 0)) != std::future_status::ready)
     return false;
-  const Painted painted = painting_.get();
+  Painted painted = painting_.get();
+  if (painted.matter) haloes.seek(std::move(*painted.matter));
   shown_ = begun_;
   if (shown_.size == wanted_shot().size) milliseconds_ = painted.milliseconds;
   colour_scale_ = renderer_->colour_scale();

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "app/viewer/display/halo_rings.hpp"
 #include "app/viewer/display/rig.hpp"
 #include "app/viewer/display/surface.hpp"
 #include "app/viewer/display/trails.hpp"
@@ -65,6 +66,7 @@ class Viewport {
   [[nodiscard]] double milliseconds() const { return milliseconds_; }
 
   Rig rig;
+  HaloRings haloes;
   bool wants_sample = false;
 
  private:
@@ -83,12 +85,14 @@ class Viewport {
     double milliseconds;
     bool is_empty;
     std::vector<std::string> messages = {};
+    std::optional<sim::Particles> matter = {};  ///< For the halo finder.
   };
 
   using Orders = std::vector<std::pair<render::Size, Delivery>>;
 
   [[nodiscard]] Shot wanted_shot() const;
-  Painted draw(const Shot& shot, render::Size full, const Orders& orders, const Rig& aimed);
+  Painted draw(const Shot& shot, render::Size full, const Orders& orders, const Rig& aimed,
+               bool seeks_haloes);
 
   Surface& surface_;
   std::unique_ptr<render::ParticleCopy> copy_;

@@ -117,6 +117,18 @@ void Overlays::show_picked() const {
   });
 }
 
+void Overlays::show_haloes() const {
+  if (!viewport_.haloes.is_offered() || !viewport_.haloes.is_wanted) return;
+  const float line = ImGui::GetFontSize();
+  for (const auto& [centre, radius] : viewport_.haloes.rings()) {
+    const Spot spot = spot_of(centre);
+    if (spot.pixels_per_length == 0) continue;
+    ImGui::GetBackgroundDrawList()->AddCircle(
+        spot.place, std::clamp(spot.pixels_per_length * static_cast<float>(radius), line / 4, 100 * line),
+        widgets::amber & IM_COL32(255, 255, 255, 190), 48, line / 12);
+  }
+}
+
 void Overlays::show_orbits(const std::vector<std::vector<sim::Vector3d>>& paths) const {
   for (std::size_t number = 0; const std::vector<sim::Vector3d>& path : paths) {
     const ImU32 colour = trail_colours[number++ % trail_colours.size()];

@@ -20,6 +20,7 @@ class Overlays {
   void show_help() const;
   /// Rings the picked particles, draws their trails, and lists what is known of the latest.
   void show_picked() const;
+  void show_haloes() const;
   void show_orbits(const std::vector<std::vector<sim::Vector3d>>& paths) const;
   void show_aim(const ThrowTab::Aim& aim) const;
   /// The top and the bottom of a picture of this size.

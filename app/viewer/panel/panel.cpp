@@ -71,6 +71,7 @@ void Panel::show_overlays(bool is_recording) const {
   const Overlays overlays(viewport_, feed_.status().scene->units, scale_ * layout::panel_width);
   if (tab_ == Tab::physics) overlays.show_orbits(physics_.orbits(feed_.status()));
   if (tab_ == Tab::film || is_recording) overlays.show_edges(film_.size(viewport_));
+  overlays.show_haloes();
   overlays.show_picked();
   if (throwing_.present_aim()) overlays.show_aim(*throwing_.present_aim());
   overlays.show_if_empty();

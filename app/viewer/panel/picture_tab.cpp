@@ -1,5 +1,7 @@
 #include "app/viewer/panel/picture_tab.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "app/viewer/panel/widgets.hpp"
@@ -45,6 +47,12 @@ void show_picture_tab(const SessionStatus& status, Viewport& viewport, Controls&
            (sim::detail::types_that_have(static_cast<sim::GasQuantity>(choice)) & types) != 0;
   };
   if (const widgets::Rows rows("picture"); rows) {
+    if (viewport.haloes.is_offered()) {
+      widgets::label("mark haloes", widgets::Beside::frame);
+      ImGui::Checkbox("##haloes", &viewport.haloes.is_wanted);
+      widgets::tooltip(fmt::format("Rings the {} largest, where their mean density is 200 times the box's.",
+                                   HaloRings::most));
+    }
     for (sim::Parameter parameter : sim::parameters()) {
       if (!parameter.key.starts_with(table)) continue;
       const std::string_view name = parameter.key.substr(table.size());
