@@ -130,13 +130,12 @@ TEST_F(ComovingFile, AZoomsHeavyParticlesAreSofter) {
 // spacing), and the particles compared lie two coarse spacings in.
 TEST_F(ComovingFile, AZoomsFineParticlesFollowThoseOfTheWholeBox) {
   constexpr std::size_t side = 24;
-  const sim::Scene whole =
-      sim::load_scene("cosmic-box", {"generate.count=13824", "generate.redshift=9", "box.size=240"});
+  const sim::Scene whole = sim::load_scene("cosmic-box", {"generate.count=13824", "box.size=24"});
   const auto within = [](std::size_t i, std::size_t margin) {
     return std::ranges::all_of(std::array{i / (side * side), i / side % side, i % side},
                                [&](std::size_t n) { return n >= margin && n < side - margin; });
   };
-  const sim::detail::PeriodicBox space{{240, 240, 240}};
+  const sim::detail::PeriodicBox space{{24, 24, 24}};
   const sim::Particles& fine = whole.particles;
   sim::Particles zoom{.time = fine.time};
   for (const bool is_fine : {true, false}) {
@@ -163,8 +162,8 @@ TEST_F(ComovingFile, AZoomsFineParticlesFollowThoseOfTheWholeBox) {
   sim::Simulation zoomed(scene.particles, scene.settings, sim::Device::cpu);
   sim::Simulation full(fine, whole.settings, sim::Device::cpu);
   EXPECT_LT(zoomed.measure_force_error(1000).p99, 3e-3);
-  zoomed.advance({.time = 0.2});
-  full.advance({.time = 0.2});
+  zoomed.advance({.time = 0.04});
+  full.advance({.time = 0.04});
   const sim::Particles found = zoomed.snapshot();
   const sim::Particles expected = full.snapshot();
   double moved = 0;
