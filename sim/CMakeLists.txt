@@ -7,11 +7,13 @@ target_link_libraries(starling_particles PUBLIC starling_primitives PRIVATE fmt:
 
 add_library(starling_solver STATIC
   device.cpp memory_needs.cpp simulation.cpp
+  domains/cuts.cpp
   exchange/device_block.cpp exchange/exchange.cpp
   gravity/fmm/cpu_walk.cpp gravity/far_images/far_image_kernel.cpp
   lanes/dispatch.cpp
   particles/internal_units.cpp particles/particle_set.cpp particles/unpack.cpp
-  run/check_input.cpp run/comoving.cpp run/cpu_backend.cpp run/driver.cpp
+  ranks/thread_ranks.cpp
+  run/check_input.cpp run/comoving.cpp run/cpu_backend.cpp run/crew.cpp run/crew_backend.cpp run/driver.cpp
   run/force_error.cpp run/gravity_solver.cpp run/saving.cpp run/transfer.cpp
   stages/lifetimes.cpp stages/memory_plan.cpp)
 target_link_libraries(starling_solver PUBLIC starling_particles PRIVATE fmt::fmt)

@@ -48,6 +48,45 @@ DeviceChoice choose_device(std::optional<Device> wish) {
 
 double free_gpu_bytes() { return static_cast<double>(gpu_memory().free); }
 
+#if STARLING_HAS_CUDA
+
+unsigned detail::gpu_count() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) cudaGetLastError();  // or the next call would be blamed
+  return count;
+}
+
+int detail::current_gpu() {
+  int number = 0;
+  simt::check_cuda(cudaGetDevice(&number), "start");
+  return number;
+}
+
+std::string detail::identity_of_gpu() {
+  if (gpu_count() == 0) return {};
+  cudaDeviceProp card{};
+  simt::check_cuda(cudaGetDeviceProperties(&card, current_gpu()), "start");
+  return {card.uuid.bytes, sizeof(card.uuid.bytes)};
+}
+
+void detail::use_gpu(unsigned number, Peers peers) {
+  simt::check_cuda(cudaSetDevice(static_cast<int>(number)), "start");
+  // Where this fails, copies go through the host.
+  for (unsigned other = 0; peers == Peers::reach && other < gpu_count(); ++other) {
+    if (other != number && cudaDeviceEnablePeerAccess(static_cast<int>(other), 0) != cudaSuccess)
+      cudaGetLastError();
+  }
+}
+
+#else
+
+unsigned detail::gpu_count() { return 0; }
+int detail::current_gpu() { return 0; }
+std::string detail::identity_of_gpu() { return {}; }
+void detail::use_gpu(unsigned /*number*/, Peers /*peers*/) {}
+
+#endif
+
 double bytes_in_use(Device device) {
   if (device == Device::gpu) {
     const GpuMemory memory = gpu_memory();

@@ -85,9 +85,13 @@ void require_bytes(double particles, double each, double available, std::string_
 
 }  // namespace
 
-MemoryNeeds::MemoryNeeds(RunSize size, const Settings& settings, Device device)
+MemoryNeeds::MemoryNeeds(RunSize size, const Settings& settings, const detail::Processors& processors)
     : particles_(static_cast<double>(size.particles)), on_host_(output_bytes(features_of(size, settings))) {
-  (device == Device::gpu ? on_gpu_ : on_host_) += solver_bytes(size, settings, device);
+  constexpr double with_imports = 1.6;
+  const double share = processors.crew ? with_imports / processors.ranks() : 1;
+  (processors.device == Device::gpu ? on_gpu_ : on_host_) +=
+      share * solver_bytes(size, settings, processors.device);
+  if (processors.crew) on_host_ += all_field_bytes(features_of(size, settings));
 }
 
 std::string MemoryNeeds::describe() const {

@@ -19,7 +19,8 @@ struct RunSize {
 
 class MemoryNeeds {
  public:
-  MemoryNeeds(RunSize size, const Settings& settings, Device device);
+  /// Of the first rank.
+  MemoryNeeds(RunSize size, const Settings& settings, const detail::Processors& processors);
 
   /// Such as "2.6 GB on the GPU and 3 GB on the host".
   [[nodiscard]] std::string describe() const;

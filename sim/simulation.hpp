@@ -46,6 +46,8 @@ class Simulation {
   /// Needs the settings that it had. On the same kind of device it goes on with the same bits. Its view has
   /// no tree before the next step.
   Simulation(const detail::SavedState& saved, const Settings& settings, Device device);
+  Simulation(const Particles& particles, const Settings& settings, const detail::Processors& processors);
+  Simulation(const detail::SavedState& saved, const Settings& settings, const detail::Processors& processors);
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
@@ -75,7 +77,11 @@ class Simulation {
 
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] const StepReport& report() const;
+  /// With several ranks it is of a copy on the host, and has no tree.
   [[nodiscard]] detail::ParticleView view() const;
+  [[nodiscard]] const detail::Processors& processors() const;
+  /// Of the input, and those that have been spawned.
+  [[nodiscard]] std::uint64_t particles_numbered() const;
 
  private:
   struct State;

@@ -80,7 +80,7 @@ void CudaMemory::clear(void* block, std::size_t bytes) {
 }
 
 void CudaMemory::upload(void* block, const void* host, std::size_t bytes) {
-  check_cuda(cudaMemcpyAsync(block, host, bytes, cudaMemcpyHostToDevice, stream_), "copy from the host");
+  check_cuda(cudaMemcpyAsync(block, host, bytes, cudaMemcpyDefault, stream_), "copy from the host");
   wait();
 }
 

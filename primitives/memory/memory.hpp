@@ -35,7 +35,7 @@ class Memory {
 
   /// Queued, like a kernel.
   virtual void clear(void* block, std::size_t bytes) = 0;
-  /// Both copies wait for the queue.
+  /// Both copies wait for the queue. A GPU can also upload from any GPU's memory.
   virtual void upload(void* block, const void* host, std::size_t bytes) = 0;
   virtual void download(void* host, const void* block, std::size_t bytes) = 0;
   virtual void wait() = 0;

@@ -58,12 +58,4 @@ std::shared_ptr<void> allocate_block([[maybe_unused]] Device device, std::size_t
   return {::operator new(bytes), [](void* unused) { ::operator delete(unused); }};
 }
 
-int current_gpu() {
-  int gpu = 0;
-#if STARLING_HAS_CUDA
-  simt::check_cuda(cudaGetDevice(&gpu), "start");
-#endif
-  return gpu;
-}
-
 }  // namespace starling::sim::detail

@@ -12,7 +12,4 @@ namespace starling::sim::detail {
 /// an earlier block.
 std::shared_ptr<void> allocate_block(Device device, std::size_t bytes);
 
-/// CUDA's number for the GPU that this thread uses.
-int current_gpu();
-
 }  // namespace starling::sim::detail

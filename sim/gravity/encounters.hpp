@@ -14,6 +14,7 @@
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/tree/coasting.hpp"
+#include "sim/tree/demand.hpp"
 #include "sim/tree/search.hpp"
 
 namespace starling::sim::detail {
@@ -109,6 +110,30 @@ struct Encounters {
   PeriodicBox box;
   EncounterRule rule;
   BodyBounds* bounds;
+
+  [[nodiscard]] Columns results() const { return Columns(bounds); }
+
+  /// Its first measure is whether any target is a body.
+  [[nodiscard]] STARLING_INLINE Demand demand_of(Index node) const {
+    Demand demand = Demand::of_leaf(tree, node, 0);
+    const Range range = tree.particles[node];
+    for (Index i = range.first; demand.leaf_radius > 0 && i < range.end(); ++i) {
+      if (particles.is_active(i) && is_body(i)) demand.strictness[0] = 1;
+    }
+    return demand;
+  }
+
+  [[nodiscard]] STARLING_INLINE bool may_enter(const Demand& demand, Gaps gaps, Index source) const {
+    if (bounds[source].heaviest_body > 0) return !is_far(source, gaps.to_box);
+    return demand.strictness[0] > 0 && gaps.to_box <= tree.node[source].radius;
+  }
+
+  [[nodiscard]] Cargo cargo(bool is_sparse) const {
+    Cargo cargo = Cargo::of(tree, is_sparse);
+    cargo.of_nodes.add(tree.box, tree.mass, bounds);
+    cargo.of_particles.add_fields({"position", "velocity", "mass", "type", "level"}, particles);
+    return cargo;
+  }
 
   template <class Team>
   STARLING_INLINE void visit_leaf(const Team& team, Index node, Range range) const {
@@ -208,7 +233,7 @@ struct Encounters {
   /// the time of free fall.
   [[nodiscard]] STARLING_INLINE bool is_far(Index node, float gap) const {
     constexpr Index crowd = 128;
-    return tree.particles[node].count > crowd && 16 * bounds[node].heaviest < tree.mass[node] &&
+    return tree.count_in(node) > crowd && 16 * bounds[node].heaviest < tree.mass[node] &&
            gap > 2 * tree.node[node].radius;
   }
 

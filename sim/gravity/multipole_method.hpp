@@ -8,9 +8,11 @@
 #include <optional>
 #include <stdexcept>
 
+#include "sim/domains/domain.hpp"
 #include "sim/gravity/far_images/far_images.hpp"
 #include "sim/gravity/fmm/close_field_kernel.hpp"
 #include "sim/gravity/fmm/cpu_walk.hpp"
+#include "sim/gravity/fmm/gravity_demand.hpp"
 #include "sim/gravity/fmm/moments.hpp"
 #include "sim/gravity/fmm/root_walk_kernel.hpp"
 #include "sim/tree/active_sets.hpp"
@@ -35,9 +37,9 @@ struct CheckLists {
 template <class Env>
 class MultipoleMethod {
  public:
-  MultipoleMethod(const Env& env, const TreeArrays& tree, const ActiveSets<Env>& active, SystemScale scale,
-                  std::size_t list_chunks)
-      : env_(env), tree_(tree), active_(active), scale_(scale), list_chunks_(list_chunks) {}
+  MultipoleMethod(const Env& env, const TreeArrays& tree, const Domain<Env>& domain,
+                  const ActiveSets<Env>& active, SystemScale scale, std::size_t list_chunks)
+      : env_(env), tree_(tree), domain_(domain), active_(active), scale_(scale), list_chunks_(list_chunks) {}
 
   void reserve_lists(std::size_t chunks) { list_chunks_ = chunks; }
 
@@ -46,11 +48,9 @@ class MultipoleMethod {
     fmm_.multipoles.plane_size = tree_.node_capacity;
     return list
         .add("upsweep", &StageTimes::moments,
-             [this](const ParticleArrays& p) {
-               upsweep(tree_, MomentVisitor{{tree_, p}, arrays_for(p)}, env_.executor());
-             })
+             [this](const ParticleArrays& p) { domain_.upsweep(MomentVisitor{{tree_, p}, arrays_for(p)}); })
         .reads({"type", "last_acceleration"})
-        .borrows("multipoles", {room_for(fmm_.multipoles.quads, nodes * MultipoleStore::planes),
+        .borrows("multipoles", {room_for(fmm_.multipoles.quads, nodes, MultipoleStore::planes),
                                 room_for(fmm_.source_mac, nodes), room_for(fmm_.target_mac, nodes),
                                 room_for(fmm_.cloud, nodes)});
   }
@@ -58,19 +58,26 @@ class MultipoleMethod {
   /// On the CPU one walk does the far field and the near field, and its lists are on the heap.
   void add_downward_pass(StageList& list, const Settings& settings) {
     configure(settings);
+    const ArrayNames sources{"position", "velocity",   "type",         "level",
+                             "geometry", "multipoles", "active leaves"};
     if constexpr (Env::cooperative) {
       list.add("far field", &StageTimes::far_field, [this](const ParticleArrays& p) { find_far_field(p); })
-          .reads({"geometry", "multipoles", "active nodes", "active leaves"})
+          .reads(sources)
+          .reads({"active nodes"})
           .borrows("interaction lists", room_for_lists())
-          .may_run_out_of_room();
+          .may_run_out_of_room()
+          .needs_other_ranks();
     }
-    list.add("near field", &StageTimes::near_field, [this](const ParticleArrays& p) { find_near_field(p); })
-        .reads({"position", "velocity", "type", "level", "geometry", "multipoles", "active leaves"})
-        .reads(Env::cooperative ? ArrayNames{"interaction lists"} : ArrayNames{})
-        .writes({"gravity"});
+    Stage& near = list.add("near field", &StageTimes::near_field,
+                           [this](const ParticleArrays& p) { find_near_field(p); })
+                      .reads(sources)
+                      .writes({"gravity"});
+    Env::cooperative ? near.reads({"interaction lists"}) : near.needs_other_ranks();
     if (!far_images_) return;
     list.add("far images' series", &StageTimes::far_field,
-             [this](const ParticleArrays& p) { far_images_->find_series(arrays_for(p), env_); })
+             [this](const ParticleArrays& p) {
+               far_images_->find_series(arrays_for(p), env_, domain_.ranks());
+             })
         .runs(Runs::when_rebuilding)
         .reads({"position", "mass", "geometry", "multipoles"})
         .borrows("tiles of the box", far_images_->rooms(tree_));
@@ -87,8 +94,7 @@ class MultipoleMethod {
     has_levels_ = settings.time.may_use_levels();
     fmm_.supports = Supports<float>::from(settings.gravity);
     const PeriodicBox box = PeriodicBox::from(settings.box);
-    fmm_.tolerance = Tolerance::of(settings.gravity.accuracy, box, scale_.mass, scale_.particles,
-                                   settings.cosmology.expands());
+    fmm_.tolerance = Tolerance::of(settings.gravity.accuracy, box, scale_, settings.cosmology.expands());
     if (box_ == box) return;
     box_ = box;
     images_ = {env_.executor().memory(), box, box.longest_period()};
@@ -125,6 +131,7 @@ class MultipoleMethod {
   [[nodiscard]] std::uint64_t slices() const { return simt::divide_up(list_chunks_, 1U << 22U); }
 
   void find_far_field(const ParticleArrays& particles) const {
+    if (!domain_.import_for(GravityDemand{arrays_for(particles)})) return;
     // A small grid, since few nodes may be active.
     env_.executor().for_each(BeginWalk::threads,
                              BeginWalk{far_, active_.nodes(), active_.leaves(), fmm_.images.count});
@@ -141,7 +148,7 @@ class MultipoleMethod {
   void find_near_field(const ParticleArrays& particles) const {
     const FmmArrays arrays = arrays_for(particles);
     if constexpr (!Env::cooperative) {
-      find_field_on_cpu(arrays);
+      if (domain_.import_for(GravityDemand{arrays})) find_field_on_cpu(arrays);
     } else {
       // How many leaves are active is known only on the device, so with block steps all the kernels are
       // launched. When all are active they choose as shared steps do, so that the bits are the same.
@@ -166,6 +173,7 @@ class MultipoleMethod {
 
   Env env_;
   const TreeArrays& tree_;
+  const Domain<Env>& domain_;
   const ActiveSets<Env>& active_;
   SystemScale scale_;
   std::size_t list_chunks_;

@@ -64,34 +64,59 @@ struct Clumps {
   }
 };
 
-/// For each node. `Clumps::count` must start as zero.
-struct FindClumps {
+/// An even sample of a clump's particles is enough. Those that other ranks own are zero.
+struct ClumpSample {
+  static constexpr Index size = 16;
+
+  std::uint64_t first;  ///< Of its particles, which names it.
+  Vector3f centre;
+  Vector3d velocity[size];
+  double distance_squared[size];
+
+  void join(const ClumpSample& other) {
+    for (Index k = 0; k < size; ++k) {
+      velocity[k] += other.velocity[k];
+      distance_squared[k] += other.distance_squared[k];
+    }
+  }
+
+  [[nodiscard]] STARLING_INLINE Clumps::Clump mean() const {
+    Vector3d velocities{};
+    double squares = 0;
+    for (Index k = 0; k < size; ++k) {
+      velocities += velocity[k];
+      squares += distance_squared[k];
+    }
+    return {centre, static_cast<float>(squares / size), vector_cast<float>(1.0 / size * velocities)};
+  }
+};
+
+/// For each node. The count must start as zero.
+struct SampleClumps {
   TreeArrays tree;
   ParticleArrays particles;
-  Clumps* clumps;
+  ClumpSample* samples;
+  Index* count;
 
   STARLING_DEVICE void operator()(Index node) const {
-    if (!is_heavy(node)) return;
+    if (!is_heavy(node) || !tree.is_here(node)) return;
     const Range children = tree.node[node].children.range();
     for (Index child = children.first; child < children.end(); ++child) {
       if (is_heavy(child)) return;
     }
-    // An even sample is enough.
-    constexpr Index samples = 16;
-    const Range inside = tree.particles[node];
+    const Stretch inside = tree.stretch_of(node);
+    const Stretch own = tree.elsewhere.own;
     const Vector3d centre = tree.node[node].centre();
-    Vector3d velocities{};
-    double squares = 0;
-    for (Index k = 0; k < samples; ++k) {
-      const Index i =
-          inside.first + static_cast<Index>((2 * k + 1) * std::uint64_t{inside.count} / (2 * samples));
-      const Vector3d offset = particles.position[i] - centre;
-      velocities += particles.velocity[i];
-      squares += dot(offset, offset);
+    ClumpSample& sample = samples[simt::atomic_add(count, 1)];
+    sample.first = inside.first;
+    sample.centre = tree.node[node].seen_from(tree.node[0]);
+    for (Index k = 0; k < ClumpSample::size; ++k) {
+      const std::uint64_t place =
+          inside.first + (2 * k + 1) * inside.size() / (2 * std::uint64_t{ClumpSample::size});
+      const Vector3d offset = own.holds(place) ? particles.position[place - own.first] - centre : Vector3d{};
+      sample.velocity[k] = own.holds(place) ? particles.velocity[place - own.first] : Vector3d{};
+      sample.distance_squared[k] = dot(offset, offset);
     }
-    clumps->clump[simt::atomic_add(&clumps->count, 1)] = {tree.node[node].seen_from(tree.node[0]),
-                                                          static_cast<float>(squares / samples),
-                                                          vector_cast<float>(1.0 / samples * velocities)};
   }
 
  private:

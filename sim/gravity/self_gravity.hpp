@@ -12,12 +12,13 @@ namespace starling::sim::detail {
 template <class Env>
 class SelfGravity {
  public:
-  SelfGravity(const Env& env, Tree<Env>& tree, ActiveSets<Env>& active, SystemScale scale,
-              std::size_t list_chunks)
+  SelfGravity(const Env& env, Tree<Env>& tree, const Domain<Env>& domain, ActiveSets<Env>& active,
+              SystemScale scale, std::size_t list_chunks)
       : env_(env),
         tree_(tree),
+        domain_(domain),
         active_(active),
-        multipoles_(env, tree.arrays(), active, scale, list_chunks) {}
+        multipoles_(env, tree.arrays(), domain, active, scale, list_chunks) {}
 
   void reserve_lists(std::size_t chunks) { multipoles_.reserve_lists(chunks); }
 
@@ -27,7 +28,7 @@ class SelfGravity {
     tree_.finds_geometry_in(
         list, uses_fmm ? multipoles_.add_upsweep(list)
                        : list.add("upsweep", &StageTimes::moments, [this](const ParticleArrays& p) {
-                           upsweep(tree_.arrays(), GeometryVisitor{tree_.arrays(), p}, env_.executor());
+                           domain_.upsweep(GeometryVisitor{tree_.arrays(), p});
                          }));
     active_.add_stage(list, particles, settings.time.may_use_levels(), uses_fmm);
 
@@ -59,6 +60,7 @@ class SelfGravity {
  private:
   Env env_;
   Tree<Env>& tree_;
+  const Domain<Env>& domain_;
   ActiveSets<Env>& active_;
   MultipoleMethod<Env> multipoles_;
   std::optional<DirectSum> direct_;

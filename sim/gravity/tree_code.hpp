@@ -8,15 +8,28 @@ namespace starling::sim::detail {
 
 template <class Env>
 struct TreeCode {
-  TreeCode(const Env& env, const RootCube* cube, SystemScale scale, Capacities room)
+  /// `ranks` is null for a single one.
+  TreeCode(const Env& env, const RootCube* cube, SystemScale scale, Capacities room, Ranks* ranks = nullptr)
       : sort(env, cube),
         tree(env, sort, room.leaves),
+        domain(env, ranks, scale.particles, sort, tree, cube),
         active(env, tree.arrays()),
-        gravity(env, tree, active, scale, room.list_chunks) {}
+        gravity(env, tree, domain, active, scale, room.list_chunks) {
+    if (ranks == nullptr) return;
+    active.share_count = [this, ranks, &memory = env.executor().memory()](const Index* count) {
+      const Index own = downloaded(memory, count);
+      const std::vector<Index> all = ranks->gather(own);
+      tree.elsewhere().active_leaves = std::reduce(all.begin(), all.end()) - own;
+    };
+  }
 
   void add_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
-    sort.add_stages(list, particles);
-    tree.add_stage(list, particles);
+    domain.configure(PeriodicBox::from(settings.box), particles.capacity);
+    Sharing<Env>* const all = domain.sharing();
+    if (all != nullptr) all->migration.add_stage(list, particles);
+    sort.add_stages(list, particles, all != nullptr ? all->top.most_branches() : 0);
+    Stage& building = tree.add_stage(list, particles);
+    if (all != nullptr) all->take_over(building);
     gravity.add_stages(list, particles, settings);
   }
 
@@ -30,6 +43,7 @@ struct TreeCode {
 
   SpatialSort<Env> sort;
   Tree<Env> tree;
+  Domain<Env> domain;
   ActiveSets<Env> active;
   SelfGravity<Env> gravity;
 };

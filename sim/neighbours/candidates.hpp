@@ -49,7 +49,9 @@ class Candidates {
       const PresentNode node = search.tree.present(index, may_lag);
       const Range particles = search.tree.particles[index];
       const Vector3f shift = node.seen_from(centre);
-      const bool is_near = around.touches(search, index, shift, node.blur, may_lag) & (candidate != no_node);
+      const bool touches = around.touches(search, index, shift, node.blur, may_lag) & (candidate != no_node);
+      const bool is_near = touches & (particles.first != Elsewhere::pruned);
+      if (touches & !is_near) simt::store_relaxed(search.tree.elsewhere.has_missed, 1);
       open.open_if(context, is_near & !node.is_leaf(), node.children);
       const std::uint32_t lanes = context.ballot(is_near & node.is_leaf());
       const Index slot = found + simt::rank_among(context, lanes);

@@ -71,7 +71,7 @@ struct NeighbourKernel {
   STARLING_DEVICE void operator()(const Context& context, BlockShared<WarpTables>& shared) const {
     if (pass.search().tree.may_coast() != may_coast) return;
     const Index count = leaves.count.value();
-    const bool is_shared = may_coast && count <= few_leaves;
+    const bool is_shared = may_coast && count + pass.search().tree.elsewhere.active_leaves <= few_leaves;
     tickets.for_each(context, count, is_shared ? &shared.ticket : nullptr,
                      [&](Index item)
                          STARLING_INLINE_LAMBDA { visit(context, shared, leaves[item], is_shared); });

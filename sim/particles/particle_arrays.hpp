@@ -34,12 +34,15 @@ inline constexpr ParticleType removed_type{particle_types};
 
 /// How many particles there are. It lives in back-end memory, so that a step can change it.
 struct Population {
-  /// The first slots of each array. The rest is spare: spawned particles go there, and so can copies of
-  /// particles that are owned elsewhere.
+  /// The first slots of each array. The rest is spare: spawned particles go there, and so do copies of
+  /// other ranks' particles.
   Index owned;
   Index numbered;           ///< How many origins have been given out, to the input and to spawned particles.
   Index children_wanted;    ///< At least as many as will be spawned before the next sort.
   std::uint64_t id_offset;  ///< Added to the origin, it gives the ID of any particle that has no stored one.
+  Index elsewhere = 0;      ///< Owned by other ranks.
+
+  [[nodiscard]] STARLING_INLINE Index everywhere() const { return owned + elsewhere; }
 };
 
 /// An array is null in a run that does not use its field.

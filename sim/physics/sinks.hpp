@@ -16,8 +16,9 @@ struct Fates {
   static constexpr Index stays = ~Index{0};
   static constexpr Index becomes_sink = stays - 1;
 
-  Index* of_particle;   ///< In the active leaves: one of the above, or the sink that swallows it.
-  bool* is_eaten_from;  ///< Of the active leaves.
+  Index* of_particle;  ///< In the active leaves: one of the above, or the origin of the sink that claims it.
+  std::uint32_t* is_spared;  ///< The same particles'. A sink that is itself swallowed spares its food.
+  bool* is_eaten_from;       ///< Of the active leaves.
 };
 
 struct Sinks {
@@ -26,13 +27,12 @@ struct Sinks {
   float least_density;
   bool merge;
 
-  /// What the two searches use. They must follow the closing kick.
-  static void declare(Stage& stage, Fates& fates, Index particles, Index nodes) {
-    stage.reads({"external", "sink_radius"})
+  /// What both searches read.
+  static Stage& declare(Stage& stage) {
+    return stage.reads({"external", "sink_radius", "origin"})
         .reads(GasArrays::for_prediction())
-        .reads({"gas sources", "gas bounds", "active leaves", "active particles"})
-        .changes({"position", "velocity", "mass", "exact_mass", "type", "level", "gravity"})
-        .borrows("fates", {room_for(fates.of_particle, particles), room_for(fates.is_eaten_from, nodes)});
+        .reads({"gas sources", "gas bounds", "active leaves"})
+        .needs_other_ranks();
   }
 
   [[nodiscard]] STARLING_INLINE const TreeArrays& tree() const { return gas.search.tree; }
@@ -59,6 +59,25 @@ struct Sinks {
 };
 
 struct DecideFates : Sinks {
+  [[nodiscard]] STARLING_INLINE Demand demand_of(Index node) const {
+    const bool is_dense = least_density > 0 && gas.bounds[node].density >= least_density;
+    return Demand::of_leaf(tree(), node, is_dense ? 2 * gas.sink_radius : 0);
+  }
+
+  [[nodiscard]] STARLING_INLINE bool may_enter(const Demand& demand, Gaps gaps, Index source) const {
+    return gaps.to_box < maximum(demand.reach, gas.bounds[source].sink_radius);
+  }
+
+  [[nodiscard]] Cargo cargo(bool is_sparse) const {
+    Cargo cargo = gas.cargo(is_sparse);
+    cargo.of_nodes.add(gas.bounds);
+    cargo.of_particles.add(gas.thermal).add_fields({"origin", "sink_radius"}, gas.particles);
+    if (!is_sparse)
+      cargo.of_particles.add_fields({"position", "velocity", "mass", "type", "level", "density"},
+                                    gas.particles);
+    return cargo;
+  }
+
   template <class Team>
   STARLING_INLINE void operator()(const Team& team, Index leaf) const {
     const ParticleArrays& particles = gas.particles;
@@ -83,6 +102,11 @@ struct DecideFates : Sinks {
         });
     is_eaten_from = team.combine(is_eaten_from, primitives::Max{});
     if (team.leads()) fates.is_eaten_from[leaf] = is_eaten_from != 0;
+    // Until here a fate is a slot, which means nothing to another rank.
+    team.share(range, [&](Index i) STARLING_INLINE_LAMBDA {
+      if (fates.of_particle[i] != Fates::stays) fates.of_particle[i] = particles.origin[fates.of_particle[i]];
+      fates.is_spared[i] = 1;
+    });
 
     if (least_density == 0 || gas.bounds[leaf].density < least_density) return;
     for_each_in(
@@ -103,7 +127,8 @@ struct DecideFates : Sinks {
     const bool is_gas = particles.is_gas(i);
     const bool is_lighter_sink =
         merge && particles.type[i] == ParticleType::sink &&
-        (particles.mass[i] == particles.mass[sink] ? i > sink : particles.mass[i] < particles.mass[sink]);
+        (particles.mass[i] == particles.mass[sink] ? particles.origin[i] > particles.origin[sink]
+                                                   : particles.mass[i] < particles.mass[sink]);
     if (!particles.is_active(i) || !particles.is_active(sink) || !(is_gas || is_lighter_sink)) return false;
     const float radius = gas.sink_radius_of(sink);
     const Vector3f apart = vector_cast<float>(from_to(sink, i));
@@ -128,7 +153,8 @@ struct DecideFates : Sinks {
     const ParticleArrays& particles = gas.particles;
     const float density = particles.density[i];
     const bool outranks = particles.is_gas(other) ? particles.density[other] > density ||
-                                                        (particles.density[other] == density && other < i)
+                                                        (particles.density[other] == density &&
+                                                         particles.origin[other] < particles.origin[i])
                                                   : particles.type[other] == ParticleType::sink;
     return outranks && length(vector_cast<float>(from_to(i, other))) < 2 * gas.sink_radius;
   }
@@ -200,6 +226,27 @@ struct DecideFates : Sinks {
 
 /// Each particle is changed only by the team of its sink.
 struct Swallow : Sinks {
+  static constexpr float rounding = 1.001F;
+
+  [[nodiscard]] STARLING_INLINE Demand demand_of(Index node) const {
+    const float radius = gas.bounds[node].sink_radius;
+    return radius > 0 ? Demand::of_leaf(tree(), node, rounding * radius) : Demand{};
+  }
+
+  [[nodiscard]] STARLING_INLINE bool may_enter(const Demand& demand, Gaps gaps, Index source) const {
+    return gaps.to_box < demand.reach && may_hold_food(source);
+  }
+
+  [[nodiscard]] Cargo cargo(bool is_sparse) const {
+    Cargo cargo = Cargo::of(tree(), is_sparse);
+    cargo.of_nodes.add(tree().box, tree().level, fates.is_eaten_from);
+    cargo.of_particles.add(fates.of_particle, fates.is_spared)
+        .add_fields({"position", "velocity", "mass", "exact_mass", "type", "level", "gravity", "external",
+                     "gas_acceleration"},
+                    gas.particles);
+    return cargo;
+  }
+
   template <class Team>
   STARLING_INLINE void operator()(const Team& team, Index leaf) const {
     if (gas.bounds[leaf].sink_radius == 0) return;
@@ -227,12 +274,17 @@ struct Swallow : Sinks {
     if (fate == Fates::becomes_sink) {
       particles.gravity[i].acceleration = own_acceleration(i);
       particles.type[i] = ParticleType::sink;
-    } else if (fate != Fates::stays && fates.of_particle[fate] == Fates::stays) {
+    } else if (fates.is_spared[i] == 0) {
       particles.remove(i);
     }
   }
 
  private:
+  [[nodiscard]] STARLING_INLINE bool may_hold_food(Index node) const {
+    return tree().level[node] >= gas.particles.gate->first_active_level &&
+           (!tree().node[node].is_leaf() || fates.is_eaten_from[node]);
+  }
+
   /// The sums for the motion use the masses that forces do.
   struct Meal {
     double exact_mass = 0;
@@ -250,18 +302,16 @@ struct Swallow : Sinks {
   STARLING_INLINE void feed(const Team& team, Index leaf, Index sink) const {
     const ParticleArrays& particles = gas.particles;
     const Surroundings near = around(leaf, sink);
-    const float reach = 1.001F * gas.sink_radius_of(sink);
+    const float reach = rounding * gas.sink_radius_of(sink);
     Meal meal;
     team.walk(
         tree(),
-        [&](Index node) STARLING_INLINE_LAMBDA {
-          return tree().level[node] >= particles.gate->first_active_level &&
-                 near.gap_to(tree(), node) < reach &&
-                 (!tree().node[node].is_leaf() || fates.is_eaten_from[node]);
-        },
+        [&](Index node)
+            STARLING_INLINE_LAMBDA { return may_hold_food(node) && near.gap_to(tree(), node) < reach; },
         [&](Index node) STARLING_INLINE_LAMBDA {
           team.share(tree().particles[node], [&](Index i) STARLING_INLINE_LAMBDA {
-            if (fates.of_particle[i] != sink) return;
+            if (fates.of_particle[i] != particles.origin[sink]) return;
+            fates.is_spared[i] = 0;
             const double mass = particles.mass[i];
             meal = meal + Meal{particles.exact_mass[i], mass * from_to(sink, i), mass * particles.velocity[i],
                                mass * vector_cast<double>(own_acceleration(i))};
@@ -280,14 +330,5 @@ struct Swallow : Sinks {
     acceleration = vector_cast<float>(per_mass * (before * vector_cast<double>(acceleration) + meal.force));
   }
 };
-
-/// The leaves and particles are the active ones.
-template <class Executor>
-void form_and_feed(const Sinks& sinks, const Subset& leaves, const Subset& particles, Executor& executor) {
-  const Swallow swallow{sinks};
-  search_from(leaves, DecideFates{sinks}, executor);
-  search_from(leaves, swallow, executor);
-  executor.for_each(particles.count, [=] STARLING_DEVICE(Index place) { swallow.finish(particles[place]); });
-}
 
 }  // namespace starling::sim::detail

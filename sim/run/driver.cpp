@@ -106,7 +106,7 @@ Driver::Driver(const SavedState& saved, const Settings& settings, const MakeBack
 
 void Driver::configure_backend() {
   backend_->configure(units_.convert(softened_at(time(), settings_)), extension_);
-  if (backend_->particles().exact_mass != nullptr && !input_masses_.bytes.empty())
+  if (backend_->features().has(Feature::changing) && !input_masses_.bytes.empty())
     upload_exact_masses(std::exchange(input_masses_, {}).as<double>(), units_, *backend_);
 }
 
@@ -293,7 +293,7 @@ ParticleView Driver::view(Device device) const {
           latest_.population.numbered,
           latest_.population.id_offset,
           units_.at(time(), settings_),
-          {report_.nodes, tree.node, tree.box, tree.parent},
+          {tree.node != nullptr ? report_.nodes : 0, tree.node, tree.box, tree.parent},
           PeriodicBox::from(internal.box),
           internal.gravity.is_mutual() ? internal.gravity.constant : 0};
 }

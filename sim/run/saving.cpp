@@ -109,6 +109,7 @@ SavedState save_state(Backend& backend, StepState latest, const BackendSetup& se
   save("input.types", setup.types.to_ulong());
   save("input.body_mass", setup.scale.body_mass);
   save("input.has_heavy_bodies", setup.scale.has_heavy_bodies);
+  if (units.scale_factor > 0) save("input.has_mixed_masses", setup.scale.has_mixed_masses);
   for_each_saved_number(latest, save);
   for_each_number_of_plan(latest, save);
   return saved;
@@ -124,6 +125,8 @@ BackendSetup setup_for(const SavedState& saved, const Settings& settings, Capaci
   if (has_plan(saved)) {
     scale.body_mass = saved.number("input.body_mass");
     scale.has_heavy_bodies = saved.number("input.has_heavy_bodies") != 0;
+    scale.has_mixed_masses =
+        saved.numbers.contains("input.has_mixed_masses") && saved.number("input.has_mixed_masses") != 0;
   } else if (saved.size() > 0) {
     scale.find_bodies(saved.array<float>("mass"), 1);
   }

@@ -50,9 +50,9 @@ struct LoadOptions {
   bool only_to_show = false;  ///< Takes particles whose physics Starling lacks.
 
   /// Refuses a scene that the device cannot hold.
-  static LoadOptions fitting(Device device) {
-    return {.check_size = [device](RunSize size, const Scene& scene) {
-      MemoryNeeds(size, scene.settings, device).require();
+  static LoadOptions fitting(const detail::Processors& processors) {
+    return {.check_size = [processors](RunSize size, const Scene& scene) {
+      MemoryNeeds(size, scene.settings, processors).require();
     }};
   }
 };

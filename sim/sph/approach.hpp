@@ -20,6 +20,22 @@ struct Approach {
   float max_step;
   bool is_shared;  ///< Then only the shortest step matters.
 
+  [[nodiscard]] STARLING_INLINE Demand demand_of(Index node) const {
+    return gas.demand_of(
+        node, [&](Index i) STARLING_INLINE_LAMBDA { return wall * gas.particles.smoothing_length[i]; });
+  }
+
+  [[nodiscard]] STARLING_INLINE bool may_enter(const Demand& demand, Gaps gaps, Index source) const {
+    const float near = 0.5F * gas.search.tree.node[source].radius + demand.leaf_radius;
+    return gas.bounds[source].has_gas() && !(gaps.to_box > maximum(demand.reach, near));
+  }
+
+  [[nodiscard]] Cargo cargo(bool is_sparse) const {
+    Cargo cargo = gas.cargo(is_sparse);
+    cargo.of_nodes.add(gas.bounds);
+    return cargo;
+  }
+
   template <class Team>
   STARLING_INLINE void operator()(const Team& team, Index leaf) const {
     const TreeArrays& tree = gas.search.tree;

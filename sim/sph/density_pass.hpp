@@ -124,7 +124,7 @@ struct DensityPass {
   [[nodiscard]] STARLING_INLINE float guess(Index leaf) const {
     // Particles at one point say nothing of the spacing, and each iteration sums over all of them.
     while (leaf != 0 && gas.search.tree.node[leaf].radius < smallest_h) leaf = gas.search.tree.parent[leaf];
-    const auto particles = static_cast<float>(gas.search.tree.particles[leaf].count);
+    const auto particles = static_cast<float>(gas.search.tree.count_in(leaf));
     return minimum(gas.search.tree.node[leaf].radius * std::cbrt(wanted_weight / particles), longest_guess);
   }
 

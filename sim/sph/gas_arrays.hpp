@@ -10,6 +10,7 @@
 #include "sim/stages/stage.hpp"
 #include "sim/time/clock.hpp"
 #include "sim/tree/coasting.hpp"
+#include "sim/tree/demand.hpp"
 
 namespace starling::sim::detail {
 
@@ -99,6 +100,26 @@ struct GasArrays : GasPhysics {
             "grad_h_pressure",
             "grad_h_softening",
             "geometry"};
+  }
+
+  /// What a search of the gas reads of other ranks, with what it takes to see gas that lags.
+  [[nodiscard]] Cargo cargo(bool is_sparse) const {
+    Cargo cargo = Cargo::of(search.tree, is_sparse);
+    cargo.of_nodes.add(search.tree.box);
+    cargo.of_particles.add(search.place, motion);
+    if (is_sparse) cargo.of_particles.add(search.tree.body).add_fields(for_prediction(), particles);
+    return cargo;
+  }
+
+  /// The largest value_of(particle) of a leaf's active gas, as its reach.
+  template <class ValueOf>
+  [[nodiscard]] STARLING_INLINE Demand demand_of(Index node, const ValueOf& value_of) const {
+    const TreeArrays& tree = search.tree;
+    if (!tree.node[node].is_leaf() || !tree.has_gas[node]) return {};
+    float reach = 0;
+    for (Index i = tree.particles[node].first; i < tree.particles[node].end(); ++i)
+      reach = is_active_gas(i) ? maximum(reach, value_of(i)) : reach;
+    return reach > 0 ? Demand::of_leaf(tree, node, reach) : Demand{};
   }
 
   /// G as it acts in the solver's time.

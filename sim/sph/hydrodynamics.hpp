@@ -3,9 +3,11 @@
 
 #include <algorithm>
 
+#include "sim/domains/domain.hpp"
 #include "sim/neighbours/neighbour_kernel.hpp"
 #include "sim/sph/approach.hpp"
 #include "sim/sph/cpu_loops.hpp"
+#include "sim/sph/neighbour_demand.hpp"
 #include "sim/sph/prediction.hpp"
 #include "sim/tree/active_sets.hpp"
 #include "sim/tree/upsweep.hpp"
@@ -15,8 +17,9 @@ namespace starling::sim::detail {
 template <class Env>
 class Hydrodynamics {
  public:
-  Hydrodynamics(const Env& env, const TreeArrays& tree, const ActiveSets<Env>& active, const Clock* clock)
-      : env_(env), tree_(tree), active_(active) {
+  Hydrodynamics(const Env& env, const TreeArrays& tree, const Domain<Env>& domain,
+                const ActiveSets<Env>& active, const Clock* clock)
+      : env_(env), tree_(tree), domain_(domain), active_(active) {
     gas_.clock = clock;
   }
 
@@ -37,14 +40,16 @@ class Hydrodynamics {
         .reads(for_prediction)
         .reads({"active leaves"})
         .changes(from_density)
-        .changes({"internal_energy", "pressure", "sound_speed", "lacks_neighbours", "gas sources"});
+        .changes({"internal_energy", "pressure", "sound_speed", "lacks_neighbours", "gas sources"})
+        .needs_other_ranks();
     list.add("gas forces", &StageTimes::gas_forces, [this](const ParticleArrays& p) { find_forces(p); })
         .reads(for_prediction)
         .reads({"external", "sink_radius", "active leaves"})
         .changes({"gravity", "internal_energy", "gas_acceleration", "heating", "gas_step", "neighbour_limit",
                   "gas sources"})
         .borrows("reach of nodes", {room_for(gas_.search.reach_squared, tree_.node_capacity)})
-        .borrows("gas bounds", {room_for(gas_.bounds, tree_.node_capacity)});
+        .borrows("gas bounds", {room_for(gas_.bounds, tree_.node_capacity)})
+        .needs_other_ranks();
     if (tree_.coasting.gate != nullptr)
       list.carried.insert(list.carried.end(), {"neighbour_limit", "reach of nodes", "gas bounds"});
   }
@@ -53,7 +58,8 @@ class Hydrodynamics {
     list.add("approaching gas", &StageTimes::step_limits, [this](const ParticleArrays& p) { limit_steps(p); })
         .reads(GasArrays::for_prediction())
         .reads({"gas_step", "gas sources", "gas bounds", "active leaves"})
-        .changes({"step_bound"});
+        .changes({"step_bound"})
+        .needs_other_ranks();
   }
 
   /// The closing kick changes an ideal gas's energy, and so its pressure.
@@ -111,12 +117,11 @@ class Hydrodynamics {
   void limit_steps(const ParticleArrays& particles) const {
     // A half by default, which among neighbours is well above the Courant step.
     const double share = std::min(0.5, settings_.gas.courant / 0.3);
-    search_from(
+    domain_.search(
         active_.leaves(),
         Approach{arrays_for(particles), static_cast<float>(share),
                  settings_.cosmology.expands() ? infinity : static_cast<float>(longest_step(settings_.time)),
-                 !settings_.time.may_use_levels()},
-        env_.executor());
+                 !settings_.time.may_use_levels()});
   }
 
   void find_density(const ParticleArrays& particles) const {
@@ -125,8 +130,7 @@ class Hydrodynamics {
                            static_cast<float>(gas.neighbours) / gas_.kernel.neighbours_per_weight(),
                            static_cast<float>(gas_.search.box.shortest_period()),
                            {static_cast<float>(gas.viscosity_floor), static_cast<float>(gas.viscosity)}};
-    run_pass(pass, active_.leaves(), gas.neighbours * particles.capacity, {tickets_}, gas_loops().density,
-             env_.executor());
+    run(pass, gas_loops().density);
   }
 
   void find_forces(const ParticleArrays& particles) const {
@@ -137,13 +141,27 @@ class Hydrodynamics {
                          static_cast<float>(gas.conduction) * gas_.thermodynamics.energy_per_speed_squared(),
                          settings_.gravity.is_mutual() || settings_.external.is_present(),
                          static_cast<float>(courant)};
-    upsweep(tree_, ReachVisitor{pass.gas}, env_.executor());
-    run_pass(pass, active_.leaves(), gas.neighbours * particles.capacity, {tickets_ + 1}, gas_loops().forces,
+    domain_.upsweep(ReachVisitor{pass.gas});
+    if (!run(pass, gas_loops().forces)) return;
+    domain_.return_least(particles.neighbour_limit);
+    domain_.return_stirs();
+  }
+
+  /// Returns as `Domain::import_for` does.
+  template <class Pass>
+  bool run(const Pass& pass, void (*on_cpu)(const Pass&, Index leaf)) const {
+    if (!domain_.import_for(NeighbourDemand<Pass>{pass})) return false;
+    Index* const ticket = tickets_ + (Pass::is_symmetric ? 1 : 0);
+    if (domain_.ranks() != nullptr)
+      env_.executor().memory().clear(ticket, sizeof(Index));  // it may be a second try
+    run_pass(pass, active_.leaves(), settings_.gas.neighbours * pass.gas.particles.capacity, {ticket}, on_cpu,
              env_.executor());
+    return true;
   }
 
   Env env_;
   const TreeArrays& tree_;
+  const Domain<Env>& domain_;
   const ActiveSets<Env>& active_;
   Settings settings_;
   GasArrays gas_{};

@@ -37,6 +37,8 @@ struct PredictGas {
 struct ReachVisitor {
   GasArrays gas;
 
+  [[nodiscard]] Columns results() const { return Columns(gas.search.reach_squared, gas.bounds); }
+
   template <class Team>
   STARLING_INLINE void visit_leaf(const Team& team, Index node, Range particles) const {
     const auto own = team.template load<leaf_size>(

@@ -74,6 +74,7 @@ Placements plan_memory(const StageList& list, const Lifetimes& lifetimes, const 
     if (tenant.room == nullptr) continue;
     std::byte* const start = tenant.offset < wall.end() ? own.data() + tenant.offset
                                                         : scratch.data() + (tenant.offset - wall.end());
+    tenant.room->start = start;
     tenant.room->point_at(tenant.bytes > 0 ? start : nullptr);
     if (tenant.bytes > 0) placements.emplace(tenant.name, std::span(start, tenant.bytes));
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <list>
@@ -27,11 +28,14 @@ inline constexpr std::string_view sorted_fields = "sorted fields";  ///< All but
 struct Room {
   std::size_t bytes;
   std::function<void(std::byte*)> point_at;
+  std::size_t planes = 1;              ///< Equal parts, each of which grows with the array.
+  mutable std::byte* start = nullptr;  ///< Once it is planned.
 };
 
 template <class T>
-Room room_for(T*& array, std::size_t size) {
-  return {size * sizeof(T), [&array](std::byte* memory) { array = reinterpret_cast<T*>(memory); }};
+Room room_for(T*& array, std::size_t size, std::size_t planes = 1) {
+  return {planes * size * sizeof(T), [&array](std::byte* memory) { array = reinterpret_cast<T*>(memory); },
+          planes};
 }
 
 struct Loan {
@@ -47,8 +51,15 @@ enum class Runs : std::uint8_t {
   always,       ///< For the stages that open the gate and report on it.
 };
 
+/// For all but `always`.
+inline const bool* flag_for(Runs condition, const Gate* gate) {
+  const std::array flags{&gate->is_open, &gate->is_rebuilding, &gate->is_dense, &gate->must_coast};
+  return flags.at(static_cast<std::size_t>(condition));
+}
+
 struct Stage {
-  /// Queues the stage's launches. It must not allocate or wait, as it may be recorded once and replayed.
+  /// Queues the stage's launches. On a single rank it must not allocate or wait, as it is recorded and
+  /// replayed.
   using Run = std::function<void(const ParticleArrays&)>;
 
   std::string_view name;
@@ -60,6 +71,10 @@ struct Stage {
   std::vector<Loan> loans = {};
   bool can_close_gate = false;
   bool is_repeatable = false;
+  bool takes_from_other_ranks = false;
+
+  /// Among several ranks.
+  [[nodiscard]] bool may_be_undone() const { return can_close_gate || takes_from_other_ranks; }
 
   Stage& reads(const ArrayNames& names) {
     read.insert(read.end(), names.begin(), names.end());
@@ -87,6 +102,13 @@ struct Stage {
   /// The host then makes room, and the substep is queued again from the top.
   Stage& may_run_out_of_room() {
     can_close_gate = true;
+    return *this;
+  }
+
+  /// If what they send does not fit or is too little, the fields that it changes are put back and it runs
+  /// again. What it does to loans must bear repeating.
+  Stage& needs_other_ranks() {
+    takes_from_other_ranks = true;
     return *this;
   }
 

@@ -53,16 +53,19 @@ class StageRunner {
     placements_ = plan_memory(list_, lifetimes_, particles, executor_, scratch_);
   }
 
-  /// Keeps the carried loans through an `adopt` that leaves their sizes alone.
-  void carry_through(const std::function<void()>& readopt) {
+  /// Keeps what a stage needs through an `adopt` that lists the same stages, with no less room.
+  void carry_through(std::size_t index, Path path, const std::function<void()>& readopt) {
     std::vector<std::vector<std::byte>> contents;
-    for_each_carried([&](std::span<std::byte> room) {
-      executor_.download(contents.emplace_back(room.size()).data(), room.data(), room.size());
+    for_each_needed(index, path, [&](std::span<std::byte> plane) {
+      contents.emplace_back(plane.size());
+      if (!plane.empty()) executor_.download(contents.back().data(), plane.data(), plane.size());
     });
     readopt();
     auto content = contents.begin();
-    for_each_carried(
-        [&](std::span<std::byte> room) { executor_.upload(room.data(), (content++)->data(), room.size()); });
+    for_each_needed(index, path, [&](std::span<std::byte> plane) {
+      if (!content->empty()) executor_.upload(plane.data(), content->data(), content->size());
+      ++content;
+    });
   }
 
   /// Until the next `adopt`.
@@ -75,12 +78,49 @@ class StageRunner {
     replay_ = executor_.record([this] { queue_stages(); });
   }
 
+  // For going through the stages one at a time. Each is begun and ended, even if it does not run.
+
+  [[nodiscard]] std::size_t stages() const { return list_.stages.size(); }
+  [[nodiscard]] const Stage& stage(std::size_t index) const {
+    return *std::next(list_.stages.begin(), static_cast<std::ptrdiff_t>(index));
+  }
+
+  void begin_stage(std::size_t index) {
+    poison(index, [](const Lifetime& life) { return life.expires; });
+  }
+
+  void run_stage(std::size_t index) {
+    const Stage& own = stage(index);
+    gated_.use_flag(own.condition == Runs::always ? always_.data() : flag_for(own.condition, gate_));
+    if (gated_.may_run()) own.run(checks_ == Checks::on ? fields_named_by(index) : particles_);
+  }
+
+  void end_stage(std::size_t index) {
+    poison(index, [](const Lifetime& life) { return life.named & ~life.needed_after; });
+    gated_.use_flag(&gate_->is_open);
+    const Timer own = stage(index).timer;
+    if (clock_ != nullptr && (index + 1 == stages() || stage(index + 1).timer != own)) {
+      const auto timer = std::ranges::find(timers, own, &NamedTimer::timer) - timers.begin();
+      gated_.for_each(1, ReadStageClock{clock_, static_cast<std::size_t>(timer)});
+    }
+  }
+
  private:
   using StageAt = std::list<Stage>::const_iterator;
 
-  void for_each_carried(const std::function<void(std::span<std::byte>)>& visit) const {
-    for (const auto& [name, room] : placements_) {
-      if (std::ranges::count(list_.carried, name) > 0) visit(room);
+  /// Visits each plane of the loans that hold something as this stage begins.
+  void for_each_needed(std::size_t index, Path path,
+                       const std::function<void(std::span<std::byte>)>& visit) const {
+    for (const Stage& lender : list_.stages) {
+      for (const Loan& loan : lender.loans) {
+        const bool is_new = &lender == &stage(index) && std::ranges::count(list_.carried, loan.name) == 0;
+        if (is_new || !lifetimes_.at(loan.name).occupied()[moment_of(index, path)]) continue;
+        for (const Room& room : loan.rooms) {
+          const std::size_t bytes = room.bytes / room.planes;
+          for (std::size_t plane = 0; plane < room.planes; ++plane)
+            visit({room.start + plane * bytes, bytes});
+        }
+      }
     }
   }
 
@@ -112,25 +152,11 @@ class StageRunner {
     }
   }
 
-  [[nodiscard]] const bool* flag_for(Runs condition) const {
-    const std::array<const bool*, 5> flags{&gate_->is_open, &gate_->is_rebuilding, &gate_->is_dense,
-                                           &gate_->must_coast, always_.data()};
-    return flags.at(static_cast<std::size_t>(condition));
-  }
-
   void queue_stage(StageAt stage) {
     const auto index = static_cast<std::size_t>(std::distance(list_.stages.cbegin(), stage));
-    poison(index, [](const Lifetime& life) { return life.expires; });
-    gated_.use_flag(flag_for(stage->condition));
-    if (gated_.may_run()) stage->run(checks_ == Checks::on ? fields_named_by(index) : particles_);
-
-    poison(index, [](const Lifetime& life) { return life.named & ~life.needed_after; });
-    gated_.use_flag(&gate_->is_open);
-    const auto next = std::next(stage);
-    if (clock_ != nullptr && (next == list_.stages.end() || next->timer != stage->timer)) {
-      const auto timer = std::ranges::find(timers, stage->timer, &NamedTimer::timer) - timers.begin();
-      gated_.for_each(1, ReadStageClock{clock_, static_cast<std::size_t>(timer)});
-    }
+    begin_stage(index);
+    run_stage(index);
+    end_stage(index);
   }
 
   /// The others are not null, which would say that the run lacks them, but point where nothing is mapped.

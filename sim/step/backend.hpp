@@ -8,6 +8,7 @@
 
 #include "primitives/memory/readback.hpp"
 #include "sim/particles/types.hpp"
+#include "sim/ranks/ranks.hpp"
 #include "sim/stages/stage_runner.hpp"
 #include "sim/step/step_state.hpp"
 #include "sim/tree/capacities.hpp"
@@ -24,6 +25,7 @@ struct BackendSetup {
   Checks checks = Checks::off;
   float sparse_share = usual_sparse_share;  ///< For tests. With zero nothing coasts.
   double time_unit = 1;                     ///< As in `Expansion`.
+  Ranks* ranks = nullptr;  ///< If there are others. The capacity and the room are then this one's.
 };
 
 /// Stages from outside the solver, which join the step each time that it is listed.
@@ -51,6 +53,7 @@ class Backend {
 
   [[nodiscard]] virtual primitives::Memory& memory() = 0;
   [[nodiscard]] virtual StepState* state() const = 0;
+  [[nodiscard]] virtual FeatureSet features() const { return particles().features; }
   /// Valid until the next `configure` or `make_room`.
   [[nodiscard]] virtual const ParticleArrays& particles() const = 0;
   [[nodiscard]] virtual const TreeArrays& tree() const = 0;

@@ -5,6 +5,7 @@
 #include "sim/gravity/tree_code.hpp"
 #include "sim/step/backend.hpp"
 #include "sim/step/leapfrog.hpp"
+#include "sim/step/tally.hpp"
 
 namespace starling::sim::detail {
 
@@ -15,25 +16,6 @@ struct MoveLeaf {
   template <class Team>
   STARLING_INLINE void operator()(const Team& team, Index leaf) const {
     team.share(particles_of[leaf], [&](Index i) STARLING_INLINE_LAMBDA { leapfrog.kick_and_drift(i, {}); });
-  }
-};
-
-/// Each sample stands for an equal stretch of the active particles. The census must start empty.
-struct TakeCensus {
-  const StepBound* bounds;
-  Subset active;
-  const Totals* totals;
-  StepCensus* census;
-
-  STARLING_DEVICE void operator()(Index sample) const {
-    const std::uint64_t count = active.count.value();
-    const auto first = static_cast<Index>(sample * count / StepCensus::samples);
-    const auto size = static_cast<Index>((sample + 1) * count / StepCensus::samples) - first;
-    if (size == 0) return;
-    const float ratio = step_of(bounds[active[first + size / 2]]) / step_of(totals->tightest);
-    const int octave =
-        ratio < 1U << (StepCensus::octaves - 1) ? std::ilogb(maximum(ratio, 1.0F)) : StepCensus::octaves - 1;
-    simt::atomic_add(&census->in_octave[octave], size);
   }
 };
 
@@ -50,7 +32,9 @@ class Integrator {
         mass_(setup.scale.mass),
         time_unit_(setup.time_unit),
         sparse_share_(setup.sparse_share),
-        totals_(env.executor().memory(), 1) {}
+        totals_(env.executor().memory(), 1) {
+    if (code.domain.sharing() != nullptr) tally_ = std::make_unique<Tally<Env>>(env, *code.domain.sharing());
+  }
 
   void add_opening_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
     settings_ = settings;
@@ -128,6 +112,7 @@ class Integrator {
     executor.for_each(tree.nodes(), [tree] STARLING_DEVICE(Index node) { list_if_live(tree, node); });
     search_from(Subset{tree.coasting.live_leaves, {&tree.counts->live_leaves, tree.leaf_capacity}},
                 MoveLeaf{leapfrog_for(particles), tree.particles}, executor);
+    if (Sharing<Env>* const all = code_.domain.sharing()) all->top.list_live_branches();
   }
 
   void closing_kick(const ParticleArrays& particles) const {
@@ -144,17 +129,22 @@ class Integrator {
     primitives::reduce(
         TotalsOfParticle{Dynamics(particles, settings_), limits_.passages(&state_->slowest.bound), active},
         active.count, totals_.data(), Totals::none(), primitives::Sum{}, env_);
+    if (tally_) tally_->add_up(totals_.data(), particles, code_.tree.arrays(), active);
   }
 
   void take_census(const ParticleArrays& particles) const {
-    env_.executor().for_each(StepCensus::samples, TakeCensus{particles.step_bound, code_.active.particles(),
-                                                             totals_.data(), &state_->census});
+    const TakeCensus take{particles.step_bound, code_.active.particles(), totals_.data(), &state_->census};
+    tally_ ? tally_->take_census(take) : env_.executor().for_each(StepCensus::samples, take);
   }
 
   void conclude(const ParticleArrays& particles) const {
-    env_.executor().for_each(1,
-                             [particles, state = state_, totals = totals_.data(), tree = code_.tree.arrays()]
-                             STARLING_DEVICE(Index /*only*/) { state->end(*totals, tree, particles); });
+    env_.executor().for_each(
+        1, [particles, state = state_, totals = totals_.data(), tree = code_.tree.arrays(),
+            of_all = tally_ ? tally_->findings() : nullptr] STARLING_DEVICE(Index /*only*/) {
+          state->is_complete = state->gate.is_open;
+          if (state->is_complete)
+            state->end(of_all != nullptr ? *of_all : Findings::of(*totals, particles, *tree.counts), tree);
+        });
   }
 
  private:
@@ -191,6 +181,7 @@ class Integrator {
   Settings settings_;
   bool may_coast_ = false;
   primitives::Buffer<Totals> totals_;
+  std::unique_ptr<Tally<Env>> tally_;  ///< Null for a single rank.
 };
 
 }  // namespace starling::sim::detail

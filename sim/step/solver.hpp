@@ -2,10 +2,11 @@
 #pragma once
 
 #include "sim/gravity/external.hpp"
-#include "sim/physics/sinks.hpp"
+#include "sim/physics/sink_stages.hpp"
 #include "sim/sph/hydrodynamics.hpp"
 #include "sim/step/backend.hpp"
 #include "sim/step/integrator.hpp"
+#include "sim/step/rank_steps.hpp"
 
 namespace starling::sim::detail {
 
@@ -17,10 +18,16 @@ class Solver final : public Backend {
   explicit Solver(const BackendSetup& setup)
       : set_(executor_, setup.features, setup.capacity, &state()->population, &state()->gate),
         runner_(executor_, &state()->gate, &state()->stage_clock, setup.checks),
-        code_(runner_.env(), &state()->cube, setup.scale, setup.room),
+        code_(runner_.env(), &state()->cube, setup.scale, setup.room, setup.ranks),
         limits_(runner_.env(), code_, &state()->clock, setup.scale, setup.types),
         integrator_(runner_.env(), code_, state(), limits_, setup),
-        hydro_(runner_.env(), tree(), code_.active, &state()->clock) {}
+        hydro_(runner_.env(), tree(), code_.domain, code_.active, &state()->clock),
+        sinks_(runner_.env(), hydro_, code_.domain, code_.active) {
+    if (setup.ranks == nullptr) return;
+    rank_steps_.emplace(
+        executor_, runner_, *code_.domain.sharing(), set_,
+        [this](const Gate& closed, const Setback& setback) { make_room_midway(closed, setback); });
+  }
 
   void configure(const Settings& settings, const Extension& extension) override {
     settings_ = settings;
@@ -34,7 +41,7 @@ class Solver final : public Backend {
         1, [state = state(), command] STARLING_DEVICE(Index /*only*/) { state->command = command; });
   }
 
-  void queue_step() override { runner_.queue(); }
+  void queue_step() override { rank_steps_ ? rank_steps_->take_substep() : runner_.queue(); }
 
   void make_room(const Gate& closed) override {
     if (closed.shortage == Shortage::particles) {
@@ -45,7 +52,8 @@ class Solver final : public Backend {
     }
     code_.make_room(closed);
     if (closed.shortage != Shortage::interaction_lists) return list_stages();
-    runner_.carry_through([this] { list_stages(); });  // a sparse substep needs the tree as it was
+    // A sparse substep needs the tree as it was.
+    runner_.carry_through(0, Path::refit, [this] { list_stages(); });
   }
 
   [[nodiscard]] std::vector<GravityField<double>> exact_gravity(std::span<const Index> targets) override {
@@ -69,10 +77,12 @@ class Solver final : public Backend {
     integrator_.add_closing_kick(list);
     if (has_gas) hydro_.add_stage_after_kick(list);
     if (has_gas) hydro_.add_step_limit(list);
-    if (has_gas && settings_.sinks.radius > 0) add_sinks(list);
+    if (has_gas && settings_.sinks.radius > 0)
+      sinks_.add_stages(list, particles(), tree().node_capacity, settings_.sinks);
     limits_.add_stages(list, particles(), settings_);
     integrator_.add_closing_stages(list);
     if (extension_.add_stages) extension_.add_stages(list, particles());
+    if (rank_steps_) rank_steps_->prepare(list);
     runner_.adopt(std::move(list), set_);
   }
 
@@ -88,14 +98,15 @@ class Solver final : public Backend {
         .writes({"external"});
   }
 
-  void add_sinks(StageList& list) {
-    const auto run = [this](const ParticleArrays& p) {
-      const Sinks sinks{hydro_.arrays_for(p), fates_, static_cast<float>(settings_.sinks.density),
-                        settings_.sinks.merge};
-      form_and_feed(sinks, code_.active.leaves(), code_.active.particles(), runner_.env().executor());
-    };
-    Sinks::declare(list.add("sinks", &StageTimes::sinks, run), fates_, particles().capacity,
-                   tree().node_capacity);
+  /// For one of several ranks, which goes on with the stage that it is at.
+  void make_room_midway(const Gate& closed, const Setback& setback) {
+    const auto ample = [](Index needed) { return needed + needed / 16; };
+    if (setback.particles > most_particles) throw std::runtime_error("a rank holds at most 2^29 particles");
+    if (setback.particles > particles().capacity)
+      reshape(particles().features, minimum<Index>(ample(setback.particles), most_particles));
+    if (setback.nodes > tree().node_capacity) code_.tree.enlarge(ample(setback.nodes / 3 * 2 + 2));
+    code_.make_room(closed);
+    list_stages();
   }
 
   void reshape(FeatureSet features, Index capacity) {
@@ -112,7 +123,8 @@ class Solver final : public Backend {
   StepLimits<Env> limits_;
   Integrator<Env> integrator_;
   Hydrodynamics<Env> hydro_;
-  Fates fates_{};
+  SinkStages<Env> sinks_;
+  std::optional<RankSteps<Executor>> rank_steps_;
   Settings settings_;
   Extension extension_;
 };

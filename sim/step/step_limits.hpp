@@ -72,7 +72,8 @@ class StepLimits {
         clock_(clock),
         scale_(scale),
         types_(types),
-        clumps_(env.executor().memory(), 1) {}
+        clumps_(env.executor().memory(), 1),
+        samples_(env.executor().memory(), Clumps::most) {}
 
   /// They follow the closing kick, which sets each bound first.
   void add_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
@@ -91,7 +92,8 @@ class StepLimits {
     list.add("encounters", &StageTimes::step_limits, [this](const ParticleArrays& p) { limit_by_bodies(p); })
         .reads({"position", "velocity", "mass", "type", "level", "geometry", "active leaves"})
         .changes({"step_bound"})
-        .borrows("body bounds", {room_for(bounds_, code_.tree.arrays().node_capacity)});
+        .borrows("body bounds", {room_for(bounds_, code_.tree.arrays().node_capacity)})
+        .needs_other_ranks();
     if (code_.tree.arrays().coasting.gate != nullptr) list.carried.emplace_back("body bounds");
   }
 
@@ -110,12 +112,31 @@ class StepLimits {
                                clumps->origin = tree.counts->nodes > 0 ? tree.node[0].centre() : Vector3d{};
                                clumps->found_at = clock->time_after_substep();
                              });
-    env_.executor().for_each(tree.nodes(), FindClumps{tree, particles, clumps_.data()});
+    env_.executor().for_each(tree.nodes(),
+                             SampleClumps{tree, particles, samples_.data(), &clumps_.data()->count});
+    if (Ranks* const ranks = code_.domain.ranks()) join_samples(*ranks);
+    env_.executor().for_each(simt::Count<Index>(&clumps_.data()->count, Clumps::most),
+                             [clumps = clumps_.data(), samples = samples_.data()]
+                             STARLING_DEVICE(Index k) { clumps->clump[k] = samples[k].mean(); });
     env_.executor().for_each(
         1, [clumps = clumps_.data()] STARLING_DEVICE(Index /*only*/) { clumps->summarise(); });
   }
 
  private:
+  void join_samples(Ranks& ranks) const {
+    primitives::Memory& memory = env_.executor().memory();
+    Index* const count = &clumps_.data()->count;
+    const std::vector<ClumpSample> own = downloaded(memory, samples_.data(), downloaded(memory, count));
+    std::vector<ClumpSample> joined;
+    for (const ClumpSample& part : ranks.gather<ClumpSample>(own, ranks.gather(own.size()))) {
+      const auto same = std::ranges::find(joined, part.first, &ClumpSample::first);
+      same != joined.end() ? same->join(part) : joined.push_back(part);
+    }
+    const auto size = static_cast<Index>(joined.size());
+    memory.upload(count, &size, sizeof(size));
+    if (size > 0) memory.upload(samples_.data(), joined.data(), size * sizeof(ClumpSample));
+  }
+
   /// Cosmic matter is smooth, however heavy its particles, and no clump holds much of it.
   [[nodiscard]] bool has_passages() const {
     return settings_.gravity.is_mutual() && !settings_.cosmology.expands();
@@ -145,8 +166,8 @@ class StepLimits {
   void limit_by_bodies(const ParticleArrays& particles) const {
     const Encounters encounters{code_.tree.arrays(), particles, PeriodicBox::from(settings_.box),
                                 EncounterRule(settings_, scale_.body_mass), bounds_};
-    upsweep(encounters.tree, encounters, env_.executor());
-    search_from(code_.active.leaves(), encounters, env_.executor());
+    code_.domain.upsweep(encounters);
+    code_.domain.search(code_.active.leaves(), encounters);
   }
 
   Env env_;
@@ -156,6 +177,7 @@ class StepLimits {
   TypeSet types_;
   Settings settings_;
   primitives::Buffer<Clumps> clumps_;
+  primitives::Buffer<ClumpSample> samples_;
   BodyBounds* bounds_ = nullptr;
 };
 

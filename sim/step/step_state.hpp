@@ -54,6 +54,20 @@ struct BoundParticle {
   std::uint64_t id;
 };
 
+/// Of a substep, on one rank or on all.
+struct Findings {
+  Totals totals;
+  BoundParticle slowest;
+  TreeCounts tree;
+
+  STARLING_INLINE static Findings of(const Totals& totals, const ParticleArrays& particles,
+                                     const TreeCounts& tree) {
+    if (totals.particles == 0) return {totals, {totals.tightest, 0, 0}, tree};
+    return {
+        totals, {totals.tightest, particles.origin[totals.slowest], particles.id_of(totals.slowest)}, tree};
+  }
+};
+
 struct StepState {
   StepCommand command;
   Gate gate;
@@ -95,15 +109,12 @@ struct StepState {
     stage_clock.start();
   }
 
-  STARLING_DEVICE void end(const Totals& found, const TreeArrays& built, const ParticleArrays& particles) {
-    is_complete = gate.is_open;
-    if (!is_complete) return;
+  STARLING_DEVICE void end(const Findings& findings, const TreeArrays& built) {
+    const Totals& found = findings.totals;
     if (clock.next_tick() == 0 || !found.all_finite()) totals = found;
-    slowest = {found.tightest, 0, 0};
-    if (found.particles > 0)
-      slowest = {found.tightest, particles.origin[found.slowest], particles.id_of(found.slowest)};
+    slowest = findings.slowest;
     floor_energy += found.floor_energy;
-    tree = *built.counts;
+    tree = findings.tree;
     work = {work.substeps + 1, work.rebuilds + (gate.is_rebuilding ? 1 : 0), work.updates + found.particles};
     if (tree.nodes > 0 && totals.all_finite()) bounds = bounds_of_root(built);
 
@@ -132,7 +143,7 @@ struct StepState {
     if (clock.is_between_steps()) {
       if (time >= command.stop_time || step >= command.last_step) return false;
       const auto [timeline, depth] =
-          chooser.choose(time, command.stop_time, shortest, census, population.owned);
+          chooser.choose(time, command.stop_time, shortest, census, population.everywhere());
       clock = {timeline};
       has_levels = depth > 1;
     }
@@ -150,12 +161,13 @@ struct StepState {
 
   STARLING_DEVICE void open_gate(Index capacity, const TreeRules& rules) {
     const bool wakes_all = clock.first_ending() == 0;
-    const Index active = wakes_all ? population.owned : levels.from(clock.first_ending(), clock);
+    const Index active = wakes_all ? population.everywhere() : levels.from(clock.first_ending(), clock);
     const RebuildRule aged = rebuild_rule.aged(active);
     // Removed particles are on level 0, and must be gone before that is active.
     // A step begins with a new tree too, since a saved state has none.
-    const bool rebuilds = wakes_all || clock.is_between_steps() || aged.asks_for_rebuild(population.owned) ||
-                          rules.always_rebuilds || population.children_wanted > 0;
+    const bool rebuilds = wakes_all || clock.is_between_steps() ||
+                          aged.asks_for_rebuild(population.everywhere()) || rules.always_rebuilds ||
+                          population.children_wanted > 0;
     is_paused = command.mid_step == MidStep::pause && rebuilds && !clock.is_between_steps() && !clock.is_cut;
     if (is_paused) return;
     if (const Index slots = population.owned + population.children_wanted; slots > capacity)
@@ -167,7 +179,7 @@ struct StepState {
     }
     if (clock.is_between_steps() || slowest.bound < limiting.bound) limiting = slowest;
     rebuild_rule = rebuilds ? RebuildRule{} : aged;
-    const auto few = static_cast<Index>(rules.sparse_share * static_cast<float>(population.owned));
+    const auto few = static_cast<Index>(rules.sparse_share * static_cast<float>(population.everywhere()));
     const bool may_coast = few > 0 && !wakes_all && active <= few;
     const bool coasts = planned_.may_coast && may_coast && !rebuilds && clock.first_live() > 0 &&
                         levels.from(clock.first_live(), clock) <= few;

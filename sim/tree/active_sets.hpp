@@ -18,6 +18,15 @@ struct IsActive {
   }
 };
 
+struct IsActiveHere {
+  TreeArrays tree;
+  const Gate* gate;
+
+  STARLING_INLINE bool operator()(Index node) const {
+    return tree.level[node] >= gate->first_active_level && tree.is_here(node);
+  }
+};
+
 /// The 32 slots of each of some leaves, as particles. A slot that is not in use is `no_node`.
 struct ParticlesOfLeaves {
   const Index* leaves;
@@ -39,12 +48,13 @@ class ActiveSet {
     return {room_for(count_, 1), room_for(items_, all.count.capacity())};
   }
 
+  [[nodiscard]] const Index* count() const { return count_; }
   [[nodiscard]] Subset subset() const {
     return count_ != nullptr ? Subset{items_, {count_, all_.count.capacity()}} : all_;
   }
 
-  template <class Candidates, class Env>
-  void select(const Candidates& candidates, simt::Count<Index> count, IsActive is_active,
+  template <class Candidates, class Test, class Env>
+  void select(const Candidates& candidates, simt::Count<Index> count, const Test& is_active,
               const Env& env) const {
     if (count_ == nullptr) return;
     primitives::select_if(candidates, count, items_, primitives::stored(count_, all_.count.capacity()),
@@ -85,7 +95,9 @@ struct CountCandidates {
   STARLING_DEVICE void operator()(Index /*only*/) const {
     const Index active = leaves.count.value();
     // The FMM then walks from the root for each leaf, and needs no nodes.
-    const bool are_few = tree.is_sparse() || (active <= few && 8 * active <= tree.counts->leaves);
+    const Index all_active = active + tree.elsewhere.active_leaves;
+    const bool are_few = tree.is_sparse() ||
+                         (all_active <= few && 8 * all_active <= tree.counts->leaves + tree.elsewhere.leaves);
     *counts = {active * leaf_size, are_few ? 0 : tree.counts->nodes,
                tree.is_sparse() ? tree.counts->live_leaves * leaf_size : population->owned};
   }
@@ -95,6 +107,9 @@ template <class Env>
 class ActiveSets {
  public:
   ActiveSets(const Env& env, const TreeArrays& tree) : env_(env), tree_(tree) {}
+
+  /// Where there are other ranks, it hears of the number of active leaves, and must set theirs.
+  std::function<void(const Index* on_device)> share_count;
 
   [[nodiscard]] Subset particles() const { return particles_.subset(); }
   [[nodiscard]] Subset leaves() const { return leaves_.subset(); }
@@ -108,10 +123,10 @@ class ActiveSets {
 
   /// The CPU's walks test each node as they come to it, and need no lists of nodes.
   void add_stage(StageList& list, const ParticleArrays& particles, bool has_levels, bool walks_nodes) {
-    const bool lists_nodes = has_levels && Env::cooperative && walks_nodes;
+    const bool lists_nodes = (has_levels || share_count) && Env::cooperative && walks_nodes;
     list.add("select active", &StageTimes::moments,
-             [this, has_levels](const ParticleArrays& p) {
-               if (has_levels) select(p);
+             [this, has_levels, lists_nodes](const ParticleArrays& p) {
+               if (has_levels || lists_nodes) select(p);
              })
         .reads({"level", "geometry"})
         .borrows("numbers of candidates", {room_for(candidates_, 1)})
@@ -128,8 +143,9 @@ class ActiveSets {
 
   /// Particles are sought only in the active leaves.
   void select(const ParticleArrays& particles) const {
-    const IsActive node_is_active{tree_.level, particles.gate};
+    const IsActiveHere node_is_active{tree_, particles.gate};
     leaves_.select(tree_.leaf_node, tree_.leaves(), node_is_active, env_);
+    if (share_count && leaves_.count() != nullptr) share_count(leaves_.count());
     env_.executor().for_each(1, CountCandidates{tree_, leaves(), particles.population, candidates_});
     particles_.select(ParticlesOfLeaves{leaves().items, tree_.particles},
                       {&candidates_->active_slots, most_slots()}, IsActive{particles.level, particles.gate},

@@ -29,6 +29,7 @@ struct SystemScale {
   double mass;
   double body_mass = 0;  ///< From this mass up, a particle is a body whose encounters are followed.
   bool has_heavy_bodies = false;
+  bool has_mixed_masses = false;  ///< Some have over twice the mean, as in a zoom and not with gas.
 
   /// A body outweighs a hundred average particles, or a hundredth of the whole. Among a few, all are bodies.
   template <class Real>
@@ -38,6 +39,8 @@ struct SystemScale {
     body_mass =
         massive > few_bodies ? mass * std::min(hundred / static_cast<double>(massive), 1 / hundred) : 0;
     has_heavy_bodies = massive > 0 && std::ranges::max(masses) / unit >= 0.999 * body_mass;
+    has_mixed_masses =
+        massive > 0 && std::ranges::max(masses) / unit > 2 * mass / static_cast<double>(massive);
   }
 };
 

@@ -36,7 +36,7 @@ STARLING_INLINE bool is_live(const TreeArrays& tree, Index node) {
 
 /// Lists a live leaf, or counts the live children of an inner node. The count of leaves must start as zero.
 STARLING_INLINE void list_if_live(const TreeArrays& tree, Index index) {
-  if (!is_live(tree, index)) return;
+  if (!is_live(tree, index) || !tree.is_here(index)) return;
   const Coasting& coasting = tree.coasting;
   const Node node = tree.node[index];
   if (node.is_leaf()) {

@@ -4,6 +4,7 @@
 
 #include "primitives/core/operators.hpp"
 #include "sim/particles/particle_arrays.hpp"
+#include "sim/ranks/columns.hpp"
 #include "sim/tree/coasting.hpp"
 
 namespace starling::sim::detail {
@@ -18,6 +19,12 @@ struct Fitted {
 struct GeometryVisitor {
   TreeArrays tree;
   ParticleArrays particles;
+
+  [[nodiscard]] Columns results() const {
+    const Coasting& coasting = tree.coasting;
+    return Columns(tree.node, tree.box, tree.mass, tree.level, tree.has_gas, coasting.motion,
+                   coasting.fitting);
+  }
 
   template <class Team>
   STARLING_INLINE auto visit_leaf(const Team& team, Index index, Range range) const {

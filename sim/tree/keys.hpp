@@ -31,6 +31,8 @@ struct RootCube {
   double cells_per_length;
   unsigned bits_below_kind = 0;  ///< Zero if kinds are not kept apart.
 
+  bool operator==(const RootCube&) const = default;
+
   STARLING_INLINE static RootCube around(const Box<double>& bounds) {
     int exponent = 0;
     std::frexp(maximum(bounds.longest_side() * 1.125, 1e-30), &exponent);
@@ -95,7 +97,8 @@ struct Cell {
 
 struct Paths {
   const Key* sorted_keys;
-  const Key* fine_keys;  ///< Null until particles are first crowded.
+  const Key* fine_keys;   ///< Null until particles are first crowded.
+  Index first_place = 0;  ///< Of this rank, in the sorted order of all.
 
   /// How many leading bits the paths of two different particles share. If their keys are equal, they must be
   /// crowded.
@@ -104,7 +107,7 @@ struct Paths {
       return simt::leading_zeros(difference) - (64 - key_bits);
     if (const Key difference = fine_key(a) ^ fine_key(b); difference != 0)
       return key_bits + simt::leading_zeros(difference) - (64 - key_bits);
-    return 2 * key_bits + simt::leading_zeros(a ^ b) - (64 - place_bits);
+    return 2 * key_bits + simt::leading_zeros((first_place + a) ^ (first_place + b)) - (64 - place_bits);
   }
 
   [[nodiscard]] STARLING_INLINE Cell cell(Index particle, unsigned depth) const {
@@ -113,7 +116,7 @@ struct Paths {
     const Key key = sorted_keys[particle];
     if (depth <= key_bits) return {leading(key, depth), 0, 0};
     if (depth <= 2 * key_bits) return {key, leading(fine_key(particle), depth - key_bits), 0};
-    return {key, fine_key(particle), particle >> (path_bits - depth) << (path_bits - depth)};
+    return {key, fine_key(particle), (first_place + particle) >> (path_bits - depth) << (path_bits - depth)};
   }
 
  private:

@@ -23,7 +23,7 @@ struct LoneSearcher : LoneThread {
   template <class Enters, class AtLeaf>
   STARLING_INLINE static void walk(const TreeArrays& tree, const Enters& enters, const AtLeaf& at_leaf) {
     for (Index node = 0;;) {
-      if (enters(node)) {
+      if (enters(node) && !tree.is_missing_inside(node)) {
         if (!tree.node[node].is_leaf()) {
           node = tree.node[node].children.range().first;
           continue;
@@ -60,7 +60,7 @@ struct WarpSearcher {
     context.sync_warp();
     for (Index node = leads() ? 0 : no_node;; node = open.next(context)) {
       const Children children = node != no_node ? tree.node[node].children : Children{};
-      const bool is_entered = node != no_node && enters(node);
+      const bool is_entered = node != no_node && enters(node) && !tree.is_missing_inside(node);
       open.open_if(context, is_entered && children.packed != 0, children);
       for (std::uint32_t lanes = context.ballot(is_entered && children.packed == 0); lanes != 0;
            lanes &= lanes - 1) {

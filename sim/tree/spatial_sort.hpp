@@ -36,6 +36,12 @@ struct DropRemoved {
   }
 };
 
+/// The order in which the sort meets the buffer's slots. Null if that is their own.
+struct LineUp {
+  Index* slots;
+  Key* keys;
+};
+
 template <class Env>
 class SpatialSort {
  public:
@@ -43,6 +49,13 @@ class SpatialSort {
 
   [[nodiscard]] const SortBuffer& buffer() const { return buffer_; }
   [[nodiscard]] Paths paths() const { return {sorted_keys_, uses_fine_keys_ ? fine_keys_.keys() : nullptr}; }
+  [[nodiscard]] Key* sorted_keys() const { return sorted_keys_; }
+  [[nodiscard]] const LineUp& line_up() const { return line_up_; }
+
+  /// For a loan called "line-up".
+  std::vector<Room> room_for_line_up(Index capacity) {
+    return {room_for(line_up_.slots, capacity), room_for(line_up_.keys, capacity)};
+  }
 
   /// From now on each sort also orders crowded particles.
   void use_fine_keys() { uses_fine_keys_ = true; }
@@ -62,7 +75,8 @@ class SpatialSort {
         .borrows("sort buffer", std::move(rooms));
   }
 
-  void add_stages(StageList& list, const ParticleArrays& particles) {
+  /// With other ranks there is a line-up, and room for the keys of their branches.
+  void add_stages(StageList& list, const ParticleArrays& particles, Index branches) {
     const Index capacity = particles.capacity;
     primitives::SizeQuery query;
     sort_keys(particles, env_.with(query));
@@ -73,7 +87,8 @@ class SpatialSort {
     list.add("sort", &StageTimes::sort, [this](const ParticleArrays& p) { sort(p); })
         .runs(Runs::when_rebuilding)
         .reads({"keys", "sort buffer"})
-        .borrows("sorted keys", {room_for(sorted_keys_, capacity), fine_keys_.room_for_keys(fine)})
+        .reads(branches > 0 ? ArrayNames{"line-up"} : ArrayNames{})
+        .borrows("sorted keys", {room_for(sorted_keys_, capacity + branches), fine_keys_.room_for_keys(fine)})
         .borrows("order", {room_for(order_, capacity)})
         .borrows("sort temporaries", {room_for(temporaries_, temporary_bytes_)})
         .borrows("crowded particles", fine_keys_.room_for_work(fine));
@@ -84,6 +99,11 @@ class SpatialSort {
         .is_safe_to_repeat();
   }
 
+  void follow_line_up(const ParticleArrays& particles) const {
+    env_.executor().for_each(particles.owned(), [order = order_, slots = line_up_.slots]
+                             STARLING_DEVICE(Index i) { order[i] = slots[order[i]]; });
+  }
+
   void gather(const ParticleArrays& particles) const {
     env_.executor().for_each(particles.owned(), [particles, buffer = buffer_, order = order_]
                              STARLING_DEVICE(Index i) { buffer.gather(particles, i, order[i]); });
@@ -92,13 +112,15 @@ class SpatialSort {
  private:
   void sort_keys(const ParticleArrays& particles, const Env& env) const {
     const unsigned bits = particles.features.has(Feature::changing) ? key_bits + 1 : key_bits;
-    primitives::sort_pairs(buffer_.keys, primitives::counting<Index>(0), particles.owned(), sorted_keys_,
-                           order_, env, primitives::SortOrder{0, bits});
+    primitives::sort_pairs(line_up_.keys != nullptr ? line_up_.keys : buffer_.keys,
+                           primitives::counting<Index>(0), particles.owned(), sorted_keys_, order_, env,
+                           primitives::SortOrder{0, bits});
   }
 
   void sort(const ParticleArrays& particles) const {
     primitives::Storage storage(temporaries_, temporary_bytes_);
     sort_keys(particles, env_.with(storage));
+    if (line_up_.slots != nullptr) follow_line_up(particles);
     if (particles.features.has(Feature::changing))
       env_.executor().for_each(1, DropRemoved{sorted_keys_, particles.population});
     if (uses_fine_keys_) {
@@ -110,6 +132,7 @@ class SpatialSort {
   Env env_;
   const RootCube* cube_;
   SortBuffer buffer_{};
+  LineUp line_up_{};
   Key* sorted_keys_ = nullptr;
   Index* order_ = nullptr;
   std::byte* temporaries_ = nullptr;

@@ -16,6 +16,7 @@
 #pragma once
 
 #include "primitives/core/atomic.hpp"
+#include "sim/particles/particle_arrays.hpp"
 #include "sim/tree/keys.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
@@ -33,7 +34,7 @@ struct alignas(8) DepthRun {
 
 struct Topology {
   TreeArrays tree;
-  const Index* particle_count;
+  const Population* particles;
   Paths paths;
   Index* lacks_fine_keys;
 
@@ -48,7 +49,7 @@ struct Topology {
   Index* node_after;    ///< Per seam: the child of its owner that starts there.
 
   STARLING_INLINE void find_split_depth(Index particle) const {
-    const bool has_partner = particle + leaf_size < *particle_count;
+    const bool has_partner = particle + leaf_size < particles->owned;
     const unsigned depth = has_partner ? paths.shared_depth(particle, particle + leaf_size) + 1 : 0;
     split_depth[particle / DepthRun::size].of[particle % DepthRun::size] = depth;
     if (depth > key_bits && paths.fine_keys == nullptr) simt::store_relaxed(lacks_fine_keys, 1);
@@ -84,7 +85,7 @@ struct Topology {
   }
 
   STARLING_INLINE void find_level(Index seam) const {
-    seam_level[seam] = seam == 0 ? 0 : paths.shared_depth(leaf_first[seam] - 1, leaf_first[seam]) / 3 + 1;
+    seam_level[seam] = seam == 0 ? 0 : paths.shared_depth(leaf_first[seam - 1], leaf_first[seam]) / 3 + 1;
   }
 
   struct Owner {
@@ -136,7 +137,7 @@ struct Topology {
   /// Writes the node that lies between two seams. The deeper of them belongs to its parent.
   [[nodiscard]] STARLING_INLINE Index place(Index left, Index right, Children children) const {
     const Index node = level_of(left) >= level_of(right) ? node_after[left] : node_after[right] - 1;
-    const Index end = right < tree.counts->leaves ? leaf_first[right] : *particle_count;
+    const Index end = right < tree.counts->leaves ? leaf_first[right] : particles->owned;
     tree.particles[node] = {leaf_first[left], end - leaf_first[left]};
     tree.node[node].children = children;
     return node;

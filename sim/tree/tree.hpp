@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "primitives/compact/reduce_by_key.hpp"
 #include "primitives/core/operators.hpp"
@@ -24,6 +25,8 @@ class Tree {
   }
 
   [[nodiscard]] const TreeArrays& arrays() const { return topology_.tree; }
+  [[nodiscard]] Elsewhere& elsewhere() { return topology_.tree.elsewhere; }
+  [[nodiscard]] Key* sorted_keys() const { return sort_.sorted_keys(); }
 
   /// Discards the tree and makes room for this many leaves and half as many parents.
   void reserve(Index leaves) {
@@ -40,12 +43,26 @@ class Tree {
     tree.arrivals = shape_.allocate_zeroed<Index>(nodes);
   }
 
+  /// The same, but keeps the tree.
+  void enlarge(Index leaves) {
+    const TreeArrays old = topology_.tree;
+    const simt::Arena old_shape = std::exchange(shape_, simt::Arena(env_.executor().memory()));
+    reserve(leaves);
+    const TreeArrays& tree = topology_.tree;
+    env_.executor().for_each(old.node_capacity, [old, tree] STARLING_DEVICE(Index node) {
+      if (node < old.leaf_capacity) tree.leaf_node[node] = old.leaf_node[node];
+      tree.node[node] = old.node[node];
+      tree.particles[node] = old.particles[node];
+      tree.parent[node] = old.parent[node];
+    });
+  }
+
   /// The shape lasts until the next rebuild, so it has memory of its own.
-  void add_stage(StageList& list, const ParticleArrays& particles) {
+  Stage& add_stage(StageList& list, const ParticleArrays& particles) {
     capacity_ = particles.capacity;
     has_gas_ = particles.features.has(Feature::gas);
     const Index leaves = topology_.tree.leaf_capacity;
-    list.add("build tree", &StageTimes::tree, [this](const ParticleArrays& p) { rebuild(p); })
+    return list.add("build tree", &StageTimes::tree, [this](const ParticleArrays& p) { rebuild(p); })
         .runs(Runs::when_rebuilding)
         .reads({"sorted keys"})
         .borrows("seams",
@@ -83,21 +100,40 @@ class Tree {
   }
 
   void rebuild(const ParticleArrays& particles) const {
-    using namespace primitives;
-    auto& executor = env_.executor();
-    Topology topology = topology_;
-    topology.particle_count = &particles.population->owned;
-    topology.paths = sort_.paths();
-    const TreeArrays tree = topology.tree;
-    const auto leaves = stored(&tree.counts->leaves, tree.leaf_capacity);
-    const auto parents = stored(&tree.counts->parents, tree.leaf_capacity);
+    const Topology topology = topology_for(particles);
+    find_depths(topology);
+    find_leaves(topology, particles);
+    find_parents(topology, particles.gate);
+  }
 
-    // The first particle of each leaf.
+  [[nodiscard]] Topology topology_for(const ParticleArrays& particles) const {
+    Topology topology = topology_;
+    topology.particles = particles.population;
+    topology.paths = sort_.paths();
+    return topology;
+  }
+
+  void find_depths(const Topology& topology) const {
+    auto& executor = env_.executor();
     executor.for_each(depth_runs() * DepthRun::size,
                       [=] STARLING_DEVICE(Index i) { topology.find_split_depth(i); });
     executor.for_each(depth_runs(), [=] STARLING_DEVICE(Index run) { topology.find_leaf_depths(run); });
+  }
+
+  /// The first particle of each.
+  void find_leaves(const Topology& topology, const ParticleArrays& particles) const {
+    using namespace primitives;
     reduce_by_key(LeafOfParticle{topology}, counting<Index>(0), particles.owned(), discard(),
-                  topology.leaf_first, leaves, Min{}, env_);
+                  topology.leaf_first, stored(&topology.tree.counts->leaves, topology.tree.leaf_capacity),
+                  Min{}, env_);
+  }
+
+  void find_parents(const Topology& topology, Gate* gate) const {
+    using namespace primitives;
+    auto& executor = env_.executor();
+    const TreeArrays tree = topology.tree;
+    const auto leaves = stored(&tree.counts->leaves, tree.leaf_capacity);
+    const auto parents = stored(&tree.counts->parents, tree.leaf_capacity);
 
     // The first seam of each parent.
     executor.for_each(leaves, [=] STARLING_DEVICE(Index seam) { topology.find_level(seam); });
@@ -106,7 +142,6 @@ class Tree {
     reduce_by_key(OwnerOfSeam{topology}, counting<Index>(0), leaves, discard(), topology.parent_first,
                   parents, Min{}, env_);
 
-    Gate* gate = particles.gate;
     executor.for_each(1, [=] STARLING_DEVICE(Index /*only*/) {
       TreeCounts& counts = *tree.counts;
       counts.nodes = counts.leaves == 0 ? 0 : counts.leaves + counts.parents - 1;

@@ -13,6 +13,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "primitives/core/atomic.hpp"
 #include "primitives/core/count.hpp"
 #include "sim/execution/gate.hpp"
 #include "sim/execution/subset.hpp"
@@ -122,6 +123,36 @@ struct TreeCounts {
   Index live_leaves;  ///< In a sparse substep.
 };
 
+/// Some of all the ranks' particles, in the order of their keys.
+struct Stretch {
+  std::uint64_t first;
+  std::uint64_t end;
+
+  [[nodiscard]] STARLING_INLINE std::uint64_t size() const { return end - first; }
+  [[nodiscard]] STARLING_INLINE bool holds(std::uint64_t place) const {
+    return first <= place && place < end;
+  }
+
+  /// What the two have in common, counted from this one's start.
+  [[nodiscard]] STARLING_INLINE Range part_of(const Stretch& other) const {
+    const std::uint64_t low = minimum(maximum(other.first, first), end);
+    return {static_cast<Index>(low - first), static_cast<Index>(maximum(minimum(other.end, end), low) - low)};
+  }
+};
+
+/// What a rank knows of the rest of the tree; see sim/domains. A node that it shares with other ranks has
+/// only its own particles. One of another rank has their true number, but they do not begin among its own.
+struct Elsewhere {
+  static constexpr Index opened = Index{1} << 31U;  ///< As the first particle of an inner node.
+  static constexpr Index pruned = opened + 1;       ///< The same, if its children or particles have not come.
+
+  std::uint32_t* has_missed = nullptr;  ///< Null for a single rank.
+  Stretch* stretch = nullptr;           ///< Of each node that is not imported.
+  Stretch own{0, opened};
+  Index leaves = 0;
+  Index active_leaves = 0;
+};
+
 struct TreeArrays {
   TreeCounts* counts;
   Index leaf_capacity;
@@ -140,6 +171,32 @@ struct TreeArrays {
   Index* arrivals;  ///< Zero between upsweeps.
 
   Coasting coasting;
+  Elsewhere elsewhere;
+
+  /// Whether it has any of this rank's particles.
+  [[nodiscard]] STARLING_INLINE bool is_here(Index index) const {
+    return elsewhere.has_missed == nullptr ||
+           (particles[index].first < elsewhere.own.size() && particles[index].count > 0);
+  }
+
+  /// For a node that is not imported.
+  [[nodiscard]] STARLING_INLINE Stretch stretch_of(Index index) const {
+    return elsewhere.stretch != nullptr ? elsewhere.stretch[index]
+                                        : Stretch{particles[index].first, particles[index].end()};
+  }
+
+  /// On all the ranks.
+  [[nodiscard]] STARLING_INLINE std::uint64_t count_in(Index index) const {
+    return elsewhere.stretch != nullptr && index < counts->nodes ? elsewhere.stretch[index].size()
+                                                                 : particles[index].count;
+  }
+
+  /// A walk asks this before it opens a node or reads a leaf's particles. If so, its stage will be run again.
+  [[nodiscard]] STARLING_INLINE bool is_missing_inside(Index index) const {
+    if (elsewhere.has_missed == nullptr || particles[index].first != Elsewhere::pruned) return false;
+    simt::store_relaxed(elsewhere.has_missed, 1);
+    return true;
+  }
 
   [[nodiscard]] STARLING_INLINE bool is_sparse() const {
     return coasting.gate != nullptr && coasting.gate->is_sparse;

@@ -3,7 +3,7 @@
 // Graphics).
 //
 // A node is visited by a team: one thread on the CPU, eight lanes on the GPU. A visitor has
-// visit_leaf(team, node, particles) and visit_parent(team, node, children), and a team offers
+// visit_leaf(team, node, particles) and visit_parent(team, node, children). A team offers
 //
 //   load<most>(range, load)    shares out the items, and returns this member's `Share` of load(item)
 //   combine(value, operator)   over the team, in a fixed order; all members get the result
@@ -112,6 +112,9 @@ STARLING_INLINE bool completes(const TreeArrays& tree, Index parent, Index child
   return true;
 }
 
+/// Whether the nodes from which an upsweep starts are done already.
+enum class Starts : bool { are_leaves, are_visited };
+
 /// A warp takes a batch of nodes, one to a lane, and its teams visit them in turn. So one fence and one round
 /// of counting serve them all. It takes leaves until it has a batch of ready parents, or none are left.
 template <class Visitor>
@@ -127,6 +130,7 @@ struct UpsweepKernel {
 
   TreeArrays tree;
   Visitor visitor;
+  Starts starts;
 
   template <class Context>
   STARLING_DEVICE void operator()(const Context& context, Shared& shared) const {
@@ -153,7 +157,7 @@ struct UpsweepKernel {
         const Range range = simt::shuffle(context, parts, from_lane);
         if (takes_parents) {
           visitor.visit_parent(team, index, range);
-        } else {
+        } else if (starts == Starts::are_leaves) {
           visitor.visit_leaf(team, index, range);
         }
         context.sync_warp();  // orders the teams' stores before the count
@@ -165,16 +169,17 @@ struct UpsweepKernel {
 };
 
 template <class Visitor, class Executor>
-void upsweep(const TreeArrays& tree, const Visitor& visitor, Executor& executor) {
+void upsweep(const TreeArrays& tree, const Visitor& visitor, Executor& executor,
+             Starts starts = Starts::are_leaves) {
   if constexpr (Executor::cooperative) {
     using Kernel = UpsweepKernel<Visitor>;
-    executor.launch(Kernel{tree, visitor},
+    executor.launch(Kernel{tree, visitor, starts},
                     simt::divide_up(tree.leaf_capacity, Kernel::warps * Kernel::teams));
   } else {
     const Subset live = tree.live_leaves();
     executor.for_each(live.count, [&](Index leaf) {
       Index node = live[leaf];
-      visitor.visit_leaf(LoneThread{}, node, tree.particles[node]);
+      if (starts == Starts::are_leaves) visitor.visit_leaf(LoneThread{}, node, tree.particles[node]);
       while ((node = tree.parent[node]) != no_node) {
         if (!completes(tree, node, tree.live_children(node))) return;
         visitor.visit_parent(LoneThread{}, node, tree.node[node].children.range());

@@ -1,6 +1,7 @@
 // The counterpart of CudaExecutor for machines with no GPU: it runs the kernels' own source.
 #pragma once
 
+#include <atomic>
 #include <algorithm>
 #include <cstring>
 #include <functional>
@@ -65,7 +66,7 @@ class EmulatedExecutor : public simt::Workspace<simt::HostMemory> {
  private:
   /// Each executor of a program has another schedule, and each run of the program the same ones.
   static std::uint64_t next_seed() {
-    static std::uint64_t seed = 0;
+    static std::atomic<std::uint64_t> seed = 0;
     return ++seed;
   }
 

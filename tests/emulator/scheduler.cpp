@@ -74,7 +74,7 @@ struct Block {
         shared(grid.shared_bytes / sizeof(Line) + 1),
         threads(grid.threads),
         turns_since_pause(grid.threads / lanes) {
-    static boost::context::pooled_fixedsize_stack stacks(stack_bytes, 256, 256);
+    thread_local boost::context::pooled_fixedsize_stack stacks(stack_bytes, 256, 256);
     std::memset(shared.data(), poison, shared.size() * sizeof(Line));
     for (unsigned number = 0; number < grid.threads; ++number) {
       Thread& thread = threads[number];

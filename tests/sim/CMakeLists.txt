@@ -21,6 +21,7 @@ starling_test(sim_tests
     long_run_test.cpp
     particle_set_test.cpp
     periodic_test.cpp
+    ranks_test.cpp
     real_files_test.cpp
     resume_test.cpp
     stages_test.cpp

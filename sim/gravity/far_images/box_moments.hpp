@@ -7,7 +7,8 @@
 
 namespace starling::sim::detail {
 
-/// Picks the largest nodes that are small enough, and the leaves that are not. They hold each particle once.
+/// Picks the largest nodes that are small enough, and the leaves that are not. Over all ranks they hold each
+/// particle once.
 struct TilesTheBox {
   TreeArrays tree;
   float widest;
@@ -16,6 +17,7 @@ struct TilesTheBox {
 
   STARLING_INLINE bool operator()(Index node) const {
     if (node >= tree.counts->nodes || !(is_small(node) || tree.node[node].is_leaf())) return false;
+    if (!tree.elsewhere.own.holds(tree.stretch_of(node).first)) return false;
     while (node != 0) {
       node = tree.parent[node];
       if (is_small(node)) return false;
@@ -33,27 +35,30 @@ struct BoxMoments {
   Subset tiles;
   Vector3d scale;  ///< Makes each side 2 long.
   Index parts;
-  double* part_moments;  ///< [part][term]
+  double* part_moments;  ///< [term in a plane][part][order in x]
 
   /// Sums one part of the tiles, for the terms of one order in x.
   STARLING_INLINE void gather(Index part, Index order) const {
-    constexpr Index batch = 4;  // longer sums in single precision would lose mass
-    double* total = part_moments + (part * far_image_order + order) * plane;
+    // This rounds each share to a multiple of 2^-47, for a total mass near 1. Their sums are then exact, and
+    // so the same however the tiles are dealt out.
+    constexpr double rounder = 48;
+    double* const total = part_moments + part * far_image_order + order;
+    const Index stride = parts * far_image_order;
     const Index share = simt::divide_up(tiles.count.value(), parts);
     const Index end = minimum((part + 1) * share, tiles.count.value());
-    for (Index term = 0; term < plane; ++term) total[term] = 0;
-    for (Index first = part * share; first < end; first += batch) {
+    for (Index term = 0; term < plane; ++term) total[term * stride] = 0;
+    for (Index place = part * share; place < end; ++place) {
       Plane sum{};
-      for (Index place = first; place < minimum(first + batch, end); ++place)
-        add_tile(tiles[place], order, sum);
+      add_tile(tiles[place], order, sum);
       STARLING_UNROLL
-      for (int term = 0; term < int{plane}; ++term) total[term] += sum[term];
+      for (int term = 0; term < int{plane}; ++term) total[term * stride] += (sum[term] + rounder) - rounder;
     }
   }
 
   [[nodiscard]] STARLING_INLINE double add_up_parts(Index term) const {
     double sum = 0;
-    for (Index part = 0; part < parts; ++part) sum += part_moments[part * far_image_terms + term];
+    for (Index part = 0; part < parts; ++part)
+      sum += part_moments[(term % plane * parts + part) * far_image_order + term / plane];
     return sum;
   }
 

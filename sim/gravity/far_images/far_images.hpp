@@ -8,6 +8,7 @@
 #include "primitives/memory/arena.hpp"
 #include "sim/gravity/far_images/box_moments.hpp"
 #include "sim/gravity/far_images/far_image_cells.hpp"
+#include "sim/ranks/courier.hpp"
 #include "sim/stages/stage.hpp"
 
 namespace starling::sim::detail {
@@ -42,8 +43,9 @@ class FarImages {
     return {room_for(tiles_, tree.leaf_capacity), room_for(tile_count_, 1)};
   }
 
+  /// `ranks` is null for a single one.
   template <class Env>
-  void find_series(const FmmArrays& gravity, const Env& env) const {
+  void find_series(const FmmArrays& gravity, const Env& env, Ranks* ranks) const {
     auto& executor = env.executor();
     BoxMoments moments = moments_;
     moments.gravity = gravity;
@@ -56,6 +58,7 @@ class FarImages {
     });
     executor.for_each(far_image_terms, [moments, totals = totals_]
                       STARLING_DEVICE(Index term) { totals[term] = moments.add_up_parts(term); });
+    if (ranks != nullptr) add_up_ranks(*ranks, executor.memory());
 
     const FarImageCells cells = cells_;
     executor.for_each(far_image_terms,
@@ -85,6 +88,14 @@ class FarImages {
  private:
   static constexpr Index z_sums = far_image_order * far_image_order * FarImageCells::z_rows;
   static constexpr Index y_sums = far_image_order * FarImageCells::y_rows * FarImageCells::z_rows;
+
+  void add_up_ranks(Ranks& ranks, primitives::Memory& memory) const {
+    std::vector<double> totals(far_image_terms);
+    for (std::size_t term = 0;
+         const double part : ranks.gather_rows(downloaded(memory, totals_, far_image_terms)))
+      totals[term++ % far_image_terms] += part;
+    memory.upload(totals_, totals.data(), far_image_terms * sizeof(double));
+  }
 
   simt::Arena storage_;
   BoxMoments moments_{};

@@ -77,7 +77,7 @@ void descend(const FmmArrays& gravity, Index index, const std::vector<SourceNode
   }
   const Range children = node.children.range();
   for (Index child = children.first; child < children.end(); ++child) {
-    if (!gravity.is_active_node(child)) continue;
+    if (!gravity.is_active_node(child) || !gravity.tree.is_here(child)) continue;
     const Node& below = gravity.tree.node[child];
     const Local<float> handed = l2l<expansion_order>(local, node.radius, below.seen_from(node), below.radius);
 #pragma omp task shared(gravity, lists, lineage) if (gravity.tree.particles[child].count >= smallest_task)
@@ -89,7 +89,7 @@ void descend(const FmmArrays& gravity, Index index, const std::vector<SourceNode
 }  // namespace
 
 void find_field_on_cpu(const FmmArrays& gravity) {
-  if (gravity.tree.nodes().value() == 0 || !gravity.is_active_node(0)) return;
+  if (gravity.tree.nodes().value() == 0 || !gravity.is_active_node(0) || !gravity.tree.is_here(0)) return;
   std::vector<SourceNode> roots(gravity.images.count);
   for (Index image = 0; image < gravity.images.count; ++image) roots[image] = {0, image};
   Interruption* const interruption = Interruption::current();

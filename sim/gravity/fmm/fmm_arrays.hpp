@@ -8,6 +8,7 @@
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/gravity/periodic/images.hpp"
 #include "sim/tree/coasting.hpp"
+#include "sim/tree/demand.hpp"
 
 namespace starling::sim::detail {
 
@@ -81,6 +82,13 @@ struct FmmArrays {
   Supports<float> supports;
   Tolerance tolerance;
   Images images;
+
+  /// What a node is as a source.
+  Columns& add_moments_to(Columns& columns) const {
+    for (std::size_t plane = 0; plane < MultipoleStore::planes; ++plane)
+      columns.add(multipoles.quads + plane * multipoles.plane_size);
+    return columns.add(source_mac, cloud);
+  }
 
   [[nodiscard]] STARLING_INLINE bool is_active_node(Index node) const {
     return tree.level[node] >= particles.gate->first_active_level;

@@ -69,6 +69,17 @@ class Mac {
     share_ = share;
   }
 
+  /// The strictest target within a demand, for `may_need_inside`.
+  STARLING_INLINE Mac(const FmmArrays& gravity, const Demand& demand)
+      : node_{{}, demand.leaf_radius, {}, {}},
+        index_(no_node),
+        support_(demand.reach),
+        is_sparse_(gravity.tree.is_sparse()),
+        widest_target_(widest_target(gravity, is_sparse_)),
+        share_(1),
+        allowed_error_(1 / demand.strictness[0]),
+        harmless_error_(1 / demand.strictness[1]) {}
+
   /// Must precede all else. Returns the target's own.
   STARLING_INLINE Lineage descend_from(const Lineage& parent) {
     const float share = minimum(share_, parent.least_share[2]);
@@ -99,6 +110,42 @@ class Mac {
 
   [[nodiscard]] STARLING_INLINE Action decide(const FmmArrays& gravity, Index source_index,
                                               const PresentNode& source) const {
+    const Action action = choose(gravity, source_index, source);
+    const bool enters = action == Action::open || action == Action::p2p;
+    return enters && gravity.tree.is_missing_inside(source_index) ? Action::ignore : action;
+  }
+
+  [[nodiscard]] STARLING_INLINE Demand demand() const {
+    constexpr float no_leaf = 1e-30F;
+    return {node_.is_leaf() ? node_.radius : no_leaf, support_, {1 / allowed_error_, 1 / harmless_error_}};
+  }
+
+  /// Whether any target that is this far from the source's centre, or farther, may open it or take its
+  /// particles.
+  [[nodiscard]] STARLING_INLINE bool may_need_inside(const FmmArrays& gravity, Index source_index,
+                                                     float distance) const {
+    const PresentNode source = gravity.tree.present(source_index, is_sparse_);
+    const SourceMac source_mac = gravity.source_mac[source_index];
+    if (source_mac.mass == 0) return false;
+    // An inner target opens only what is larger, and a leaf that is wider than the source tries M2P.
+    const float widest = source.is_leaf()
+                             ? node_.radius
+                             : maximum(minimum(node_.radius, source.radius), source.radius / opening_ratio);
+    return distance <= gravity.tolerance.close_distance(node_.radius) ||
+           !accepts(distance * distance, widest, source.radius + source.blur, source_mac,
+                    source.blurred_moment);
+  }
+
+ private:
+  static constexpr float rough_error = 0.02F;
+  /// The source is opened only if it is this much larger than the target; otherwise the target is split. That
+  /// gives fewer interactions at equal error.
+  static constexpr float opening_ratio = 1.3F;
+  static constexpr float largest_cloud = 0.7F;  // its radius over its distance
+  static constexpr Index smallest_cloud = 10;   // particles; fewer are as fast by themselves
+
+  [[nodiscard]] STARLING_INLINE Action choose(const FmmArrays& gravity, Index source_index,
+                                              const PresentNode& source) const {
     const SourceMac source_mac = gravity.source_mac[source_index];
     const Vector3f to_source = source.seen_from(node_);
     if (source_mac.mass == 0) return Action::ignore;
@@ -123,14 +170,6 @@ class Mac {
     }
     return Action::open;
   }
-
- private:
-  static constexpr float rough_error = 0.02F;
-  /// The source is opened only if it is this much larger than the target; otherwise the target is split. That
-  /// gives fewer interactions at equal error.
-  static constexpr float opening_ratio = 1.3F;
-  static constexpr float largest_cloud = 0.7F;  // its radius over its distance
-  static constexpr Index smallest_cloud = 10;   // particles; fewer are as fast by themselves
 
   [[nodiscard]] STARLING_INLINE bool accepts(float r2, float target_radius, float source_radius,
                                              const SourceMac& source_mac, float blurred_moment) const {
@@ -198,9 +237,10 @@ class Mac {
     const Range own = gravity.tree.particles[index_];
     const Range other = gravity.tree.particles[source];
     const bool overlaps = (image_ == home_image) & (other.first < own.end()) & (own.first < other.end());
+    // An inner node is, though few of its particles may be on this rank.
+    const bool is_full = other.count >= smallest_cloud || !gravity.tree.node[source].is_leaf();
     const bool is_resolved = !node_.is_leaf() || support >= gravity.tolerance.close_distance(node_.radius);
-    return (support >= source_mac.support) & (other.count >= smallest_cloud) & !overlaps & is_resolved &
-           is_small_at(support);
+    return (support >= source_mac.support) & is_full & !overlaps & is_resolved & is_small_at(support);
   }
 
   [[nodiscard]] STARLING_INLINE float nearest_squared(const FmmArrays& gravity, const Vector3f& point) const {

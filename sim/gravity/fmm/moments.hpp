@@ -11,6 +11,10 @@ struct MomentVisitor {
   GeometryVisitor geometry;
   FmmArrays gravity;
 
+  [[nodiscard]] Columns results() const {
+    return gravity.add_moments_to(geometry.results().add(gravity.target_mac));
+  }
+
   template <class Team>
   STARLING_INLINE void visit_leaf(const Team& team, Index index, Range particles) const {
     const auto own = team.template load<leaf_size>(particles, [&](Index i) STARLING_INLINE_LAMBDA {

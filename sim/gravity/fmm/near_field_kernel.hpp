@@ -97,7 +97,9 @@ struct NearFieldKernel {
   template <class Context, Index batch_size>
   STARLING_DEVICE void operator()(const Context& context, BlockShared<batch_size>& shared) const {
     const Index count = leaves.count.value();
-    if (sharing.warps_for(count, gravity.tree.is_sparse()) != warps_per_leaf) return;
+    if (sharing.warps_for(count + gravity.tree.elsewhere.active_leaves, gravity.tree.is_sparse()) !=
+        warps_per_leaf)
+      return;
     tickets.for_each(context, count, shares_leaves ? &shared.ticket : nullptr,
                      [&](Index item) STARLING_INLINE_LAMBDA { visit(context, shared, leaves[item]); });
   }

@@ -7,6 +7,7 @@
 
 #include "primitives/core/count.hpp"
 #include "sim/particles/periodic_box.hpp"
+#include "sim/tree/capacities.hpp"
 
 namespace starling::sim::detail {
 
@@ -49,8 +50,8 @@ struct Tolerance {
     return minimum(0.1F + 0.13F * area + 1.6F * volume, 1.0F);
   }
 
-  static Tolerance of(double accuracy, const PeriodicBox& box, double total_mass, Index particles,
-                      bool is_cosmic) {
+  static Tolerance of(double accuracy, const PeriodicBox& box, const SystemScale& scale, bool is_cosmic) {
+    const Index particles = scale.particles;
     // The limit is tightened on both sides of 1e-3: a finer accuracy adds up the errors of more sources, and
     // a coarser one estimates each error less well.
     double per_source = 0.21 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.27);
@@ -62,12 +63,14 @@ struct Tolerance {
     if (!box.is_open() && particles > 0) {
       // The cells of a uniform medium are alike, so their errors add up while their forces cancel.
       // Cosmic matter is displaced in long waves, whose forces do not cancel.
-      per_source = is_cosmic ? 1.4 * per_source : per_source / 5;
+      // In a zoom the sources do not lie evenly, and get no slack.
+      const bool is_even = is_cosmic && !scale.has_mixed_masses;
+      per_source *= is_even ? 1.4 : is_cosmic ? 1 : 0.2;
       // On a lattice or glass the acceleration is near zero everywhere, so the MAC needs a floor. The second
       // term keeps the error asked for above the rounding error of the whole box's force.
-      const double whole_pull = total_mass / std::pow(box.volume(), 2.0 / 3);
+      const double whole_pull = scale.mass / std::pow(box.volume(), 2.0 / 3);
       least = whole_pull * maximum((is_cosmic ? 0.3 : 0.02) / std::cbrt(particles), 2e-6 / accuracy);
-      if (is_cosmic) smooth_below = 12 * whole_pull / std::cbrt(particles);
+      if (is_even) smooth_below = 12 * whole_pull / std::cbrt(particles);
     }
     // Those errors fall off slowly with distance, so at a finer accuracy far more of them add up.
     const double softened_weight = std::clamp(std::sqrt(1e-3 / accuracy), 1.0, 3.0);

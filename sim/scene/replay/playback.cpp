@@ -35,16 +35,16 @@ void add_particles(Change change, Particles& particles, Settings& settings) {
 }  // namespace
 
 Playback::Playback(const Particles& particles, const Settings& settings, std::span<const Change> changes,
-                   Device device)
-    : device_(device),
-      simulation_(std::make_unique<Simulation>(particles, settings, device)),
+                   const detail::Processors& processors)
+    : processors_(processors),
+      simulation_(std::make_unique<Simulation>(particles, settings, processors)),
       pending_(changes.begin(), changes.end()) {
   apply_due_changes();
 }
 
 Playback::Playback(const detail::SavedState& saved, const Settings& settings, std::span<const Change> changes,
-                   Device device)
-    : device_(device), simulation_(std::make_unique<Simulation>(saved, settings, device)) {
+                   const detail::Processors& processors)
+    : processors_(processors), simulation_(std::make_unique<Simulation>(saved, settings, processors)) {
   const auto first = std::ranges::upper_bound(changes, simulation_->report().step, {}, &Change::step);
   applied_.assign(changes.begin(), first);
   pending_.assign(first, changes.end());
@@ -90,7 +90,7 @@ void Playback::apply(Change change) {
     Particles particles = simulation_->snapshot();
     if (!change.add.empty()) add_particles(change, particles, config.settings);
     simulation_.reset();  // so that two never share the memory
-    simulation_ = std::make_unique<Simulation>(particles, config.settings, device_);
+    simulation_ = std::make_unique<Simulation>(particles, config.settings, processors_);
   } else {
     simulation_->configure(config.settings);
   }

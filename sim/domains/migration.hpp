@@ -1,0 +1,194 @@
+// Before each sort, settles the cuts and sends the particles in the sort buffer to their owners.
+//
+// The sort is stable, so it must meet them in the order that a single rank would have: those from lower
+// ranks, those that stayed, and those from higher ranks.
+#pragma once
+
+#include "primitives/compact/select.hpp"
+#include "sim/domains/cuts.hpp"
+#include "sim/domains/setback.hpp"
+#include "sim/ranks/courier.hpp"
+#include "sim/tree/spatial_sort.hpp"
+
+namespace starling::sim::detail {
+
+struct HasKeyIn {
+  const Key* keys;
+  KeyRange range;
+  bool is_wanted;
+
+  STARLING_INLINE bool operator()(Index slot) const { return range.holds(keys[slot]) == is_wanted; }
+};
+
+/// This rank's stretch of the global order.
+struct Holding {
+  KeyRange keys;
+  std::uint64_t before;
+  Index particles;
+};
+
+template <class Env>
+class Migration {
+ public:
+  Migration(const Env& env, Courier<Env>& courier, SpatialSort<Env>& sort, const RootCube* cube,
+            Setback& setback)
+      : env_(env),
+        courier_(courier),
+        sort_(sort),
+        cube_(cube),
+        setback_(setback),
+        device_cuts_(memory()),
+        samples_(memory()),
+        counts_(memory()) {}
+
+  [[nodiscard]] const Holding& holding() const { return holding_; }
+
+  /// The next cuts follow this.
+  void count_work(double seconds) { seconds_ += seconds; }
+
+  void add_stage(StageList& list, const ParticleArrays& particles) {
+    const Index capacity = particles.capacity;
+    list.add("migrate", &StageTimes::sort, [this](const ParticleArrays& p) { migrate(p); })
+        .runs(Runs::when_rebuilding)
+        .changes({"keys", "sort buffer"})
+        .borrows("line-up", sort_.room_for_line_up(capacity))
+        .borrows("migrants",
+                 {room_for(vacated_, capacity), room_for(leavers_, capacity), room_for(arrivals_, capacity)})
+        .needs_other_ranks();
+  }
+
+  void migrate(const ParticleArrays& particles) {
+    Ranks& ranks = courier_.ranks();
+    const unsigned own = ranks.rank();
+    Population population = downloaded(memory(), particles.population);
+    const Index before = population.owned;
+    const std::vector<Key> cuts =
+        settle_cuts(before, downloaded(memory(), particles.gate).first_active_level == 0);
+    holding_.keys = {cuts[own], cuts[own + 1]};
+
+    // Removed particles leave too, but for nowhere.
+    select({nullptr, simt::Count<Index>(before)}, holding_.keys, false, vacated_);
+    const Index vacant = downloaded(memory(), counts_.data());
+    std::vector<Index> row = count_by_owner(vacant, cuts);
+    row[own] = before - vacant;
+    row.push_back(particles.capacity);
+    const std::vector<Index> table = ranks.gather_rows(row);
+    const auto entry = [&](unsigned from, unsigned to) { return table[from * row.size() + to]; };
+    const Traffic traffic(ranks.size(), entry);
+
+    holding_.before = population.elsewhere = 0;
+    for (unsigned rank = 0; rank < ranks.size(); ++rank) {
+      const Index after = entry(rank, rank) + traffic.received_by(rank);
+      if (after > entry(rank, ranks.size())) setback_.is_short = true;
+      if (rank == own) population.owned = after;
+      population.elsewhere += rank != own ? after : 0;
+      holding_.before += rank < own ? after : 0;
+    }
+    holding_.particles = setback_.particles = population.owned;
+    if (setback_.is_short) return;
+
+    for (unsigned rank = 0; rank < ranks.size(); ++rank) {
+      if (traffic.count(own, rank) > 0)
+        select({vacated_, simt::Count<Index>(vacant)}, {cuts[rank], cuts[rank + 1]}, true,
+               leavers_ + traffic.first_sent(own, rank));
+    }
+    line_up(before, vacant, traffic);
+    courier_.carry({traffic, {leavers_}, {arrivals_}}, columns_of(sort_.buffer()));
+    env_.executor().for_each(1, [population, stored = particles.population]
+                             STARLING_DEVICE(Index /*only*/) { *stored = population; });
+    env_.executor().for_each(population.owned, [line = sort_.line_up(), keys = sort_.buffer().keys]
+                             STARLING_DEVICE(Index place) { line.keys[place] = keys[line.slots[place]]; });
+  }
+
+  /// Arrivals take the vacant slots first.
+  void line_up(Index before, Index vacant, const Traffic& traffic) {
+    const unsigned own = courier_.ranks().rank();
+    const Index from_below = traffic.first_received(own, own);
+    Index* const slots = sort_.line_up().slots;
+    select({nullptr, simt::Count<Index>(before)}, holding_.keys, true, slots + from_below);
+    env_.executor().for_each(traffic.received_by(own), [=, vacated = vacated_,
+                                                        arrivals = arrivals_] STARLING_DEVICE(Index record) {
+      arrivals[record] = record < vacant ? vacated[record] : before + record - vacant;
+      slots[record < from_below ? record : record + before - vacant] = arrivals[record];
+    });
+  }
+
+  [[nodiscard]] std::vector<Index> count_by_owner(Index vacant, const std::vector<Key>& cuts) {
+    const unsigned ranks = courier_.ranks().size();
+    memory().clear(counts_.hold(ranks), ranks * sizeof(Index));
+    env_.executor().for_each(
+        vacant, [ranks, on_device = device_cuts_.upload(cuts), counts = counts_.data(), vacated = vacated_,
+                 keys = sort_.buffer().keys] STARLING_DEVICE(Index place) {
+          if (const Key key = keys[vacated[place]]; key != removed_key)
+            simt::atomic_add(&counts[owner_of(key, on_device, ranks)], 1);
+        });
+    return downloaded(memory(), counts_.data(), ranks);
+  }
+
+  [[nodiscard]] std::vector<Key> sample_keys(Index particles) {
+    env_.executor().for_each(key_samples, [particles, samples = samples_.hold(key_samples),
+                                           keys = sort_.buffer().keys] STARLING_DEVICE(Index k) {
+      samples[k] = particles > 0
+                       ? keys[(2 * std::uint64_t{k} + 1) * particles / (2 * std::uint64_t{key_samples})]
+                       : removed_key;
+    });
+    return downloaded(memory(), samples_.data(), key_samples);
+  }
+
+ private:
+  [[nodiscard]] primitives::Memory& memory() const { return courier_.memory(); }
+
+  static Columns columns_of(const SortBuffer& buffer) {
+    Columns columns(buffer.keys, buffer.records);
+    for (const Field& field : fields) columns.add_field(field, buffer.others);
+    return columns;
+  }
+
+  /// The number goes to the first of the counts.
+  void select(const Subset& slots, KeyRange range, bool is_wanted, Index* selected) {
+    primitives::select_if(slots, slots.count, selected,
+                          primitives::stored(counts_.hold(1), slots.count.capacity()),
+                          HasKeyIn{sort_.buffer().keys, range, is_wanted}, env_);
+  }
+
+  /// Only a whole step shows how the work is spread.
+  std::vector<Key> settle_cuts(Index particles, bool ends_step) {
+    Ranks& ranks = courier_.ranks();
+    const std::vector<Load> loads = ranks.gather(Load{ends_step ? std::exchange(seconds_, 0) : 0, particles});
+    const RootCube cube = downloaded(memory(), cube_);
+    if (wanted_cuts_.empty() || cube != last_cube_ || is_lopsided(loads))
+      wanted_cuts_ = even_cuts(loads, ranks.gather_rows(sample_keys(particles)));
+    last_cube_ = cube;
+
+    const std::size_t size = KeysNearCuts::place(ranks.size(), false, 0);
+    memory().clear(counts_.hold(size), size * sizeof(Index));
+    env_.executor().for_each(particles, KeysNearCuts{sort_.buffer().keys, device_cuts_.upload(wanted_cuts_),
+                                                     ranks.size(), counts_.data()});
+    std::vector<Index> counts = downloaded(memory(), counts_.data(), size);
+    std::vector<std::uint8_t> capped(size);
+    for (std::size_t i = 0; i < size; ++i)
+      capped[i] = static_cast<std::uint8_t>(std::min(std::exchange(counts[i], 0), leaf_size + 1));
+    for (std::size_t i = 0; const std::uint8_t count : ranks.gather_rows(capped)) counts[i++ % size] += count;
+    return cuts_between_leaves(wanted_cuts_, counts);
+  }
+
+  Env env_;
+  Courier<Env>& courier_;
+  SpatialSort<Env>& sort_;
+  const RootCube* cube_;
+  Setback& setback_;
+
+  double seconds_ = 0;
+  RootCube last_cube_{};
+  std::vector<Key> wanted_cuts_;
+  Holding holding_{};
+
+  Growing<Key> device_cuts_;
+  Growing<Key> samples_;
+  Growing<Index> counts_;
+  Index* vacated_ = nullptr;
+  Index* leavers_ = nullptr;  ///< By their new owner.
+  Index* arrivals_ = nullptr;
+};
+
+}  // namespace starling::sim::detail

@@ -1,0 +1,180 @@
+// Several ranks must give the bits of one.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "sim/domains/cuts.hpp"
+#include "tests/sim/crews.hpp"
+
+namespace starling::tests {
+namespace {
+
+class OnRanks : public OnEngine {
+ protected:
+  static sim::Scene scene_of(const std::string& name, std::size_t count, std::vector<std::string> keys = {}) {
+    keys.push_back(fmt::format("generate.count={}", sized(count, 1200)));
+    return sim::load_scene(name, keys);
+  }
+
+  static void expect_same_state(const Driver& found, const Driver& expected) {
+    expect_same_bits(found.snapshot(sim::WithForces::yes), expected.snapshot(sim::WithForces::yes));
+    const auto counts = [](const sim::StepReport& report) {
+      return std::tuple{report.leaves,   report.nodes,   report.substeps,
+                        report.rebuilds, report.updates, report.limit.particle};
+    };
+    EXPECT_EQ(counts(found.report()), counts(expected.report()));
+    // Only the order of these sums differs.
+    const sim::StepReport& one = expected.report();
+    EXPECT_NEAR(found.report().total_energy(), one.total_energy(),
+                1e-12 * (one.kinetic + one.thermal + std::abs(one.potential)));
+  }
+
+  /// Returns the single rank's last report.
+  static sim::StepReport expect_same_run(const Particles& particles, const Settings& settings,
+                                         std::uint64_t steps, std::vector<unsigned> sizes = {2, 3, 4, 7}) {
+    if (GetParam() == Engine::emulated) sizes = {3};
+    Driver one = start(particles, settings);
+    one.advance({.steps = steps});
+    for (const unsigned size : sizes) {
+      SCOPED_TRACE(fmt::format("{} ranks", size));
+      Driver many = start_on_ranks(GetParam(), size, particles, settings);
+      many.advance({.steps = steps});
+      expect_same_state(many, one);
+    }
+    return one.report();
+  }
+};
+ON_EVERY_ENGINE(OnRanks);
+
+using OnRealRanks = OnRanks;
+ON_REAL_ENGINES(OnRealRanks);
+
+TEST_P(OnRanks, OpenGravity) {
+  const sim::Scene scene = scene_of("plummer", 20'000, {"time.levels=1"});
+  expect_same_run(scene.particles, scene.settings, sized(5, 1));
+}
+
+TEST_P(OnRealRanks, GalaxiesWithTwoSofteningsAndBlockSteps) {
+  const sim::Scene scene = scene_of("galaxy-collision", 12'000, {"time.levels=4"});
+  EXPECT_GT(expect_same_run(scene.particles, scene.settings, 2).substeps, 2);
+}
+
+TEST_P(OnRanks, EncountersOnDeepLevelsWhileTheRestCoasts) {
+  sim::Scene scene = scene_of("plummer", 6000, {"time.levels=7", "gravity.softening=0.05"});
+  scene.settings.gravity.softening[sim::index_of(ParticleType::sink)] = 0;
+  for (const double side : {-1, 1})
+    add(scene.particles, {{0.004 * side, 0, 0}, {0, 0.8 * side, 0}, 0.01, ParticleType::sink});
+  scene.particles.internal_energy.clear();
+  const sim::StepReport report = expect_same_run(scene.particles, scene.settings, sized(2, 1), {2, 7});
+  EXPECT_GT(report.substeps, 4 * report.rebuilds);
+}
+
+TEST_P(OnRanks, GasThatGravitates) {
+  Settings settings = softened(0.02);
+  settings.gravity.adaptive = true;
+  settings.time.levels = 3;
+  expect_same_run(stirred_cloud(sized(6000, 500)), settings, sized(3, 1));
+}
+
+TEST_P(OnRealRanks, ABlastWakesGasAcrossCuts) {
+  const sim::Scene scene = scene_of("sedov", 27'000, {"time.levels=8"});
+  EXPECT_GT(expect_same_run(scene.particles, scene.settings, 2, {4, 7}).substeps, 16);
+}
+
+TEST_P(OnRealRanks, AnExpandingBoxWithGas) {
+  const sim::Scene scene =
+      scene_of("cosmic-box", 1728, {"generate.baryons=true", "generate.redshift=4", "box.size=12"});
+  expect_same_run(scene.particles, scene.settings, 4, {2, 7});
+}
+
+TEST_P(OnRanks, SinksFormAndFeedAcrossCuts) {
+  Settings settings = softened(0.02);
+  settings.sinks = {.radius = 0.08, .density = 20};
+  settings.time.levels = 3;
+  Particles cloud = stirred_cloud(sized(4000, 500));
+  add(cloud, {{0.2, 0, 0}, {}, 0.3, ParticleType::sink});
+  for (double& energy : cloud.internal_energy) energy /= 100;
+  expect_same_run(cloud, settings, sized(4, 1), {2, 7});
+  Driver one = start(cloud, settings);
+  one.advance({.steps = 1});
+  EXPECT_LT(one.snapshot(sim::WithForces::no).size(), cloud.size());
+}
+
+TEST_P(OnRanks, ThreeParticlesLeaveRanksEmpty) {
+  Particles three;
+  for (const double x : {-1.0, 0.2, 1.5}) add(three, {{x, x * x, 0}, {0, 0.3 * x, 0}});
+  expect_same_run(three, softened(0), 3, {7});
+}
+
+TEST_P(OnRanks, ParticlesAtOnePoint) {
+  Settings settings = softened(0.1);
+  settings.time.max_step = 0.01;
+  Particles all;
+  while (all.size() < 150) add(all, {{1, 2, 3}, {0, 0, 1e-9 * static_cast<double>(all.size() % 2)}});
+  expect_same_run(all, settings, 2, {4});
+  Dice dice(3);
+  while (all.size() < 500) add(all, {2 * dice.point() + Vector3d{0, 1, 2}});
+  expect_same_run(all, settings, 2, {4});
+}
+
+TEST_P(OnRealRanks, GasOnOneRankAndAStrayThatMustReachForIt) {
+  Particles particles = generated("plummer", 4000);
+  Dice dice(5);
+  for (int i = 0; i < 300; ++i)
+    add(particles, {Vector3d{2, 2, 2} + 0.1 * dice.point(), {}, 1e-4, ParticleType::gas, 0.01});
+  add(particles, {{-0.3, -0.3, -0.3}, {}, 1e-4, ParticleType::gas, 0.01});
+  expect_same_run(particles, softened(0.02), 2, {4});
+}
+
+TEST_P(OnRealRanks, ResumesWithinAStepOnAnyOtherCount) {
+  Settings settings = softened(0.02);
+  settings.time.levels = 4;
+  const Particles cloud = stirred_cloud(3000);
+  Driver one = start(cloud, settings);
+  one.advance({.steps = 4});
+
+  Driver first = start_on_ranks(GetParam(), 3, cloud, settings);
+  first.advance({.steps = 4}, {}, [](double /*time*/) { return false; });
+  ASSERT_TRUE(first.paused_at());
+  Driver second = start_on_ranks(GetParam(), 7, first.save(), settings);
+  second.advance({.steps = 2});
+  Driver last = resume_on(GetParam(), second.save(), settings);
+  last.advance({.steps = 4 - last.report().step});
+  expect_same_state(last, one);
+}
+
+TEST(Crews, AFaultOfAnyRankAtAnyTimeEndsAllWithItsCause) {
+  const Particles cloud = stirred_cloud(300);
+  std::mt19937_64 random(11);
+  for (int kill = 0; kill < 30; ++kill) {
+    const RankFault fault{static_cast<unsigned>(random() % 4), random() % 400};
+    const auto run = [&] {
+      start_on_ranks(Engine::cpu, 4, cloud, softened(0.05), fault).advance({.steps = 100});
+    };
+    EXPECT_THAT(run, ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("a lost link")))
+        << kill;
+  }
+}
+
+TEST(Crews, RefuseTheDirectSum) {
+  Settings settings = softened(0.05);
+  settings.gravity.method = sim::GravityMethod::direct;
+  EXPECT_THAT([&] { start_on_ranks(Engine::cpu, 2, stirred_cloud(10), settings); },
+              ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("gravity.method")));
+}
+
+TEST(Cuts, ASlowRankGivesUpParticlesUntilOthersAreFull) {
+  using namespace sim::detail;
+  constexpr Key spacing = Key{1} << 40U;
+  std::vector<Key> samples(std::size_t{2} * key_samples);
+  for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = (i + 1) * spacing;
+  const auto first_share = [&](double seconds) {
+    const std::array<Load, 2> loads{{{seconds, 100'000}, {1, 100'000}}};
+    return static_cast<double>(even_cuts(loads, samples)[1]) / spacing / key_samples;
+  };
+  EXPECT_NEAR(first_share(1), 1, 0.01);
+  EXPECT_NEAR(first_share(1.25), 0.9, 0.01);
+  EXPECT_GT(first_share(100), 0.7);
+}
+
+}  // namespace
+}  // namespace starling::tests
