@@ -1,10 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(starling VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "N-body and SPH simulator for one GPU")
+project(starling VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "N-body and SPH simulator for GPUs")
 
 option(STARLING_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
 option(STARLING_PRIMITIVES_ONLY "Build starling::primitives alone, which needs no other library" OFF)
 option(STARLING_PROGRAM "Build the starling program" ${PROJECT_IS_TOP_LEVEL})
 option(STARLING_VIEWER "Give the program its viewer, whose window needs OpenGL" ON)
+option(STARLING_MPI "Let the program run on many ranks if MPI is found" ON)
 option(STARLING_PYTHON "Build the Python package" OFF)
 option(STARLING_TESTS "Build the tests and benchmarks" OFF)
 option(STARLING_WERROR "Treat compiler warnings as errors" OFF)

@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 
-foreach(name measure_bench picture_bench read_bench step_bench whole_runs)
+foreach(name measure_bench picture_bench read_bench scaling_bench step_bench whole_runs)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE starling_measure starling_render starling_scene CLI11::CLI11 fmt::fmt)
 endforeach()

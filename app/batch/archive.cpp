@@ -20,8 +20,8 @@ void measure_beside(const std::filesystem::path& snapshot, const sim::Simulation
   if (kinds.empty()) return;
   const sim::Particles particles = simulation.snapshot();
   for (const sim::detail::Measurement kind : kinds) {
-    const sim::detail::Table table =
-        measure(kind, {particles, scene.settings, scene.cosmology.has_value(), simulation.view().device});
+    const sim::detail::Table table = measure(
+        kind, {particles, scene.settings, scene.cosmology.has_value(), simulation.processors().device});
     write_csv(table_beside(snapshot, kind), table);
     write_plot(plot_beside(table_beside(snapshot, kind)), kind, table);
   }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "sim/scene/components/component.hpp"
 #include "sim/scene/labels.hpp"
@@ -89,6 +90,10 @@ std::string summary_json(const sim::Scene& scene, const LastState& last, const E
                 {"scale", scale},
                 {"relative", scale > 0 ? largest / scale : 0}};
   };
+  const std::size_t ranks = std::max<std::size_t>(last.efforts.size(), 1);
+  const auto all = std::reduce(last.efforts.begin(), last.efforts.end());
+  double most_work = 0;
+  for (const sim::detail::Effort& effort : last.efforts) most_work = std::max(most_work, effort.work());
   Json stages;
   for (const auto& [name, stage] : sim::detail::timers)
     stages[std::string(name)] = stats.milliseconds.*stage / 1000;
@@ -101,6 +106,9 @@ std::string summary_json(const sim::Scene& scene, const LastState& last, const E
                    ? Json{{"kind", kinds[static_cast<std::size_t>(ending.kind)]}, {"cause", ending.cause}}
                    : Json()},
               {"device", last.device == sim::Device::gpu ? "gpu" : "cpu"},
+              {"ranks", ranks},
+              {"imbalance", most_work > 0 ? most_work * static_cast<double>(ranks) / all.work() - 1 : 0},
+              {"waiting_seconds", all.waiting / static_cast<double>(ranks)},
               {"count", last.count},
               {"steps", last.report.step},
               {"time", last.report.time},

@@ -7,6 +7,7 @@
 
 #include "app/batch/conservation.hpp"
 #include "app/batch/run_stats.hpp"
+#include "sim/ranks/ranks.hpp"
 
 namespace starling::app {
 
@@ -24,7 +25,8 @@ struct LastState {
   sim::StepReport report;
   sim::Device device = sim::Device::cpu;
   std::uint64_t count = 0;
-  std::uint64_t snapshots = 0;  ///< That are in the folder.
+  std::uint64_t snapshots = 0;                    ///< That are in the folder.
+  std::vector<sim::detail::Effort> efforts = {};  ///< Of this job's ranks, if it has several.
 };
 
 std::string summary_json(const sim::Scene& scene, const LastState& last, const Ending& ending,

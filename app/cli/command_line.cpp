@@ -164,6 +164,9 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   });
   add_end_options(command, options.end);
   add_job_options(command, options);
+  command.add_option("--gpus", options.gpus, "Shares the run among this many GPUs of this machine")
+      ->transform(in_decimal())
+      ->check(CLI::Range(1, 64).description(""));
   add_serve(command, options.port, "Lets a browser look on; on any free port by default");
   CLI::Option* movie =
       command.add_option("--movie", options.movie, "An .mp4 file, or a folder, for frames taken on the way")
@@ -244,6 +247,8 @@ int run_command_line(int argc, const char* const* argv) {
   ForcesOptions forces_options;
   MeasureCommand measure_options;
   bool json = false;
+  run_options.launch = join_launch({argv, argv + argc});
+  if (run_options.launch.has_served) return EXIT_SUCCESS;
 
   CLI::App program("Starling simulates gravity and gas. With no command it shows two galaxies colliding.",
                    "starling");

@@ -11,6 +11,7 @@
 
 #include "app/batch/output_folder.hpp"
 #include "app/cli/job/schedule.hpp"
+#include "app/cli/launch/launch.hpp"
 #include "app/validate/problems.hpp"
 #include "app/viewer/viewer.hpp"
 #include "render/image.hpp"
@@ -37,6 +38,8 @@ struct RunOptions {
   double frame_interval = 0;    ///< Zero takes a frame with each snapshot.
   render::Size size = usual_picture;
   std::optional<std::uint16_t> port;  ///< On which browsers may look on. Zero takes any that is free.
+  unsigned gpus = 1;
+  Launch launch;
 };
 
 struct RenderOptions {

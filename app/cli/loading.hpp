@@ -6,13 +6,13 @@
 
 namespace starling::app {
 
-inline sim::Scene load_scene_for(sim::Device device, const SceneOptions& options) {
-  return sim::load_scene(options.input, options.overrides, sim::LoadOptions::fitting(device));
+inline sim::Scene load_scene_for(const sim::detail::Processors& processors, const SceneOptions& options) {
+  return sim::load_scene(options.input, options.overrides, sim::LoadOptions::fitting(processors));
 }
 
 /// Takes files that cannot run, too.
-inline sim::Scene load_scene_to_show(sim::Device device, const SceneOptions& options) {
-  sim::LoadOptions loading = sim::LoadOptions::fitting(device);
+inline sim::Scene load_scene_to_show(const sim::detail::Processors& processors, const SceneOptions& options) {
+  sim::LoadOptions loading = sim::LoadOptions::fitting(processors);
   loading.only_to_show = true;
   return sim::load_scene(options.input, options.overrides, loading);
 }

@@ -32,10 +32,11 @@ sim::ParticleFile file_of(const Fields& fields) {
 
 }  // namespace
 
-sim::Scene load(const SceneSource& source, const Overrides& overrides, sim::Device device) {
+sim::Scene load(const SceneSource& source, const Overrides& overrides,
+                const sim::detail::Processors& processors) {
   std::vector<sim::detail::Assignment> keys;
   for (const auto& [key, value] : overrides) keys.push_back({key, value, "Simulation"});
-  const sim::LoadOptions options = sim::LoadOptions::fitting(device);
+  const sim::LoadOptions options = sim::LoadOptions::fitting(processors);
   if (const auto* input = std::get_if<std::string>(&source)) return load_scene_with(*input, keys, options);
   return load_scene_with(file_of(std::get<Fields>(source)), keys, options);
 }

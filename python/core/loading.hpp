@@ -18,6 +18,7 @@ using SceneSource = std::variant<std::string, Fields>;
 using Overrides = std::vector<std::pair<std::string, std::string>>;
 
 /// Needs no GIL.
-sim::Scene load(const SceneSource& source, const Overrides& overrides, sim::Device device);
+sim::Scene load(const SceneSource& source, const Overrides& overrides,
+                const sim::detail::Processors& processors);
 
 }  // namespace starling::python

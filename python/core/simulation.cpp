@@ -19,6 +19,7 @@
 #include "sim/io/storage/whole_file.hpp"
 #include "sim/measure/measure.hpp"
 #include "sim/particles/columns.hpp"
+#include "sim/run/crew.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/scene/loading.hpp"
 #include "sim/scene/replay/playback.hpp"
@@ -48,18 +49,20 @@ nb::object as_array(const sim::detail::Field& field, const std::vector<T>& colum
 
 class Run {
  public:
-  Run(sim::Scene scene, sim::Device device)
-      : scene_(std::move(scene)), playback_(scene_.particles, scene_.settings, scene_.changes, device) {
+  Run(sim::Scene scene, const sim::detail::Processors& processors)
+      : scene_(std::move(scene)), playback_(scene_.particles, scene_.settings, scene_.changes, processors) {
     scene_.particles = {};
   }
 
-  static std::unique_ptr<Run> start(const SceneSource& source, const Overrides& overrides,
-                                    sim::Device device) {
+  static std::unique_ptr<Run> start(const SceneSource& source, const Overrides& overrides, sim::Device device,
+                                    unsigned gpus) {
     std::unique_ptr<Run> run;
     without_gil([&](const auto& is_interrupted) {
       const sim::detail::Interruption interruption(is_interrupted);
       try {
-        run = std::make_unique<Run>(load(source, overrides, device), device);
+        const sim::detail::Processors processors(device,
+                                                 gpus > 1 ? sim::detail::Crew::of_gpus(gpus) : nullptr);
+        run = std::make_unique<Run>(load(source, overrides, processors), processors);
       } catch (const std::runtime_error& error) {
         throw std::invalid_argument(error.what());
       }
@@ -115,7 +118,7 @@ class Run {
       const sim::detail::Table table =
           sim::detail::measure(sim::detail::measurements_named({what}).at(0),
                                {simulation().snapshot(), simulation().settings(),
-                                scene_.cosmology.has_value(), simulation().view().device},
+                                scene_.cosmology.has_value(), simulation().processors().device},
                                options);
       for (const std::string& name : table.names) columns.emplace_back(name, table.column(name));
     });

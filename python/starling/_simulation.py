@@ -1,6 +1,7 @@
 """A simulation that Python steps and reads."""
 
 import logging
+import numbers
 import os
 import threading
 from collections.abc import Mapping
@@ -51,6 +52,7 @@ class Simulation:
 
     input: a built-in scene's name, a TOML scene, a particle file, or a dict of arrays with `positions` and
         `masses`, and optionally `velocities`, `internal_energies`, `types` and `ids`.
+    gpus: how many of this machine's GPUs share the work. The result is the same for any number.
     overrides: scene keys, as `gas_gamma=1.4`, `gas={"gamma": 1.4}` or `**{"gas.gamma": 1.4}`. `softening`,
         `accuracy`, `G`, `count` and `seed` are short for their keys.
     """
@@ -71,11 +73,16 @@ class Simulation:
         input: str | os.PathLike[str] | Mapping[str, Any],
         *,
         device: DeviceName = "auto",
+        gpus: int = 1,
         **overrides: object,
     ) -> None:
         source = particle_fields(input) if isinstance(input, Mapping) else os.fspath(input)
+        if not isinstance(gpus, numbers.Integral) or not 1 <= gpus <= 64:
+            raise ValueError(f"gpus must be a whole number from 1 to 64, not {gpus!r}")
+        if gpus > 1 and device == "cpu":
+            raise ValueError("gpus does not go with device='cpu'")
         self._device = choose_device(device)
-        self._run = _core.Run.start(source, list(scene_keys(overrides)), self._device)
+        self._run = _core.Run.start(source, list(scene_keys(overrides)), self._device, gpus)
         self._lock = threading.Lock()
         self._fields: dict[str, NDArray[Any]] = {}
         _tell(self._run.notes)

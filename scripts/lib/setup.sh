@@ -9,11 +9,11 @@ jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
 program_packages=(
   g++ cmake ninja-build pkg-config
   libcli11-dev libeigen3-dev libfmt-dev libhdf5-dev libpng-dev libtomlplusplus-dev nlohmann-json3-dev
-  zlib1g-dev
+  libopenmpi-dev openmpi-bin zlib1g-dev
   libepoxy-dev libglfw3-dev libglm-dev libimgui-dev libgl1 libgl1-mesa-dri fonts-dejavu-core
   libmicrohttpd-dev libturbojpeg0-dev
 )
-test_packages=(ffmpeg git libboost-context-dev libgmock-dev libgtest-dev libx11-dev python3-dev python3-venv xdotool xvfb)
+test_packages=(ffmpeg git iproute2 libboost-context-dev libgmock-dev libgtest-dev libx11-dev python3-dev python3-venv xdotool xvfb)
 # Ubuntu has Chromium only as a snap. Without it, the tests in a browser skip.
 if grep -qsx ID=debian /etc/os-release; then test_packages+=(chromium chromium-driver); fi
 lint_packages=(clang-format-19 clang-tidy-22 libomp-22-dev shellcheck)

@@ -9,6 +9,7 @@
 #include "app/cli/job/run_notes.hpp"
 #include "app/cli/job/stop_signal.hpp"
 #include "app/cli/loading.hpp"
+#include "sim/run/crew.hpp"
 #include "sim/scene/keys/assignment.hpp"
 #include "sim/scene/labels.hpp"
 
@@ -53,6 +54,28 @@ void note_unprintable_sources(sim::Scene& scene) {
   }
 }
 
+/// Where the run goes, and the line that says so.
+struct Workplace {
+  sim::detail::Processors processors;
+  sim::DeviceChoice device;
+};
+
+Workplace workplace_for(const SceneOptions& scene_options, const RunOptions& options) {
+  const Launch& launch = options.launch;
+  if (options.gpus > 1 && launch.crew)
+    throw std::runtime_error(
+        "--gpus is for a run with no launcher; each of a launcher's ranks takes one GPU");
+  if (options.gpus > 1 && scene_options.device == sim::Device::cpu)
+    throw std::runtime_error("--gpus does not go with --device cpu");
+  const auto crew = options.gpus > 1 ? sim::detail::Crew::of_gpus(options.gpus) : launch.crew;
+  sim::DeviceChoice device = sim::choose_device(scene_options.device);
+  print_notes(launch.notes);
+  if (launch.shares_gpus && device.device == sim::Device::gpu)
+    print_notes({"some ranks share a GPU, which is slower than one rank on each"});
+  if (crew) device.explanation = fmt::format("{} ranks; the first on {}", crew->size(), device.explanation);
+  return {{device.device, crew}, device};
+}
+
 /// A run before its first step of this job.
 struct Outset {
   sim::Scene scene;
@@ -61,9 +84,10 @@ struct Outset {
   sim::Playback playback;
 };
 
-Outset start_anew(const SceneOptions& scene_options, const RunOptions& options,
-                  const sim::DeviceChoice& device, const OutputFolder& folder, bool is_replay) {
-  sim::Scene scene = load_scene_for(device.device, scene_options);
+Outset start_anew(const SceneOptions& scene_options, const RunOptions& options, const Workplace& workplace,
+                  const OutputFolder& folder, bool is_replay) {
+  const auto& [processors, device] = workplace;
+  sim::Scene scene = load_scene_for(processors, scene_options);
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
   for (const auto kind : sim::detail::measurements_named(sim::detail::split_at_commas(scene.output.measure)))
@@ -72,7 +96,7 @@ Outset start_anew(const SceneOptions& scene_options, const RunOptions& options,
   folder.require_free(scene.sources);
   if (!is_replay) announce(scene, device);
 
-  sim::Playback playback(scene.particles, scene.settings, scene.changes, device.device);
+  sim::Playback playback(scene.particles, scene.settings, scene.changes, processors);
   const double time = playback.simulation().report().time;
   if (!std::isfinite(time)) {  // No limit would ever be reached.
     throw std::runtime_error(scene.name + ": its masses and lengths are too extreme to give a unit of time");
@@ -85,17 +109,18 @@ Outset start_anew(const SceneOptions& scene_options, const RunOptions& options,
 }
 
 Outset resume(const sim::Checkpoint& checkpoint, sim::Scene scene, const RunOptions& options,
-              const sim::DeviceChoice& device) {
+              const Workplace& workplace) {
+  const auto& [processors, device] = workplace;
   const RunStats stats = RunStats::from(checkpoint.stats);
   scene.particles.time = stats.start_time;
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
   if (!options.movie.empty()) Film::require_place(options);
   sim::MemoryNeeds({checkpoint.state.size(), checkpoint.state.arrays.contains("internal_energy")},
-                   scene.settings, device.device)
+                   scene.settings, processors)
       .require();
 
-  sim::Playback playback(checkpoint.state, scene.settings, scene.changes, device.device);
+  sim::Playback playback(checkpoint.state, scene.settings, scene.changes, processors);
   const sim::StepReport& now = playback.simulation().report();
   require_not_past(limit, playback.simulation(), options);
   print_log("{}: {} particles, resuming at t = {:.6g} after step {}\ndevice: {}\n", scene.name,
@@ -127,21 +152,25 @@ int report_ending(const Ending& ending, const sim::StepReport& last, const Archi
 
 /// Returns the exit status, unless the numbers break down.
 std::variant<int, Breakdown> run_job(const SceneOptions& scene_options, const RunOptions& options,
-                                     Job::Clock::time_point started,
+                                     const Workplace& workplace, Job::Clock::time_point started,
                                      const std::optional<Breakdown>& foreseen) {
-  const sim::DeviceChoice device = sim::choose_device(scene_options.device);
   sim::RunIdentity identity(scene_options.input, scene_options.overrides);
   OutputFolder folder(options.folder, options.earlier, identity);
   std::vector<std::string> notes;
   std::optional<sim::Checkpoint> checkpoint = folder.find_checkpoint(notes);
   if (checkpoint) identity.remember_inputs_of(checkpoint->identity);
   auto [scene, limit, stats, playback] =
-      checkpoint ? resume(*checkpoint, identity.scene_after(*checkpoint), options, device)
-                 : start_anew(scene_options, options, device, folder, foreseen.has_value());
+      checkpoint ? resume(*checkpoint, identity.scene_after(*checkpoint), options, workplace)
+                 : start_anew(scene_options, options, workplace, folder, foreseen.has_value());
   print_notes(notes);
 
   catch_stop_signals();
-  const auto audience = options.port && !foreseen ? invite_audience(scene, device, *options.port) : nullptr;
+  const auto audience =
+      options.port && !foreseen
+          ? invite_audience(
+                scene, workplace.processors.crew ? sim::choose_device(sim::Device::cpu) : workplace.device,
+                *options.port)
+          : nullptr;
   const auto film = options.movie.empty() || foreseen ? nullptr : Film::of_run(scene, options, stats.film);
   checkpoint ? folder.go_back_to(stats.snapshots) : folder.start();
   if (!checkpoint && options.movie.empty()) Film::forget(options);
@@ -170,7 +199,9 @@ int run(const SceneOptions& scene_options, const RunOptions& options) {
   mallopt(M_MMAP_THRESHOLD, 1 << 20);
 #endif
   const Job::Clock::time_point started = Job::Clock::now();
-  const std::variant<int, Breakdown> outcome = run_job(scene_options, options, started, std::nullopt);
+  const Workplace workplace = workplace_for(scene_options, options);
+  const std::variant<int, Breakdown> outcome =
+      run_job(scene_options, options, workplace, started, std::nullopt);
   if (const int* status = std::get_if<int>(&outcome)) return *status;
 
   // A run repeats to the bit, so its last good state is found again from the last checkpoint. Keeping a copy
@@ -180,17 +211,17 @@ int run(const SceneOptions& scene_options, const RunOptions& options) {
                            breakdown.last_good_step + 1)});
   RunOptions again = options;
   again.earlier = EarlierRun::resume;
-  return std::get<int>(run_job(scene_options, again, started, breakdown));
+  return std::get<int>(run_job(scene_options, again, workplace, started, breakdown));
 }
 
 void dry_run(const SceneOptions& scene_options, const RunOptions& options) {
-  const sim::DeviceChoice device = sim::choose_device(scene_options.device);
+  const Workplace workplace = workplace_for(scene_options, options);
   std::string needs;
   const auto check_size = [&](sim::RunSize size, const sim::Scene& so_far) {
-    const sim::MemoryNeeds memory(size, so_far.settings, device.device);
+    const sim::MemoryNeeds memory(size, so_far.settings, workplace.processors);
     memory.require();
     needs = fmt::format("# {} particles, for which the memory needed is about {}\n# device: {}\n",
-                        size.particles, memory.describe(), device.explanation);
+                        size.particles, memory.describe(), workplace.device.explanation);
   };
   sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides,
                                      {.check_size = check_size, .only_samples = true});

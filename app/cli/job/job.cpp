@@ -19,12 +19,13 @@ Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, co
       archive_(archive),
       started_(started),
       progress_(archive.conservation().first(), limit),
-      last_{playback.simulation().report(), playback.simulation().view().device,
-            playback.simulation().view().numbered},
+      last_{playback.simulation().report(), playback.simulation().processors().device,
+            playback.simulation().particles_numbered()},
       snapshot_time_(first_snapshot_time()),
       checkpointed_at_(seconds()),
       has_unsaved_work_(archive.stats().snapshots == 0) {
   scene_.settings = playback.simulation().settings();
+  last_.efforts = playback.simulation().processors().efforts();
   progress_.skip_to(playback.simulation().report());
 }
 
@@ -152,7 +153,7 @@ void Job::advance(const sim::Limit& limit) {
       limit, [this](const sim::StepReport& report) { return take_step(report); },
       [this](double time) { return take_substep(time); });
   is_in_solver_ = false;
-  last_.count = playback_.simulation().view().numbered;
+  last_.count = playback_.simulation().particles_numbered();
   scene_.settings = playback_.simulation().settings();
 }
 
@@ -194,6 +195,7 @@ std::variant<Ending, Breakdown> Job::run(Film* film, Audience* audience) {
   Ending ending;
   try {
     ending = run_to_ending();
+    last_.efforts = playback_.simulation().processors().efforts();
     archive_.finish(last_, scene_, ending);
     return ending;
   } catch (const sim::NumericalFailure& failure) {

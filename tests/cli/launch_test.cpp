@@ -1,0 +1,158 @@
+// The program under Open MPI's launcher.
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "tests/cli/batch.hpp"
+#include "tests/support/gpu.hpp"
+
+namespace starling::tests {
+namespace {
+
+class Launched : public Batch {
+ protected:
+  void SetUp() override {
+    if (shell("'" STARLING_MPIRUN "' --version | grep -q 'Open'").status != 0) GTEST_SKIP() << "no Open MPI";
+  }
+
+  /// It keeps to this machine, and leaves two cores to any number of ranks.
+  static std::string mpirun(
+      const std::string& transport = "--mca btl self,vader --mca oob_tcp_if_include lo") {
+    return "timeout 100 '" STARLING_MPIRUN
+           "' --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 "
+           "--mca mpi_yield_when_idle 1 --mca btl_vader_single_copy_mechanism none " +
+           transport;
+  }
+
+  [[nodiscard]] Outcome on_ranks(int ranks, const std::string& arguments,
+                                 const std::string& environment = "") const {
+    return shell(fmt::format("{} {} -np {} \"$starling\" {}", environment, mpirun(), ranks, arguments));
+  }
+
+  void expect_same_file(const std::string& name) const {
+    ASSERT_TRUE(exists(scratch / "one" / name));
+    EXPECT_TRUE(content_of(scratch / "many" / name) == content_of(scratch / "one" / name)) << name;
+  }
+
+  [[nodiscard]] nlohmann::json summary() const {
+    return nlohmann::json::parse(content_of(scratch / "many/summary.json"));
+  }
+
+  const std::string collapse = "run evrard --set generate.count=1500 --set output.interval=0.1 --device cpu ";
+};
+
+TEST_F(Launched, RanksWriteTheSnapshotsOfOneAlsoWhenResumedOnAnotherCount) {
+  ASSERT_TRUE(succeeds(collapse + "--until 0.3 --out one"));
+  const Outcome first = on_ranks(3, collapse + "--until 0.1 --out many", "STARLING_MPI_PIECE_BYTES=1000");
+  ASSERT_EQ(first.status, 0) << first.error;
+  EXPECT_TRUE(mentions(first.error, {"3 ranks"}));
+  EXPECT_EQ(std::ranges::count(first.out, '\n'), 1) << first.out;
+  EXPECT_EQ(summary()["ranks"], 3);
+  EXPECT_GT(summary()["imbalance"], 0);
+  EXPECT_GT(summary()["waiting_seconds"], 0);
+  ASSERT_EQ(on_ranks(2, collapse + "--until 0.2 --out many --resume").status, 0);
+  ASSERT_TRUE(succeeds(collapse + "--until 0.3 --out many --resume"));
+  for (const char* const name : {"snapshot_0000.hdf5", "snapshot_0001.hdf5", "snapshot_0003.hdf5"})
+    expect_same_file(name);
+}
+
+TEST_F(Launched, SoDoRanksThatShareAGpu) {
+  SKIP_WITHOUT_GPU();
+  const std::string run = "run evrard --set generate.count=50000 --device gpu --steps 3 ";
+  ASSERT_TRUE(succeeds(run + "--out one"));
+  const Outcome outcome = on_ranks(3, run + "--out many");
+  ASSERT_EQ(outcome.status, 0) << outcome.error;
+  expect_same_file("snapshot_0001.hdf5");
+}
+
+TEST_F(Launched, FramesAndMeasurementsAreThoseOfOneRank) {
+  const std::string run =
+      "run cosmic-box --set generate.count=1728 --set box.size=12 --set generate.redshift=4 --device cpu "
+      "--steps 3 "
+      "--set output.measure=spectrum,haloes --size 64x64 ";
+  ASSERT_TRUE(succeeds(run + "--out one --movie one/frames"));
+  const Outcome outcome = on_ranks(2, run + "--out many --movie many/frames");
+  ASSERT_EQ(outcome.status, 0) << outcome.error;
+  for (const char* const name : {"spectrum_0001.csv", "haloes_0001.csv"}) expect_same_file(name);
+  ASSERT_FALSE(files_in("one/frames").empty());
+  for (const std::string& frame : files_in("one/frames")) expect_same_file("frames/" + frame);
+}
+
+TEST_F(Launched, BadInputIsToldOnce) {
+  for (const char* const fault : {"--set gravity.sofetning=1", "--sofetning"}) {
+    const Outcome outcome = on_ranks(3, collapse + "--steps 1 --out many " + fault);
+    EXPECT_TRUE(outcome.status == 1 || outcome.status == 2);
+    const std::size_t told = outcome.error.find("starling: ");
+    EXPECT_TRUE(told != std::string::npos && told == outcome.error.rfind("starling: ")) << outcome.error;
+  }
+}
+
+TEST_F(Launched, AKilledRankEndsTheJobAndTheRunGoesOnFromItsCheckpoint) {
+  const std::string run = collapse + "--until 1.5 --set checkpoint.interval=0.01 ";
+  ASSERT_TRUE(succeeds(run + "--out one"));
+  for (const int victim : {0, 2}) {
+    const Outcome outcome = shell(fmt::format(
+        R"(rm -f pid*; {} -np 3 sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"' - "$starling" {} --out many --resume & )"
+        R"(while [ ! -e many/snapshot_000{}.hdf5 ] && kill -0 $!; do sleep 0.02; done; kill -9 $(cat pid{}); wait $!)",
+        mpirun(), run, victim + 2, victim));
+    EXPECT_EQ(outcome.status, 128 + 9) << outcome.error;
+  }
+  const Outcome last = on_ranks(4, run + "--out many --resume");
+  EXPECT_TRUE(mentions(last.error, {"resuming"}));
+  expect_same_file("snapshot_0015.hdf5");
+}
+
+TEST_F(Launched, ASignalToAllRanksLeavesACheckpoint) {
+  const Outcome outcome = shell(fmt::format(
+      R"({} -np 2 sh -c 'echo $$ >>pids; exec "$@"' - "$starling" {} --until 100 --out many & )"
+      R"(while [ ! -e many/snapshot_0001.hdf5 ] && kill -0 $!; do sleep 0.02; done; kill -USR1 $(cat pids); wait $!)",
+      mpirun(), collapse));
+  EXPECT_TRUE(mentions(outcome.out, {"Interrupted", "--resume"})) << outcome.error;
+  EXPECT_EQ(summary()["status"], "signal");
+}
+
+TEST_F(Launched, CopiesWithTheirOwnArgumentsRunAlone) {
+  const Outcome outcome = shell(fmt::format(
+      R"({0} -np 1 "$starling" {1} --steps 1 --out one : -np 1 "$starling" {1} --steps 1 --out many)",
+      mpirun(), collapse));
+  ASSERT_EQ(outcome.status, 0) << outcome.error;
+  EXPECT_EQ(summary()["ranks"], 1);
+  expect_same_file("snapshot_0001.hdf5");
+}
+
+// Each namespace has its own addresses and name, so the ranks can only reach each other by TCP over the pair.
+TEST_F(Launched, RanksOnTwoHostsGiveTheSameBits) {
+  if (shell("unshare --net --uts ip link add name here type veth peer name there").status != 0)
+    GTEST_SKIP() << "no network namespaces";
+  ASSERT_TRUE(succeeds(collapse + "--steps 3 --out one"));
+  scratch.write("enter", "#!/bin/sh\nshift\nexec nsenter --net --uts --target \"$far\" sh -c \"$*\"\n");
+  scratch.write("hosts.sh", fmt::format(R"(set -e
+    unshare --net --uts sh -c 'hostname far; touch ready; exec sleep 100' & export far=$!
+    trap 'kill $far' EXIT
+    while [ ! -e ready ]; do sleep 0.02; done
+    hostname near
+    ip link add name here type veth peer name there netns $far
+    ip address add 192.0.2.1/24 dev here; ip link set here up; ip link set lo up
+    nsenter --net --target $far sh -c 'ip address add 192.0.2.2/24 dev there; ip link set there up; ip link set lo up'
+    chmod +x enter
+    {} --mca plm_rsh_agent "$PWD/enter" --host localhost,192.0.2.2 -x OMP_NUM_THREADS -np 2 "$1" {} --steps 3 --out many)",
+                                        mpirun("--mca btl self,tcp"), collapse));
+  const Outcome outcome = shell("unshare --net --uts sh hosts.sh \"$starling\"");
+  ASSERT_EQ(outcome.status, 0) << outcome.error;
+  EXPECT_EQ(summary()["ranks"], 2);
+  expect_same_file("snapshot_0001.hdf5");
+}
+
+using Unlaunched = Program;
+
+TEST_F(Unlaunched, SlurmsCopiesWithoutMpiSaySoAndTooManyGpusAreRefused) {
+  const std::string run = "run plummer --set generate.count=100 --steps 1 --out a --overwrite ";
+  const Outcome outcome = shell("SLURM_STEP_NUM_TASKS=4 \"$starling\" " + run);
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_TRUE(mentions(outcome.error, {"4 copies", "each runs alone"}));
+  EXPECT_TRUE(refuses(run + "--gpus 64", {"GPU"}));
+  EXPECT_TRUE(refuses(run + "--gpus 2 --device cpu", {"--gpus", "--device"}));
+}
+
+}  // namespace
+}  // namespace starling::tests
