@@ -7,6 +7,7 @@
 #include <random>
 #include <thread>
 
+#include "app/viewer/session/runner.hpp"
 #include "render/renderer.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/scratch.hpp"
@@ -72,6 +73,19 @@ void play_with_everything(sim::Device device) {
   EXPECT_EQ(session.status().report.step, kept.report.step + 1);
   EXPECT_FALSE(session.status().is_fault) << session.status().message;
   expect_to_replay(session, device);
+}
+
+TEST(Session, AnExpandingBoxPausesWithinAStepOfToday) {
+  Runner runner(sim::load_scene("cosmic-box", {"generate.count=64", "generate.redshift=1"}), sim::Device::cpu,
+                1e8);
+  runner.set_seen(true);
+  runner.speed = 100;
+  while (runner.is_playing() && runner.status().time < 2) {
+    runner.resume(0.01);
+    while (!runner.collect()) std::this_thread::yield();
+  }
+  EXPECT_GE(runner.status().time, 1);
+  EXPECT_LT(runner.status().time - runner.status().report.time_step, 1);
 }
 
 TEST(Session, ASavedRunRepeatsToTheBit) { play_with_everything(sim::Device::cpu); }

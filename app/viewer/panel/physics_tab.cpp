@@ -56,9 +56,11 @@ void PhysicsTab::show(Runner& runner, const Viewport& viewport) {
   ImGui::Spacing();
   const std::vector<std::string> components = draft_->components();
   for (const std::string& name : components) show_component(name, name == components.front());
-  if (ImGui::Button("Add a satellite"))
-    draft_->add_component(scales_.mass / 20, std::max<std::uint64_t>(status.census.size() / 10, 100));
-  widgets::tooltip("Adds a component on an orbit about the others, and starts again.");
+  if (!status.settings.cosmology.expands()) {
+    if (ImGui::Button("Add a satellite"))
+      draft_->add_component(scales_.mass / 20, std::max<std::uint64_t>(status.census.size() / 10, 100));
+    widgets::tooltip("Adds a component on an orbit about the others, and starts again.");
+  }
   std::vector<std::string_view> tables;
   for (const sim::Parameter& parameter : sim::parameters()) {
     if (is_physics(parameter) && matters(parameter) && std::ranges::count(tables, section_of(parameter)) == 0)

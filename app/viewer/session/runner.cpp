@@ -70,6 +70,8 @@ bool Runner::collect() {
   if (wishes_.empty()) promised_settings_ = status_.settings;
   if (status_.scenes != before.scenes) is_playing_ = status_.opens_playing();
   if (status_.has_ended && (!before.has_ended || status_.is_filming)) is_playing_ = false;
+  const bool has_reached_today = status_.settings.cosmology.expands() && before.time < 1 && status_.time >= 1;
+  if (has_reached_today) is_playing_ = false;
   if (status_.messages != before.messages && !status_.message.empty()) {
     fmt::print(stderr, "{}\n", status_.message);
     is_playing_ = is_playing_ && !status_.is_fault;

@@ -163,7 +163,12 @@ void Session::play_frame(double drawing_seconds, double speed) {
     std::optional<double> scene_steps;
     if (const double time_step = status_.report.time_step; scene.end_time && time_step > 0)
       scene_steps = (*scene.end_time - scene.particles.time) / time_step;
-    attempt([&] { advance(steps_per_frame({step_seconds_, drawing_seconds}, scene_steps, speed)); });
+    std::uint64_t steps = steps_per_frame({step_seconds_, drawing_seconds}, scene_steps, speed);
+    // It pauses at the first step past today.
+    if (status_.settings.cosmology.expands() && status_.time < 1 &&
+        status_.time + 2 * static_cast<double>(steps) * status_.report.time_step > 1)
+      steps = 1;
+    attempt([&] { advance(steps); });
   }
 }
 
