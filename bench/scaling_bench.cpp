@@ -73,8 +73,8 @@ struct Options {
   std::uint64_t each = 1U << 20U;
   std::vector<std::string> overrides_of_all;
   unsigned ranks = 8;
-  unsigned warm_up = 8;
-  unsigned steps = 4;
+  unsigned warm_up = 12;
+  unsigned steps = 8;
 };
 
 Scene scene_of(const Options& options, std::uint64_t count, const std::vector<std::string>& more) {
@@ -169,6 +169,7 @@ int main(int argc, char** argv) try {
   const std::size_t first = rota.turns[0].size() + 1;
   simulation->advance({.steps = options.steps});
   const std::size_t end = rota.turns[0].size() + 1;
+  simulation->advance({.steps = 1});  // whose first round ends the last turn
   const double bytes = bytes_in_use(choice.device) - before;
   rota.takes_turns = false;
   simulation.reset();

@@ -1,4 +1,4 @@
-"""Gravity and gas on one GPU, or on the CPU where there is none."""
+"""Gravity and gas on GPUs, or on the CPU where there is none."""
 
 from starling._core import version as __version__
 from starling._gravity import Gravity, gravity, release_memory

@@ -22,9 +22,11 @@ Load mean_of(std::span<const Load> loads) {
 /// The work of each of a rank's particles, over that of all.
 double weight_of(const Load& load, const Load& mean) {
   constexpr double heaviest = 8;
+  // One slow step must not move many particles, since no rank gives memory back.
+  constexpr double largest_change = 1.05;
   if (mean.seconds <= 0 || load.particles == 0) return 1;
-  return std::clamp(load.seconds / mean.seconds * mean.particles / load.particles, 1 / most_over_share,
-                    heaviest);
+  const double work = std::clamp(load.seconds / mean.seconds, 1 / largest_change, largest_change);
+  return std::clamp(work * mean.particles / load.particles, largest_change / most_over_share, heaviest);
 }
 
 /// The key from `low` to `high` that begins the largest cell. Domains then have the fewest faces.

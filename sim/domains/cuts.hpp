@@ -51,7 +51,8 @@ inline constexpr Index key_samples = 1024;
 
 [[nodiscard]] bool is_lopsided(std::span<const Load> loads);
 
-/// Gives the ranks equal work, as far as each then holds at most a quarter above its share of the particles.
+/// Goes some way towards equal work, as far as each then holds at most a quarter above its share of the
+/// particles.
 [[nodiscard]] std::vector<Key> even_cuts(std::span<const Load> loads, std::span<const Key> samples);
 
 /// For each domain's two ends, how many of its keys part from that cut at each depth. Counting may stop above

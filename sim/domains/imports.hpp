@@ -93,6 +93,7 @@ class Imports {
     courier_.carry(nodes_, cargo.of_nodes.add(tree_.node, tree_.particles).add_by_record(links_.data()));
     courier_.carry(particles_, cargo.of_particles);
     link_nodes();
+    if (cargo.position != nullptr) find_bodies(cargo.position, cargo.mass);
     return true;
   }
 
@@ -175,6 +176,19 @@ class Imports {
                                                                                : Elsewhere::opened;
                                if (inside != no_node && !node.is_leaf())
                                  node.children = Children::of({nodes[inside], node.children.range().count});
+                             });
+  }
+
+  void find_bodies(const Vector3d* position, const float* mass) const {
+    constexpr Index sharers = 8;  // of a leaf
+    env_.executor().for_each(sharers * nodes_.traffic.received_by(courier_.ranks().rank()),
+                             [=, tree = tree_, nodes = nodes_.to] STARLING_DEVICE(Index item) {
+                               const Index node = nodes[item / sharers];
+                               const Range range = tree.particles[node];
+                               if (range.first >= Elsewhere::opened) return;
+                               for (Index i = range.first + item % sharers; i < range.end(); i += sharers)
+                                 tree.body[i] = {vector_cast<float>(position[i] - tree.node[node].centre()),
+                                                 mass[i]};
                              });
   }
 

@@ -20,6 +20,32 @@ struct HasKeyIn {
   STARLING_INLINE bool operator()(Index slot) const { return range.holds(keys[slot]) == is_wanted; }
 };
 
+/// Neighbours mostly go to one rank, so a batch takes few atomics.
+struct CountByOwner {
+  static constexpr Index batch = 32;
+
+  const Key* keys;
+  const Index* slots;
+  Index size;
+  const Key* cuts;
+  unsigned ranks;
+  Index* counts;
+
+  STARLING_DEVICE void operator()(Index number) const {
+    unsigned owner = 0;
+    Index run = 0;
+    for (Index place = number * batch; place < minimum((number + 1) * batch, size); ++place) {
+      const Key key = keys[slots[place]];
+      if (key == removed_key) continue;
+      const unsigned next = owner_of(key, cuts, ranks);
+      if (next != owner && run > 0) simt::atomic_add(&counts[owner], run);
+      run = next == owner ? run + 1 : 1;
+      owner = next;
+    }
+    simt::atomic_add(&counts[owner], run);
+  }
+};
+
 /// This rank's stretch of the global order.
 struct Holding {
   KeyRange keys;
@@ -116,12 +142,9 @@ class Migration {
   [[nodiscard]] std::vector<Index> count_by_owner(Index vacant, const std::vector<Key>& cuts) {
     const unsigned ranks = courier_.ranks().size();
     memory().clear(counts_.hold(ranks), ranks * sizeof(Index));
-    env_.executor().for_each(
-        vacant, [ranks, on_device = device_cuts_.upload(cuts), counts = counts_.data(), vacated = vacated_,
-                 keys = sort_.buffer().keys] STARLING_DEVICE(Index place) {
-          if (const Key key = keys[vacated[place]]; key != removed_key)
-            simt::atomic_add(&counts[owner_of(key, on_device, ranks)], 1);
-        });
+    env_.executor().for_each(simt::divide_up(vacant, CountByOwner::batch),
+                             CountByOwner{sort_.buffer().keys, vacated_, vacant, device_cuts_.upload(cuts),
+                                          ranks, counts_.data()});
     return downloaded(memory(), counts_.data(), ranks);
   }
 

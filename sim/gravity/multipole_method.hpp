@@ -58,8 +58,8 @@ class MultipoleMethod {
   /// On the CPU one walk does the far field and the near field, and its lists are on the heap.
   void add_downward_pass(StageList& list, const Settings& settings) {
     configure(settings);
-    const ArrayNames sources{"position", "velocity",   "type",         "level",
-                             "geometry", "multipoles", "active leaves"};
+    const ArrayNames sources{"position", "mass",     "velocity",   "type",
+                             "level",    "geometry", "multipoles", "active leaves"};
     if constexpr (Env::cooperative) {
       list.add("far field", &StageTimes::far_field, [this](const ParticleArrays& p) { find_far_field(p); })
           .reads(sources)

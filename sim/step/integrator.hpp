@@ -126,10 +126,10 @@ class Integrator {
 
   void sum_up(const ParticleArrays& particles) const {
     const Subset active = code_.active.particles();
-    primitives::reduce(
-        TotalsOfParticle{Dynamics(particles, settings_), limits_.passages(&state_->slowest.bound), active},
-        active.count, totals_.data(), Totals::none(), primitives::Sum{}, env_);
-    if (tally_) tally_->add_up(totals_.data(), particles, code_.tree.arrays(), active);
+    const TotalsOfParticle terms{Dynamics(particles, settings_), limits_.passages(&state_->slowest.bound),
+                                 active};
+    if (tally_) return tally_->add_up(terms, totals_.data(), code_.tree.arrays());
+    primitives::reduce(terms, active.count, totals_.data(), Totals::none(), primitives::Sum{}, env_);
   }
 
   void take_census(const ParticleArrays& particles) const {

@@ -1,7 +1,9 @@
 // The census of time steps, and how several ranks add up that and their totals.
 #pragma once
 
+#include "primitives/reduce/reduce.hpp"
 #include "sim/domains/domain.hpp"
+#include "sim/step/exact_totals.hpp"
 #include "sim/step/step_state.hpp"
 
 namespace starling::sim::detail {
@@ -36,29 +38,35 @@ class Tally {
   /// Of all ranks, on the device.
   [[nodiscard]] const Findings* findings() const { return &part_.data()->findings; }
 
-  /// Turns this rank's totals into those of all.
-  void add_up(Totals* totals, const ParticleArrays& particles, const TreeArrays& tree, const Subset& active) {
-    env_.executor().for_each(1, [=, part = part_.data(), common = all_.top.common_nodes(),
+  /// Finds the totals of all ranks.
+  void add_up(const TotalsOfParticle& terms, Totals* totals, const TreeArrays& tree) {
+    const ExactTotals none{Totals::none(), {}};
+    Part* const part = part_.data();
+    primitives::reduce(ExactTotalsOfParticle{terms}, terms.active.count, &part->exact, none,
+                       primitives::Sum{}, env_);
+    env_.executor().for_each(1, [=, common = all_.top.common_nodes(),
                                  is_first = all_.ranks.rank() == 0] STARLING_DEVICE(Index /*only*/) {
-      *part = {Findings::of(*totals, particles, *tree.counts), active.count.value()};
+      part->findings = Findings::of(part->exact.totals, terms.dynamics.particles(), *tree.counts);
+      part->active = terms.active.count.value();
       if (!is_first) part->findings.tree.nodes -= *common;
     });
-    primitives::Memory& memory = all_.courier.memory();
-    Findings sum{Totals::none(), {unbounded(), 0, 0}, {}};
+    ExactTotals exact = none;
+    Findings sum{none.totals, {unbounded(), 0, 0}, {}};
     before_ = after_ = 0;
-    for (unsigned rank = 0;
-         const auto& [findings, count] : all_.ranks.gather(downloaded(memory, part_.data()))) {
+    for (unsigned rank = 0; const Part& other : all_.ranks.gather(downloaded(all_.courier.memory(), part))) {
+      const Findings& found = other.findings;
       // Of equals, the first in the order of the keys.
-      if (findings.totals.particles > 0 &&
-          (sum.totals.particles == 0 || findings.slowest.bound < sum.slowest.bound))
-        sum.slowest = findings.slowest;
-      sum.totals = sum.totals + findings.totals;
-      sum.tree.leaves += findings.tree.leaves;
-      sum.tree.nodes += findings.tree.nodes;
-      before_ += rank < all_.ranks.rank() ? count : 0;
-      after_ += rank++ > all_.ranks.rank() ? count : 0;
+      if (found.totals.particles > 0 &&
+          (exact.totals.particles == 0 || found.slowest.bound < sum.slowest.bound))
+        sum.slowest = found.slowest;
+      exact = exact + other.exact;
+      sum.tree.leaves += found.tree.leaves;
+      sum.tree.nodes += found.tree.nodes;
+      before_ += rank < all_.ranks.rank() ? other.active : 0;
+      after_ += rank++ > all_.ranks.rank() ? other.active : 0;
     }
-    env_.executor().for_each(1, [=, part = part_.data()] STARLING_DEVICE(Index /*only*/) {
+    sum.totals = exact.rounded();
+    env_.executor().for_each(1, [=] STARLING_DEVICE(Index /*only*/) {
       part->findings = sum;
       *totals = sum.totals;
     });
@@ -81,6 +89,7 @@ class Tally {
   }
 
   struct Part {
+    ExactTotals exact;
     Findings findings;
     Index active;
   };

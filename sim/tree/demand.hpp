@@ -36,6 +36,9 @@ struct Gaps {
 struct Cargo {
   Columns of_nodes;  ///< `node` and `particles` always come.
   Columns of_particles;
+  /// If they come, and are those of the present, the receiver finds the bodies from them.
+  const Vector3d* position = nullptr;
+  const float* mass = nullptr;
 
   /// With what `present` reads.
   static Cargo of(const TreeArrays& tree, bool is_sparse) {

@@ -191,3 +191,9 @@ def test_swallowed_gas_keeps_its_row_on_the_device():
     assert len(cloud.ids) < len(masses) == 201
     np.testing.assert_array_equal(np.flatnonzero(masses), cloud.ids)
     np.testing.assert_array_equal(np.from_dlpack(cloud.on_device("pressures"))[cloud.ids], cloud.pressures)
+
+
+@pytest.mark.parametrize("wish", [{"gpus": 0}, {"gpus": 1.5}, {"gpus": 2, "device": "cpu"}, {"gpus": 64}])
+def test_gpus_that_cannot_be_had_are_refused(wish):
+    with pytest.raises(ValueError, match="(?i)gpu"):
+        starling.Simulation(BINARY, **wish)

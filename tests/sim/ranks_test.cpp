@@ -142,6 +142,27 @@ TEST_P(OnRealRanks, ResumesWithinAStepOnAnyOtherCount) {
   expect_same_state(last, one);
 }
 
+TEST_P(OnRealRanks, EveryBuiltInScene) {
+  for (const std::string& name : sim::built_in_scene_names()) {
+    SCOPED_TRACE(name);
+    sim::Scene scene = scene_of(name, 1500);
+    if (scene.settings.gravity.method == sim::GravityMethod::direct)
+      scene.settings.gravity.method = sim::GravityMethod::tree;
+    expect_same_run(scene.particles, scene.settings, 2, {3});
+  }
+}
+
+TEST_P(OnRealRanks, SumsDoNotDependOnTheCuts) {
+  const auto sums_on = [&](unsigned size) {
+    Driver driver = start_on_ranks(GetParam(), size, stirred_cloud(2000), softened(0.02));
+    driver.advance({.steps = 2});
+    const sim::StepReport& report = driver.report();
+    return std::tuple{report.kinetic, report.potential, report.thermal, report.momentum,
+                      report.angular_momentum};
+  };
+  EXPECT_TRUE(sums_on(2) == sums_on(7));
+}
+
 TEST(Crews, AFaultOfAnyRankAtAnyTimeEndsAllWithItsCause) {
   const Particles cloud = stirred_cloud(300);
   std::mt19937_64 random(11);
@@ -164,16 +185,26 @@ TEST(Crews, RefuseTheDirectSum) {
 
 TEST(Cuts, ASlowRankGivesUpParticlesUntilOthersAreFull) {
   using namespace sim::detail;
-  constexpr Key spacing = Key{1} << 40U;
-  std::vector<Key> samples(std::size_t{2} * key_samples);
-  for (std::size_t i = 0; i < samples.size(); ++i) samples[i] = (i + 1) * spacing;
-  const auto first_share = [&](double seconds) {
-    const std::array<Load, 2> loads{{{seconds, 100'000}, {1, 100'000}}};
-    return static_cast<double>(even_cuts(loads, samples)[1]) / spacing / key_samples;
+  constexpr double all = 0x1p63;
+  // The particles lie evenly, and those of the first half cost more.
+  const auto settled_share = [&](double cost) {
+    double share = 0.5;
+    for (int step = 0; step < 20; ++step) {
+      std::vector<Key> samples;
+      for (const auto& [low, high] : {std::pair{0.0, share}, {share, 1.0}}) {
+        for (Index k = 0; k < key_samples; ++k)
+          samples.push_back(static_cast<Key>(all * std::lerp(low, high, (k + 0.5) / key_samples)));
+      }
+      const double first = cost * std::min(share, 0.5) + std::max(share - 0.5, 0.0);
+      const std::array<Load, 2> loads{{{first, static_cast<Index>(1e6 * share)},
+                                       {(cost + 1) / 2 - first, static_cast<Index>(1e6 * (1 - share))}}};
+      share = static_cast<double>(even_cuts(loads, samples)[1]) / all;
+    }
+    return share;
   };
-  EXPECT_NEAR(first_share(1), 1, 0.01);
-  EXPECT_NEAR(first_share(1.25), 0.9, 0.01);
-  EXPECT_GT(first_share(100), 0.7);
+  EXPECT_EQ(settled_share(1), 0.5);
+  EXPECT_NEAR(settled_share(1.25), 0.45, 0.005);
+  EXPECT_NEAR(settled_share(100), 1 - 0.5 * 1.25, 0.025);
 }
 
 }  // namespace

@@ -22,8 +22,14 @@ struct GravityDemand {
     const ParticleArrays& particles = gravity.particles;
     Cargo cargo = Cargo::of(gravity.tree, is_sparse);
     gravity.add_moments_to(cargo.of_nodes);
-    cargo.of_particles.add(gravity.tree.body, particles.type, particles.position);
-    if (is_sparse) cargo.of_particles.add(particles.velocity, particles.level);
+    cargo.of_particles.add(particles.type, particles.position);
+    if (is_sparse) {
+      cargo.of_particles.add(gravity.tree.body, particles.velocity, particles.level);
+    } else {
+      cargo.of_particles.add(particles.mass);
+      cargo.position = particles.position;
+      cargo.mass = particles.mass;
+    }
     return cargo;
   }
 };
