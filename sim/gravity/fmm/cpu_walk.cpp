@@ -1,5 +1,6 @@
 #include "sim/gravity/fmm/cpu_walk.hpp"
 
+#include <memory>
 #include <vector>
 
 #include "sim/execution/interruption.hpp"
@@ -68,22 +69,24 @@ void descend(const FmmArrays& gravity, Index index, const std::vector<SourceNode
   const Node& node = gravity.tree.node[index];
   Mac mac(gravity, index, gravity.tree.is_sparse());
   const Lineage lineage = mac.descend_from(above);
-  const Lists lists = sort_out(gravity, mac, inherited);
+  Lists lists = sort_out(gravity, mac, inherited);
   gravity_loops().m2l(gravity, index, as_list(lists.accepted), local);
   if (node.is_leaf()) {
     gravity_loops().finish_leaf(gravity, index, as_list(lists.remaining), as_list(lists.m2p), local,
                                 mac.allowed_p2l_error(gravity));
     return;
   }
+  // A thread that waited for its children could not help with theirs, so the last to finish frees the list.
+  const auto deferred = std::make_shared<const std::vector<SourceNode>>(std::move(lists.remaining));
   const Range children = node.children.range();
   for (Index child = children.first; child < children.end(); ++child) {
     if (!gravity.is_active_node(child) || !gravity.tree.is_here(child)) continue;
     const Node& below = gravity.tree.node[child];
     const Local<float> handed = l2l<expansion_order>(local, node.radius, below.seen_from(node), below.radius);
-#pragma omp task shared(gravity, lists, lineage) if (gravity.tree.particles[child].count >= smallest_task)
-    descend(gravity, child, lists.remaining, handed, lineage, interruption);
+#pragma omp task shared(gravity) \
+    firstprivate(deferred, lineage) if (gravity.tree.particles[child].count >= smallest_task)
+    descend(gravity, child, *deferred, handed, lineage, interruption);
   }
-#pragma omp taskwait
 }
 
 }  // namespace
