@@ -87,7 +87,7 @@ void require_bytes(double particles, double each, double available, std::string_
 
 MemoryNeeds::MemoryNeeds(RunSize size, const Settings& settings, const detail::Processors& processors)
     : particles_(static_cast<double>(size.particles)), on_host_(output_bytes(features_of(size, settings))) {
-  constexpr double with_imports = 1.6;
+  constexpr double with_imports = 2.3;
   const double share = processors.crew ? with_imports / processors.ranks() : 1;
   (processors.device == Device::gpu ? on_gpu_ : on_host_) +=
       share * solver_bytes(size, settings, processors.device);
