@@ -38,7 +38,9 @@ def compare_spectra(spectra: list[Columns], theory: Columns, box: float) -> None
 
 
 def compare_haloes(catalogues: list[Columns], theory: Columns, box: float) -> None:
-    haloes = {name: np.concatenate([each[name] for each in catalogues]) for name in ("count", "mass", "m200m")}
+    haloes = {
+        name: np.concatenate([each[name] for each in catalogues]) for name in ("count", "mass", "m200m")
+    }
     corrected = 1e10 * haloes["mass"] * (1 - haloes["count"] ** -0.6)
     least = 300 * 1e10 * haloes["mass"][0] / haloes["count"][0]
     volume = len(catalogues) * box**3

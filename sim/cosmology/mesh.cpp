@@ -20,8 +20,8 @@ struct Lines {
 
   Lines() = default;
   explicit Lines(const Floats& floats) : of_line(floats) {}
-  Lines(double all)
-      : of_line(Floats::Constant(static_cast<float>(all))) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor): the FFT mixes them with plain numbers
+  Lines(double all) : of_line(Floats::Constant(static_cast<float>(all))) {}
 
   Lines& operator+=(const Lines& other) { return *this = *this + other; }
   Lines& operator-=(const Lines& other) { return *this = *this - other; }

@@ -205,7 +205,7 @@ class Imports {
     row.insert(row.begin(), tree_.node_capacity - top_.nodes());
     const std::vector<Index> table = ranks.gather_rows(row);
     const auto traffic_of = [&](unsigned kind) {
-      const Traffic traffic(ranks.size(), [&](unsigned from, unsigned to) {
+      Traffic traffic(ranks.size(), [&](unsigned from, unsigned to) {
         return table[from * row.size() + 2 + 2 * to + kind];
       });
       for (unsigned rank = 0; rank < ranks.size(); ++rank)

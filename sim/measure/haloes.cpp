@@ -24,6 +24,7 @@ Haloes in_order(const Groups& groups, const Particles& particles, std::size_t mo
     std::uint64_t least_id = UINT64_MAX;
   };
   std::vector<Ranked> ranked;
+  ranked.reserve(groups.sizes.size());
   for (std::size_t first = 0; const std::uint32_t size : groups.sizes)
     ranked.push_back({std::span(groups.members).subspan(std::exchange(first, first + size), size)});
 #pragma omp parallel for schedule(dynamic, 64)

@@ -66,9 +66,7 @@ TEST(LinearPower, ATableReadsTheSameHoweverItWasSaved) {
   for (const char* text :
        {"k,P\n0.5,8\n2,0.5\n", "P(k),k\n8,0.5\n0.5,2\n", "note;k;P\nok;0.5;8\nok;2;0.5\n",
         "# 1:k (h/Mpc)  2:P (Mpc/h)^3\n0.5 8\n2 0.5\n", "#  k/h   P\n  0.50000E+00  0.8E+01\n  0.2D+01 0.5\n",
-        "My spectrum\r\n\r\nk;P\r\n2;0,5\r\n;\r\n0,5;8\r\n",
-        "\xEF\xBB\xBF"
-        "0.5\t8\n2\t0.5"})
+        "My spectrum\r\n\r\nk;P\r\n2;0,5\r\n;\r\n0,5;8\r\n", "\uFEFF0.5\t8\n2\t0.5"})
     EXPECT_NEAR(LinearSpectrum::read(scratch.write("p.txt", text))(1), 2, 1e-12) << text;
   for (const auto& [text, cause] : {std::pair{"1 2 3\n2 3 4\n", "two numbers"},
                                     {"-1 2\n0 3\n", "logarithms"},

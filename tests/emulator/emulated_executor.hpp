@@ -1,8 +1,8 @@
 // The counterpart of CudaExecutor for machines with no GPU: it runs the kernels' own source.
 #pragma once
 
-#include <atomic>
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <functional>
 #include <numeric>
