@@ -1,7 +1,6 @@
 """A simulation that Python steps and reads."""
 
 import logging
-import numbers
 import os
 import threading
 from collections.abc import Mapping
@@ -77,12 +76,12 @@ class Simulation:
         **overrides: object,
     ) -> None:
         source = particle_fields(input) if isinstance(input, Mapping) else os.fspath(input)
-        if not isinstance(gpus, numbers.Integral) or not 1 <= gpus <= 64:
+        if gpus not in range(1, 65):
             raise ValueError(f"gpus must be a whole number from 1 to 64, not {gpus!r}")
         if gpus > 1 and device == "cpu":
             raise ValueError("gpus does not go with device='cpu'")
         self._device = choose_device(device)
-        self._run = _core.Run.start(source, list(scene_keys(overrides)), self._device, gpus)
+        self._run = _core.Run.start(source, list(scene_keys(overrides)), self._device, int(gpus))
         self._lock = threading.Lock()
         self._fields: dict[str, NDArray[Any]] = {}
         _tell(self._run.notes)

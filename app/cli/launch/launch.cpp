@@ -11,7 +11,7 @@
 
 #include "app/cli/job/stop_signal.hpp"
 #include "app/cli/launch/mpi_ranks.hpp"
-#include "sim/io/text/numbers.hpp"
+#include "sim/host/words.hpp"
 #include "sim/run/crew.hpp"
 
 namespace starling::app {
