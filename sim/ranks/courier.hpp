@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "primitives/memory/buffer.hpp"
+#include "sim/execution/download.hpp"
 #include "sim/execution/subset.hpp"
 #include "sim/ranks/columns.hpp"
 #include "sim/ranks/ranks.hpp"
@@ -37,19 +38,6 @@ class Growing {
   primitives::Memory* memory_;
   primitives::Buffer<T> items_;
 };
-
-/// Waits for the queue.
-template <class T>
-std::vector<T> downloaded(primitives::Memory& memory, const T* array, std::size_t size) {
-  std::vector<T> values(size);
-  if (size > 0) memory.download(values.data(), array, size * sizeof(T));
-  return values;
-}
-
-template <class T>
-T downloaded(primitives::Memory& memory, const T* value) {
-  return downloaded(memory, value, 1).front();
-}
 
 /// How many records each rank sends to each. All know the whole table.
 class Traffic {

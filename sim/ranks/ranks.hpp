@@ -3,7 +3,7 @@
 #pragma once
 
 #include <chrono>
-#include <cstdint>
+#include <cstddef>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,18 +16,12 @@ namespace starling::sim::detail {
 struct Effort {
   double seconds = 0;  ///< With the waiting.
   double waiting = 0;  ///< For other ranks, and for messages.
-  std::uint64_t bytes_sent = 0;
-  std::uint64_t rounds = 0;
 
   [[nodiscard]] double work() const { return seconds - waiting; }
 
-  Effort operator+(const Effort& more) const {
-    return {seconds + more.seconds, waiting + more.waiting, bytes_sent + more.bytes_sent,
-            rounds + more.rounds};
-  }
+  Effort operator+(const Effort& more) const { return {seconds + more.seconds, waiting + more.waiting}; }
   Effort operator-(const Effort& before) const {
-    return {seconds - before.seconds, waiting - before.waiting, bytes_sent - before.bytes_sent,
-            rounds - before.rounds};
+    return {seconds - before.seconds, waiting - before.waiting};
   }
 };
 
@@ -61,9 +55,6 @@ class Ranks {
     const double start = effort().seconds;
     deliver(round);
     effort_.waiting += effort().seconds - start;
-    ++effort_.rounds;
-    for (unsigned other = 0; other < size_; ++other)
-      effort_.bytes_sent += other != rank_ ? round.outgoing[other].size() : 0;
   }
 
   /// Every rank's values, in the order of the ranks. Rank r has counts[r].

@@ -74,8 +74,6 @@ void Hand::carry_out(const Order& order, const ParticleArrays* all) {
       return;
     case Order::gather:
       gather(all);
-      [[fallthrough]];
-    case Order::report:
       efforts_ = ranks_->gather(in_steps_);
       return;
     case Order::stop:
@@ -119,9 +117,8 @@ void Hand::gather(const ParticleArrays* all) {
     if (!backend_->features().has(field.needs)) continue;
     std::vector<std::size_t> bytes(counts.begin(), counts.end());
     for (std::size_t& each : bytes) each *= field.bytes();
-    std::vector<std::byte> own(bytes[ranks_->rank()]);
-    if (!own.empty())
-      backend_->memory().download(own.data(), field.array_in(backend_->particles()), own.size());
+    std::vector<std::byte> own =
+        downloaded(backend_->memory(), field.array_in(backend_->particles()), bytes[ranks_->rank()]);
     move_field(*ranks_, own, all != nullptr ? field.array_in(*all) : nullptr, bytes, true);
   }
 }

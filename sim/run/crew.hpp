@@ -10,7 +10,7 @@
 namespace starling::sim::detail {
 
 struct Order {
-  enum Task : std::uint8_t { start, configure, scatter, step, gather, report, stop, dismiss };
+  enum Task : std::uint8_t { start, configure, scatter, step, gather, stop, dismiss };
 
   Task task;
   Device device = Device::cpu;
@@ -40,7 +40,7 @@ class Hand {
 
   [[nodiscard]] const Ranks& ranks() const { return *ranks_; }
   [[nodiscard]] Backend& backend() const { return *backend_; }
-  /// Each rank's in its steps, as of the last gathering or report.
+  /// Each rank's in its steps, as of the last gathering.
   [[nodiscard]] const std::vector<Effort>& efforts() const { return efforts_; }
 
  private:

@@ -91,9 +91,7 @@ void upload_exact_masses(std::span<const double> input_masses, const InternalUni
 }
 
 Population population_of(Backend& backend) {
-  Population population{};
-  backend.memory().download(&population, backend.particles().population, sizeof(population));
-  return population;
+  return downloaded(backend.memory(), backend.particles().population);
 }
 
 }  // namespace starling::sim::detail

@@ -1,6 +1,7 @@
 // Puts the user's particles into a back end, field by field.
 #pragma once
 
+#include "sim/execution/download.hpp"
 #include "sim/particles/internal_units.hpp"
 #include "sim/step/backend.hpp"
 
@@ -20,9 +21,7 @@ Population population_of(Backend& backend);
 /// The slots that are in use.
 template <class T>
 std::vector<T> download_array(Backend& backend, const T* array) {
-  std::vector<T> values(population_of(backend).owned);
-  if (!values.empty()) backend.memory().download(values.data(), array, sizeof(T) * values.size());
-  return values;
+  return downloaded(backend.memory(), array, population_of(backend).owned);
 }
 
 }  // namespace starling::sim::detail

@@ -38,9 +38,9 @@ struct SystemScale {
     const std::ptrdiff_t massive = std::ranges::count_if(masses, [](Real each) { return each > 0; });
     body_mass =
         massive > few_bodies ? mass * std::min(hundred / static_cast<double>(massive), 1 / hundred) : 0;
-    has_heavy_bodies = massive > 0 && std::ranges::max(masses) / unit >= 0.999 * body_mass;
-    has_mixed_masses =
-        massive > 0 && std::ranges::max(masses) / unit > 2 * mass / static_cast<double>(massive);
+    const double heaviest = massive > 0 ? std::ranges::max(masses) / unit : 0;
+    has_heavy_bodies = massive > 0 && heaviest >= 0.999 * body_mass;
+    has_mixed_masses = massive > 0 && heaviest > 2 * mass / static_cast<double>(massive);
   }
 };
 

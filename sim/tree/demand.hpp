@@ -2,8 +2,7 @@
 //
 //   Demand demand_of(node)             of one of the rank's own nodes that has active particles
 //   may_enter(Demand, Gaps, source)    whether any target within that demand and no nearer may open the
-//   source,
-//                                      or read the particles of a leaf
+//                                      source, or read the particles of a leaf
 //   Cargo cargo(is_sparse)             the arrays that it reads of sources
 //
 // A rule that asks for too little costs time and changes no result: the search notices, and the ranks run the

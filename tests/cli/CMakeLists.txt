@@ -6,6 +6,6 @@ starling_test(cli_tests
   LIBRARIES starling_cli nlohmann_json::nlohmann_json)
 add_library(no_locks MODULE no_locks.cpp)
 target_compile_definitions(cli_tests PRIVATE
-  STARLING_PROGRAM="$<TARGET_FILE:starling>" STARLING_NO_LOCKS="$<TARGET_FILE:no_locks>")
+  STARLING_PROGRAM="$<TARGET_FILE:starling>" STARLING_NO_LOCKS="$<TARGET_FILE:no_locks>"
+  STARLING_MPIRUN="$<$<BOOL:${STARLING_MPI}>:${MPIEXEC_EXECUTABLE}>")
 add_dependencies(cli_tests no_locks starling)
-target_compile_definitions(cli_tests PRIVATE STARLING_MPIRUN="$<$<BOOL:${STARLING_MPI}>:${MPIEXEC_EXECUTABLE}>")

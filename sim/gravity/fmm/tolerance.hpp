@@ -17,8 +17,8 @@ struct Tolerance {
   float least_acceleration;  ///< A floor on the target's acceleration in the MAC.
   float softened_weight;     ///< Errors within the softening count this many times.
   float close_share;
-  float
-      smooth_below;  ///< Cosmic matter with a weaker acceleration is still near its lattice. Otherwise zero.
+  /// Cosmic matter with a weaker acceleration is still near its lattice. Otherwise zero.
+  float smooth_below;
 
   /// About such a leaf the sources lie evenly, and most of their errors cancel. M2L may then err by this much
   /// more, and P2L by its square.
