@@ -49,7 +49,7 @@ void time_parts(const Scene& scene, Device device, int repeats) {
   Mesh mesh(Mesh::fast_side(std::min(2 * static_cast<int>(std::lround(per_side)), 512)));
   const double mass = std::reduce(particles.mass.begin(), particles.mass.end());
   time("  two meshes, on the host", repeats,
-       [&] { kernels->deposit(particles.mass, mass, box, mesh.side(), &mesh[0]); });
+       [&] { kernels->deposit(particles.mass, mass, box, mesh.side(), mesh.slabs().own(), &mesh[0]); });
   time("  their Fourier transform", 1, [&] { mesh.to_waves(); });
 }
 

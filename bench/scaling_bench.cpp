@@ -39,7 +39,7 @@ struct Rota {
 class RanksInTurn final : public Ranks {
  public:
   RanksInTurn(std::unique_ptr<Ranks> inner, Rota& rota)
-      : Ranks(inner->rank(), inner->size()), inner_(std::move(inner)), rota_(rota) {}
+      : Ranks(inner->rank(), inner->size(), inner->ranks_on_host()), inner_(std::move(inner)), rota_(rota) {}
 
   void abandon(const std::string& cause) override {
     turn_ = {};
@@ -77,11 +77,12 @@ struct Options {
   unsigned steps = 8;
 };
 
-Scene scene_of(const Options& options, std::uint64_t count, const std::vector<std::string>& more) {
+Scene scene_of(const Options& options, std::uint64_t count, const std::vector<std::string>& more,
+               const Communicator& ranks = {}) {
   std::vector<std::string> keys = options.overrides;
   keys.insert(keys.end(), more.begin(), more.end());
   keys.push_back(fmt::format("generate.count={}", count));
-  return load_scene(options.input, keys);
+  return load_scene(options.input, keys, {.ranks = ranks});
 }
 
 /// In seconds a step. `bytes` becomes the memory in use.
@@ -153,27 +154,37 @@ int main(int argc, char** argv) try {
   double bytes_alone = 0;
   const double of_share =
       time_alone(scene_of(options, options.each, {}), choice.device, options, bytes_alone);
-  const Scene scene = scene_of(options, options.each * options.ranks, options.overrides_of_all);
-  const double of_all = time_alone(scene, choice.device, options, bytes_alone);
+  const std::uint64_t count = options.each * options.ranks;
+  const double of_all =
+      time_alone(scene_of(options, count, options.overrides_of_all), choice.device, options, bytes_alone);
 
   Rota rota;
   rota.turns.resize(options.ranks);
   std::vector<std::unique_ptr<Ranks>> ranks = make_thread_ranks(options.ranks);
   for (std::unique_ptr<Ranks>& rank : ranks) rank = std::make_unique<RanksInTurn>(std::move(rank), rota);
   const double before = bytes_in_use(choice.device);
-  auto crew = std::make_shared<Crew>(std::move(ranks), [](unsigned /*rank*/) {});
-  std::optional<Simulation> simulation(std::in_place, scene.particles, scene.settings,
-                                       Processors(choice.device, crew));
-  rota.takes_turns = true;
-  simulation->advance({.steps = options.warm_up});
-  const std::size_t first = rota.turns[0].size() + 1;
-  simulation->advance({.steps = options.steps});
-  const std::size_t end = rota.turns[0].size() + 1;
-  simulation->advance({.steps = 1});  // whose first round ends the last turn
-  const double bytes = bytes_in_use(choice.device) - before;
-  rota.takes_turns = false;
-  simulation.reset();
-  crew.reset();
+  std::size_t first = 0;
+  std::size_t end = 0;
+  double bytes = 0;
+  Crew(std::move(ranks)).each([&](const Communicator& own) {
+    Simulation simulation = [&] {
+      const Scene scene = scene_of(options, count, options.overrides_of_all, own);
+      return Simulation(scene.particles, scene.settings, choice.device);
+    }();
+    // As in a batch run, each step ends with a round in which the ranks agree to go on.
+    const auto advance = [&](unsigned steps) {
+      simulation.advance({.steps = steps}, [&](const StepReport& /*report*/) { return !own.any(false); });
+      return rota.turns[own.rank()].size();
+    };
+    rota.takes_turns = true;
+    const std::size_t settled = advance(options.warm_up);
+    const std::size_t timed = advance(options.steps);
+    if (own.is_first())
+      std::tie(first, end, bytes) = std::tuple{settled, timed, bytes_in_use(choice.device) - before};
+    std::ignore = own.any(false);
+    rota.takes_turns = false;
+    std::ignore = own.any(false);
+  });
 
   report(rota, first, end, options.steps, of_share, of_all);
   if (choice.device == Device::gpu)

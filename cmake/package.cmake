@@ -26,7 +26,8 @@ if(TARGET starling_sim)
   # Only what <starling/sim.hpp> includes.
   foreach(header
       device memory_needs numerical_failure report settings simulation io/file_labels io/snapshot math/number
-      math/vector particles/particles scene/change scene/labels scene/picture_settings scene/scene units/constants
+      math/vector particles/particles ranks/communicator ranks/stretch
+      scene/change scene/labels scene/picture_settings scene/scene units/constants
       units/units)
     get_filename_component(folder sim/${header} DIRECTORY)
     install(FILES sim/${header}.hpp DESTINATION ${inner_headers}/${folder})

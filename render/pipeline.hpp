@@ -128,8 +128,9 @@ class Pipeline final : public Renderer {
     double count = 0;
     for (const Layer layer : layers) {
       if ((types_in(layer) & types) == 0) continue;
-      count += survey_.layer[index_of(layer)].count;
-      mass += survey_.layer[index_of(layer)].count * survey_.layer[index_of(layer)].mean_mass;
+      const auto in_layer = static_cast<double>(survey_.layer[index_of(layer)].count);
+      count += in_layer;
+      mass += in_layer * survey_.layer[index_of(layer)].mean_mass;
     }
     return {particles, types, static_cast<float>(mass / count), projection_};
   }
@@ -150,7 +151,7 @@ class Pipeline final : public Renderer {
     Exposure* const exposure = exposures_.data() + index;
 
     splat_points(executor_, points, Whole{}, planes.deposits);
-    collect(executor_, planes.deposits, planes.column);
+    collect(executor_, points.particles.ranks, planes.deposits, planes.column);
     const Refinement light = smooth(executor_, planes.column, look.crowd, planes.light);
     meter(executor_, planes.light[metered_level], least_typical, planes.strips.data(), exposure);
     return {light, exposure, look, static_cast<float>(settings.brightness)};

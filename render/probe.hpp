@@ -58,7 +58,10 @@ class Probe {
   }
 
   std::optional<ParticleFacts> find(const sim::detail::ParticleView& particles, std::uint64_t id) {
-    return best(particles, HasId{particles, id});
+    for (const auto& found : particles.ranks.gather(best(particles, HasId{particles, id}))) {
+      if (found) return found;
+    }
+    return std::nullopt;
   }
 
   /// The particles are in the order of their keys, so even strides sample all of space.

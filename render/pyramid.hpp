@@ -54,6 +54,9 @@ class Pyramid {
   [[nodiscard]] int top() const { return levels_.top; }
   Image<T> operator[](int level) const { return levels_.image[level]; }
 
+  /// Of all levels.
+  [[nodiscard]] const primitives::Buffer<T>& cells() const { return cells_; }
+
   void clear() const { cells_.clear(); }
 
  private:

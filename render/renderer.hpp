@@ -1,5 +1,6 @@
 // Draws a simulation's particles where they live, whatever the back end. Between calls no work is queued, so
 // the simulation may step. The same particles and camera give the same picture, bit for bit.
+// Several ranks make every call together, and each gets the picture of all their particles.
 #pragma once
 
 #include <array>

@@ -38,7 +38,7 @@ class Scales {
     primitives::reduce(primitives::transform(primitives::counting(Index{0}), WeightOfOne{particles, region}),
                        particles.count, weight_.data(), Weight{}, primitives::Sum{},
                        primitives::Environment(executor_));
-    return weight_.download().front();
+    return particles.ranks.sum(weight_.download().front());
   }
 
   std::vector<Speck> sample(const sim::detail::ParticleView& particles, const Region& region,
@@ -60,6 +60,7 @@ class Scales {
     });
     std::vector<Speck> found = specks_.download();
     found.resize(std::min(count_.download().front(), +most_specks));
+    found = particles.ranks.joined(found);
     std::ranges::sort(found, {}, &Speck::id);
     return found;
   }

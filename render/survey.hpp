@@ -14,7 +14,7 @@
 namespace starling::render {
 
 struct LayerSurvey {
-  Index count = 0;
+  std::uint64_t count = 0;
   double mean_mass = 0;  ///< In the back end's units.
 };
 
@@ -37,6 +37,9 @@ struct Stretch {
   sim::Vector3d first_position;
 };
 
+/// Of two ranks, in their order.
+PerLayer<Stretch> operator+(PerLayer<Stretch> first, const PerLayer<Stretch>& second);
+
 Survey summarise(std::span<const PerLayer<Stretch>> stretches, double length_unit);
 
 }  // namespace detail
@@ -47,14 +50,16 @@ using Stretches = primitives::Buffer<PerLayer<detail::Stretch>>;
 template <class Executor>
 Survey take_survey(Executor& executor, const sim::detail::ParticleView& particles, Stretches& stretches) {
   constexpr Index most_stretches = 8192;
-  const Index count = std::min(particles.count, most_stretches);
+  const sim::detail::Slices slots = particles.ranks.slices_with(particles.count);
+  const auto count = static_cast<Index>(std::min<std::uint64_t>(slots.total(), most_stretches));
   if (stretches.size() != count) stretches = {executor, count};
   PerLayer<detail::Stretch>* const results = stretches.data();
+  const sim::detail::Stretch own = slots.own();
+  const std::uint64_t all = slots.total();
   executor.for_each(count, [=] STARLING_HOST_DEVICE(Index stretch) {
     PerLayer<detail::Stretch> found{};
-    const auto begin = static_cast<Index>(std::uint64_t{particles.count} * stretch / count);
-    const auto end = static_cast<Index>(std::uint64_t{particles.count} * (stretch + 1) / count);
-    for (Index particle = begin; particle < end; ++particle) {
+    const sim::detail::Stretch here = own.part_of({all * stretch / count, all * (stretch + 1) / count});
+    for (auto particle = static_cast<Index>(here.first); particle < here.end; ++particle) {
       if (particles.is_removed(particle)) continue;
       detail::Stretch& part = found[index_of(layer_of(particles.type[particle]))];
       if (part.count++ == 0) part.first_position = particles.position[particle];
@@ -62,7 +67,7 @@ Survey take_survey(Executor& executor, const sim::detail::ParticleView& particle
     }
     results[stretch] = found;
   });
-  return detail::summarise(stretches.download(), particles.units.length);
+  return detail::summarise(particles.ranks.sums(stretches.download()), particles.units.length);
 }
 
 }  // namespace starling::render

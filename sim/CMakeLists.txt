@@ -2,7 +2,8 @@ find_package(fmt REQUIRED)
 
 # The host's particles and their units, which the solver and the files both use.
 add_library(starling_particles STATIC
-  particles/allocate.cpp particles/columns.cpp units/quantity.cpp units/unit_names.cpp units/units.cpp)
+  particles/allocate.cpp particles/columns.cpp particles/slices.cpp ranks/communicator.cpp
+  units/quantity.cpp units/unit_names.cpp units/units.cpp)
 target_link_libraries(starling_particles PUBLIC starling_primitives PRIVATE fmt::fmt)
 
 add_library(starling_solver STATIC
@@ -13,8 +14,8 @@ add_library(starling_solver STATIC
   lanes/dispatch.cpp
   particles/internal_units.cpp particles/particle_set.cpp particles/unpack.cpp
   ranks/thread_ranks.cpp
-  run/check_input.cpp run/comoving.cpp run/cpu_backend.cpp run/crew.cpp run/crew_backend.cpp run/driver.cpp
-  run/force_error.cpp run/gravity_solver.cpp run/saving.cpp run/transfer.cpp
+  run/check_input.cpp run/comoving.cpp run/cpu_backend.cpp run/crew.cpp run/driver.cpp run/failure.cpp
+  run/force_error.cpp run/gathered_view.cpp run/gravity_solver.cpp run/saving.cpp run/transfer.cpp
   stages/lifetimes.cpp stages/memory_plan.cpp)
 target_link_libraries(starling_solver PUBLIC starling_particles PRIVATE fmt::fmt)
 

@@ -69,6 +69,12 @@ std::string detail::identity_of_gpu() {
   return {card.uuid.bytes, sizeof(card.uuid.bytes)};
 }
 
+std::shared_ptr<std::byte> detail::pinned_bytes(std::size_t size) {
+  void* room = nullptr;
+  simt::check_cuda(cudaMallocHost(&room, size), "pin memory");
+  return {static_cast<std::byte*>(room), cudaFreeHost};
+}
+
 void detail::use_gpu(unsigned number, Peers peers) {
   simt::check_cuda(cudaSetDevice(static_cast<int>(number)), "start");
   // Where this fails, copies go through the host.
@@ -83,6 +89,7 @@ void detail::use_gpu(unsigned number, Peers peers) {
 unsigned detail::gpu_count() { return 0; }
 int detail::current_gpu() { return 0; }
 std::string detail::identity_of_gpu() { return {}; }
+std::shared_ptr<std::byte> detail::pinned_bytes(std::size_t /*size*/) { return nullptr; }
 void detail::use_gpu(unsigned /*number*/, Peers /*peers*/) {}
 
 #endif

@@ -5,7 +5,8 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
+
+#include "sim/ranks/communicator.hpp"
 
 namespace starling::sim {
 
@@ -26,20 +27,13 @@ double free_gpu_bytes();
 
 namespace detail {
 
-class Crew;
-struct Effort;
-
-/// Where a simulation runs: on one device, or on one for each rank of a crew.
+/// Where a simulation runs: on a device of this kind for each rank.
 struct Processors {
-  Processors(Device kind, std::shared_ptr<Crew> ranks = nullptr)  // NOLINT(*-explicit-*): a device is one
-      : device(kind), crew(std::move(ranks)) {}
-
-  [[nodiscard]] unsigned ranks() const;
-  /// Each rank's in its steps, up to when the particles were last fetched. None for a single rank.
-  [[nodiscard]] std::vector<Effort> efforts() const;
+  Processors(Device kind, const Communicator& all = {})  // NOLINT(*-explicit-*): a device is one
+      : device(kind), ranks(all) {}
 
   Device device;
-  std::shared_ptr<Crew> crew;
+  Communicator ranks;
 };
 
 /// Zero if there is no driver.
@@ -48,6 +42,9 @@ unsigned gpu_count();
 int current_gpu();
 /// Differs between any two cards, on any machines. Empty if there is none.
 std::string identity_of_gpu();
+
+/// The host's memory, which a GPU copies to and from at full speed.
+std::shared_ptr<std::byte> pinned_bytes(std::size_t size);
 
 /// Whether other GPUs' memory is to be read directly, where the machine allows it.
 enum class Peers : bool { ignore, reach };

@@ -86,12 +86,20 @@ void require_bytes(double particles, double each, double available, std::string_
 }  // namespace
 
 MemoryNeeds::MemoryNeeds(RunSize size, const Settings& settings, const detail::Processors& processors)
-    : particles_(static_cast<double>(size.particles)), on_host_(output_bytes(features_of(size, settings))) {
+    : ranks_(processors.ranks),
+      particles_(static_cast<double>(size.particles)),
+      on_host_(output_bytes(features_of(size, settings))) {
   constexpr double with_imports = 2.3;
-  const double share = processors.crew ? with_imports / processors.ranks() : 1;
-  (processors.device == Device::gpu ? on_gpu_ : on_host_) +=
-      share * solver_bytes(size, settings, processors.device);
-  if (processors.crew) on_host_ += all_field_bytes(features_of(size, settings));
+  const double solver =
+      (ranks_.is_alone() ? 1 : with_imports) * solver_bytes(size, settings, processors.device);
+  // A snapshot's slots go to the ranks that write them.
+  if (!ranks_.is_alone()) on_host_ += all_field_bytes(features_of(size, settings));
+  if (processors.device == Device::gpu) {
+    on_gpu_ = solver / ranks_.size();
+  } else {
+    on_host_ += solver;
+  }
+  on_host_ *= ranks_.share_of_host();
 }
 
 std::string MemoryNeeds::describe() const {
@@ -106,11 +114,13 @@ std::string MemoryNeeds::describe() const {
 }
 
 void MemoryNeeds::require() const {
-  const double host = host_memory_limit();
-  const double gpu = on_gpu_ > 0 ? free_gpu_bytes() : 0;
-  // The tighter of the two names the size that fits.
-  if (on_gpu_ > 0 && gpu / on_gpu_ < host / on_host_) require_bytes(particles_, on_gpu_, gpu, "the GPU");
-  require_bytes(particles_, on_host_, host, "this machine");
+  ranks_.agree_on([&] {
+    const double host = host_memory_limit();
+    const double gpu = on_gpu_ > 0 ? free_gpu_bytes() : 0;
+    // The tighter of the two names the size that fits.
+    if (on_gpu_ > 0 && gpu / on_gpu_ < host / on_host_) require_bytes(particles_, on_gpu_, gpu, "the GPU");
+    require_bytes(particles_, on_host_, host, "this machine");
+  });
 }
 
 }  // namespace starling::sim

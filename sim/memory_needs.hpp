@@ -19,7 +19,7 @@ struct RunSize {
 
 class MemoryNeeds {
  public:
-  /// Of the first rank.
+  /// On this rank's GPU, and on its host for all the ranks there.
   MemoryNeeds(RunSize size, const Settings& settings, const detail::Processors& processors);
 
   /// Such as "2.6 GB on the GPU and 3 GB on the host".
@@ -29,6 +29,7 @@ class MemoryNeeds {
   void require() const;
 
  private:
+  detail::Communicator ranks_;
   double particles_;
   double on_host_;  ///< Bytes for each particle.
   double on_gpu_ = 0;

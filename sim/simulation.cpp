@@ -1,7 +1,6 @@
 #include "sim/simulation.hpp"
 
 #include "sim/run/backends.hpp"
-#include "sim/run/crew_backend.hpp"
 #include "sim/run/driver.hpp"
 #include "sim/run/force_error.hpp"
 
@@ -10,15 +9,12 @@ namespace starling::sim {
 namespace {
 
 template <class Start>
-detail::Driver start_driver(const Start& start, const Settings& settings, const detail::Processors& on) {
-  choose_device(on.device);  // throws if it cannot be had
-  const detail::MakeBackend make_backend = [&](const detail::BackendSetup& setup) {
-    return on.crew ? make_crew_backend(on.crew, on.device, setup)
-                   : detail::backends_on(on.device).solver(setup);
-  };
+detail::Driver start_driver(const Start& start, const Settings& settings, Device device) {
+  choose_device(device);  // throws if it cannot be had
   // Enough that the GPU never waits for the host.
-  const unsigned steps_in_flight = on.device == Device::gpu && !on.crew ? 3 : 1;
-  return {start, settings, make_backend, detail::Capacities::usual_for(start.size()), steps_in_flight};
+  const unsigned steps_in_flight = device == Device::gpu && start.ranks.is_alone() ? 3 : 1;
+  return {start, settings, detail::backends_on(device).solver, detail::Capacities::usual_for(start.size()),
+          steps_in_flight};
 }
 
 }  // namespace
@@ -29,18 +25,11 @@ struct Simulation::State {
 };
 
 Simulation::Simulation(const Particles& particles, const Settings& settings, Device device)
-    : Simulation(particles, settings, detail::Processors(device)) {}
+    : state_(std::make_unique<State>(
+          State{{device, particles.ranks}, start_driver(particles, settings, device)})) {}
 
 Simulation::Simulation(const detail::SavedState& saved, const Settings& settings, Device device)
-    : Simulation(saved, settings, detail::Processors(device)) {}
-
-Simulation::Simulation(const Particles& particles, const Settings& settings,
-                       const detail::Processors& processors)
-    : state_(std::make_unique<State>(State{processors, start_driver(particles, settings, processors)})) {}
-
-Simulation::Simulation(const detail::SavedState& saved, const Settings& settings,
-                       const detail::Processors& processors)
-    : state_(std::make_unique<State>(State{processors, start_driver(saved, settings, processors)})) {}
+    : state_(std::make_unique<State>(State{{device, saved.ranks}, start_driver(saved, settings, device)})) {}
 
 Simulation::Simulation(Simulation&& other) noexcept = default;
 Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
@@ -67,9 +56,7 @@ ForceError Simulation::measure_force_error(std::uint32_t samples) {
   return detail::measure_force_error(state_->driver.backend(), samples);
 }
 
-detail::ParticleView Simulation::view() const {
-  return state_->driver.view(processors().crew ? Device::cpu : processors().device);
-}
+detail::ParticleView Simulation::view() const { return state_->driver.view(processors().device); }
 const detail::Processors& Simulation::processors() const { return state_->processors; }
 std::uint64_t Simulation::particles_numbered() const { return state_->driver.numbered(); }
 

@@ -1,6 +1,9 @@
 // A running simulation, whatever the back end. Between calls no work is queued, positions and velocities are
 // at the same time, and forces, densities and the report belong to that time.
 //
+// If its particles are one rank's slice, all ranks must make the same calls, and their listeners must give
+// the same answers.
+//
 // Faults throw std::runtime_error with one line for the user.
 #pragma once
 
@@ -46,8 +49,6 @@ class Simulation {
   /// Needs the settings that it had. On the same kind of device it goes on with the same bits. Its view has
   /// no tree before the next step.
   Simulation(const detail::SavedState& saved, const Settings& settings, Device device);
-  Simulation(const Particles& particles, const Settings& settings, const detail::Processors& processors);
-  Simulation(const detail::SavedState& saved, const Settings& settings, const detail::Processors& processors);
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
@@ -77,7 +78,7 @@ class Simulation {
 
   [[nodiscard]] const Settings& settings() const;
   [[nodiscard]] const StepReport& report() const;
-  /// With several ranks it is of a copy on the host, and has no tree.
+  /// With several ranks it has this one's particles, and no tree.
   [[nodiscard]] detail::ParticleView view() const;
   [[nodiscard]] const detail::Processors& processors() const;
   /// Of the input, and those that have been spawned.

@@ -1,5 +1,8 @@
 // Puts a run on the disk. Snapshots and checkpoints are written by another thread while the solver goes on,
 // one after another, so a checkpoint never counts a snapshot or a row that is not there.
+//
+// Several ranks each write a file of a snapshot and a part of a checkpoint. Neither counts until all have
+// finished, and the first has named its own file and listed the parts.
 #pragma once
 
 #include <chrono>
@@ -10,6 +13,8 @@
 #include "app/batch/output_folder.hpp"
 #include "app/batch/run_stats.hpp"
 #include "app/batch/summary.hpp"
+#include "sim/io/snapshot.hpp"
+#include "sim/io/storage/whole_file.hpp"
 #include "sim/simulation.hpp"
 
 namespace starling::app {
@@ -27,8 +32,9 @@ class Archive {
   Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const sim::Scene& scene,
           const RunStats& stats, const sim::StepReport& now);
 
-  /// Throws if this row or an earlier file could not be written.
+  /// Both throw if the row or the files could not be written. The second does not wait for them.
   void add_step(const sim::StepReport& report);
+  void take_written_files();
 
   /// For the checkpoints from now on.
   void count_frames(const FilmSoFar& film) { stats_.film = film; }
@@ -39,6 +45,9 @@ class Archive {
   /// Waits for all files, and adds the plot and the summary.
   void finish(LastState last, const sim::Scene& scene, const Ending& ending);
 
+  /// As `Communicator`'s. The files under way then never count.
+  void abandon_for_current_fault();
+
   [[nodiscard]] bool has_lost_rows() const { return has_lost_rows_; }
   /// Those that nobody has deleted.
   [[nodiscard]] std::uint64_t snapshots_present() const;
@@ -47,19 +56,40 @@ class Archive {
   [[nodiscard]] const Conservation& conservation() const { return conservation_; }
 
  private:
+  struct Written {
+    Extent extent;
+    sim::CheckpointPart part;
+  };
+
+  /// What waits for all ranks.
+  struct Pending {
+    std::filesystem::path snapshot;
+    std::unique_ptr<sim::UnfinishedFile> first_file;
+    std::optional<sim::Checkpoint> checkpoint;
+    RunStats stats;
+  };
+
+  void write_alone(sim::Checkpoint content, const sim::SnapshotLabels& labels, std::uint64_t snapshot,
+                   Due due);
+  void write_together(sim::Checkpoint content, const sim::SnapshotLabels& labels, std::uint64_t snapshot,
+                      Due due);
+  void write_checkpoint(sim::Checkpoint& content, const RunStats& stats) const;
+  void publish(const std::vector<Written>& written);
   void take_earlier_row(const sim::StepReport& row);
   void wait_for_files();
   void count_seconds();
 
   const OutputFolder& folder_;
+  sim::detail::Communicator ranks_;
   const sim::RunIdentity& identity_;
   RunStats stats_;
   std::chrono::steady_clock::time_point counted_until_ = std::chrono::steady_clock::now();
   Conservation conservation_;
   std::uint64_t rows_kept_ = 0;
   bool has_lost_rows_ = false;
-  DiagnosticsFile diagnostics_;
-  std::future<Extent> writing_;  ///< Last, so that its destructor waits while the rest is alive.
+  std::optional<DiagnosticsFile> diagnostics_;  ///< The first rank's.
+  Pending pending_;
+  std::future<Written> writing_;  ///< Last, so that its destructor waits while the rest is alive.
 };
 
 }  // namespace starling::app

@@ -18,10 +18,13 @@ namespace starling::app {
 
 namespace fs = std::filesystem;
 
-OutputFolder::OutputFolder(fs::path folder, EarlierRun earlier, const sim::RunIdentity& identity)
-    : folder_(std::move(folder)), earlier_(earlier), identity_(identity) {
+OutputFolder::OutputFolder(fs::path folder, EarlierRun earlier, const sim::RunIdentity& identity,
+                           const sim::detail::Communicator& ranks)
+    : folder_(std::move(folder)), earlier_(earlier), identity_(identity), ranks_(ranks) {
   if (folder_.empty()) throw std::runtime_error("--out needs the name of a folder");
-  if (!files_of_run().empty() && fs::exists(claim_file())) claim();
+  ranks.on_first([&] {
+    if (!files_of_run().empty() && fs::exists(claim_file())) claim();
+  });
 }
 
 void OutputFolder::claim() {
@@ -39,9 +42,14 @@ fs::path OutputFolder::snapshot(std::uint64_t number) const {
   return folder_ / fmt::format("{}{:04}.hdf5", sim::snapshot_prefix, number);
 }
 
+fs::path OutputFolder::member_of_snapshot(std::uint64_t number, unsigned rank) const {
+  return snapshot(number).replace_extension(fmt::format("{}.hdf5", rank));
+}
+
 bool OutputFolder::belongs_to_a_run(const fs::path& file) const {
   const std::array others{checkpoint(), previous_checkpoint(), diagnostics(), summary(), plot()};
-  return sim::names_a_snapshot(file) || sim::names_a_snapshot(snapshot_measured_in(file)) ||
+  return sim::SnapshotName::of(file) || sim::number_of_checkpoint_part(file) ||
+         sim::names_a_snapshot(snapshot_measured_in(file)) ||
          std::ranges::count(others, folder_ / file.filename()) > 0;
 }
 
@@ -52,7 +60,10 @@ std::vector<fs::path> OutputFolder::files_of_run() const {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
       if (belongs_to_a_run(entry.path())) files.push_back(entry.path());
     }
-    std::ranges::sort(files);  // Checkpoints go first, so that none outlives the snapshots that it counts.
+    // Checkpoints go first, so that none outlives the snapshots that it counts or its own parts.
+    std::ranges::sort(files, {}, [](const fs::path& file) {
+      return std::pair{sim::number_of_checkpoint_part(file), file};
+    });
     return files;
   });
 }
@@ -68,11 +79,12 @@ void OutputFolder::require_same_run(const std::string& identity, std::uint64_t s
 std::optional<sim::Checkpoint> OutputFolder::find_checkpoint(std::vector<std::string>& notes) {
   std::string damage;
   for (const fs::path& path : {checkpoint(), previous_checkpoint()}) {
-    if (earlier_ != EarlierRun::resume || !fs::exists(path)) continue;
-    claim();
+    if (earlier_ != EarlierRun::resume || !ranks_.of_first(fs::exists(path))) continue;
+    ranks_.on_first([&] { claim(); });
     try {
-      sim::Checkpoint found = sim::read_checkpoint(path);
-      require_same_run(found.identity, static_cast<std::uint64_t>(found.state.number("step")));
+      sim::Checkpoint found = sim::read_checkpoint(path, ranks_);
+      ranks_.on_first(
+          [&] { require_same_run(found.identity, static_cast<std::uint64_t>(found.state.number("step"))); });
       if (newest_is_damaged_) notes.push_back(damage + "; using the previous checkpoint");
       return found;
     } catch (const sim::DamagedCheckpoint& error) {
@@ -131,20 +143,34 @@ void OutputFolder::start() {
   });
 }
 
-void OutputFolder::go_back_to(std::uint64_t snapshots) {
+void OutputFolder::go_back_to(std::uint64_t snapshots, std::uint64_t checkpoints) {
   sim::naming_file(folder_, [&] {
     // Or it would push the good one out when the next is written.
     if (newest_is_damaged_) fs::remove(checkpoint());
     fs::remove(summary());
     remove_unfinished_files();
-    std::uint64_t end = snapshots;
-    while (fs::exists(snapshot(end))) ++end;
+    keep_parts_of(checkpoints);
+    std::map<fs::path, std::vector<fs::path>> members;  // by the name of a single file
     std::map<fs::path, std::vector<fs::path>> measurements;
-    for (const fs::path& file : files_of_run()) measurements[snapshot_measured_in(file)].push_back(file);
+    for (const fs::path& file : files_of_run()) {
+      measurements[snapshot_measured_in(file)].push_back(file);
+      if (sim::SnapshotName::of(file)) members[folder_ / file.stem().stem() += ".hdf5"].push_back(file);
+    }
+    std::uint64_t end = snapshots;
+    while (members.contains(snapshot(end))) ++end;
     while (end > snapshots) {
       const fs::path later = snapshot(--end);
       for (const fs::path& file : measurements[later]) fs::remove(file);
-      fs::remove(later);
+      for (const fs::path& file : members[later]) fs::remove(file);
+    }
+  });
+}
+
+void OutputFolder::keep_parts_of(std::uint64_t checkpoint) const {
+  sim::naming_file(folder_, [&] {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+      const std::uint64_t number = sim::number_of_checkpoint_part(entry.path()).value_or(checkpoint);
+      if (number != checkpoint && number + 1 != checkpoint) fs::remove(entry.path());
     }
   });
 }

@@ -1,5 +1,6 @@
 // The folder of one run: which files are the run's, who may write them, and what a new start may remove.
-// Nothing else in the folder is touched.
+// Nothing else in the folder is touched. Only the first rank may change it, but for the files that each one
+// writes.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +21,11 @@ enum class EarlierRun : std::uint8_t { refuse, overwrite, resume };
 class OutputFolder {
  public:
   /// Changes nothing. Throws if another run is at work there.
-  OutputFolder(std::filesystem::path folder, EarlierRun earlier, const sim::RunIdentity& identity);
+  OutputFolder(std::filesystem::path folder, EarlierRun earlier, const sim::RunIdentity& identity,
+               const sim::detail::Communicator& ranks);
+
+  [[nodiscard]] const sim::detail::Communicator& ranks() const { return ranks_; }
+  [[nodiscard]] const std::filesystem::path& path() const { return folder_; }
 
   /// The newest that is whole, if the run is to resume. Throws if all are damaged, or it is another run's.
   std::optional<sim::Checkpoint> find_checkpoint(std::vector<std::string>& notes);
@@ -31,10 +36,14 @@ class OutputFolder {
   /// Makes the folder, claims it and removes the earlier run.
   void start();
 
-  /// Removes what was written after the checkpoint that counts this many snapshots.
-  void go_back_to(std::uint64_t snapshots);
+  /// Removes what was written after the checkpoint that counts this many snapshots and checkpoints.
+  void go_back_to(std::uint64_t snapshots, std::uint64_t checkpoints);
+
+  /// Removes the parts of any checkpoint but this one and the one before.
+  void keep_parts_of(std::uint64_t checkpoint) const;
 
   [[nodiscard]] std::filesystem::path snapshot(std::uint64_t number) const;
+  [[nodiscard]] std::filesystem::path member_of_snapshot(std::uint64_t number, unsigned rank) const;
   /// Not ".hdf5", so that `*.hdf5` finds the snapshots alone.
   [[nodiscard]] std::filesystem::path checkpoint() const { return folder_ / "checkpoint.ckpt"; }
   [[nodiscard]] std::filesystem::path previous_checkpoint() const {
@@ -56,6 +65,7 @@ class OutputFolder {
   std::filesystem::path folder_;
   EarlierRun earlier_;
   const sim::RunIdentity& identity_;
+  sim::detail::Communicator ranks_;
   std::optional<sim::Descriptor> claim_;  ///< Locked for as long as this process lives.
   bool newest_is_damaged_ = false;
 };

@@ -13,6 +13,7 @@ template <class Visit>
 void for_each_entry(RunStats& stats, const Visit& visit) {
   visit("start_time", stats.start_time);
   visit("snapshots", stats.snapshots);
+  visit("checkpoints", stats.checkpoints);
   visit("last_snapshot_time", stats.last_snapshot_time);
   visit("seconds", stats.seconds);
   for (const auto& [name, stage] : sim::detail::timers)
@@ -48,17 +49,19 @@ void for_each_entry(RunStats& stats, const Visit& visit) {
 
 }  // namespace
 
-void Extent::include(const sim::Particles& particles) {
-  double masses = 0;
-  double moments = 0;
+Extent Extent::of(const sim::Particles& particles) {
+  Extent extent;
   for (std::size_t i = 0; i < particles.size(); ++i) {
     const sim::Vector3d& place = particles.position[i];
-    reach = std::max({reach, std::abs(place.x), std::abs(place.y), std::abs(place.z)});
-    masses += particles.mass[i];
-    moments += particles.mass[i] * dot(place, place);
+    extent = extent + Extent{std::max({std::abs(place.x), std::abs(place.y), std::abs(place.z)}),
+                             particles.mass[i], particles.mass[i] * dot(place, place)};
   }
-  mass = std::max(mass, masses);
-  inertia = std::max(inertia, moments);
+  return extent;
+}
+
+void Extent::include(const Extent& snapshot) {
+  *this = {std::max(reach, snapshot.reach), std::max(mass, snapshot.mass),
+           std::max(inertia, snapshot.inertia)};
 }
 
 RunStats RunStats::from(sim::SceneKeys numbers) {

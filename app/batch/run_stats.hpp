@@ -18,7 +18,13 @@ struct Extent {
   double mass = 0;
   double inertia = 0;  ///< The sum of m r², about the origin.
 
-  void include(const sim::Particles& particles);
+  /// Of this rank's alone.
+  static Extent of(const sim::Particles& particles);
+  /// Of two ranks together.
+  Extent operator+(const Extent& other) const {
+    return {std::max(reach, other.reach), mass + other.mass, inertia + other.inertia};
+  }
+  void include(const Extent& snapshot);
 };
 
 /// The frames that are safely on the disk.
@@ -32,6 +38,7 @@ struct FilmSoFar {
 struct RunStats {
   double start_time = 0;
   std::uint64_t snapshots = 0;
+  std::uint64_t checkpoints = 0;
   double last_snapshot_time = 0;
   double seconds = 0;  ///< On the wall's clock.
   sim::StageTimes milliseconds = {};

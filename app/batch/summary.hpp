@@ -18,6 +18,7 @@ struct Ending {
   Status status = Status::finished;
   FailureKind kind = {};  ///< With `cause`, only of a failure.
   std::string cause = {};
+  int signal = 0;
 };
 
 /// Where a job ended. After a failure the simulation may be gone, so this is a copy.

@@ -6,6 +6,7 @@
 
 #include "app/cli/log.hpp"
 #include "sim/device.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace starling::app {
@@ -17,7 +18,8 @@ inline void print_notes(const std::vector<std::string>& notes) {
 }
 
 inline void announce(const sim::Scene& scene, const sim::DeviceChoice& device) {
-  print_log("{}: {} particles\ndevice: {}\n", scene.name, scene.particles.size(), device.explanation);
+  print_log("{}: {} particles\ndevice: {}\n", scene.name, sim::detail::total_count(scene.particles),
+            device.explanation);
   print_notes(scene.notes);
 }
 

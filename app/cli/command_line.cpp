@@ -237,7 +237,7 @@ void add_measure_options(CLI::App& command, MeasureCommand& options, SceneOption
 
 }  // namespace
 
-int run_command_line(int argc, const char* const* argv) {
+int run_command_line(int argc, const char* const* argv, const Launch& launch) {
   SceneOptions scene;
   ViewerOptions view_options;
   RunOptions run_options;
@@ -247,8 +247,7 @@ int run_command_line(int argc, const char* const* argv) {
   ForcesOptions forces_options;
   MeasureCommand measure_options;
   bool json = false;
-  run_options.launch = join_launch({argv, argv + argc});
-  if (run_options.launch.has_served) return EXIT_SUCCESS;
+  run_options.launch = launch;
 
   CLI::App program("Starling simulates gravity and gas. With no command it shows two galaxies colliding.",
                    "starling");
@@ -307,6 +306,7 @@ int run_command_line(int argc, const char* const* argv) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
+    if (!launch.ranks.is_first()) return usage_error;
     return program.exit(error) == 0 ? EXIT_SUCCESS : usage_error;  // --help and --version arrive here too.
   }
 

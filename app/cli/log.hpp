@@ -8,9 +8,17 @@
 
 namespace starling::app {
 
+/// All ranks but the first are.
+inline thread_local bool is_muted = false;
+
 template <class... Values>
 void print_log(fmt::format_string<Values...> format, Values&&... values) {
-  std::fputs(fmt::format(format, std::forward<Values>(values)...).c_str(), stderr);
+  if (!is_muted) std::fputs(fmt::format(format, std::forward<Values>(values)...).c_str(), stderr);
+}
+
+/// On stdout.
+inline void print_result(std::string_view text) {
+  if (!is_muted) fmt::print("{}", text);
 }
 
 inline bool log_is_lost() { return std::ferror(stderr) != 0; }

@@ -37,8 +37,11 @@ class BrowserAudience final : public Audience {
     return is_broken_ ? std::numeric_limits<std::uint64_t>::max() : onlooker_.steps_between_looks();
   }
 
-  void show(const sim::Simulation& simulation) override {
-    unless_broken([&] { onlooker_.show(simulation); });
+  [[nodiscard]] bool wants_particles() const override { return !is_broken_ && onlooker_.wants_particles(); }
+
+  void show(const sim::Simulation& simulation,
+            const std::optional<sim::detail::ParticleView>& particles) override {
+    unless_broken([&] { onlooker_.show(simulation, particles); });
   }
 
  private:

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "sim/device.hpp"
+#include "sim/particles/particle_view.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"
 
@@ -32,8 +33,11 @@ class Audience {
 
   /// The job should call `show` after about this many.
   [[nodiscard]] virtual std::uint64_t steps_between_looks() const = 0;
-  /// Between steps. Copies the particles if someone is looking, and throws nothing.
-  virtual void show(const sim::Simulation& simulation) = 0;
+  /// Whether someone is looking, and has taken the last ones.
+  [[nodiscard]] virtual bool wants_particles() const = 0;
+  /// Between steps. Copies the particles if they were wanted, and throws nothing.
+  virtual void show(const sim::Simulation& simulation,
+                    const std::optional<sim::detail::ParticleView>& particles) = 0;
 };
 
 /// Prints the address, or throws if the port is taken. The scene needs no particles.

@@ -20,6 +20,7 @@
 #include "sim/measure/measure.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/run/crew.hpp"
+#include "sim/run/gathered_view.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/scene/loading.hpp"
 #include "sim/scene/replay/playback.hpp"
@@ -47,12 +48,11 @@ nb::object as_array(const sim::detail::Field& field, const std::vector<T>& colum
   }
 }
 
+using sim::detail::Communicator;
+
 class Run {
  public:
-  Run(sim::Scene scene, const sim::detail::Processors& processors)
-      : scene_(std::move(scene)), playback_(scene_.particles, scene_.settings, scene_.changes, processors) {
-    scene_.particles = {};
-  }
+  explicit Run(unsigned gpus) : crew_(sim::detail::Crew::of_gpus(gpus)), parts_(gpus) {}
 
   static std::unique_ptr<Run> start(const SceneSource& source, const Overrides& overrides, sim::Device device,
                                     unsigned gpus) {
@@ -60,9 +60,14 @@ class Run {
     without_gil([&](const auto& is_interrupted) {
       const sim::detail::Interruption interruption(is_interrupted);
       try {
-        const sim::detail::Processors processors(device,
-                                                 gpus > 1 ? sim::detail::Crew::of_gpus(gpus) : nullptr);
-        run = std::make_unique<Run>(load(source, overrides, processors), processors);
+        run = std::make_unique<Run>(gpus);
+        run->each([&](Part& part, const Communicator& ranks) {
+          sim::Scene scene = load(source, overrides, {device, ranks});
+          part.playback =
+              std::make_unique<sim::Playback>(scene.particles, scene.settings, scene.changes, device);
+          scene.particles = {};
+          if (ranks.is_first()) run->scene_ = std::move(scene);
+        });
       } catch (const std::runtime_error& error) {
         throw std::invalid_argument(error.what());
       }
@@ -71,7 +76,8 @@ class Run {
   }
 
   [[nodiscard]] const sim::Scene& scene() const { return scene_; }
-  [[nodiscard]] const sim::Simulation& simulation() const { return playback_.simulation(); }
+  /// The first rank's.
+  [[nodiscard]] const sim::Simulation& simulation() const { return parts_.front().playback->simulation(); }
 
   void step(std::uint64_t steps) { advance({.steps = steps}); }
 
@@ -91,9 +97,9 @@ class Run {
     advance({.time = end->in(scene_)});
   }
 
-  [[nodiscard]] nb::dict fields() const {
+  [[nodiscard]] nb::dict fields() {
     const auto particles = std::make_shared<sim::Particles>();
-    without_gil([&](const auto&) { *particles = simulation().snapshot(sim::WithForces::yes); });
+    without_gil([&](const auto&) { *particles = snapshot(sim::WithForces::yes); });
     const std::size_t size = particles->size();
     const nb::capsule owner = owner_of(particles);
     // Those of the gas are absent where there is none, and read as zero.
@@ -110,23 +116,41 @@ class Run {
 
   [[nodiscard]] std::vector<std::pair<std::string, std::vector<double>>> measure(
       const std::string& what, int mesh, double linking_length, std::uint64_t least_members,
-      const std::optional<std::array<double, 3>>& centre) const {
+      const std::optional<std::array<double, 3>>& centre) {
     sim::detail::MeasureOptions options{mesh, linking_length, least_members};
     if (centre) options.centre = {(*centre)[0], (*centre)[1], (*centre)[2]};
     std::vector<std::pair<std::string, std::vector<double>>> columns;
     without_gil([&](const auto&) {
-      const sim::detail::Table table =
-          sim::detail::measure(sim::detail::measurements_named({what}).at(0),
-                               {simulation().snapshot(), simulation().settings(),
-                                scene_.cosmology.has_value(), simulation().processors().device},
-                               options);
-      for (const std::string& name : table.names) columns.emplace_back(name, table.column(name));
+      const sim::detail::Measurement kind = sim::detail::measurements_named({what}).at(0);
+      std::exception_ptr refusal;
+      each([&](Part& part, const Communicator& ranks) {
+        const sim::Simulation& own = part.playback->simulation();
+        const sim::Particles particles = own.snapshot();
+        const sim::detail::Subject subject{particles, own.settings(), scene_.cosmology.has_value(),
+                                           own.processors().device};
+        try {
+          require_measurable(kind, subject, options);
+        } catch (const std::runtime_error&) {  // All ranks have it at once, and so can go on.
+          if (ranks.is_first()) refusal = std::current_exception();
+          return;
+        }
+        const sim::detail::Table table = sim::detail::measure(kind, subject, options);
+        if (!ranks.is_first()) return;
+        for (const std::string& name : table.names) columns.emplace_back(name, table.column(name));
+      });
+      if (refusal) std::rethrow_exception(refusal);
     });
     return columns;
   }
 
   [[nodiscard]] nb::object on_device(const std::string& name) {
-    const sim::detail::ParticleView view = simulation().view();
+    std::optional<sim::detail::GatheredView> gathered;
+    each([&](Part& part, const Communicator& ranks) {
+      if (ranks.is_alone()) return;
+      sim::detail::GatheredView own(part.playback->simulation(), UINT64_MAX);
+      if (ranks.is_first()) gathered = std::move(own);
+    });
+    const sim::detail::ParticleView view = gathered ? gathered->view : simulation().view();
     const sim::detail::Field& field = real_field_of(view, name);
     if (!exchange_) exchange_ = sim::detail::make_exchange(view.device);
     const Result result(view.numbered, field.columns, sim::detail::Element::float64, view.device);
@@ -140,7 +164,7 @@ class Run {
     std::vector<std::string> notes;
     without_gil([&](const auto&) {
       notes = sim::export_format_for(path, format)
-                  .write({path, simulation().snapshot(),
+                  .write({path, snapshot(sim::WithForces::no),
                           sim::snapshot_labels(scene_, simulation().report().step)});
     });
     return notes;
@@ -150,11 +174,19 @@ class Run {
   [[nodiscard]] nb::tuple take_picture(int width, int height,
                                        const std::optional<std::filesystem::path>& path) {
     const render::Size size{width, height};
+    std::vector<std::string> notes;
     const auto pixels = std::make_shared<std::vector<render::Pixel>>();
     without_gil([&](const auto&) {
-      if (!photographer_ || photographer_->size() != size)
-        photographer_.emplace(scene_.picture, scene_.units, size);
-      *pixels = photographer_->take(simulation().view(), simulation().report().time);
+      each([&](Part& part, const Communicator& ranks) {
+        std::optional<render::Photographer>& photographer = part.photographer;
+        if (!photographer || photographer->size() != size)
+          photographer.emplace(scene_.picture, scene_.units, size);
+        const sim::Simulation& own = part.playback->simulation();
+        std::vector<render::Pixel> picture = photographer->take(own.view(), own.report().time);
+        if (!ranks.is_first()) return;
+        *pixels = std::move(picture);
+        notes = photographer->take_notes();
+      });
       if (!path) return;
       sim::require_not_an_input(*path, scene_.sources);
       render::write_png(*pixels, size, *path);
@@ -162,22 +194,48 @@ class Run {
     return nb::make_tuple(
         read_only(reinterpret_cast<const std::uint8_t*>(pixels->data()),
                   {static_cast<std::size_t>(height), static_cast<std::size_t>(width), 4}, owner_of(pixels)),
-        photographer_->take_notes());
+        notes);
   }
 
  private:
+  /// What one rank has.
+  struct Part {
+    std::unique_ptr<sim::Playback> playback;
+    std::optional<render::Photographer> photographer;
+  };
+
+  void each(const std::function<void(Part&, const Communicator&)>& work) {
+    crew_.each([&](const Communicator& ranks) { work(parts_[ranks.rank()], ranks); });
+  }
+
+  /// Of all ranks.
+  [[nodiscard]] sim::Particles snapshot(sim::WithForces forces) {
+    std::vector<sim::Particles> slices(parts_.size());
+    each([&](Part& part, const Communicator& ranks) {
+      slices[ranks.rank()] = part.playback->simulation().snapshot(forces);
+    });
+    sim::Particles all = std::move(slices.front());
+    all.ranks = {};
+    for (sim::Particles& slice : std::span(slices).subspan(1))
+      sim::detail::append_particles(std::exchange(slice, {}), all);
+    return all;
+  }
+
   void advance(const sim::Limit& limit) {
     without_gil([&](const auto& is_interrupted) {
-      playback_.advance(
-          limit, [&](const sim::StepReport&) { return !is_interrupted(); },
-          [&](double /*time*/) { return !is_interrupted(); });
-      playback_.end_paused_step();
+      each([&](Part& part, const Communicator& ranks) {
+        const auto goes_on = [&](const auto& /*news*/) {
+          return !ranks.of_first(ranks.is_first() && is_interrupted());
+        };
+        part.playback->advance(limit, goes_on, goes_on);
+        part.playback->end_paused_step();
+      });
     });
   }
 
+  sim::detail::Crew crew_;
   sim::Scene scene_;
-  sim::Playback playback_;
-  std::optional<render::Photographer> photographer_;
+  std::vector<Part> parts_;
   std::unique_ptr<sim::detail::Exchange> exchange_;
 };
 

@@ -42,7 +42,9 @@ class GasLayer {
     const bool is_mean = settings.shown() != GasQuantity::column;
     make_room(size, is_mean);
     // All the weights add up to less than 2^62 over this.
-    const float headroom = settings.slice ? 0x1p10F : 0x1p39F / static_cast<float>(particles.count);
+    const float headroom =
+        settings.slice ? 0x1p10F
+                       : 0x1p39F / static_cast<float>(particles.ranks.sum<std::uint64_t>(particles.count));
     const float per_quantity = is_mean ? headroom / largest(particles, quantity) : 0;
     weights_.deposits.clear();
     if (is_mean) weighted_.deposits.clear();
@@ -62,7 +64,7 @@ class GasLayer {
     }
     for (const Plane* plane : {&weights_, &weighted_}) {
       if (plane == &weighted_ && !is_mean) continue;
-      collect(executor_, plane->deposits, plane->sums);
+      collect(executor_, particles.ranks, plane->deposits, plane->sums);
       if (!particles.box.is_open()) crop(executor_, faces, plane->sums[0]);
     }
 
@@ -126,7 +128,7 @@ class GasLayer {
       if (value < sim::infinity && ~sim::bits_of(value) < simt::load_relaxed(result))
         simt::atomic_min(result, ~sim::bits_of(value));
     });
-    return sim::float_of(~inverted_largest_.download().front());
+    return particles.ranks.largest(sim::float_of(~inverted_largest_.download().front()));
   }
 
  private:

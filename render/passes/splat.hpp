@@ -17,7 +17,7 @@ using Deposit = std::uint64_t;
 
 namespace detail {
 
-// With 2^29 particles at most, these keep any sum below 2^63.
+// With fewer than 2^39 particles, these keep any sum below 2^63.
 inline constexpr float deposit_per_particle = 1 << 23;
 inline constexpr float heaviest_particle = 1 << 10;
 
@@ -90,9 +90,12 @@ void splat_points(Executor& executor, const Points& points, const Share& share,
   });
 }
 
-/// Sums all levels of the deposits into level 0 of `column`, whose other levels serve as scratch.
+/// Sums all levels of all ranks' deposits into level 0 of `column`, whose other levels serve as scratch.
 template <class Executor>
-void collect(Executor& executor, const Pyramid<Deposit>& deposits, const Pyramid<float>& column) {
+void collect(Executor& executor, const sim::detail::Communicator& ranks, const Pyramid<Deposit>& deposits,
+             const Pyramid<float>& column) {
+  if (const auto& cells = deposits.cells(); !ranks.is_alone())
+    executor.upload(cells.data(), ranks.sums(cells.download()).data(), cells.bytes());
   for (int level = deposits.top(); level >= 0; --level) {
     const Image<Deposit> own = deposits[level];
     const Image<float> above = level < deposits.top() ? column[level + 1] : Image<float>{};

@@ -152,7 +152,7 @@ class TintLayer {
   template <class Factor>
   void add_up(const Points& points, const Factor& factor, const Pyramid<float>& sum, int top) {
     splat_points(executor_, points, factor, deposits_);
-    collect(executor_, deposits_, sum);
+    collect(executor_, points.particles.ranks, deposits_, sum);
     halve_up_to(executor_, sum, top);
   }
 
@@ -161,7 +161,7 @@ class TintLayer {
         primitives::transform(primitives::counting(Index{0}), SummaryOfOne{points, reader, is_logarithmic}),
         points.particles.count, summary_.data(), Summary{}, primitives::Sum{},
         primitives::Environment(executor_));
-    return summary_.download().front();
+    return points.particles.ranks.sum(summary_.download().front());
   }
 
   /// Moments, unlike extremes or a sample's quantiles, do not flicker from frame to frame.

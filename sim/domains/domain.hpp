@@ -50,11 +50,11 @@ template <class Env>
 class Domain {
  public:
   /// `ranks` is null for a single one. `particles` counts those of all.
-  Domain(const Env& env, Ranks* ranks, Index particles, SpatialSort<Env>& sort, Tree<Env>& tree,
+  Domain(const Env& env, Ranks* ranks, std::uint64_t particles, SpatialSort<Env>& sort, Tree<Env>& tree,
          const RootCube* cube)
       : env_(env), tree_(tree.arrays()) {
     if (ranks == nullptr) return;
-    const Index most_words = std::max(particles / ranks->size() * 2, 1U << 18U);
+    const Index most_words = std::max(static_cast<Index>(particles / ranks->size() * 2), 1U << 18U);
     sharing_ = std::make_unique<Sharing<Env>>(env, *ranks, most_words, sort, tree, cube);
   }
 

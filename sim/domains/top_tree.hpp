@@ -257,7 +257,8 @@ class TopTree {
     });
     executor.for_each(all.count, [=, counts = counts_.data()] STARLING_DEVICE(Index number) {
       all.for_each_begun(tree, number, [&](Index top) {
-        tree.particles[top] = tree.elsewhere.own.part_of(tree.elsewhere.stretch[top]);
+        const Stretch own = tree.elsewhere.own.part_of(tree.elsewhere.stretch[top]);
+        tree.particles[top] = {static_cast<Index>(own.first), static_cast<Index>(own.size())};
         simt::atomic_add(&counts->nodes, 1);
       });
     });

@@ -9,6 +9,7 @@
 #include "sim/cosmology/linear_spectrum.hpp"
 #include "sim/generate/models.hpp"
 #include "sim/io/readers/file_part.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/time/expansion.hpp"
 #include "sim/units/constants.hpp"
 
@@ -46,8 +47,8 @@ Mesh draw_density(const ModelRequest& request, int side) {
   for (std::size_t norm = 1; norm < rms_by_norm.size(); ++norm)
     rms_by_norm[norm] = std::sqrt(spectrum(fundamental * std::sqrt(norm)) / (box * box * box));
 
-  Mesh delta(side);
-  detail::for_each_wave(side, [&](const Mesh::Wave& wave) {
+  Mesh delta(side, request.ranks);
+  delta.for_each_wave([&](const Mesh::Wave& wave) {
     if (wave < Mesh::Wave{}) return;
     std::uint64_t name = 0;
     for (const int number : wave) name = (name << 16U) | static_cast<std::uint16_t>(number);
@@ -90,13 +91,15 @@ Particles generate_cosmic_box(const ModelRequest& request) {
   const double speed = box * std::sqrt(a) * cosmology.hubble * detail::Expansion{cosmology}.relative_rate(a);
 
   const std::size_t count = delta.size();
+  const std::size_t before = delta.slabs().own().first * side * side;
   const double gas_share = request.cosmic.has_gas ? cosmology.omega_baryon / cosmology.omega_matter : 0;
   const double mass =
       detail::mean_matter_density(cosmology, request.gravitational_constant) * std::pow(box / side, 3);
-  Particles particles = detail::allocate_by_type({gas_share > 0 ? count : 0, count});
+  Particles particles = detail::SliceByType({gas_share > 0 ? count : 0, count}).allocate();
   particles.time = a;
-  for (std::size_t start = 0; start < particles.size(); start += count) {
-    const bool is_gas = particles.type[start] == ParticleType::gas;
+  particles.ranks = request.ranks;
+  for (const bool is_gas : gas_share > 0 ? std::vector{true, false} : std::vector{false}) {
+    const std::size_t start = is_gas ? 0 : particles.size() - count;
     const double offset = is_gas ? 0 : 0.5;
     int axis = 0;
     for (double Vector3d::* const coordinate : {&Vector3d::x, &Vector3d::y, &Vector3d::z}) {
@@ -104,17 +107,19 @@ Particles generate_cosmic_box(const ModelRequest& request) {
       const auto stride = static_cast<std::size_t>(std::pow(side, 2 - axis++));
 #pragma omp parallel for schedule(static)
       for (std::size_t i = 0; i < count; ++i) {
-        const double x = (static_cast<double>(i / stride % side) + offset) / side + field[i].real();
+        const double x =
+            (static_cast<double>((before + i) / stride % side) + offset) / side + field[i].real();
         const double wrapped = box * (x - std::floor(x));
         particles.position[start + i].*coordinate = wrapped < box ? wrapped : 0;
         particles.velocity[start + i].*coordinate = speed * field[i].imag();
         particles.mass[start + i] = mass * (is_gas ? gas_share : 1 - gas_share);
-        particles.id[start + i] = start + i + 1;
       }
     }
     if (is_gas)
       std::fill_n(particles.internal_energy.begin(), count, primordial_energy(a, request.gas.gamma));
   }
+  detail::join_lists(particles, {particles.size() - count, count});
+  detail::number_from(1, particles);
   return particles;
 }
 

@@ -1,5 +1,5 @@
 // The models that `generate.model` names. Each makes the number of particles asked for (see gas_problems.hpp
-// for the exceptions), with IDs from 1, and the same ones whatever the number of threads.
+// for the exceptions), with IDs from 1, and the same ones whatever the number of threads or ranks.
 #pragma once
 
 #include <cstdint>
@@ -47,6 +47,7 @@ struct ModelRequest {
 
   CosmicRequest cosmic = {};
   CosmologySettings cosmology = {};
+  detail::Communicator ranks = {};  ///< Each makes a slice.
 };
 
 /// Mass 1 and scale radius 1, cut at 99.9% of the mass.

@@ -14,6 +14,7 @@
 #include "sim/io/storage/file_error.hpp"
 #include "sim/particles/allocate.hpp"
 #include "sim/particles/columns.hpp"
+#include "sim/particles/slices.hpp"
 
 namespace starling::sim {
 namespace {
@@ -37,31 +38,43 @@ const Format* format_of(const fs::path& path) {
   return found == formats.end() ? nullptr : found;
 }
 
-FilePart read_part(const fs::path& path, const ReadOptions& options = {}) {
+FilePart read_own_slice(const fs::path& path, const ReadOptions& options) {
+  if (fs::is_other(path)) {
+    throw std::runtime_error("a pipe or a device, which cannot be read twice; save it to a file first");
+  }
+  if (fs::file_size(path) == 0) {  // Throws for a missing file or a directory.
+    throw std::runtime_error("the file is empty");
+  }
+  if (!std::ifstream(path)) {
+    throw std::system_error(errno, std::generic_category());
+  }
+  const Format* format = format_of(path);
+  if (format == nullptr || format->read == detail::read_tipsy || format->read == detail::read_text_table) {
+    // These two have no mark of their own.
+    if (const std::string_view foreign = detail::foreign_format_of(path); !foreign.empty())
+      throw std::runtime_error(fmt::format("this is {}", foreign));
+  }
+  if (format == nullptr) {
+    throw std::runtime_error(std::string(detail::unknown_format));
+  }
+  if ((!options.columns.empty() || options.skip_rows > 0) && format->read != detail::read_text_table) {
+    throw std::runtime_error(fmt::format("input.{} is for text tables, and this is none",
+                                         options.skip_rows > 0 ? "skip_rows" : "columns"));
+  }
+  return format->read(path, options);
+}
+
+FilePart read_part(const fs::path& path, const ReadOptions& options) {
   return naming_file(path, [&] {
-    if (fs::is_other(path)) {
-      throw std::runtime_error("a pipe or a device, which cannot be read twice; save it to a file first");
-    }
-    if (fs::file_size(path) == 0) {  // Throws for a missing file or a directory.
-      throw std::runtime_error("the file is empty");
-    }
-    if (!std::ifstream(path)) {
-      throw std::system_error(errno, std::generic_category());
-    }
-    const Format* format = format_of(path);
-    if (format == nullptr || format->read == detail::read_tipsy || format->read == detail::read_text_table) {
-      // These two have no mark of their own.
-      if (const std::string_view foreign = detail::foreign_format_of(path); !foreign.empty())
-        throw std::runtime_error(fmt::format("this is {}", foreign));
-    }
-    if (format == nullptr) {
-      throw std::runtime_error(std::string(detail::unknown_format));
-    }
-    if ((!options.columns.empty() || options.skip_rows > 0) && format->read != detail::read_text_table) {
-      throw std::runtime_error(fmt::format("input.{} is for text tables, and this is none",
-                                           options.skip_rows > 0 ? "skip_rows" : "columns"));
-    }
-    FilePart part = format->read(path, options);
+    FilePart part;
+    options.ranks.agree_on([&] {
+      try {
+        part = read_own_slice(path, options);
+      } catch (const fs::filesystem_error& error) {
+        throw std::runtime_error(error.code().message());
+      }
+    });
+    if (part.finish) std::exchange(part.finish, {})(part.content);
     detail::check_values(part.content);
     part.content.paths = {path};
     return part;
@@ -98,7 +111,7 @@ void append(ParticleFile& whole, const ParticleFile& part) {
   if (from.time != to.time) {
     throw std::runtime_error(fmt::format("its time is {}, but the first file's is {}", from.time, to.time));
   }
-  require_room_for(to.size() + from.size());
+  require_room_for(to.ranks.sum(to.size() + from.size()), to.ranks);
   detail::append_particles(from, to);
 
   whole.lacking.id |= part.lacking.id;
@@ -112,12 +125,15 @@ void append(ParticleFile& whole, const ParticleFile& part) {
   }
 }
 
-ParticleFile read_set(const std::vector<fs::path>& paths) {
-  ParticleFile whole = read_part(paths.front()).content;
+ParticleFile read_set(const std::vector<fs::path>& paths, const detail::Communicator& ranks) {
+  ParticleFile whole = read_part(paths.front(), {.ranks = ranks}).content;
+  std::vector<std::size_t> sizes{whole.particles.size()};
   for (const fs::path& path : std::span(paths).subspan(1)) {
-    const ParticleFile part = read_part(path).content;
+    const ParticleFile part = read_part(path, {.ranks = ranks}).content;
     naming_file(path, [&] { append(whole, part); });
+    sizes.push_back(part.particles.size());
   }
+  detail::join_lists(whole.particles, sizes);
   whole.paths = paths;
   return whole;
 }
@@ -147,14 +163,19 @@ std::string fingerprint_of(const fs::path& path) {
 ParticleFile read_particle_file(const fs::path& path, const ReadOptions& options) {
   FilePart part = read_part(path, options);
   if (part.files_in_set > 1) {
-    part.content = read_set(naming_file(path, [&] { return files_of_set(path, part.files_in_set); }));
+    part.content = {};
+    part.content =
+        read_set(naming_file(path, [&] { return files_of_set(path, part.files_in_set); }), options.ranks);
   }
   ParticleFile& file = part.content;
-  if (file.particles.size() == 0) {
+  file.foreign_physics = options.ranks.first_text(file.foreign_physics);  // which only some may have met
+  if (detail::total_count(file.particles) == 0) {
     throw std::runtime_error(path.string() + ": the file holds no particles");
   }
   const auto counts = count_by_type(file.particles);
-  if (part.set_counts != PerType<std::uint64_t>{} && part.set_counts != counts) {
+  const auto low_word = [](std::uint64_t count) { return static_cast<std::uint32_t>(count); };
+  if (part.set_counts != PerType<std::uint64_t>{} &&
+      !std::ranges::equal(part.set_counts, counts, {}, low_word, low_word)) {
     file.notes.push_back(fmt::format("the header's totals are {}, but the particles present are {}",
                                      fmt::join(part.set_counts, ", "), fmt::join(counts, ", ")));
   }

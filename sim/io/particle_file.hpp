@@ -43,8 +43,9 @@ struct ParticleFile {
 };
 
 struct ReadOptions {
-  std::string columns = {};     ///< The names of a text table's columns, in place of its header.
-  std::uint64_t skip_rows = 0;  ///< Lines at the top of a text table that are not read.
+  std::string columns = {};         ///< The names of a text table's columns, in place of its header.
+  std::uint64_t skip_rows = 0;      ///< Lines at the top of a text table that are not read.
+  detail::Communicator ranks = {};  ///< Each reads a slice.
 };
 
 /// Whether the content opens as a supported format other than text does.

@@ -22,22 +22,23 @@ using detail::write_parameters;
 using detail::write_space;
 using hdf5::Object;
 
-void write_header(const Object& header, const PerType<std::uint64_t>& counts, double time,
-                  const SnapshotLabels& labels) {
-  static_assert(most_particles <= INT32_MAX, "the counts below have no high word");
+void write_header(const Object& header, const PerType<std::uint64_t>& counts, const detail::FileSet& set,
+                  double time, const SnapshotLabels& labels) {
   PerType<std::int32_t> in_file{};
   PerType<std::uint32_t> total{};
+  PerType<std::uint32_t> high_word{};
   for (std::size_t type = 0; type < particle_types; ++type) {
     in_file[type] = static_cast<std::int32_t>(counts[type]);
-    total[type] = static_cast<std::uint32_t>(counts[type]);
+    total[type] = static_cast<std::uint32_t>(set.counts[type]);
+    high_word[type] = static_cast<std::uint32_t>(set.counts[type] >> 32U);
   }
   header.set("NumPart_ThisFile", in_file);
   header.set("NumPart_Total", total);
-  header.set("NumPart_Total_HighWord", PerType<std::uint32_t>{});
+  header.set("NumPart_Total_HighWord", high_word);
   header.set("MassTable", PerType<double>{});
   header.set("Time", time);
   header.set("Redshift", labels.redshift_at(time));
-  header.set("NumFilesPerSnapshot", 1);
+  header.set("NumFilesPerSnapshot", static_cast<std::int32_t>(set.files));
   write_space(header, labels);
   for (const char* flag :
        {"Flag_Sfr", "Flag_Cooling", "Flag_Feedback", "Flag_StellarAge", "Flag_Metals", "Flag_Entropy_ICs"}) {
@@ -115,11 +116,14 @@ void write_type(const Object& group, const Particles& particles, ParticleType ty
     write_temperatures(group, particles, labels.kelvin_per_energy);
 }
 
-void write_file(const std::filesystem::path& path, const Particles& particles, const SnapshotLabels& labels) {
+}  // namespace
+
+void detail::write_member_of_set(const std::filesystem::path& path, const Particles& particles,
+                                 const SnapshotLabels& labels, const FileSet& set) {
   detail::check_extra_fields(particles);
   const PerType<std::uint64_t> counts = count_by_type(particles);
   Object file = Object::create_file(path);
-  write_header(file.create_group("Header"), counts, particles.time, labels);
+  write_header(file.create_group("Header"), counts, set, particles.time, labels);
   write_parameters(file.create_group("Parameters"), labels, particles.time);
   // Empty, but pynbody reads GADGET-4's unit attributes only if it is there.
   std::ignore = file.create_group("Config");
@@ -132,8 +136,6 @@ void write_file(const std::filesystem::path& path, const Particles& particles, c
   }
   file.close();
 }
-
-}  // namespace
 
 std::vector<std::string> detail::datasets_named(const std::vector<std::string>& names) {
   if (names.empty() || (names.size() == 1 && lower_case(names.front()) == "all")) return {};
@@ -156,8 +158,9 @@ std::vector<std::string> detail::datasets_named(const std::vector<std::string>& 
 
 void write_snapshot(const std::filesystem::path& path, const Particles& particles,
                     const SnapshotLabels& labels) {
-  write_whole_file(
-      path, [&](const std::filesystem::path& unfinished) { write_file(unfinished, particles, labels); });
+  write_whole_file(path, [&](const std::filesystem::path& unfinished) {
+    detail::write_member_of_set(unfinished, particles, labels, {1, count_by_type(particles)});
+  });
 }
 
 }  // namespace starling::sim

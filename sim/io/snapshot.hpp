@@ -1,6 +1,7 @@
 // Writes snapshots: GADGET-style HDF5, laid out as docs/formats.md describes.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -45,6 +46,15 @@ void write_snapshot(const std::filesystem::path& path, const Particles& particle
                     const SnapshotLabels& labels);
 
 namespace detail {
+
+struct FileSet {
+  unsigned files;
+  std::array<std::uint64_t, particle_types> counts;  ///< In all of them.
+};
+
+/// One file of a set, written in place. The particles must stand alone.
+void write_member_of_set(const std::filesystem::path& path, const Particles& particles,
+                         const SnapshotLabels& labels, const FileSet& set);
 
 /// Those of the fields with these names, as Python or a snapshot has them, and those that no snapshot may
 /// lack. Empty for "all", or for no names. Throws for an unknown one.

@@ -9,6 +9,7 @@
 
 #include "sim/measure/kernels.hpp"
 #include "sim/measure/measure.hpp"
+#include "sim/measure/slabs.hpp"
 #include "sim/measure/spheres.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/time/expansion.hpp"
@@ -16,8 +17,13 @@
 namespace starling::sim::detail {
 namespace {
 
-/// By falling count of dark members, and then by least ID.
-Haloes in_order(const Groups& groups, const Particles& particles, std::size_t most) {
+constexpr std::array columns{"count", "mass",  "x",          "y",        "z",        "vx",
+                             "vy",    "vz",    "total_mass", "centre_x", "centre_y", "centre_z",
+                             "m200m", "r200m", "m200c",      "r200c"};
+
+/// By falling count of dark members, and then by least ID. Among slabs, a halo is that of the rank which
+/// owns its first dark member.
+Haloes in_order(const Groups& groups, const Particles& particles, std::size_t most, const Slabs* slabs) {
   struct Ranked {
     std::span<const std::uint32_t> members;
     std::size_t dark = 0;
@@ -35,6 +41,10 @@ Haloes in_order(const Groups& groups, const Particles& particles, std::size_t mo
       halo.least_id = std::min(halo.least_id, particles.id[i]);
     }
   }
+  std::erase_if(ranked, [&](const Ranked& halo) {
+    const auto is_dark = [&](std::uint32_t i) { return particles.type[i] == ParticleType::halo; };
+    return slabs != nullptr && !slabs->owns(particles.position[*std::ranges::find_if(halo.members, is_dark)]);
+  });
   std::ranges::sort(ranked, [](const Ranked& a, const Ranked& b) {
     return std::tuple(b.dark, a.least_id, a.members[0]) < std::tuple(a.dark, b.least_id, b.members[0]);
   });
@@ -69,9 +79,9 @@ std::optional<double> spherical_mass(std::span<const SphereSearch::Found> found,
   return sphere_radius(mass, density) < reach ? std::optional(dense_mass) : std::nullopt;
 }
 
-/// Adds a mass and a radius for each density. `guess` is about the mass.
-void add_spheres(std::vector<double>& row, const SphereSearch& search, const Particles& particles,
-                 const Vector3d& centre, const std::array<double, 2>& densities, double guess) {
+/// Adds a mass and a radius for each density. `guess` is about the mass. Returns how far it has looked.
+double add_spheres(std::vector<double>& row, const SphereSearch& search, const Particles& particles,
+                   const Vector3d& centre, const std::array<double, 2>& densities, double guess) {
   double reach = 0;
   std::vector<SphereSearch::Found> found;
   for (const double density : densities) {
@@ -84,17 +94,18 @@ void add_spheres(std::vector<double>& row, const SphereSearch& search, const Par
     }
     row.insert(row.end(), {*mass, sphere_radius(*mass, density)});
   }
+  return reach;
 }
 
-/// Fills the table. `mean` and `critical` are densities; zero where there is none.
-void describe(Haloes& haloes, const Subject& subject, double mean, double critical) {
+/// Fills the table. `mean` and `critical` are densities; zero where there is none. Returns the margin of the
+/// slab within which nothing may be missing.
+double describe(Haloes& haloes, const Subject& subject, double mean, double critical, const Slabs* slabs) {
   const Particles& particles = subject.particles;
   const PeriodicBox box = PeriodicBox::from(subject.settings.box);
   const SphereSearch search(particles, box);
-  haloes.table.names = {"count",      "mass",     "x",        "y",        "z",     "vx",    "vy",    "vz",
-                        "total_mass", "centre_x", "centre_y", "centre_z", "m200m", "r200m", "m200c", "r200c"};
+  double margin = 0;
   haloes.table.rows.resize(haloes.first.size() - 1);
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for schedule(dynamic) reduction(max : margin)
   for (std::size_t halo = 0; halo < haloes.table.rows.size(); ++halo) {
     std::vector<std::uint32_t> dark;
     double total = 0;
@@ -129,9 +140,78 @@ void describe(Haloes& haloes, const Subject& subject, double mean, double critic
            centre.x,
            centre.y,
            centre.z};
-    add_spheres(row, search, particles, centre, {200 * mean, 200 * critical}, total);
+    const double reach = add_spheres(row, search, particles, centre, {200 * mean, 200 * critical}, total);
+    if (slabs != nullptr) margin = std::max(margin, slabs->margin_for(centre, reach));
   }
+  return margin;
 }
+
+/// What all the particles decide.
+struct Finder {
+  const MeasureOptions& options;
+  LinkGrid grid;
+  double mean;
+  double critical;
+
+  [[nodiscard]] Haloes link(const Subject& subject, const Slabs* slabs) const {
+    const Particles& particles = subject.particles;
+    const bool has_dark = types_in(particles)[index_of(ParticleType::halo)];
+    return in_order(has_dark ? make_measure_kernels(subject.device, particles.position)
+                                   ->find_groups(particles.type, grid, options.least_members)
+                             : Groups{},
+                    particles, options.most_haloes, slabs);
+  }
+
+  [[nodiscard]] Haloes find_alone(const Subject& subject) const {
+    Haloes haloes = link(subject, nullptr);
+    describe(haloes, subject, mean, critical, nullptr);
+    return haloes;
+  }
+
+  /// Each rank works as if alone on its slab and a margin, which grows until it holds all that its haloes
+  /// depend on. It starts so wide that a chain which crosses it is long enough to be a halo.
+  [[nodiscard]] Haloes find_in_slabs(const Subject& subject, const Box<double>& bounds) const {
+    const Particles& all = subject.particles;
+    const Slabs slabs(all, grid.box, bounds);
+    double margin = static_cast<double>(options.least_members + 2) * grid.link;
+    for (;;) {
+      Particles near{all.time, all.step, all.type, all.id, all.mass, all.position, all.velocity};
+      near.ranks = all.ranks;
+      carry_particles(slabs.fetch_within(margin), near);
+      near.ranks = {};
+      const Subject slab{near, subject.settings, subject.is_comoving, subject.device};
+      Haloes own = link(slab, &slabs);
+      double needed = describe(own, slab, mean, critical, &slabs);
+      // Gas joins the nearest dark particle, which may lie a link beyond it.
+      for (const std::uint32_t i : own.members)
+        needed = std::max(needed, slabs.margin_for(near.position[i], 2 * grid.link));
+      if (!all.ranks.any(needed > margin)) return joined(own, near, all.ranks);
+      if (needed > margin) margin = 2 * needed;
+    }
+  }
+
+  [[nodiscard]] Haloes joined(const Haloes& own, const Particles& near, const Communicator& ranks) const {
+    struct Entry {
+      std::array<double, columns.size()> row;
+      std::uint64_t least_id = UINT64_MAX;
+    };
+    std::vector<Entry> entries(own.table.rows.size());
+    for (std::size_t halo = 0; halo < entries.size(); ++halo) {
+      std::ranges::copy(own.table.rows[halo], entries[halo].row.begin());
+      for (std::size_t place = own.first[halo]; place < own.first[halo + 1]; ++place) {
+        if (const std::uint32_t i = own.members[place]; near.type[i] == ParticleType::halo)
+          entries[halo].least_id = std::min(entries[halo].least_id, near.id[i]);
+      }
+    }
+    entries = ranks.joined_on_first(entries);
+    std::ranges::stable_sort(entries, {},
+                             [](const Entry& entry) { return std::pair{-entry.row[0], entry.least_id}; });
+    Haloes haloes{};
+    for (const Entry& entry : std::span(entries).first(std::min(entries.size(), options.most_haloes)))
+      haloes.table.rows.emplace_back(entry.row.begin(), entry.row.end());
+    return haloes;
+  }
+};
 
 }  // namespace
 
@@ -140,27 +220,26 @@ Haloes find_haloes(const Subject& subject, const MeasureOptions& options) {
   const Particles& particles = subject.particles;
   const PerType<double> masses = mass_by_type(particles);
   const double mass = std::reduce(masses.begin(), masses.end());
-  const auto linked = static_cast<std::size_t>(std::ranges::count(particles.type, ParticleType::halo));
+  const std::uint64_t linked = count_by_type(particles)[index_of(ParticleType::halo)];
   const PeriodicBox box = PeriodicBox::from(subject.settings.box);
-  const Box<double> bounds = bounds_of(particles.position, box);
+  const Box<double> bounds = bounds_in(box, particles);
   const auto [x, y, z] = bounds.high - bounds.low;
 
   // A zoom's fine particles fill only their share of the box. Its coarse ones have the other dark types.
   const double dark = mass - masses[index_of(ParticleType::gas)] - masses[index_of(ParticleType::star)];
   const double share = subject.is_comoving ? masses[index_of(ParticleType::halo)] / dark : 1;
   const double link = options.linking_length * std::cbrt(share * x * y * z / static_cast<double>(linked));
-  const LinkGrid grid = LinkGrid::over(bounds, box, link);
-  Haloes haloes = in_order(make_measure_kernels(subject.device, particles.position)
-                               ->find_groups(particles.type, grid, options.least_members),
-                           particles, options.most_haloes);
 
   const double mean = box.volume() > 0 ? mass / box.volume() : 0;
   const CosmologySettings& cosmology = subject.settings.cosmology;
   const double a = subject.scale_factor();
-  describe(haloes, subject, mean,
-           cosmology.expands()
-               ? mean / cosmology.omega_matter * a * std::pow(a * Expansion{cosmology}.relative_rate(a), 2)
-               : 0);
+  const Finder finder{options, LinkGrid::over(bounds, box, link), mean,
+                      cosmology.expands() ? mean / cosmology.omega_matter * a *
+                                                std::pow(a * Expansion{cosmology}.relative_rate(a), 2)
+                                          : 0};
+  Haloes haloes =
+      particles.ranks.is_alone() ? finder.find_alone(subject) : finder.find_in_slabs(subject, bounds);
+  haloes.table.names.assign(columns.begin(), columns.end());
   haloes.table.summary =
       fmt::format("{} haloes of at least {} dark particles, linked within {:.6g}{}", haloes.table.rows.size(),
                   options.least_members, link, mean > 0 ? "" : ", by the volume that the particles span");

@@ -40,9 +40,10 @@ class MeasureKernels {
   virtual ~MeasureKernels() = default;
 
   /// Spreads the masses by the cubic spline, and stores the density contrast over the number of cells. The
-  /// imaginary parts are those of a second mesh, which lies half a cell before the first on every axis.
+  /// imaginary parts are those of a second mesh, which lies half a cell before the first on every axis. Only
+  /// these planes of x are stored.
   virtual void deposit(std::span<const double> masses, double total_mass, const PeriodicBox& box, int side,
-                       std::complex<float>* contrast) = 0;
+                       Stretch planes, std::complex<float>* contrast) = 0;
 
   /// Chains of friends among the dark matter, with at least `least_members`. Any other particle joins the
   /// nearest dark one within a link.

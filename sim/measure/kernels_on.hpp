@@ -56,10 +56,11 @@ class MeasureKernelsOn final : public MeasureKernels {
 
   /// The sums are of integers, and so do not depend on the order.
   void deposit(std::span<const double> masses, double total_mass, const PeriodicBox& box, int side,
-               std::complex<float>* contrast) override {
+               Stretch planes, std::complex<float>* contrast) override {
     constexpr double mesh_mass = 0x1p62;
     const Buffer<double> mass(executor_, masses);
-    const std::size_t size = static_cast<std::size_t>(side) * side * side;
+    const std::size_t size = planes.size() * side * side;
+    const double mean = 1 / std::pow(side, 3);
     const Buffer<std::uint64_t> meshes(executor_, 2 * size);
     meshes.clear();
     executor_.for_each(
@@ -72,9 +73,9 @@ class MeasureKernelsOn final : public MeasureKernels {
           const SplineWeights c(at.z / box.period.z * side + shift, side);
           const double share = m[item / 2] / total_mass * mesh_mass;
           for (int i = 0; i < 4; ++i) {
-            for (int j = 0; j < 4; ++j) {
+            for (int j = 0; j < 4 && planes.holds(a.cell[i]); ++j) {
               std::uint64_t* row =
-                  sums + item % 2 * size + (static_cast<std::size_t>(a.cell[i]) * side + b.cell[j]) * side;
+                  sums + item % 2 * size + ((a.cell[i] - planes.first) * side + b.cell[j]) * side;
               for (int k = 0; k < 4; ++k)
                 primitives::detail::atomic_add(
                     row + c.cell[k],
@@ -86,8 +87,8 @@ class MeasureKernelsOn final : public MeasureKernels {
     executor_.for_each(
         static_cast<Place>(size), [=, sums = meshes.data(), out = parts.data()] STARLING_DEVICE(Place cell) {
           for (std::size_t mesh = 0; mesh < 2; ++mesh)
-            out[2 * std::size_t{cell} + mesh] = static_cast<float>(
-                static_cast<double>(sums[mesh * size + cell]) / mesh_mass - 1 / static_cast<double>(size));
+            out[2 * std::size_t{cell} + mesh] =
+                static_cast<float>(static_cast<double>(sums[mesh * size + cell]) / mesh_mass - mean);
         });
     executor_.download(contrast, parts.data(), parts.bytes());
   }

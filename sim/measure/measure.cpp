@@ -1,7 +1,6 @@
 #include "sim/measure/measure.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "sim/particles/types.hpp"
 
@@ -15,17 +14,20 @@ std::vector<double> Table::column(std::string_view name) const {
   return values;
 }
 
-void require_measurable(Measurement kind, const Subject& subject) {
+void require_measurable(Measurement kind, const Subject& subject, const MeasureOptions& options) {
   const BoxSettings& box = subject.settings.box;
   const Particles& particles = subject.particles;
-  if (std::reduce(particles.mass.begin(), particles.mass.end()) <= 0)
+  if (!particles.ranks.any(std::ranges::any_of(particles.mass, [](double mass) { return mass > 0; })))
     throw std::runtime_error("the particles have no mass to measure");
   if (kind == Measurement::spectrum && (box.periodic != std::array{true, true, true} ||
                                         box.size != Vector3d{box.size.x, box.size.x, box.size.x}))
     throw std::runtime_error("a spectrum needs a periodic cube: set box.size and box.periodic=true");
-  if (kind == Measurement::haloes &&
-      std::ranges::find(particles.type, ParticleType::halo) == particles.type.end())
+  if (kind == Measurement::haloes && !types_in(particles)[index_of(ParticleType::halo)])
     throw std::runtime_error("haloes are made of dark matter, of the type halo, and here is none");
+  if (kind == Measurement::spectrum && options.mesh != 0 && (options.mesh < 8 || options.mesh > 1024))
+    throw std::runtime_error("the mesh must have from 8 to 1024 cells a side");
+  if (kind == Measurement::profile && options.centre && !std::isfinite(dot(*options.centre, *options.centre)))
+    throw std::runtime_error("the centre must be finite");
 }
 
 Table measure(Measurement kind, const Subject& subject, const MeasureOptions& options) {

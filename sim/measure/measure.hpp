@@ -1,5 +1,5 @@
 // Measurements of a snapshot, as tables in its own units. Of comoving particles, lengths and densities are
-// comoving, and speeds peculiar.
+// comoving, and speeds peculiar. Several ranks measure their slices together, and the first gets the table.
 #pragma once
 
 #include <cstdint>
@@ -41,6 +41,7 @@ struct Table {
 Table measure_spectrum(const Subject& subject, const MeasureOptions& options);
 Table measure_profile(const Subject& subject, const MeasureOptions& options);
 
+/// Several ranks give only the table.
 struct Haloes {
   Table table;                         ///< By falling count, and then by least ID.
   std::vector<std::uint32_t> members;  ///< The places of one halo's particles after another's.
@@ -50,7 +51,7 @@ struct Haloes {
 Haloes find_haloes(const Subject& subject, const MeasureOptions& options);
 
 /// Throws if a run with these settings and particles could not be measured so.
-void require_measurable(Measurement kind, const Subject& subject);
+void require_measurable(Measurement kind, const Subject& subject, const MeasureOptions& options = {});
 
 Table measure(Measurement kind, const Subject& subject, const MeasureOptions& options = {});
 

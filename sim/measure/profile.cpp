@@ -12,31 +12,49 @@ namespace {
 
 using Found = SphereSearch::Found;
 
+/// Within it lie the nearest `count` that the ranks have found, or all of them.
+double distance_of_nearest(std::span<const Found> found, std::size_t count, const Communicator& ranks) {
+  std::vector<double> distances;
+  for (const Found& one : found.first(std::min(count, found.size()))) distances.push_back(one.distance);
+  distances = ranks.joined(distances);
+  if (distances.empty()) return 0;
+  const auto last =
+      distances.begin() + std::min(std::ssize(distances), static_cast<std::ptrdiff_t>(count)) - 1;
+  std::ranges::nth_element(distances, last);
+  return *last;
+}
+
 /// That of the innermost hundredth.
 Vector3d velocity_of_core(std::span<const Found> found, const Particles& particles) {
+  const Communicator& ranks = particles.ranks;
+  const double edge =
+      distance_of_nearest(found, std::clamp<std::size_t>(ranks.sum(found.size()) / 100, 100, 100'000), ranks);
   double mass = 0;
   Vector3d momentum{};
-  for (const Found& one : found.first(
-           std::clamp<std::size_t>(found.size() / 100, std::min<std::size_t>(found.size(), 100), 100'000))) {
+  for (const Found& one : found) {
+    if (one.distance > edge) break;
     mass += particles.mass[one.place];
     momentum += particles.mass[one.place] * particles.velocity[one.place];
   }
-  return mass > 0 ? 1 / mass * momentum : momentum;
+  mass = ranks.sum(mass);
+  return mass > 0 ? 1 / mass * ranks.sum(momentum) : Vector3d{};
 }
 
 }  // namespace
 
 Table measure_profile(const Subject& subject, const MeasureOptions& options) {
-  require_measurable(Measurement::profile, subject);
+  require_measurable(Measurement::profile, subject, options);
   const Particles& particles = subject.particles;
   const PeriodicBox box = PeriodicBox::from(subject.settings.box);
   const SphereSearch search(particles, box);
   const auto densest = [&] {
-    const std::vector<std::uint32_t> near = search.about_heaviest_cell();
-    return shrink_to_centre(near, box.wrapped(particles.position[near.front()]), particles, box);
+    const Vector3d heart = search.in_heaviest_cell();
+    std::vector<std::uint32_t> near;
+    for (const Found& one : search.within(search.cell_diagonal(), heart)) near.push_back(one.place);
+    return shrink_to_centre(near, heart, particles, box);
   };
   const Vector3d centre = options.centre ? box.wrapped(*options.centre) : densest();
-  if (!std::isfinite(dot(centre, centre))) throw std::runtime_error("the centre must be finite");
+  const Communicator& ranks = particles.ranks;
   const std::vector<Found> found = search.within(box.shortest_period() / 2, centre);
   const Vector3d drift = velocity_of_core(found, particles);
   const double a = subject.scale_factor();
@@ -46,11 +64,12 @@ Table measure_profile(const Subject& subject, const MeasureOptions& options) {
               .summary = fmt::format("about ({:.7g}, {:.7g}, {:.7g})", centre.x, centre.y, centre.z)};
   double inner = 0;
   double enclosed = 0;
-  for (std::size_t next = 0; next < found.size();) {
+  const double farthest = ranks.largest(found.empty() ? 0 : found.back().distance);
+  for (std::size_t next = 0; ranks.any(next < found.size());) {
     // Ten shells to a factor of ten, but each with at least 20 particles.
-    const double outer =
-        std::min(std::max(inner * std::pow(10, 0.1), found[std::min(next + 19, found.size() - 1)].distance),
-                 found.back().distance);
+    const double outer = std::min(
+        std::max(inner * std::pow(10, 0.1), distance_of_nearest(std::span(found).subspan(next), 20, ranks)),
+        farthest);
     double mass = 0;
     double radius = 0;
     double speed = 0;
@@ -66,14 +85,15 @@ Table measure_profile(const Subject& subject, const MeasureOptions& options) {
       speed += particles.mass[i] * outward;
       squared_speed += particles.mass[i] * outward * outward;
     }
+    auto count = static_cast<double>(next - first);
+    for (double* const sum : {&count, &mass, &radius, &speed, &squared_speed}) *sum = ranks.sum(*sum);
     enclosed += mass;
     if (mass > 0 && outer > inner) {
       speed /= mass;
-      table.rows.push_back({radius / mass,
-                            mass / (4 * std::numbers::pi / 3 * (std::pow(outer, 3) - std::pow(inner, 3))),
-                            static_cast<double>(next - first), outer, enclosed,
-                            std::sqrt(subject.settings.gravity.constant * enclosed / (a * outer)), speed,
-                            std::sqrt(std::max(0.0, squared_speed / mass - speed * speed))});
+      table.rows.push_back(
+          {radius / mass, mass / (4 * std::numbers::pi / 3 * (std::pow(outer, 3) - std::pow(inner, 3))),
+           count, outer, enclosed, std::sqrt(subject.settings.gravity.constant * enclosed / (a * outer)),
+           speed, std::sqrt(std::max(0.0, squared_speed / mass - speed * speed))});
     }
     inner = outer;
   }

@@ -9,6 +9,7 @@
 #include "sim/cosmology/mesh.hpp"
 #include "sim/measure/kernels.hpp"
 #include "sim/measure/measure.hpp"
+#include "sim/particles/slices.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -18,6 +19,10 @@ struct Shell {
   double waves = 0;
   double number = 0;
   double power = 0;
+
+  Shell operator+(const Shell& more) const {
+    return {waves + more.waves, number + more.number, power + more.power};
+  }
 };
 
 std::vector<Shell> sum_shells(const Mesh& mesh) {
@@ -32,8 +37,9 @@ std::vector<Shell> sum_shells(const Mesh& mesh) {
   for (int sum = -2 * side; sum <= 2 * side; ++sum)
     shifts.push_back(std::polar(1.0, std::numbers::pi * sum / side));
 
-  std::vector<std::vector<Shell>> by_x(side / 2, std::vector<Shell>(side / 2));  // for one order of summation
-  for_each_wave(side, [&](const Mesh::Wave& wave) {
+  const std::size_t count = side / 2;
+  std::vector<Shell> by_x(count * count);  // for one order of summation
+  mesh.for_each_wave([&](const Mesh::Wave& wave) {
     const auto [x, y, z] = wave;
     const double number = std::sqrt(norm_of(wave));
     if (wave < Mesh::Wave{} || 2 * number >= side - 1) return;
@@ -42,38 +48,63 @@ std::vector<Shell> sum_shells(const Mesh& mesh) {
     const Complex delta =
         (forward + backward + (forward - backward) * Complex(0, -1) * shifts[2 * side + x + y + z]) /
         (4 * window[x] * window[std::abs(y)] * window[std::abs(z)]);
-    Shell& shell = by_x[x][std::lround(number)];
-    shell = {shell.waves + 1, shell.number + number, shell.power + std::norm(delta)};
+    Shell& shell = by_x[x * count + std::lround(number)];
+    shell = shell + Shell{1, number, std::norm(delta)};
   });
-  std::vector<Shell> shells(side / 2);
-  for (const std::vector<Shell>& plane : by_x) {
-    for (std::size_t i = 0; i < shells.size(); ++i)
-      shells[i] = {shells[i].waves + plane[i].waves, shells[i].number + plane[i].number,
-                   shells[i].power + plane[i].power};
+  std::vector<Shell> shells(count);
+  for (std::size_t i = 0; const Shell& part : mesh.ranks().sums(std::move(by_x))) {
+    Shell& shell = shells[i++ % count];
+    shell = shell + part;
   }
   return shells;
+}
+
+/// Each rank fills its slab, from copies of the particles that reach into it.
+void deposit(const Subject& subject, double total, Mesh& mesh) {
+  const Particles& particles = subject.particles;
+  const PeriodicBox box = PeriodicBox::from(subject.settings.box);
+  const int side = mesh.side();
+  const auto fill = [&](std::span<const Vector3d> positions, std::span<const double> masses) {
+    if (mesh.size() > 0)
+      make_measure_kernels(subject.device, positions)
+          ->deposit(masses, total, box, side, mesh.slabs().own(), &mesh[0]);
+  };
+  if (particles.ranks.is_alone()) return fill(particles.position, particles.mass);
+  const Shuffle shuffle(particles.ranks, particles.size(), [&](std::size_t i, const auto& send) {
+    // The two splines' five planes, and one below for rounding.
+    const auto lowest =
+        static_cast<int>(box.wrapped(particles.position[i]).x / box.period.x * side) - 2 + side;
+    const unsigned first = mesh.slabs().holder_of(lowest % side);
+    send(first);
+    for (unsigned last = first, plane = lowest + 1; plane < lowest + 6U; ++plane) {
+      const unsigned holder = mesh.slabs().holder_of(plane % side);
+      if (std::exchange(last, holder) != holder && holder != first) send(holder);
+    }
+  });
+  const std::vector<Vector3d> positions = shuffle.carry<Vector3d>(particles.position);
+  fill(positions, shuffle.carry<double>(particles.mass));
 }
 
 }  // namespace
 
 Table measure_spectrum(const Subject& subject, const MeasureOptions& options) {
-  require_measurable(Measurement::spectrum, subject);
-  if (options.mesh != 0 && (options.mesh < 8 || options.mesh > 1024))
-    throw std::runtime_error("the mesh must have from 8 to 1024 cells a side");
+  require_measurable(Measurement::spectrum, subject, options);
+  const Communicator& ranks = subject.particles.ranks;
   const std::vector<double>& masses = subject.particles.mass;
   const int side = Mesh::fast_side(
-      options.mesh > 0 ? options.mesh
-                       : std::clamp(2 * static_cast<int>(std::lround(std::cbrt(masses.size()))), 8, 512));
-  const double mass = std::accumulate(masses.begin(), masses.end(), 0.0);
-  Mesh mesh(side);
-  make_measure_kernels(subject.device, subject.particles.position)
-      ->deposit(masses, mass, PeriodicBox::from(subject.settings.box), side, &mesh[0]);
+      options.mesh > 0
+          ? options.mesh
+          : std::clamp(2 * static_cast<int>(std::lround(std::cbrt(total_count(subject.particles)))), 8, 512));
+  const double mass = total_mass(subject.particles);
+  Mesh mesh(side, ranks);
+  deposit(subject, mass, mesh);
   mesh.to_waves();
 
   const double box = subject.settings.box.size.x;
   const double volume = box * box * box;
-  const double shot_noise =
-      volume * std::inner_product(masses.begin(), masses.end(), masses.begin(), 0.0) / (mass * mass);
+  const double squares = ranks.in_turn(
+      0.0, [&](double& sum) { sum = std::inner_product(masses.begin(), masses.end(), masses.begin(), sum); });
+  const double shot_noise = volume * squares / (mass * mass);
   Table table{
       .names = {"k", "power", "modes", "shot_noise"},
       .summary = fmt::format("a mesh of {}^3; the shot noise, {:.4g}, is not subtracted", side, shot_noise)};

@@ -6,15 +6,12 @@
 #include <numeric>
 
 #include "sim/host/huge_pages.hpp"
+#include "sim/particles/slices.hpp"
 
 namespace starling::sim::detail {
 
-Box<double> bounds_of(std::span<const Vector3d> positions, const PeriodicBox& box) {
-  Box<double> bounds = Box<double>::empty();
-  if (box.volume() == 0) {
-    for (const Vector3d& x : positions) bounds = Enclose{}(bounds, Box<double>::around(x));
-  }
-  return box.wrapped(bounds);
+Box<double> bounds_in(const PeriodicBox& box, const Particles& particles) {
+  return box.wrapped(box.volume() == 0 ? bounds_of(particles) : Box<double>::empty());
 }
 
 Vector3d shrink_to_centre(std::span<const std::uint32_t> members, const Vector3d& guess,
@@ -31,38 +28,35 @@ Vector3d shrink_to_centre(std::span<const std::uint32_t> members, const Vector3d
   const auto squared_distance = [&](const Point& point) {
     return dot(point.offset - centre, point.offset - centre);
   };
-  const std::size_t least = std::clamp<std::size_t>(points.size() / 100, 10, 1000);
-  while (points.size() >= least) {
-    double mass = 0;
-    Vector3d moment{};
-    for (const Point& point : points) {
-      mass += point.mass;
-      moment += point.mass * point.offset;
-    }
-    if (mass == 0) break;
-    centre = 1 / mass * moment;
+  const Communicator& ranks = particles.ranks;
+  const std::size_t least = std::clamp<std::size_t>(ranks.sum(points.size()) / 100, 10, 1000);
+  while (ranks.sum(points.size()) >= least) {
+    const Point moment = ranks.in_turn(Point{}, [&](Point& sum) {
+      for (const Point& point : points) sum = {sum.offset + point.mass * point.offset, sum.mass + point.mass};
+    });
+    if (moment.mass == 0) break;
+    centre = 1 / moment.mass * moment.offset;
     double widest = 0;
     for (const Point& point : points) widest = std::max(widest, squared_distance(point));
+    widest = ranks.largest(widest);
     std::erase_if(points, [&](const Point& point) { return squared_distance(point) >= 0.81 * widest; });
   }
   return box.wrapped(guess + centre);
 }
 
+/// About eight particles to a cell, but no more cells than a single rank may need.
 SphereSearch::SphereSearch(const Particles& particles, const PeriodicBox& box)
     : particles_(particles),
       box_(box),
-      bounds_(bounds_of(particles.position, box)),
-      side_(static_cast<int>(std::cbrt(particles.size()) / 2) + 1),
+      bounds_(bounds_in(box, particles)),
+      side_(std::min(static_cast<int>(std::cbrt(total_count(particles)) / 2) + 1, 406)),
       first_(static_cast<std::size_t>(side_) * side_ * side_ + 1),
       places_(particles.size()) {
   std::vector<std::uint32_t> cells;
   reserve_huge_pages(cells, particles.size());
   cells.resize(particles.size());
 #pragma omp parallel for schedule(static)
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const auto [x, y, z] = cell_of(box.wrapped(particles.position[i]));
-    cells[i] = (std::min(x, side_ - 1) * side_ + std::min(y, side_ - 1)) * side_ + std::min(z, side_ - 1);
-  }
+  for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = number_of_cell(i);
   // A counting sort, in which each thread looks after a stretch of the cells.
   const auto for_each_backwards = [&](const auto& visit) {
 #pragma omp parallel
@@ -77,6 +71,11 @@ SphereSearch::SphereSearch(const Particles& particles, const PeriodicBox& box)
   for_each_backwards([](std::uint32_t /*place*/, std::uint32_t& count) { ++count; });
   std::partial_sum(first_.begin(), first_.end(), first_.begin());
   for_each_backwards([&](std::uint32_t place, std::uint32_t& end) { places_[--end] = place; });
+}
+
+std::uint32_t SphereSearch::number_of_cell(std::size_t particle) const {
+  const auto [x, y, z] = cell_of(box_.wrapped(particles_.position[particle]));
+  return (std::min(x, side_ - 1) * side_ + std::min(y, side_ - 1)) * side_ + std::min(z, side_ - 1);
 }
 
 /// Up to a box beyond either face.
@@ -112,20 +111,19 @@ std::vector<SphereSearch::Found> SphereSearch::within(double radius, const Vecto
   return found;
 }
 
-std::vector<std::uint32_t> SphereSearch::about_heaviest_cell() const {
-  double most = 0;
-  std::uint32_t heart = 0;
-  for (std::size_t cell = 0; cell + 1 < first_.size(); ++cell) {
-    double mass = 0;
-    for (std::uint32_t i = first_[cell]; i < first_[cell + 1]; ++i) mass += particles_.mass[places_[i]];
-    if (mass > most) heart = places_[first_[cell]];
-    most = std::max(most, mass);
-  }
-  std::vector<std::uint32_t> places;
-  for (const Found& found :
-       within(length(bounds_.high - bounds_.low) / side_, box_.wrapped(particles_.position[heart])))
-    places.push_back(found.place);
-  return places;
+Vector3d SphereSearch::in_heaviest_cell() const {
+  const std::vector<double> masses =
+      particles_.ranks.in_turn(std::vector<double>(first_.size() - 1), [&](std::vector<double>& sums) {
+        for (std::size_t cell = 0; cell < sums.size(); ++cell) {
+          for (std::uint32_t i = first_[cell]; i < first_[cell + 1]; ++i)
+            sums[cell] += particles_.mass[places_[i]];
+        }
+      });
+  const auto cell = static_cast<std::size_t>(std::ranges::max_element(masses) - masses.begin());
+  std::vector<Vector3d> own;
+  if (first_[cell] < first_[cell + 1])
+    own.push_back(box_.wrapped(particles_.position[places_[first_[cell]]]));
+  return particles_.ranks.joined(own).front();
 }
 
 }  // namespace starling::sim::detail

@@ -10,13 +10,14 @@
 namespace starling::sim::detail {
 
 /// The box's on periodic axes, and the particles' on open ones.
-Box<double> bounds_of(std::span<const Vector3d> positions, const PeriodicBox& box);
+Box<double> bounds_in(const PeriodicBox& box, const Particles& particles);
 
-/// The centre of mass of a sphere that shrinks about its own (Power et al. 2003, MNRAS 338, 14).
+/// The centre of mass of a sphere that shrinks about its own (Power et al. 2003, MNRAS 338, 14). Each rank
+/// names its own members.
 Vector3d shrink_to_centre(std::span<const std::uint32_t> members, const Vector3d& guess,
                           const Particles& particles, const PeriodicBox& box);
 
-/// The particles by coarse cells.
+/// This rank's particles by coarse cells.
 class SphereSearch {
  public:
   struct Found {
@@ -31,11 +32,13 @@ class SphereSearch {
   /// Nearest first.
   [[nodiscard]] std::vector<Found> within(double radius, const Vector3d& centre) const;
 
-  /// Those of the cell with the most mass, and of the cells around it.
-  [[nodiscard]] std::vector<std::uint32_t> about_heaviest_cell() const;
+  /// The first particle in the cell with the most mass, of all ranks.
+  [[nodiscard]] Vector3d in_heaviest_cell() const;
+  [[nodiscard]] double cell_diagonal() const { return length(bounds_.high - bounds_.low) / side_; }
 
  private:
   [[nodiscard]] std::array<int, 3> cell_of(const Vector3d& x) const;
+  [[nodiscard]] std::uint32_t number_of_cell(std::size_t particle) const;
 
   const Particles& particles_;
   PeriodicBox box_;

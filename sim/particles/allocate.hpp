@@ -9,10 +9,11 @@ namespace starling::sim {
 
 enum class WithGas : bool { no, yes };
 
-/// Throws if `count` is beyond `most_particles`, or a run of that size beyond this machine's memory.
-void require_room_for(std::uint64_t count);
+/// Throws if `count` is beyond the limit, or a run of that size beyond this machine's memory.
+void require_room_for(std::uint64_t count, const detail::Communicator& ranks = {});
 
-/// The fields that a simulation starts from, all zero. Checks the room first.
-Particles allocate_particles(std::uint64_t count, WithGas gas);
+/// This rank's even slice, with the fields that a simulation starts from, all zero. Checks the room first.
+/// Needs no messages.
+Particles allocate_particles(std::uint64_t total, WithGas gas, const detail::Communicator& ranks = {});
 
 }  // namespace starling::sim

@@ -47,16 +47,10 @@ void for_each_column(MaybeConstParticles& particles, const Visit& visit) {
   }
 }
 
-/// Whether each ID is one more than the one before. They then need no array of their own.
-inline bool counts_up(const std::vector<std::uint64_t>& ids) {
-  return std::ranges::adjacent_find(
-             ids, [](std::uint64_t id, std::uint64_t next) { return next != id + 1; }) == ids.end();
-}
-
 /// Every field that users see.
 std::vector<const Field*> shown_fields();
 
-/// A field that only one of the two has is zero for the other's particles.
+/// On this rank alone. A field that only one of the two has is zero for the other's particles.
 void append_particles(const Particles& more, Particles& all);
 
 /// `places` are in rising order.

@@ -13,10 +13,11 @@ enum class Feature : std::uint8_t {
   gas,
   waking,  ///< Gas with block steps.
   external,
-  components,  ///< The particles come from more than one.
-  stored_ids,  ///< The IDs do not simply count up in the order of the input.
-  changing,    ///< Particles may be removed or spawned, and change their type or mass.
-  sink_radii,  ///< Some sinks have their own.
+  components,    ///< The particles come from more than one.
+  stored_ids,    ///< The IDs do not simply count up in the order of the input.
+  changing,      ///< Particles may be removed or spawned, and change their type or mass.
+  sink_radii,    ///< Some sinks have their own.
+  long_origins,  ///< The ranks together have so many particles that `origin` may not tell them apart.
 };
 
 class FeatureSet {

@@ -71,6 +71,7 @@ inline constexpr std::tuple field_rows{
     Row<&ParticleArrays::step_bound>(Field{"step_bound"}.needing(Feature::motion).living(Life::derived)),
     Row<&ParticleArrays::sink_radius>(Field{"sink_radius"}.needing(Feature::sink_radii)
         .carried_by(only_sinks).measuring(dimension::length).shown_as("sink_radii", "SinkRadius").as_input()),
+    Row<&ParticleArrays::long_origin>(Field{"long_origin"}.needing(Feature::long_origins)),
 };
 // clang-format on
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/particles/periodic_box.hpp"
+#include "sim/particles/slices.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -17,12 +18,16 @@ double power_of_two_near(double value) {
 }
 
 /// The median distance between particles of a sample, which no outlier or offset affects.
-double typical_separation(const std::vector<Vector3d>& positions) {
-  constexpr std::size_t most_pairs = 1000;
-  const std::size_t size = positions.size();
+double typical_separation(const Particles& particles) {
+  constexpr std::uint64_t most_pairs = 1000;
+  const std::uint64_t size = total_count(particles);
+  std::vector<std::uint64_t> pairs;
+  for (std::uint64_t first = 0; first < size; first += size / most_pairs + 1)
+    pairs.insert(pairs.end(), {first, (first + size / 2) % size});
+  const std::vector<Vector3d> positions = fetch<Vector3d>(particles.ranks, particles.position, pairs);
   std::vector<double> separations;
-  for (std::size_t first = 0; first < size; first += size / most_pairs + 1) {
-    const Vector3d apart = positions[first] - positions[(first + size / 2) % size];
+  for (std::size_t first = 0; first < positions.size(); first += 2) {
+    const Vector3d apart = positions[first] - positions[first + 1];
     const double separation = std::hypot(apart.x, apart.y, apart.z);
     if (separation > 0) separations.push_back(separation);
   }
@@ -34,34 +39,37 @@ double typical_separation(const std::vector<Vector3d>& positions) {
 
 /// A lone particle has no neighbour to give the scale.
 double typical_length(const Particles& particles, const Settings& settings) {
-  if (const double separation = typical_separation(particles.position); separation > 0) return separation;
-  const bool orbits = settings.external.is_present() && particles.size() > 0;
+  if (const double separation = typical_separation(particles); separation > 0) return separation;
+  const bool orbits = settings.external.is_present() && total_count(particles) > 0;
+  const Vector3d place =
+      orbits ? fetch<Vector3d>(particles.ranks, particles.position, std::array{std::uint64_t{0}}).front()
+             : settings.external.centre;
   return std::max({std::ranges::max(settings.gravity.softening),
                    PeriodicBox::from(settings.box).longest_period(),
-                   orbits ? length(particles.position[0] - settings.external.centre) : 0});
+                   length(place - settings.external.centre)});
 }
 
 }  // namespace
 
 InternalUnits InternalUnits::suited_to(const Particles& particles, const Settings& settings) {
-  double total_mass = 0;
-  for (const double mass : particles.mass) total_mass += mass;
-  double specific_energy = 0;
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    const double thermal = particles.type[i] == ParticleType::gas ? particles.internal_energy[i] : 0;
-    const double share =
-        total_mass > 0 ? particles.mass[i] / total_mass : 1 / static_cast<double>(particles.size());
-    specific_energy += share * (dot(particles.velocity[i], particles.velocity[i]) + thermal);
-  }
+  const double mass = total_mass(particles);
+  const auto count = static_cast<double>(total_count(particles));
+  double specific_energy = particles.ranks.in_turn(0.0, [&](double& sum) {
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+      const double thermal = particles.type[i] == ParticleType::gas ? particles.internal_energy[i] : 0;
+      const double share = mass > 0 ? particles.mass[i] / mass : 1 / count;
+      sum += share * (dot(particles.velocity[i], particles.velocity[i]) + thermal);
+    }
+  });
 
   if (settings.gas.eos != EquationOfState::ideal)
     specific_energy += settings.gas.sound_speed * settings.gas.sound_speed;
 
   InternalUnits units;
   units.length = power_of_two_near(typical_length(particles, settings));
-  units.mass = power_of_two_near(total_mass);
+  units.mass = power_of_two_near(mass);
   units.velocity = power_of_two_near(
-      std::sqrt(settings.gravity.constant * (total_mass + settings.external.mass()) / units.length +
+      std::sqrt(settings.gravity.constant * (mass + settings.external.mass()) / units.length +
                 sim::length(settings.external.uniform) * units.length + specific_energy));
   const std::array scales{units.length, units.mass, units.time(), units.density(), units.energy()};
   if (!std::isfinite(specific_energy) ||

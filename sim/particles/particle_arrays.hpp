@@ -37,12 +37,12 @@ struct Population {
   /// The first slots of each array. The rest is spare: spawned particles go there, and so do copies of
   /// other ranks' particles.
   Index owned;
-  Index numbered;           ///< How many origins have been given out, to the input and to spawned particles.
+  std::uint64_t numbered;   ///< How many origins have been given out, to the input and to children.
   Index children_wanted;    ///< At least as many as will be spawned before the next sort.
   std::uint64_t id_offset;  ///< Added to the origin, it gives the ID of any particle that has no stored one.
-  Index elsewhere = 0;      ///< Owned by other ranks.
+  std::uint64_t elsewhere = 0;  ///< Owned by other ranks.
 
-  [[nodiscard]] STARLING_INLINE Index everywhere() const { return owned + elsewhere; }
+  [[nodiscard]] STARLING_INLINE std::uint64_t everywhere() const { return owned + elsewhere; }
 };
 
 /// An array is null in a run that does not use its field.
@@ -85,8 +85,9 @@ struct ParticleArrays {
   bool* lacks_neighbours;
   std::uint32_t* neighbour_limit;  ///< See sim/time/neighbour_limits.hpp.
 
-  StepBound* step_bound;  ///< On the step that an active particle begins next.
-  float* sink_radius;     ///< Zero for `sinks.radius`.
+  StepBound* step_bound;       ///< On the step that an active particle begins next.
+  float* sink_radius;          ///< Zero for `sinks.radius`.
+  std::uint64_t* long_origin;  ///< `origin` has only its low word. Such a run stores its IDs.
 
   [[nodiscard]] STARLING_INLINE simt::Count<Index> owned() const { return {&population->owned, capacity}; }
 

@@ -27,7 +27,8 @@ struct ParticleView : ParticleArrays {
   InternalUnits units = {};
   TreeView tree = {};
   PeriodicBox box = {};
-  double G = 0;  ///< Zero if `gravity` means nothing.
+  double G = 0;             ///< Zero if `gravity` means nothing.
+  Communicator ranks = {};  ///< The others have the rest of the particles.
 
   /// From the other particles' gravity.
   [[nodiscard]] STARLING_INLINE Vector3d pull_on(Index particle) const {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sim/math/vector.hpp"
+#include "sim/ranks/communicator.hpp"
 
 namespace starling::sim {
 
@@ -15,6 +16,7 @@ namespace starling::sim {
 enum class ParticleType : std::uint8_t { gas, halo, disc, bulge, star, sink };
 inline constexpr std::size_t particle_types = 6;
 
+/// On one rank.
 inline constexpr std::size_t most_particles = std::size_t{1} << 29U;
 
 /// Each field has one entry per particle, or none where it is absent. Types may come in any order.
@@ -40,6 +42,10 @@ struct Particles {
   /// All other fields, such as "pressure", by the names in docs/formats.md. One whose length is not `size()`
   /// counts as absent, so a program that adds or drops particles need not know of them.
   std::map<std::string, std::vector<double>> extra = {};
+
+  /// Where there are several, these particles are one rank's slice of a longer list, and all ranks must call
+  /// whatever takes them. A rank that has no particles cannot tell which fields are present.
+  detail::Communicator ranks = {};
 
   [[nodiscard]] std::size_t size() const { return type.size(); }
 };

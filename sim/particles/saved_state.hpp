@@ -37,6 +37,8 @@ struct SavedState {
   /// masses only where they change, and then this is empty.
   SavedArray input_masses;
   std::map<std::string, std::vector<double>> numbers;
+  /// Each has a stretch of the slots, and another of the input's masses. "owned" counts its own slots.
+  Communicator ranks;
 
   [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(number("owned")); }
 

@@ -1,4 +1,4 @@
-// The names of the particle types, and counting by type.
+// The names of the particle types, and counting by type over all ranks.
 #pragma once
 
 #include <algorithm>
@@ -27,18 +27,19 @@ inline PerType<std::uint64_t> count_by_type(const Particles& particles) {
     counts[index_of(*run)] += static_cast<std::uint64_t>(end - run);
     run = end;
   }
+  for (std::uint64_t& count : counts) count = particles.ranks.sum(count);
   return counts;
 }
 
 inline PerType<double> mass_by_type(const Particles& particles) {
-  PerType<double> masses{};
-  for (std::size_t i = 0; i < particles.size();) {
-    const ParticleType type = particles.type[i];
-    double sum = masses[index_of(type)];
-    for (; i < particles.size() && particles.type[i] == type; ++i) sum += particles.mass[i];
-    masses[index_of(type)] = sum;
-  }
-  return masses;
+  return particles.ranks.in_turn(PerType<double>{}, [&](PerType<double>& masses) {
+    for (std::size_t i = 0; i < particles.size();) {
+      const ParticleType type = particles.type[i];
+      double sum = masses[index_of(type)];
+      for (; i < particles.size() && particles.type[i] == type; ++i) sum += particles.mass[i];
+      masses[index_of(type)] = sum;
+    }
+  });
 }
 
 using TypeSet = std::bitset<particle_types>;
@@ -46,7 +47,7 @@ using TypeSet = std::bitset<particle_types>;
 inline TypeSet types_in(const Particles& particles) {
   TypeSet present;
   for (const ParticleType type : particles.type) present[index_of(type)] = true;
-  return present;
+  return particles.ranks.reduce(present, std::bit_or<TypeSet>{});
 }
 
 }  // namespace starling::sim

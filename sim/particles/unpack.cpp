@@ -4,6 +4,7 @@
 #include "sim/host/huge_pages.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/particles/field_reader.hpp"
+#include "sim/ranks/shuffle.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -71,8 +72,9 @@ void unpack_gravity(const SavedState& saved, double G, const OutputOrder& order,
 
 }  // namespace
 
-Particles unpack_particles(const SavedState& saved, std::optional<double> G) {
-  Particles particles;
+Particles unpack_particles(const SavedState& all, std::optional<double> G) {
+  const SavedState saved = slice_by_origin(all, G.has_value());
+  Particles particles{.ranks = all.ranks};
   particles.time = saved.number("time") * saved.units().time();
   particles.step = static_cast<std::uint64_t>(saved.number("step"));
   if (saved.size() == 0) return particles;
@@ -94,16 +96,54 @@ Particles unpack_particles(const SavedState& saved, std::optional<double> G) {
                [&, masses = saved.input_masses.as<double>()](Index slot) { return masses[origin[slot]]; });
   }
   if (!saved.arrays.contains("id")) {
-    std::uint64_t offset = 0;
-    visit_halves("id_offset", offset, [&](const std::string& name, std::uint32_t& half) {
-      half = static_cast<std::uint32_t>(saved.number(name));
-    });
+    const std::uint64_t offset = id_offset_in(saved);
     order.fill(particles.id, [&](Index slot) { return origin[slot] + offset; });
   }
   if (G) unpack_gravity(saved, *G, order, particles);
   return particles;
 }
 
-std::size_t row_of_origin(const SavedState& saved, Index origin) { return OutputOrder(saved).row_of(origin); }
+SavedState slice_by_origin(const SavedState& saved, bool with_gravity) {
+  const Communicator& ranks = saved.ranks;
+  if (ranks.is_alone()) return saved;
+  const Slices slices = saved.arrays.contains("exact_mass")
+                            ? ranks.even_slices(static_cast<std::uint64_t>(saved.number("numbered")))
+                            : ranks.slices_with(saved.input_masses.as<double>().size());
+  const std::vector<std::uint64_t> origins = origins_in(saved);
+  const Shuffle shuffle = Shuffle::to_places(ranks, origins, slices);
+
+  SavedState slice{{}, saved.input_masses, saved.numbers, {}};
+  for (const auto& [name, array] : saved.arrays) {
+    const Field& field = field_named(name);
+    if (field.is_shown() || name == "exact_mass" || (with_gravity && name == "gravity"))
+      slice.arrays[name] = SavedArray::of(shuffle.carry(array.bytes, field.bytes()));
+  }
+  std::vector<Index> rows;
+  rows.reserve(shuffle.arrivals());
+  for (const std::uint64_t origin : shuffle.carry<std::uint64_t>(origins))
+    rows.push_back(static_cast<Index>(origin - slices.own().first));
+  slice.numbers["owned"] = {static_cast<double>(rows.size())};
+  slice.numbers["numbered"] = {static_cast<double>(slices.own().size())};
+  slice.arrays["origin"] = SavedArray::of(std::move(rows));
+  std::uint64_t offset = id_offset_in(saved) + slices.own().first;
+  visit_halves("id_offset", offset, [&](const std::string& name, std::uint32_t half) {
+    slice.numbers[name] = {static_cast<double>(half)};
+  });
+  return slice;
+}
+
+std::vector<std::uint64_t> origins_in(const SavedState& saved) {
+  const auto copy = [](auto origins) { return std::vector<std::uint64_t>(origins.begin(), origins.end()); };
+  return saved.arrays.contains("long_origin") ? copy(saved.array<std::uint64_t>("long_origin"))
+                                              : copy(saved.array<Index>("origin"));
+}
+
+std::uint64_t id_offset_in(const SavedState& saved) {
+  std::uint64_t offset = 0;
+  visit_halves("id_offset", offset, [&](const std::string& name, std::uint32_t& half) {
+    half = static_cast<std::uint32_t>(saved.number(name));
+  });
+  return offset;
+}
 
 }  // namespace starling::sim::detail

@@ -1,4 +1,4 @@
-// From a `SavedState` to the user's particles. Any thread may call these.
+// From a `SavedState` to the user's particles. For a single rank, any thread may call these.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,14 @@ namespace starling::sim::detail {
 /// the accelerations and potentials of the particles' own gravity.
 Particles unpack_particles(const SavedState& saved, std::optional<double> G = {});
 
-/// The row that `unpack_particles` gives the particle of this origin.
-std::size_t row_of_origin(const SavedState& saved, Index origin);
+/// Sends each slot to the rank whose slice of the origins has it. What is returned has only what
+/// `unpack_particles` needs, and stands alone, so that unpacking it takes no messages.
+SavedState slice_by_origin(const SavedState& saved, bool with_gravity = false);
+
+/// Of each slot.
+std::vector<std::uint64_t> origins_in(const SavedState& saved);
+
+/// Added to an origin, it gives the ID of a particle that has no stored one.
+std::uint64_t id_offset_in(const SavedState& saved);
 
 }  // namespace starling::sim::detail

@@ -36,13 +36,14 @@ struct Round {
 
 class Ranks {
  public:
-  Ranks(unsigned rank, unsigned size) : rank_(rank), size_(size) {}
+  Ranks(unsigned rank, unsigned size, unsigned on_host) : rank_(rank), size_(size), on_host_(on_host) {}
   Ranks(const Ranks&) = delete;
   Ranks& operator=(const Ranks&) = delete;
   virtual ~Ranks() = default;
 
   [[nodiscard]] unsigned rank() const { return rank_; }
   [[nodiscard]] unsigned size() const { return size_; }
+  [[nodiscard]] unsigned ranks_on_host() const { return on_host_; }
 
   [[nodiscard]] Effort effort() const {
     Effort so_far = effort_;
@@ -84,7 +85,7 @@ class Ranks {
     return gather_rows(std::vector<T>{own});
   }
 
-  /// Ends all ranks, which would otherwise wait for this one for ever. It need not return.
+  /// From now on rounds throw the first such cause: here, and at least on the first rank, which ends the job.
   virtual void abandon(const std::string& cause) = 0;
 
   /// Returns once this rank's messages have arrived, and its own buffers are free again.
@@ -93,6 +94,7 @@ class Ranks {
  private:
   unsigned rank_;
   unsigned size_;
+  unsigned on_host_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   Effort effort_;
 };

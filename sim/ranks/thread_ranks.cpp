@@ -51,8 +51,8 @@ class Meeting {
 
 class ThreadRanks final : public Ranks {
  public:
-  ThreadRanks(unsigned rank, std::shared_ptr<Meeting> meeting)
-      : Ranks(rank, static_cast<unsigned>(meeting->rounds.size())), meeting_(std::move(meeting)) {}
+  ThreadRanks(unsigned rank, unsigned size, std::shared_ptr<Meeting> meeting)
+      : Ranks(rank, size, size), meeting_(std::move(meeting)) {}
 
   void abandon(const std::string& cause) override { meeting_->abandon(cause); }
 
@@ -91,7 +91,8 @@ class ThreadRanks final : public Ranks {
 std::vector<std::unique_ptr<Ranks>> make_thread_ranks(unsigned size) {
   const auto meeting = std::make_shared<Meeting>(size);
   std::vector<std::unique_ptr<Ranks>> ranks(size);
-  for (unsigned rank = 0; rank < size; ++rank) ranks[rank] = std::make_unique<ThreadRanks>(rank, meeting);
+  for (unsigned rank = 0; rank < size; ++rank)
+    ranks[rank] = std::make_unique<ThreadRanks>(rank, size, meeting);
   return ranks;
 }
 

@@ -113,18 +113,20 @@ void check_input(const ExternalSettings& external) {
 }
 
 void check_input(const Particles& particles) {
-  const std::size_t size = particles.size();
-  require(size <= most_particles, "a simulation holds at most 2^29 particles");
-  require(particles.id.size() == size && particles.mass.size() == size && particles.position.size() == size &&
-              particles.velocity.size() == size,
-          "every particle needs a type, an ID, a mass, a position and a velocity");
-  require(std::isfinite(particles.time), "the time must be finite");
-  for (std::size_t i = 0; i < size; ++i) {
-    if (const char* fault = fault_of(particles, i)) {
-      throw std::runtime_error(fmt::format("particle {} has {}", particles.id[i], fault));
+  particles.ranks.agree_on([&] {
+    const std::size_t size = particles.size();
+    require(size <= most_particles, "a simulation holds at most 2^29 particles");
+    require(particles.id.size() == size && particles.mass.size() == size &&
+                particles.position.size() == size && particles.velocity.size() == size,
+            "every particle needs a type, an ID, a mass, a position and a velocity");
+    require(std::isfinite(particles.time), "the time must be finite");
+    for (std::size_t i = 0; i < size; ++i) {
+      if (const char* fault = fault_of(particles, i)) {
+        throw std::runtime_error(fmt::format("particle {} has {}", particles.id[i], fault));
+      }
     }
-  }
-  check_extra_fields(particles);
+    check_extra_fields(particles);
+  });
 }
 
 void check_expanding_input(const Particles& particles, const Settings& settings) {
@@ -134,7 +136,8 @@ void check_expanding_input(const Particles& particles, const Settings& settings)
   const auto is_softened = [&](ParticleType type) {
     return settings.gravity.softening[static_cast<std::size_t>(type)] > 0;
   };
-  require(!settings.gravity.is_mutual() || std::ranges::all_of(particles.type, is_softened),
+  require(!settings.gravity.is_mutual() ||
+              !particles.ranks.any(!std::ranges::all_of(particles.type, is_softened)),
           "in an expanding universe every particle needs a gravity.softening above zero");
 }
 

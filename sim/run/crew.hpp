@@ -1,87 +1,35 @@
-// Several ranks at work on one simulation. The first is the leader: it runs the program as a single rank
-// would, and gives orders to the others, which do nothing else. So input is checked and faults are told once.
+// The ranks of one process, each with a thread while they work.
 #pragma once
 
-#include <thread>
+#include <functional>
+#include <memory>
+#include <vector>
 
-#include "sim/device.hpp"
-#include "sim/step/backend.hpp"
+#include "sim/ranks/communicator.hpp"
+#include "sim/ranks/ranks.hpp"
 
 namespace starling::sim::detail {
 
-struct Order {
-  enum Task : std::uint8_t { start, configure, scatter, step, gather, stop, dismiss };
-
-  Task task;
-  Device device = Device::cpu;
-  BackendSetup setup = {};
-  Settings settings = {};
-  StepState state = {};  ///< Of all the ranks together. A step needs only its command.
-};
-
-using MakeBackendOn = std::function<std::unique_ptr<Backend>(Device, const BackendSetup&)>;
-
-std::unique_ptr<Backend> make_solver_on(Device device, const BackendSetup& setup);
-
-/// One rank's part in every order.
-class Hand {
- public:
-  Hand(std::unique_ptr<Ranks> ranks, MakeBackendOn make_backend)
-      : ranks_(std::move(ranks)), make_backend_(std::move(make_backend)), efforts_(ranks_->size()) {}
-
-  /// Only the leader's order counts, and only it has `all` the particles. A fault ends every rank.
-  Order::Task obey(Order order, const ParticleArrays* all = nullptr);
-
-  /// For all but the leader.
-  void serve() {
-    while (obey({}) != Order::dismiss) {
-    }
-  }
-
-  [[nodiscard]] const Ranks& ranks() const { return *ranks_; }
-  [[nodiscard]] Backend& backend() const { return *backend_; }
-  /// Each rank's in its steps, as of the last gathering.
-  [[nodiscard]] const std::vector<Effort>& efforts() const { return efforts_; }
-
- private:
-  void carry_out(const Order& order, const ParticleArrays* all);
-  void start(const Order& order);
-  void scatter(StepState state, const ParticleArrays* all);
-  void gather(const ParticleArrays* all);
-
-  std::unique_ptr<Ranks> ranks_;
-  MakeBackendOn make_backend_;
-  std::unique_ptr<Backend> backend_;
-  Effort in_steps_;
-  std::vector<Effort> efforts_;
-};
-
-/// The leader's side. It serves one simulation at a time.
 class Crew {
  public:
-  /// The other ranks must `serve`.
-  explicit Crew(std::unique_ptr<Ranks> leader) : leader_(std::move(leader), make_solver_on) {}
-  /// Starts a thread for each rank but the first, which calls `prepare` before all else.
-  Crew(std::vector<std::unique_ptr<Ranks>> ranks, const std::function<void(unsigned rank)>& prepare,
-       const MakeBackendOn& make_backend = make_solver_on);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
-  ~Crew();
+  using Work = std::function<void(const Communicator&)>;
 
-  /// With a thread for each GPU, from the caller's on. Throws if there are fewer.
-  static std::shared_ptr<Crew> of_gpus(unsigned count);
+  /// Each thread calls `prepare` before its work.
+  explicit Crew(std::vector<std::unique_ptr<Ranks>> ranks, Work prepare = {})
+      : ranks_(std::move(ranks)), prepare_(std::move(prepare)) {}
 
-  [[nodiscard]] unsigned size() const { return leader_.ranks().size(); }
-  [[nodiscard]] const Hand& leader() const { return leader_; }
+  /// From the caller's GPU on. Throws if there are fewer, but a crew of one needs none.
+  static Crew of_gpus(unsigned count);
 
-  void order(const Order& order, const ParticleArrays* all = nullptr);
-  /// For destructors. Does nothing after a fault.
-  void order_if_whole(Order::Task task) noexcept;
+  [[nodiscard]] std::size_t size() const { return ranks_.size(); }
+
+  /// The caller's thread is the first rank's. Any rank's fault is thrown here, and after any but a
+  /// `NumericalFailure`, which all have at once, the ranks can no longer reach each other.
+  void each(const Work& work) const;
 
  private:
-  Hand leader_;
-  bool is_broken_ = false;
-  std::vector<std::jthread> threads_;
+  std::vector<std::unique_ptr<Ranks>> ranks_;
+  Work prepare_;
 };
 
 }  // namespace starling::sim::detail

@@ -1,20 +1,17 @@
 #include "sim/run/driver.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <deque>
 #include <exception>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include "primitives/memory/readback.hpp"
 #include "sim/gravity/external.hpp"
-#include "sim/numerical_failure.hpp"
 #include "sim/particles/unpack.hpp"
 #include "sim/run/check_input.hpp"
 #include "sim/run/comoving.hpp"
+#include "sim/run/failure.hpp"
 #include "sim/run/saving.hpp"
 #include "sim/run/transfer.hpp"
 
@@ -33,40 +30,14 @@ int rough_passes(const Settings& before, const Settings& after) {
 /// Whether to go on. A fault must wait until the queued steps are read, or the report would not match the
 /// particles.
 template <class Listener, class News>
-bool tell(const Listener& listener, const News& news, std::exception_ptr& fault) {
+bool tell(const Listener& listener, const News& news, const Communicator& ranks, std::exception_ptr& fault) {
   try {
     return !listener || listener(news);
   } catch (...) {
     fault = std::current_exception();
+    ranks.abandon_for_current_fault();
     return false;
   }
-}
-
-/// The IDs of two particles at one point with too little softening. Gas hands its broken numbers on to its
-/// neighbours, so the first broken particle need not be one of them.
-std::optional<std::pair<std::uint64_t, std::uint64_t>> unsoftened_twins(const Particles& particles,
-                                                                        const GravitySettings& gravity) {
-  std::vector<Index> order;
-  double extent = 0;
-  for (Index i = 0; i < particles.size() && gravity.is_mutual(); ++i) {
-    if (!std::isfinite(length(particles.position[i]))) continue;
-    order.push_back(i);
-    extent = std::max(extent, length(particles.position[i] - particles.position[order.front()]));
-  }
-  const auto softening = [&](Index i) {
-    return gravity.softening[static_cast<std::size_t>(particles.type[i])];
-  };
-  std::ranges::sort(order, {}, [&](Index i) {
-    return std::tuple{particles.position[i].x, particles.position[i].y, particles.position[i].z, softening(i),
-                      i};
-  });
-  const auto first = std::ranges::adjacent_find(order, [&](Index a, Index b) {
-    constexpr double too_little = 1e-9;  // of the system's size, for single precision
-    return particles.position[a] == particles.position[b] && softening(b) <= too_little * extent &&
-           particles.mass[a] + particles.mass[b] > 0;
-  });
-  if (first == order.end()) return std::nullopt;
-  return std::pair{particles.id[first[0]], particles.id[first[1]]};
 }
 
 }  // namespace
@@ -105,8 +76,13 @@ Driver::Driver(const SavedState& saved, const Settings& settings, const MakeBack
 }
 
 void Driver::configure_backend() {
+  if (!setup_.ranks.is_alone() && settings_.gravity.is_mutual() &&
+      settings_.gravity.method == GravityMethod::direct)
+    throw std::runtime_error("gravity.method = direct needs a single rank; use one, or the method tree");
+  if (setup_.features.has(Feature::long_origins) && settings_.sinks.radius > 0)
+    throw std::runtime_error("sinks need at most 2^31 particles; sinks.radius = 0 turns them off");
   backend_->configure(units_.convert(softened_at(time(), settings_)), extension_);
-  if (backend_->features().has(Feature::changing) && !input_masses_.bytes.empty())
+  if (backend_->features().has(Feature::changing) && setup_.ranks.any(!input_masses_.bytes.empty()))
     upload_exact_masses(std::exchange(input_masses_, {}).as<double>(), units_, *backend_);
 }
 
@@ -195,8 +171,8 @@ bool Driver::take_steps(const Limit& limit, const StepListener& listener, const 
     take_report(state);
     if (listener_fault || !state.is_complete || !state.totals.all_finite()) continue;
     const bool has_ended = state.clock.is_between_steps();
-    if (has_ended ? tell(listener, report_, listener_fault)
-                  : tell(on_substep, state.time * units_.time(), listener_fault))
+    if (has_ended ? tell(listener, report_, setup_.ranks, listener_fault)
+                  : tell(on_substep, state.time * units_.time(), setup_.ranks, listener_fault))
       continue;
     goes_on = false;
     command.last_step = 0;  // the step under way still finishes, or pauses
@@ -252,29 +228,7 @@ void Driver::take_report(const StepState& state) {
 }
 
 void Driver::throw_if_broken(const StepState& state) const {
-  if (!state.is_stalled && state.totals.all_finite()) return;
-  const double when = state.time * units_.time();
-  const SavedState saved = save();
-  const Particles particles = unpack_particles(saved);
-  if (state.is_stalled) {
-    const std::size_t slowest = row_of_origin(saved, state.slowest.origin);
-    throw NumericalFailure(fmt::format(
-        "at t = {} the time step of particle {} is too small to advance the clock; {}", when,
-        particles.id[slowest],
-        particles.type[slowest] == ParticleType::gas
-            ? "its gas is too dense or too hot, which sinks or a larger gravity.softening can prevent"
-            : "a larger gravity.softening lengthens it"));
-  }
-  const std::size_t first = row_of_origin(saved, state.totals.first_broken);
-  if (const auto pair = unsoftened_twins(particles, settings_.gravity)) {
-    throw NumericalFailure(fmt::format(
-        "particles {} and {} are at the same point with too little softening; set gravity.softening",
-        pair->first, pair->second));
-  }
-  throw NumericalFailure(
-      fmt::format("at t = {} the force on particle {} is not finite; try a larger gravity.softening or a "
-                  "smaller time.accuracy",
-                  when, particles.id[first]));
+  if (state.is_stalled || !state.totals.all_finite()) throw failure_of(state, save(), settings_.gravity);
 }
 
 SavedState Driver::save() const {
@@ -287,15 +241,17 @@ SavedState Driver::save() const {
 ParticleView Driver::view(Device device) const {
   const TreeArrays& tree = backend_->tree();
   const Settings internal = units_.convert(settings_);
-  return {backend_->particles(),
-          device,
-          latest_.population.owned,
-          latest_.population.numbered,
-          latest_.population.id_offset,
-          units_.at(time(), settings_),
-          {tree.node != nullptr ? report_.nodes : 0, tree.node, tree.box, tree.parent},
-          PeriodicBox::from(internal.box),
-          internal.gravity.is_mutual() ? internal.gravity.constant : 0};
+  return {
+      backend_->particles(),
+      device,
+      latest_.population.owned,
+      static_cast<Index>(latest_.population.numbered),
+      latest_.population.id_offset,
+      units_.at(time(), settings_),
+      {tree.node != nullptr && setup_.ranks.is_alone() ? report_.nodes : 0, tree.node, tree.box, tree.parent},
+      PeriodicBox::from(internal.box),
+      internal.gravity.is_mutual() ? internal.gravity.constant : 0,
+      setup_.ranks};
 }
 
 Particles Driver::snapshot(WithForces forces) const {

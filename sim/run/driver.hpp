@@ -32,7 +32,7 @@ class Driver {
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const StepReport& report() const { return report_; }
-  [[nodiscard]] Index numbered() const { return latest_.population.numbered; }
+  [[nodiscard]] std::uint64_t numbered() const { return latest_.population.numbered; }
   [[nodiscard]] const InternalUnits& units() const { return units_; }
   [[nodiscard]] Backend& backend() const { return *backend_; }
 

@@ -28,12 +28,13 @@ double percentile(const std::vector<double>& sorted, double share) {
 }  // namespace
 
 ForceError measure_force_error(Backend& backend, Index samples) {
+  if (!backend.ranks().is_alone()) throw std::logic_error("the force error needs a single rank");
   const ParticleArrays& particles = backend.particles();
   const std::vector<Index> origin = download_array(backend, particles.origin);
   const std::vector<ParticleType> type = download_array(backend, particles.type);
   const std::vector<StoredGravity> field = download_array(backend, particles.gravity);
 
-  const Index numbered = population_of(backend).numbered;
+  const auto numbered = static_cast<Index>(population_of(backend).numbered);
   const std::vector<bool> is_drawn = draw_sample(numbered, std::min(samples, numbered));
   std::vector<Index> targets;
   for (Index particle = 0; particle < origin.size(); ++particle) {

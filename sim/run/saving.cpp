@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/host/halves.hpp"
+#include "sim/run/transfer.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -70,13 +71,17 @@ void for_each_number_of_plan(StepState& state, const Visit& visit) {
 /// Kernels and `unpack_particles` use these as indices.
 void check_indices(const SavedState& saved) {
   const double numbered = saved.number("numbered");
-  const bool has_masses = saved.arrays.contains("exact_mass") ||
-                          static_cast<double>(saved.input_masses.as<double>().size()) == numbered;
-  if (saved.size() == 0) return;
-  if (!has_masses || std::ranges::max(saved.array<Index>("origin")) >= numbered ||
-      std::ranges::max(saved.array<ParticleType>("type")) > removed_type) {
-    throw std::runtime_error("the saved order or types of the particles are damaged");
-  }
+  const auto masses = static_cast<double>(saved.ranks.sum(saved.input_masses.as<double>().size()));
+  const bool has_masses = saved.arrays.contains("exact_mass") || masses == numbered;
+  saved.ranks.agree_on([&] {
+    if (saved.size() == 0) return;
+    const std::uint64_t last = saved.arrays.contains("long_origin")
+                                   ? std::ranges::max(saved.array<std::uint64_t>("long_origin"))
+                                   : std::ranges::max(saved.array<Index>("origin"));
+    if (!has_masses || static_cast<double>(last) >= numbered ||
+        std::ranges::max(saved.array<ParticleType>("type")) > removed_type)
+      throw std::runtime_error("the saved order or types of the particles are damaged");
+  });
 }
 
 }  // namespace
@@ -84,6 +89,8 @@ void check_indices(const SavedState& saved) {
 SavedState save_state(Backend& backend, StepState latest, const BackendSetup& setup,
                       const InternalUnits& units) {
   SavedState saved;
+  saved.ranks = setup.ranks;
+  latest.population.children_wanted = saved.ranks.largest(latest.population.children_wanted);
   const ParticleArrays& particles = backend.particles();
   for (const Field& field : fields) {
     if (field.array_in(particles) == nullptr || particles.capacity == 0) continue;
@@ -121,17 +128,18 @@ BackendSetup setup_for(const SavedState& saved, const Settings& settings, Capaci
   check_indices(saved);
   FeatureSet features = FeatureSet{}.with(Feature::motion);
   for (const auto& [name, array] : saved.arrays) features = features.with(field_named(name).needs);
-  SystemScale scale{static_cast<Index>(saved.number("input.particles")), saved.number("input.mass")};
+  SystemScale scale{static_cast<std::uint64_t>(saved.number("input.particles")), saved.number("input.mass")};
   if (has_plan(saved)) {
     scale.body_mass = saved.number("input.body_mass");
     scale.has_heavy_bodies = saved.number("input.has_heavy_bodies") != 0;
     scale.has_mixed_masses =
         saved.numbers.contains("input.has_mixed_masses") && saved.number("input.has_mixed_masses") != 0;
-  } else if (saved.size() > 0) {
-    scale.find_bodies(saved.array<float>("mass"), 1);
+  } else {
+    scale.find_bodies(saved.size() > 0 ? saved.array<float>("mass") : std::span<const float>(), 1,
+                      saved.ranks);
   }
-  return {features.suited_to(settings), static_cast<Index>(saved.size()), scale,
-          TypeSet(static_cast<std::uint64_t>(saved.number("input.types"))), room};
+  return among(saved.ranks, {features.suited_to(settings), static_cast<Index>(saved.size()), scale,
+                             TypeSet(static_cast<std::uint64_t>(saved.number("input.types"))), room});
 }
 
 StepState restore_state(const SavedState& saved, Backend& backend) {
@@ -153,6 +161,7 @@ StepState restore_state(const SavedState& saved, Backend& backend) {
   };
   for_each_saved_number(state, restore);
   if (has_plan(saved)) for_each_number_of_plan(state, restore);
+  state.population.elsewhere = saved.ranks.sum(saved.size()) - saved.size();
   backend.memory().upload(backend.state(), &state, sizeof(state));
   return state;
 }

@@ -6,6 +6,7 @@
 
 #include "sim/particles/columns.hpp"
 #include "sim/particles/field_reader.hpp"
+#include "sim/particles/slices.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -31,13 +32,17 @@ void upload_field(const Field& field, std::size_t count, Backend& backend, const
 StepState initial_state(const Particles& particles, const InternalUnits& units) {
   const auto count = static_cast<Index>(particles.size());
   StepState state{};
-  state.population = {count, count, 0, count > 0 ? std::ranges::max(particles.id) + 1 - count : 0};
-  if (count > 0 && counts_up(particles.id)) state.population.id_offset = particles.id.front();
+  const std::uint64_t total = total_count(particles);
+  state.population = {count, total, 0, total > 0 ? largest_id(particles) + 1 - total : 0, total - count};
+  if (total > 0 && ids_count_up(particles))
+    state.population.id_offset =
+        fetch<std::uint64_t>(particles.ranks, particles.id, std::array{std::uint64_t{0}}).front();
   state.time = particles.time / units.time();
   state.step = particles.step;
   state.bounds = Box<double>::empty();
   for (const Vector3d& position : particles.position)
     state.bounds = Enclose{}(state.bounds, Box<double>::around(1 / units.length * position));
+  state.bounds = particles.ranks.reduce(state.bounds, Enclose{});
   return state;
 }
 
@@ -46,18 +51,32 @@ StepState initial_state(const Particles& particles, const InternalUnits& units) 
 BackendSetup setup_for(const Particles& particles, const Settings& settings, const InternalUnits& units,
                        Capacities room) {
   const TypeSet types = types_in(particles);
+  const std::uint64_t total = total_count(particles);
+  const bool is_huge = total > std::uint64_t{1} << 31U;  // which leaves origins for children
   FeatureSet features = FeatureSet{}
                             .with(Feature::motion)
                             .with(Feature::gas, types[index_of(ParticleType::gas)])
-                            .with(Feature::stored_ids, !counts_up(particles.id));
-  for_each_column(particles, [&](const Field& field, const auto& column) {
-    if (field.is_input && is_extra(field) && !column.empty()) features = features.with(field.needs);
-  });
-  const auto count = static_cast<Index>(particles.size());
-  const double mass = std::accumulate(particles.mass.begin(), particles.mass.end(), 0.0) / units.mass;
-  SystemScale scale{count, mass};
-  scale.find_bodies(std::span(particles.mass), units.mass);
-  return {features.suited_to(settings), count, scale, types, room};
+                            .with(Feature::stored_ids, is_huge || !ids_count_up(particles))
+                            .with(Feature::long_origins, is_huge);
+  for (const Field& field : fields) {
+    if (!field.is_input || !is_extra(field)) continue;
+    const auto column = particles.extra.find(std::string(field.name));
+    if (particles.ranks.any(column != particles.extra.end() && !column->second.empty() &&
+                            column->second.size() == particles.size()))
+      features = features.with(field.needs);
+  }
+  SystemScale scale{total, total_mass(particles) / units.mass};
+  scale.find_bodies(std::span(particles.mass), units.mass, particles.ranks);
+  return among(particles.ranks,
+               {features.suited_to(settings), static_cast<Index>(particles.size()), scale, types, room});
+}
+
+BackendSetup among(const Communicator& ranks, BackendSetup setup) {
+  if (ranks.is_alone()) return setup;
+  for (Index* const size : {&setup.capacity, &setup.room.leaves, &setup.room.list_chunks})
+    *size += *size / 5 + 2;
+  setup.ranks = ranks;
+  return setup;
 }
 
 void upload_particles(const Particles& particles, const InternalUnits& units, Backend& backend) {
@@ -66,7 +85,9 @@ void upload_particles(const Particles& particles, const InternalUnits& units, Ba
     if (field.initial != 0)
       upload_field(field, count, backend, [&](std::size_t, int) { return field.initial; });
   }
-  upload_field(field_named("origin"), count, backend, [](std::size_t slot, int) { return slot; });
+  const std::uint64_t first = slices_of(particles).own().first;
+  for (const char* const name : {"origin", "long_origin"})
+    upload_field(field_named(name), count, backend, [&](std::size_t slot, int) { return first + slot; });
   for_each_column(particles, [&]<class T>(const Field& field, const std::vector<T>& column) {
     if (!field.is_input || column.empty()) return;
     const double per_unit = 1 / unit_of(field, units);
@@ -85,9 +106,14 @@ void upload_particles(const Particles& particles, const InternalUnits& units, Ba
 }
 
 void upload_exact_masses(std::span<const double> input_masses, const InternalUnits& units, Backend& backend) {
-  const std::vector<Index> origin = download_array(backend, backend.particles().origin);
-  upload_field(field_named("exact_mass"), origin.size(), backend,
-               [&](std::size_t slot, int) { return input_masses[origin[slot]] / units.mass; });
+  const ParticleArrays& particles = backend.particles();
+  const std::vector<Index> low = download_array(backend, particles.origin);
+  const std::vector<double> masses =
+      fetch(backend.ranks(), input_masses,
+            particles.long_origin != nullptr ? download_array(backend, particles.long_origin)
+                                             : std::vector<std::uint64_t>(low.begin(), low.end()));
+  upload_field(field_named("exact_mass"), masses.size(), backend,
+               [&](std::size_t slot, int) { return masses[slot] / units.mass; });
 }
 
 Population population_of(Backend& backend) {

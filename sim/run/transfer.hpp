@@ -10,10 +10,14 @@ namespace starling::sim::detail {
 BackendSetup setup_for(const Particles& particles, const Settings& settings, const InternalUnits& units,
                        Capacities room);
 
+/// Adds room for imports and for an uneven share, if there are other ranks. Too little costs time and changes
+/// no result.
+BackendSetup among(const Communicator& ranks, BackendSetup setup);
+
 /// The back end must have been made from `setup_for` these particles. It then has no exact masses yet.
 void upload_particles(const Particles& particles, const InternalUnits& units, Backend& backend);
 
-/// `input_masses` are in the user's units, by origin.
+/// `input_masses` are in the user's units, by origin; each rank has a slice.
 void upload_exact_masses(std::span<const double> input_masses, const InternalUnits& units, Backend& backend);
 
 Population population_of(Backend& backend);

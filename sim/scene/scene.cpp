@@ -15,7 +15,7 @@
 #include "sim/io/run_folder.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/particles/allocate.hpp"
-#include "sim/particles/columns.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/scene/built_in.hpp"
 #include "sim/scene/components/common_physics.hpp"
 #include "sim/scene/components/cosmology.hpp"
@@ -132,11 +132,11 @@ RunSize size_of(const std::vector<Component>& components) {
   for (const Component& component : components) {
     const Particles& read = component.content.particles;
     const Model* model = component.model;
-    size.particles += model != nullptr ? model->count(component.config.request) : read.size();
-    size.has_stored_ids |= !detail::counts_up(read.id);
+    size.particles += model != nullptr ? model->count(component.config.request) : detail::total_count(read);
+    size.has_stored_ids |= !detail::ids_count_up(read);
     size.has_galaxies |= model != nullptr && model->is_galactic;
     size.has_gas |=
-        model != nullptr ? model->makes_gas(component.config.request) : !read.internal_energy.empty();
+        model != nullptr ? model->makes_gas(component.config.request) : detail::has_energies(read);
   }
   return size;
 }
@@ -146,7 +146,7 @@ void check_sizes(RunSize size, const Scene& scene, const LoadOptions& options) {
   const auto check = [&](const std::string& when) {
     naming_file(when, [&] {
       if (options.check_size) options.check_size(size, scene);
-      require_room_for(size.particles);
+      require_room_for(size.particles, options.ranks);
     });
   };
   check(scene.name);
@@ -188,6 +188,7 @@ void add_overrides(const Assignments& overrides, Scene& scene) {
 Scene complete(Scene scene, std::vector<Component> components, const LoadOptions& options) {
   Assignments users = scene.keys;
   std::ranges::for_each(components, detail::check_placement);
+  for (Component& component : components) component.ranks = options.ranks;
   read_files(components, users, scene);
   const auto require_runnable = [&] {
     if (!scene.why_it_cannot_run.empty() && !options.only_to_show)

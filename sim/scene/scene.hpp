@@ -48,12 +48,16 @@ struct LoadOptions {
   std::function<void(RunSize, const Scene&)> check_size = {};
   bool only_samples = false;  ///< Models make few particles, but all else is decided as for the full number.
   bool only_to_show = false;  ///< Takes particles whose physics Starling lacks.
+  detail::Communicator ranks =
+      {};  ///< All load the scene together, and each gets an even slice of its particles.
 
   /// Refuses a scene that the device cannot hold.
   static LoadOptions fitting(const detail::Processors& processors) {
-    return {.check_size = [processors](RunSize size, const Scene& scene) {
-      MemoryNeeds(size, scene.settings, processors).require();
-    }};
+    return {.check_size =
+                [processors](RunSize size, const Scene& scene) {
+                  MemoryNeeds(size, scene.settings, processors).require();
+                },
+            .ranks = processors.ranks};
   }
 };
 

@@ -25,7 +25,7 @@ struct BackendSetup {
   Checks checks = Checks::off;
   float sparse_share = usual_sparse_share;  ///< For tests. With zero nothing coasts.
   double time_unit = 1;                     ///< As in `Expansion`.
-  Ranks* ranks = nullptr;  ///< If there are others. The capacity and the room are then this one's.
+  Communicator ranks = {};                  ///< The capacity and the room are this one's.
 };
 
 /// Stages from outside the solver, which join the step each time that it is listed.
@@ -53,7 +53,8 @@ class Backend {
 
   [[nodiscard]] virtual primitives::Memory& memory() = 0;
   [[nodiscard]] virtual StepState* state() const = 0;
-  [[nodiscard]] virtual FeatureSet features() const { return particles().features; }
+  [[nodiscard]] virtual Communicator ranks() const = 0;
+  [[nodiscard]] FeatureSet features() const { return particles().features; }
   /// Valid until the next `configure` or `make_room`.
   [[nodiscard]] virtual const ParticleArrays& particles() const = 0;
   [[nodiscard]] virtual const TreeArrays& tree() const = 0;

@@ -75,10 +75,24 @@ struct ExactTotals {
   }
 };
 
-struct ExactTotalsOfParticle {
+/// These are too wide to pass between threads for each particle, so a thread first adds up a batch. Those of
+/// a warp are interleaved.
+struct ExactTotalsOfBatch {
+  static constexpr Index lanes = 32;
+  static constexpr Index tile = 32 * lanes;
+
   TotalsOfParticle plain;
 
-  STARLING_INLINE ExactTotals operator[](Index place) const { return ExactTotals::of(plain[place]); }
+  static Index batches_for(Index particles) { return (particles / tile + 1) * lanes; }
+
+  STARLING_INLINE ExactTotals operator[](Index batch) const {
+    const Index start = batch / lanes * tile;
+    const Index end = minimum(start + tile, plain.active.count.value());
+    ExactTotals sum{Totals::none(), {}};
+    for (Index place = start + batch % lanes; place < end; place += lanes)
+      sum = sum + ExactTotals::of(plain[place]);
+    return sum;
+  }
 };
 
 }  // namespace starling::sim::detail

@@ -28,6 +28,7 @@ class RankSteps {
   /// Lends the stages that may be undone the room for a copy of each field that they change.
   void prepare(StageList& list) {
     copies_.clear();
+    may_spawn_ = std::ranges::count(list.stages, "spawn", &Stage::name) > 0;
     for (Stage& stage : list.stages) {
       if (!stage.may_be_undone()) continue;
       Copies& copies = copies_[stage.name];
@@ -46,6 +47,7 @@ class RankSteps {
   void take_substep() {
     const Effort before = all_.ranks.effort();
     bool is_usual = true;
+    if (may_spawn_) prepare_for_children();
     for (std::size_t index = 0; index < runner_.stages(); ++index) {
       runner_.begin_stage(index);
       if (runs(runner_.stage(index).condition)) {
@@ -77,6 +79,19 @@ class RankSteps {
 
   [[nodiscard]] bool runs(Runs condition) const {
     return condition == Runs::always || *flag_for(condition, &all_.gate);
+  }
+
+  /// If any rank wants children, all must plan a rebuild, and none may close its gate for want of slots.
+  void prepare_for_children() {
+    Population population = downloaded(executor_, set_.arrays().population);
+    const std::uint64_t wanted = Communicator(all_.ranks).sum<std::uint64_t>(population.children_wanted);
+    if (wanted == 0) return;
+    if (set_.arrays().long_origin == nullptr && population.numbered + wanted > UINT32_MAX)
+      throw std::runtime_error("the run has numbered 2^32 particles; start a new one from its last snapshot");
+    population.children_wanted = std::clamp<Index>(population.children_wanted, 1, population.owned + 1);
+    executor_.upload(set_.arrays().population, &population, sizeof(population));
+    if (const Index slots = population.owned + population.children_wanted; slots > set_.arrays().capacity)
+      make_room_({}, {.is_short = true, .particles = slots});
   }
 
   void copy_changed_fields(std::string_view stage, bool is_undoing) {
@@ -125,6 +140,7 @@ class RankSteps {
   Sharing<Env>& all_;
   const ParticleSet& set_;
   MakeRoom make_room_;
+  bool may_spawn_ = false;
   std::map<std::string_view, Copies> copies_;
   std::set<std::string> loan_names_;
   std::map<std::string_view, float> margins_;  ///< By which each stage's searches overstate their reach.

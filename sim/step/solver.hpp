@@ -18,12 +18,12 @@ class Solver final : public Backend {
   explicit Solver(const BackendSetup& setup)
       : set_(executor_, setup.features, setup.capacity, &state()->population, &state()->gate),
         runner_(executor_, &state()->gate, &state()->stage_clock, setup.checks),
-        code_(runner_.env(), &state()->cube, setup.scale, setup.room, setup.ranks),
+        code_(runner_.env(), &state()->cube, setup.scale, setup.room, setup.ranks.transport()),
         limits_(runner_.env(), code_, &state()->clock, setup.scale, setup.types),
         integrator_(runner_.env(), code_, state(), limits_, setup),
         hydro_(runner_.env(), tree(), code_.domain, code_.active, &state()->clock),
         sinks_(runner_.env(), hydro_, code_.domain, code_.active) {
-    if (setup.ranks == nullptr) return;
+    if (setup.ranks.is_alone()) return;
     rank_steps_.emplace(
         executor_, runner_, *code_.domain.sharing(), set_,
         [this](const Gate& closed, const Setback& setback) { make_room_midway(closed, setback); });
@@ -62,6 +62,9 @@ class Solver final : public Backend {
 
   [[nodiscard]] Executor& memory() override { return executor_; }
   [[nodiscard]] StepState* state() const override { return state_.data(); }
+  [[nodiscard]] Communicator ranks() const override {
+    return rank_steps_ ? Communicator(*code_.domain.ranks()) : Communicator();
+  }
   [[nodiscard]] const ParticleArrays& particles() const override { return set_.arrays(); }
   [[nodiscard]] const TreeArrays& tree() const override { return code_.tree.arrays(); }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "primitives/compact/select.hpp"
+#include "sim/execution/download.hpp"
 #include "sim/particles/field_table.hpp"
 #include "sim/stages/stage.hpp"
 
@@ -20,6 +21,7 @@ template <class Divide>
 struct SpawnChild {
   ParticleArrays particles;
   const Index* parents;
+  std::uint64_t on_lower_ranks;
   Divide divide;
 
   STARLING_DEVICE void operator()(Index number) const {
@@ -31,8 +33,10 @@ struct SpawnChild {
     copy_fields<Life::in_record>(particles, parent, particles, child, type);
     copy_fields<Life::lasting>(particles, parent, particles, child, type);
     copy_fields<Life::derived>(particles, parent, particles, child, type);
-    particles.origin[child] = population.numbered + number;
-    if (particles.id != nullptr) particles.id[child] = particles.origin[child] + population.id_offset;
+    const std::uint64_t origin = population.numbered + on_lower_ranks + number;
+    particles.origin[child] = static_cast<Index>(origin);
+    if (particles.long_origin != nullptr) particles.long_origin[child] = origin;
+    if (particles.id != nullptr) particles.id[child] = origin + population.id_offset;
     divide(particles, parent, child);
   }
 };
@@ -40,10 +44,12 @@ struct SpawnChild {
 struct CountChildren {
   Population* population;
   const Index* children;
+  std::uint64_t elsewhere;
 
   STARLING_DEVICE void operator()(Index /*only*/) const {
     population->owned += *children;
-    population->numbered += *children;
+    population->elsewhere += elsewhere;
+    population->numbered += *children + elsewhere;
     population->children_wanted = 0;
   }
 };
@@ -53,7 +59,8 @@ struct CountChildren {
 template <class Env, class Divide>
 class Spawning {
  public:
-  Spawning(const Env& env, Divide divide) : env_(env), divide_(divide) {}
+  Spawning(const Env& env, Divide divide, const Communicator& ranks)
+      : env_(env), divide_(divide), ranks_(ranks) {}
 
   void add_stage(StageList& list, const ParticleArrays& particles) {
     list.add_after("plan", "spawn", [this](const ParticleArrays& p) { spawn(p); })
@@ -68,12 +75,16 @@ class Spawning {
     const auto children = primitives::stored(children_, particles.capacity);
     primitives::select_if(primitives::counting<Index>(0), particles.owned(), parents_, children,
                           WantsChild{particles}, env_);
-    env_.executor().for_each(children, SpawnChild<Divide>{particles, parents_, divide_});
-    env_.executor().for_each(1, CountChildren{particles.population, children_});
+    const Slices slices =
+        ranks_.slices_with(ranks_.is_alone() ? 0 : downloaded(env_.executor().memory(), children_));
+    env_.executor().for_each(children, SpawnChild<Divide>{particles, parents_, slices.own().first, divide_});
+    env_.executor().for_each(
+        1, CountChildren{particles.population, children_, slices.total() - slices.own().size()});
   }
 
   Env env_;
   Divide divide_;
+  Communicator ranks_;
   Index* parents_ = nullptr;
   Index* children_ = nullptr;
 };

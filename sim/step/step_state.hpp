@@ -59,12 +59,15 @@ struct Findings {
   Totals totals;
   BoundParticle slowest;
   TreeCounts tree;
+  std::uint64_t updates;
 
   STARLING_INLINE static Findings of(const Totals& totals, const ParticleArrays& particles,
                                      const TreeCounts& tree) {
-    if (totals.particles == 0) return {totals, {totals.tightest, 0, 0}, tree};
-    return {
-        totals, {totals.tightest, particles.origin[totals.slowest], particles.id_of(totals.slowest)}, tree};
+    if (totals.particles == 0) return {totals, {totals.tightest, 0, 0}, tree, 0};
+    return {totals,
+            {totals.tightest, particles.origin[totals.slowest], particles.id_of(totals.slowest)},
+            tree,
+            totals.particles};
   }
 };
 
@@ -115,7 +118,7 @@ struct StepState {
     slowest = findings.slowest;
     floor_energy += found.floor_energy;
     tree = findings.tree;
-    work = {work.substeps + 1, work.rebuilds + (gate.is_rebuilding ? 1 : 0), work.updates + found.particles};
+    work = {work.substeps + 1, work.rebuilds + (gate.is_rebuilding ? 1 : 0), work.updates + findings.updates};
     if (tree.nodes > 0 && totals.all_finite()) bounds = bounds_of_root(built);
 
     time = clock.time_after_substep();
@@ -161,7 +164,8 @@ struct StepState {
 
   STARLING_DEVICE void open_gate(Index capacity, const TreeRules& rules) {
     const bool wakes_all = clock.first_ending() == 0;
-    const Index active = wakes_all ? population.everywhere() : levels.from(clock.first_ending(), clock);
+    const std::uint64_t active =
+        wakes_all ? population.everywhere() : levels.from(clock.first_ending(), clock);
     const RebuildRule aged = rebuild_rule.aged(active);
     // Removed particles are on level 0, and must be gone before that is active.
     // A step begins with a new tree too, since a saved state has none.
@@ -179,7 +183,8 @@ struct StepState {
     }
     if (clock.is_between_steps() || slowest.bound < limiting.bound) limiting = slowest;
     rebuild_rule = rebuilds ? RebuildRule{} : aged;
-    const auto few = static_cast<Index>(rules.sparse_share * static_cast<float>(population.everywhere()));
+    const auto few =
+        static_cast<std::uint64_t>(rules.sparse_share * static_cast<float>(population.everywhere()));
     const bool may_coast = few > 0 && !wakes_all && active <= few;
     const bool coasts = planned_.may_coast && may_coast && !rebuilds && clock.first_live() > 0 &&
                         levels.from(clock.first_live(), clock) <= few;

@@ -14,16 +14,16 @@ struct TakeCensus {
   Subset active;
   const Totals* totals;
   StepCensus* census;
-  Index before = 0;  ///< This and the next are the numbers that are active on other ranks.
-  Index after = 0;
+  std::uint64_t before = 0;  ///< This and the next are the numbers that are active on other ranks.
+  std::uint64_t after = 0;
 
   STARLING_DEVICE void operator()(Index sample) const {
     const std::uint64_t count = before + active.count.value() + after;
-    const auto first = static_cast<Index>(sample * count / StepCensus::samples);
-    const auto size = static_cast<Index>((sample + 1) * count / StepCensus::samples) - first;
-    const Index place = first + size / 2 - before;
+    const std::uint64_t first = sample * count / StepCensus::samples;
+    const std::uint64_t size = (sample + 1) * count / StepCensus::samples - first;
+    const std::uint64_t place = first + size / 2 - before;
     if (size == 0 || place >= active.count.value()) return;
-    const float ratio = step_of(bounds[active[place]]) / step_of(totals->tightest);
+    const float ratio = step_of(bounds[active[static_cast<Index>(place)]]) / step_of(totals->tightest);
     const int octave =
         ratio < 1U << (StepCensus::octaves - 1) ? std::ilogb(maximum(ratio, 1.0F)) : StepCensus::octaves - 1;
     simt::atomic_add(&census->in_octave[octave], size);
@@ -42,8 +42,9 @@ class Tally {
   void add_up(const TotalsOfParticle& terms, Totals* totals, const TreeArrays& tree) {
     const ExactTotals none{Totals::none(), {}};
     Part* const part = part_.data();
-    primitives::reduce(ExactTotalsOfParticle{terms}, terms.active.count, &part->exact, none,
-                       primitives::Sum{}, env_);
+    primitives::reduce(ExactTotalsOfBatch{terms},
+                       ExactTotalsOfBatch::batches_for(all_.migration.holding().particles), &part->exact,
+                       none, primitives::Sum{}, env_);
     env_.executor().for_each(1, [=, common = all_.top.common_nodes(),
                                  is_first = all_.ranks.rank() == 0] STARLING_DEVICE(Index /*only*/) {
       part->findings = Findings::of(part->exact.totals, terms.dynamics.particles(), *tree.counts);
@@ -51,20 +52,22 @@ class Tally {
       if (!is_first) part->findings.tree.nodes -= *common;
     });
     ExactTotals exact = none;
-    Findings sum{none.totals, {unbounded(), 0, 0}, {}};
+    Findings sum{none.totals, {unbounded(), 0, 0}, {}, 0};
     before_ = after_ = 0;
-    for (unsigned rank = 0; const Part& other : all_.ranks.gather(downloaded(all_.courier.memory(), part))) {
+    const std::vector<Part> parts = all_.ranks.gather(downloaded(all_.courier.memory(), part));
+    for (unsigned rank = 0; const Part& other : parts) {
       const Findings& found = other.findings;
       // Of equals, the first in the order of the keys.
-      if (found.totals.particles > 0 &&
-          (exact.totals.particles == 0 || found.slowest.bound < sum.slowest.bound))
+      if (found.updates > 0 && (sum.updates == 0 || found.slowest.bound < sum.slowest.bound))
         sum.slowest = found.slowest;
       exact = exact + other.exact;
+      sum.updates += found.updates;
       sum.tree.leaves += found.tree.leaves;
       sum.tree.nodes += found.tree.nodes;
       before_ += rank < all_.ranks.rank() ? other.active : 0;
       after_ += rank++ > all_.ranks.rank() ? other.active : 0;
     }
+    active_ = parts[all_.ranks.rank()].active;
     sum.totals = exact.rounded();
     env_.executor().for_each(1, [=] STARLING_DEVICE(Index /*only*/) {
       part->findings = sum;
@@ -75,7 +78,7 @@ class Tally {
   void take_census(TakeCensus take) const {
     primitives::Memory& memory = all_.courier.memory();
     // As on a single rank, a substep in which none is active keeps the last.
-    if (before_ + downloaded(memory, &part_.data()->active) + after_ == 0) return;
+    if (before_ + active_ + after_ == 0) return;
     take.before = before_;
     take.after = after_;
     memory.clear(take.census, sizeof(StepCensus));
@@ -98,8 +101,9 @@ class Tally {
   Env env_;
   Sharing<Env>& all_;
   primitives::Buffer<Part> part_;
-  Index before_ = 0;
-  Index after_ = 0;
+  std::uint64_t before_ = 0;
+  Index active_ = 0;
+  std::uint64_t after_ = 0;
 };
 
 }  // namespace starling::sim::detail

@@ -21,7 +21,7 @@ struct RebuildRule {
     return {age + 1, waste + active * minimum((age + 1) * (age + 1), 1 + active / pairs_per_force)};
   }
 
-  [[nodiscard]] STARLING_INLINE bool asks_for_rebuild(Index particles) const {
+  [[nodiscard]] STARLING_INLINE bool asks_for_rebuild(std::uint64_t particles) const {
     constexpr std::uint64_t weight = 2;    // of waste against a rebuild, fitted with bench/whole_runs
     constexpr std::uint64_t oldest = 256;  // since a step can pause only before a rebuild
     return waste * weight >= particles || age >= oldest;

@@ -15,7 +15,7 @@ struct StepCensus {
   static constexpr Index samples = 2048;
   static constexpr int octaves = most_time_levels;
 
-  Index in_octave[octaves];  ///< Above the shortest step. The last takes all longer ones too.
+  std::uint64_t in_octave[octaves];  ///< Above the shortest step. The last takes all longer ones too.
 };
 
 /// If at most this share of the particles begin or end a step, the rest of the tree coasts.
@@ -26,7 +26,7 @@ struct SubstepCost {
   float launches;  ///< Whatever the number of particles.
   bool may_coast;
 
-  [[nodiscard]] STARLING_INLINE float of(Index active, Index particles) const {
+  [[nodiscard]] STARLING_INLINE float of(std::uint64_t active, std::uint64_t particles) const {
     const auto all = static_cast<float>(particles);
     // Scattered targets share less of their work.
     const float forces = std::pow(static_cast<float>(active) / all, 0.65F);
@@ -64,7 +64,7 @@ struct StepChooser {
   };
 
   [[nodiscard]] STARLING_INLINE Choice choose(double time, double stop_time, double shortest_step,
-                                              const StepCensus& census, Index particles) const {
+                                              const StepCensus& census, std::uint64_t particles) const {
     StepChooser chooser = *this;
     double from = time;
     double until = stop_time;
@@ -93,7 +93,7 @@ struct StepChooser {
 
   /// With one level all particles take the whole step, whatever it is beside the shortest.
   [[nodiscard]] STARLING_INLINE unsigned levels_for(double shortest_step, double remaining,
-                                                    const StepCensus& census, Index particles) const {
+                                                    const StepCensus& census, std::uint64_t particles) const {
     if (levels != automatic_levels) return levels;
     // Steps that are powers of two are shorter than need be, and their changes spoil the energy.
     constexpr float handicap = 1.4F;
@@ -102,7 +102,7 @@ struct StepChooser {
     unsigned chosen = 1;
     float partial = 0;  // the cost of all but the last substep, for each shortest step
     float frequency = 1;
-    Index active = 0;
+    std::uint64_t active = 0;
     // With no time to aim for, as in the viewer, one step must not be the whole show.
     const int deepest = minimum(max_step, remaining) < infinity ? StepCensus::octaves : 6;
     for (int octave = 0; octave + 1 < deepest; ++octave) {
@@ -146,11 +146,11 @@ struct StepChooser {
 
 /// About how many particles are on each level.
 struct LevelCounts {
-  Index on_level[Timeline::last_level + 1];
+  std::uint64_t on_level[Timeline::last_level + 1];
 
   /// The census must be of the particles that begin a step with the planned substep.
   STARLING_INLINE void update(const Timeline& timeline, const StepCensus& census) {
-    Index shallower = 0;
+    std::uint64_t shallower = 0;
     for (int octave = 0; octave < StepCensus::octaves; ++octave) {
       if (timeline.deepest - octave > timeline.first_starting) {
         on_level[timeline.deepest - octave] = census.in_octave[octave];
@@ -162,8 +162,8 @@ struct LevelCounts {
   }
 
   /// On this level and the deeper ones.
-  [[nodiscard]] STARLING_INLINE Index from(Level first, const Timeline& timeline) const {
-    Index sum = 0;
+  [[nodiscard]] STARLING_INLINE std::uint64_t from(Level first, const Timeline& timeline) const {
+    std::uint64_t sum = 0;
     for (int level = first; level <= timeline.deepest; ++level) sum += on_level[level];
     return sum;
   }

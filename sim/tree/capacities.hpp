@@ -6,6 +6,7 @@
 #include <span>
 
 #include "primitives/core/portability.hpp"
+#include "sim/ranks/communicator.hpp"
 
 namespace starling::sim::detail {
 
@@ -25,7 +26,7 @@ inline constexpr std::ptrdiff_t few_bodies = 100;
 /// Of the input. Tolerances and the order of sums follow these and not the present count, so that a run that
 /// has lost or gained particles resumes with the same bits.
 struct SystemScale {
-  Index particles;
+  std::uint64_t particles;
   double mass;
   double body_mass = 0;  ///< From this mass up, a particle is a body whose encounters are followed.
   bool has_heavy_bodies = false;
@@ -33,12 +34,13 @@ struct SystemScale {
 
   /// A body outweighs a hundred average particles, or a hundredth of the whole. Among a few, all are bodies.
   template <class Real>
-  void find_bodies(std::span<const Real> masses, double unit) {
+  void find_bodies(std::span<const Real> masses, double unit, const Communicator& ranks) {
     constexpr double hundred = 100;
-    const std::ptrdiff_t massive = std::ranges::count_if(masses, [](Real each) { return each > 0; });
+    const std::ptrdiff_t massive =
+        ranks.sum(std::ranges::count_if(masses, [](Real each) { return each > 0; }));
     body_mass =
         massive > few_bodies ? mass * std::min(hundred / static_cast<double>(massive), 1 / hundred) : 0;
-    const double heaviest = massive > 0 ? std::ranges::max(masses) / unit : 0;
+    const double heaviest = ranks.largest(masses.empty() ? 0 : std::ranges::max(masses) / unit);
     has_heavy_bodies = massive > 0 && heaviest >= 0.999 * body_mass;
     has_mixed_masses = massive > 0 && heaviest > 2 * mass / static_cast<double>(massive);
   }

@@ -18,6 +18,7 @@
 #include "sim/execution/gate.hpp"
 #include "sim/execution/subset.hpp"
 #include "sim/math/box.hpp"
+#include "sim/ranks/stretch.hpp"
 #include "sim/time/clock.hpp"
 
 namespace starling::sim::detail {
@@ -121,23 +122,6 @@ struct TreeCounts {
   Index parents;
   Index nodes;
   Index live_leaves;  ///< In a sparse substep.
-};
-
-/// Some of all the ranks' particles, in the order of their keys.
-struct Stretch {
-  std::uint64_t first;
-  std::uint64_t end;
-
-  [[nodiscard]] STARLING_INLINE std::uint64_t size() const { return end - first; }
-  [[nodiscard]] STARLING_INLINE bool holds(std::uint64_t place) const {
-    return first <= place && place < end;
-  }
-
-  /// What the two have in common, counted from this one's start.
-  [[nodiscard]] STARLING_INLINE Range part_of(const Stretch& other) const {
-    const std::uint64_t low = minimum(maximum(other.first, first), end);
-    return {static_cast<Index>(low - first), static_cast<Index>(maximum(minimum(other.end, end), low) - low)};
-  }
 };
 
 /// What a rank knows of the rest of the tree; see sim/domains. A node that it shares with other ranks has

@@ -2,8 +2,12 @@
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
+#include <random>
 
+#include "sim/io/particle_file.hpp"
+#include "sim/io/run_folder.hpp"
 #include "tests/cli/batch.hpp"
+#include "tests/support/crews.hpp"
 #include "tests/support/gpu.hpp"
 
 namespace starling::tests {
@@ -34,6 +38,15 @@ class Launched : public Batch {
     EXPECT_TRUE(content_of(scratch / "many" / name) == content_of(scratch / "one" / name)) << name;
   }
 
+  /// Of a set in the one folder, and a single file in the other.
+  void expect_same_snapshot(const std::string& number) const {
+    const sim::ParticleFile one = sim::read_particle_file(scratch / ("one/snapshot_" + number + ".hdf5"));
+    const sim::ParticleFile many = sim::read_particle_file(scratch / ("many/snapshot_" + number + ".0.hdf5"));
+    expect_slice_of(one.particles, many.particles);
+    EXPECT_EQ(many.keys, one.keys);
+    EXPECT_EQ(many.notes, one.notes);
+  }
+
   [[nodiscard]] nlohmann::json summary() const {
     return nlohmann::json::parse(content_of(scratch / "many/summary.json"));
   }
@@ -52,8 +65,44 @@ TEST_F(Launched, RanksWriteTheSnapshotsOfOneAlsoWhenResumedOnAnotherCount) {
   EXPECT_GT(summary()["waiting_seconds"], 0);
   ASSERT_EQ(on_ranks(2, collapse + "--until 0.2 --out many --resume").status, 0);
   ASSERT_TRUE(succeeds(collapse + "--until 0.3 --out many --resume"));
-  for (const char* const name : {"snapshot_0000.hdf5", "snapshot_0001.hdf5", "snapshot_0003.hdf5"})
-    expect_same_file(name);
+  for (const char* const number : {"0000", "0001", "0002"}) expect_same_snapshot(number);
+  expect_same_file("snapshot_0003.hdf5");
+  EXPECT_EQ(summary()["snapshots"], 4);
+
+  // Only the parts of the previous checkpoint remain, and the sets can be filmed and replaced.
+  EXPECT_EQ(std::ranges::count_if(files_in("many"),
+                                  [](const std::string& name) { return name.ends_with(".ckpt"); }),
+            2 + 2);
+  ASSERT_TRUE(succeeds("render many --size 32x32 --device cpu --out frames"));
+  EXPECT_EQ(files_in("frames").size(), 4);
+  ASSERT_TRUE(succeeds(collapse + "--until 0.3 --out many --overwrite"));
+  EXPECT_EQ(files_in("many"), files_in("one"));
+}
+
+TEST_F(Launched, ADamagedOrMissingPartLeavesThePreviousCheckpoint) {
+  ASSERT_TRUE(succeeds(collapse + "--until 0.3 --out one"));
+  for (const char* const damage : {"rm", "truncate -s 2000", "cp many/checkpoint.1.2.ckpt"}) {
+    ASSERT_EQ(on_ranks(3, collapse + "--until 0.1 --out many --overwrite").status, 0);
+    ASSERT_EQ(on_ranks(3, collapse + "--until 0.2 --out many --resume").status, 0);
+    ASSERT_EQ(shell(std::string(damage) + " many/checkpoint.2.2.ckpt").status, 0);
+    const Outcome outcome = on_ranks(2, collapse + "--until 0.3 --out many --resume");
+    EXPECT_TRUE(
+        mentions(outcome.error, {"checkpoint.2.2.ckpt", "using the previous", "resuming at t = 0.1 "}));
+    expect_same_snapshot("0002");
+    expect_same_snapshot("0003");
+  }
+}
+
+TEST_F(Launched, OneRanksFullDiskIsToldOnceAndLeavesNoHalfSnapshot) {
+  const Outcome outcome = shell(fmt::format(
+      R"({} -np 3 sh -c '[ $OMPI_COMM_WORLD_RANK = 2 ] && ulimit -f 16; exec "$@"' - "$starling" {} --until 0.3 --out many)",
+      mpirun("--mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"), collapse));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_TRUE(mentions(outcome.error, {"starling: ", "snapshot_0000.2.hdf5"}));
+  EXPECT_EQ(outcome.error.find("starling: "), outcome.error.rfind("starling: "));
+  EXPECT_FALSE(exists(scratch / "many/snapshot_0000.0.hdf5"));
+  EXPECT_EQ(summary()["failure"]["kind"], "output");
+  EXPECT_EQ(on_ranks(3, collapse + "--until 0.1 --out many --resume").status, 0);
 }
 
 TEST_F(Launched, SoDoRanksThatShareAGpu) {
@@ -62,7 +111,7 @@ TEST_F(Launched, SoDoRanksThatShareAGpu) {
   ASSERT_TRUE(succeeds(run + "--out one"));
   const Outcome outcome = on_ranks(3, run + "--out many");
   ASSERT_EQ(outcome.status, 0) << outcome.error;
-  expect_same_file("snapshot_0001.hdf5");
+  expect_same_snapshot("0001");
 }
 
 TEST_F(Launched, FramesAndMeasurementsAreThoseOfOneRank) {
@@ -87,25 +136,43 @@ TEST_F(Launched, BadInputIsToldOnce) {
   }
 }
 
-TEST_F(Launched, AKilledRankEndsTheJobAndTheRunGoesOnFromItsCheckpoint) {
-  const std::string run = collapse + "--until 1.5 --set checkpoint.interval=0.01 ";
-  ASSERT_TRUE(succeeds(run + "--out one"));
-  for (const int victim : {0, 2}) {
+TEST_F(Launched, ThirtyKillsOfRandomRanksEndEachJobAndLoseNothing) {
+  const std::string run =
+      collapse + "--set time.max_step=0.002 --set output.interval=0.01 --set checkpoint.interval=0.001 ";
+  std::mt19937 random(7);
+  for (int kill = 0; kill < 30; ++kill) {
+    const unsigned ranks = 2 + random() % 3;
+    // Some time after the job's first snapshot, while checkpoints are written without a break.
     const Outcome outcome = shell(fmt::format(
-        R"(rm -f pid*; {} -np 3 sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"' - "$starling" {} --out many --resume & )"
-        R"(while [ ! -e many/snapshot_000{}.hdf5 ] && kill -0 $!; do sleep 0.02; done; kill -9 $(cat pid{}); wait $!)",
-        mpirun(), run, victim + 2, victim));
-    EXPECT_EQ(outcome.status, 128 + 9) << outcome.error;
+        R"(rm -f pid*; next=many/snapshot_$(printf %04d $(ls many/snapshot_*.0.hdf5 | wc -l)).0.hdf5; )"
+        R"({} --mca odls_base_sigkill_timeout 0 -np {} sh -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec "$@"' - "$starling" {} --until 100 --out many --resume & )"
+        R"(while [ ! -e $next ] && kill -0 $!; do sleep 0.02; done; sleep 0.0{}; kill -9 $(cat pid{}); wait $!)",
+        mpirun(), ranks, run, random() % 10, random() % ranks));
+    ASSERT_EQ(outcome.status, 128 + 9) << outcome.error;
+    EXPECT_EQ(outcome.error.find("using the previous"), std::string::npos) << outcome.error;
   }
-  const Outcome last = on_ranks(4, run + "--out many --resume");
-  EXPECT_TRUE(mentions(last.error, {"resuming"}));
-  expect_same_file("snapshot_0015.hdf5");
+  const std::size_t last = sim::snapshots_in(scratch / "many").size();
+  const std::string end = fmt::format("--until {} ", 0.01 * static_cast<double>(last));
+  EXPECT_TRUE(mentions(on_ranks(4, run + end + "--out many --resume").error, {"resuming"}));
+  ASSERT_TRUE(succeeds(run + end + "--set checkpoint.interval=600 --out one"));
+  for (std::size_t number = 0; number <= last; ++number) expect_same_snapshot(fmt::format("{:04}", number));
+}
+
+TEST_F(Launched, ARunThatBreaksDownSavesItsLastGoodState) {
+  scratch.write("fall.csv", "x,y,z,vx,vy,vz,mass\n-1,0,0,0,0,0,1\n1,0,0,0,0,0,1\n");
+  const std::string run = "run fall.csv --set units.G=1 --set gravity.method=tree --until 10 --device cpu ";
+  const Outcome one = shell("\"$starling\" " + run + "--out one");
+  const Outcome many = on_ranks(3, run + "--out many");
+  EXPECT_EQ(many.status, 1);
+  EXPECT_TRUE(mentions(many.error, {one.error.substr(one.error.find("starling: "), 80)}));
+  EXPECT_EQ(summary()["failure"]["kind"], "numerical");
+  expect_same_snapshot("0001");
 }
 
 TEST_F(Launched, ASignalToAllRanksLeavesACheckpoint) {
   const Outcome outcome = shell(fmt::format(
       R"({} -np 2 sh -c 'echo $$ >>pids; exec "$@"' - "$starling" {} --until 100 --out many & )"
-      R"(while [ ! -e many/snapshot_0001.hdf5 ] && kill -0 $!; do sleep 0.02; done; kill -USR1 $(cat pids); wait $!)",
+      R"(while [ ! -e many/snapshot_0001.0.hdf5 ] && kill -0 $!; do sleep 0.02; done; kill -USR1 $(cat pids); wait $!)",
       mpirun(), collapse));
   EXPECT_TRUE(mentions(outcome.out, {"Interrupted", "--resume"})) << outcome.error;
   EXPECT_EQ(summary()["status"], "signal");
@@ -140,7 +207,17 @@ TEST_F(Launched, RanksOnTwoHostsGiveTheSameBits) {
   const Outcome outcome = shell("unshare --net --uts sh hosts.sh \"$starling\"");
   ASSERT_EQ(outcome.status, 0) << outcome.error;
   EXPECT_EQ(summary()["ranks"], 2);
-  expect_same_file("snapshot_0001.hdf5");
+  expect_same_snapshot("0001");
+}
+
+TEST_F(Launched, ThreadsServeAsRanksWithNoLauncher) {
+  const std::string run = "run evrard --set generate.count=1500 --steps 3 ";
+  ASSERT_TRUE(succeeds(run + "--out one"));
+  const Outcome outcome = shell("STARLING_OVERSUBSCRIBE=1 \"$starling\" " + run + "--gpus 3 --out many");
+  ASSERT_EQ(outcome.status, 0) << outcome.error;
+  EXPECT_EQ(std::ranges::count(outcome.out, '\n'), 1) << outcome.out;
+  EXPECT_EQ(summary()["ranks"], 3);
+  expect_same_snapshot("0001");
 }
 
 using Unlaunched = Program;

@@ -85,7 +85,7 @@ TEST(Lagrangian, TwoCrossedWavesGiveTheirProduct) {
   Mesh delta(8);
   delta.at({1, 0, 0}) = delta.at({-1, 0, 0}) = delta.at({0, 3, 0}) = delta.at({0, -3, 0}) = 0.5F;
   const Mesh source = second_order_source(delta);
-  sim::detail::for_each_wave(8, [&](const Mesh::Wave& wave) {
+  Mesh(8).for_each_wave([&](const Mesh::Wave& wave) {
     const bool is_mixed = std::abs(wave[0]) == 1 && std::abs(wave[1]) == 3 && wave[2] == 0;
     EXPECT_LT(std::abs(source.at(wave) - (is_mixed ? 0.25F : 0)), 1e-6);
   });
@@ -109,7 +109,7 @@ TEST(Lagrangian, MonofonicsVelocitiesFollowFromItsPositions) {
           static_cast<float>(std::remainder(particles.position[i].*axes[axis] / box - cell / 32, 1));
     }
     shift.to_waves();
-    sim::detail::for_each_wave(32, [&](const Mesh::Wave& wave) {
+    Mesh(32).for_each_wave([&](const Mesh::Wave& wave) {
       convergence.at(wave) -=
           shift.at(wave) * Mesh::Value(0, static_cast<float>(2 * std::numbers::pi * wave[axis] / 32768));
     });

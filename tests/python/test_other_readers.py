@@ -99,6 +99,23 @@ def test_yt_plots_particles_with_the_printed_box():
     assert np.nansum(image.to_value("g")) == pytest.approx(dataset.r[mass].sum().to_value("g"), rel=1e-6)
 
 
+def test_both_open_the_set_that_several_ranks_write(monkeypatch):
+    monkeypatch.setenv("STARLING_OVERSUBSCRIBE", "1")
+    run = "run gas-galaxy-collision --set generate.count=2000 --steps 0"
+    box = ast.literal_eval(re.search("bounding_box=(.*)", run_starling(f"{run} --out one").stderr)[1])
+    run_starling(f"{run} --gpus 7 --out many")  # Most files lack some types, and the first has no gas.
+
+    one = yt.load("one/snapshot_0000.hdf5", bounding_box=box)
+    many = yt.load("many/snapshot_0000.0.hdf5", bounding_box=box)
+    for field in [("all", "particle_position_x"), ("gas", "density"), ("PartType3", "particle_mass")]:
+        np.testing.assert_array_equal(np.sort(many.r[field]), np.sort(one.r[field]))
+
+    one, many = pynbody.load("one/snapshot_0000.hdf5"), pynbody.load("many/snapshot_0000")
+    assert len(many) == 2000
+    np.testing.assert_array_equal(many["pos"][np.argsort(many["iord"])], one["pos"][np.argsort(one["iord"])])
+    np.testing.assert_array_equal(many.gas["rho"].in_units("g cm^-3"), one.gas["rho"].in_units("g cm^-3"))
+
+
 def test_both_find_the_temperature(snapshot):
     kelvin = 2 / 3 * 1e8 * 0.6 * 1.67262e-27 / 1.380649e-23
     dataset = yt.load(snapshot)

@@ -197,3 +197,21 @@ def test_swallowed_gas_keeps_its_row_on_the_device():
 def test_gpus_that_cannot_be_had_are_refused(wish):
     with pytest.raises(ValueError, match="(?i)gpu"):
         starling.Simulation(BINARY, **wish)
+
+
+def test_several_ranks_give_the_results_of_one(monkeypatch, tmp_path):
+    monkeypatch.setenv("STARLING_OVERSUBSCRIBE", "1")
+    start = starling.Simulation("evrard", count=800)
+    names = ("positions", "masses", "internal_energies", "types")
+    for source, keys in [("evrard", {"count": 800}), ({name: getattr(start, name) for name in names}, {})]:
+        one, many = (starling.Simulation(source, gpus=gpus, **keys) for gpus in (1, 3))
+        with pytest.raises((ValueError, RuntimeError), match="periodic"):
+            many.measure("spectrum")
+        for simulation, name in [(one, "one.hdf5"), (many, "many.hdf5")]:
+            simulation.step(2)
+            simulation.save(name)
+        assert (tmp_path / "many.hdf5").read_bytes() == (tmp_path / "one.hdf5").read_bytes()
+        np.testing.assert_array_equal(many.accelerations, one.accelerations)
+        np.testing.assert_array_equal(np.from_dlpack(many.on_device("positions")), one.positions)
+        np.testing.assert_array_equal(many.render(size=(64, 48)), one.render(size=(64, 48)))
+        np.testing.assert_allclose(many.measure("profile")["density"], one.measure("profile")["density"])

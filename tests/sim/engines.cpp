@@ -24,7 +24,7 @@ Driver driver_on(Engine engine, const Start& start, const Settings& settings, Ca
     setup.sparse_share = sparse_share;
     return backends_on(engine).solver(setup);
   };
-  return {start, settings, make_checked, room, engine == Engine::cpu ? 1U : 3U};
+  return {start, settings, make_checked, room, engine == Engine::cpu || !start.ranks.is_alone() ? 1U : 3U};
 }
 
 }  // namespace

@@ -126,7 +126,11 @@ TEST_P(Fields, PressureAndSoundSpeedFollowEachEquationOfState) {
 }
 
 TEST_P(Fields, EveryRowReachesCheckpointsAndEveryShownOneSnapshots) {
-  const Driver driver = evolved(sim::EquationOfState::ideal);
+  // Only a run of billions starts with long origins.
+  const Driver small = evolved(sim::EquationOfState::ideal);
+  sim::detail::SavedState state = small.save();
+  state.arrays["long_origin"] = sim::detail::SavedArray::of(origins_in(state));
+  const Driver driver = resume_on(GetParam(), state, small.settings());
   ASSERT_EQ(fields_of(driver).size(), fields.size());
   const Particles particles = driver.snapshot(WithForces::no);
   const std::vector<double>& alpha = particles.extra.at("viscosity_alpha");

@@ -11,6 +11,7 @@
 #include "tests/emulator/emulated_executor.hpp"
 #include "tests/sim/engines.hpp"
 #include "tests/sim/probes.hpp"
+#include "tests/support/crews.hpp"
 
 namespace starling::tests {
 namespace {
@@ -119,6 +120,23 @@ TEST_P(Population, NeitherSpareRoomNorResumingChangesABitWithBlockSteps) {
   resumed.advance({.steps = 1});
   expect_same_bits(resumed.snapshot(WithForces::yes), unbroken.snapshot(WithForces::yes));
   EXPECT_EQ(resumed.report().total_energy(), unbroken.report().total_energy());
+}
+
+TEST_P(Population, RanksNumberTheirChildrenAsOneWould) {
+  Settings settings = softened(0.02);
+  settings.time.levels = 3;
+  const Particles input = stirred_cloud(sized(1000, 60));
+  Driver one = churning(start(input, settings), Churns::each_substep);
+  one.advance({.steps = 2});
+  EXPECT_GT(one.numbered(), input.size());
+  const Particles expected = one.snapshot(WithForces::yes);
+  on_ranks(3, [&](const Communicator& ranks) {
+    Driver first = churning(start(slice_of(input, ranks), settings), Churns::each_substep);
+    first.advance({.steps = 1});
+    Driver resumed = churning(resume_on(GetParam(), first.save(), settings), Churns::each_substep);
+    resumed.advance({.steps = 1});
+    expect_slice_of(expected, resumed.snapshot(WithForces::yes));
+  });
 }
 
 TEST_P(Population, SwallowedGasLeavesTheArraysAndItsExactMassStays) {

@@ -121,7 +121,8 @@ class Churn {
   Churn(sim::detail::Backend& backend, Churns when)
       : state_(backend.state()),
         when_(when),
-        gated_(dynamic_cast<Executor&>(backend.memory()), &state_->gate.is_open) {}
+        gated_(dynamic_cast<Executor&>(backend.memory()), &state_->gate.is_open),
+        spawning_(Env(gated_), {}, backend.ranks()) {}
 
   void add_stages(sim::detail::StageList& list, const ParticleArrays& particles) {
     spawning_.add_stage(list, particles);
@@ -138,7 +139,7 @@ class Churn {
   const sim::detail::StepState* state_;
   Churns when_;
   sim::detail::GatedExecutor<Executor> gated_;
-  sim::detail::Spawning<Env, ShedQuarter> spawning_{Env(gated_), {}};
+  sim::detail::Spawning<Env, ShedQuarter> spawning_;
 };
 
 struct Probes {

@@ -3,7 +3,10 @@
 #include <gmock/gmock.h>
 
 #include "sim/domains/cuts.hpp"
-#include "tests/sim/crews.hpp"
+#include "sim/io/checkpoint/checkpoint.hpp"
+#include "tests/sim/engines.hpp"
+#include "tests/support/crews.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace starling::tests {
 namespace {
@@ -15,15 +18,23 @@ class OnRanks : public OnEngine {
     return sim::load_scene(name, keys);
   }
 
-  static void expect_same_state(const Driver& found, const Driver& expected) {
-    expect_same_bits(found.snapshot(sim::WithForces::yes), expected.snapshot(sim::WithForces::yes));
+  struct State {
+    explicit State(const Driver& driver)
+        : particles(driver.snapshot(sim::WithForces::yes)), report(driver.report()) {}
+
+    Particles particles;
+    sim::StepReport report;
+  };
+
+  static void expect_same_state(const Driver& found, const State& expected) {
+    expect_slice_of(expected.particles, found.snapshot(sim::WithForces::yes));
     const auto counts = [](const sim::StepReport& report) {
       return std::tuple{report.leaves,   report.nodes,   report.substeps,
                         report.rebuilds, report.updates, report.limit.particle};
     };
-    EXPECT_EQ(counts(found.report()), counts(expected.report()));
+    EXPECT_EQ(counts(found.report()), counts(expected.report));
     // Only the order of these sums differs.
-    const sim::StepReport& one = expected.report();
+    const sim::StepReport& one = expected.report;
     EXPECT_NEAR(found.report().total_energy(), one.total_energy(),
                 1e-12 * (one.kinetic + one.thermal + std::abs(one.potential)));
   }
@@ -34,11 +45,13 @@ class OnRanks : public OnEngine {
     if (GetParam() == Engine::emulated) sizes = {3};
     Driver one = start(particles, settings);
     one.advance({.steps = steps});
+    const State expected(one);
     for (const unsigned size : sizes) {
-      SCOPED_TRACE(fmt::format("{} ranks", size));
-      Driver many = start_on_ranks(GetParam(), size, particles, settings);
-      many.advance({.steps = steps});
-      expect_same_state(many, one);
+      on_ranks(size, [&](const Communicator& ranks) {
+        Driver many = start(slice_of(particles, ranks), settings);
+        many.advance({.steps = steps});
+        expect_same_state(many, expected);
+      });
     }
     return one.report();
   }
@@ -132,14 +145,89 @@ TEST_P(OnRealRanks, ResumesWithinAStepOnAnyOtherCount) {
   Driver one = start(cloud, settings);
   one.advance({.steps = 4});
 
-  Driver first = start_on_ranks(GetParam(), 3, cloud, settings);
-  first.advance({.steps = 4}, {}, [](double /*time*/) { return false; });
-  ASSERT_TRUE(first.paused_at());
-  Driver second = start_on_ranks(GetParam(), 7, first.save(), settings);
-  second.advance({.steps = 2});
-  Driver last = resume_on(GetParam(), second.save(), settings);
+  const Scratch scratch;
+  const auto write_in_parts = [&](const Driver& driver, std::uint64_t number) {
+    sim::Checkpoint checkpoint{driver.save(), {}, {}, {}, {}, number};
+    const Communicator& ranks = checkpoint.state.ranks;
+    checkpoint.parts = ranks.gather(sim::write_checkpoint_part(scratch.folder(), number, checkpoint.state));
+    checkpoint.state.numbers["owned"] = {static_cast<double>(cloud.size())};
+    ranks.on_first([&] { sim::write_checkpoint(scratch / "last", {}, checkpoint); });
+  };
+  on_ranks(3, [&](const Communicator& ranks) {
+    Driver driver = start(slice_of(cloud, ranks), settings);
+    driver.advance({.steps = 4}, {}, [](double /*time*/) { return false; });
+    EXPECT_TRUE(driver.paused_at());
+    write_in_parts(driver, 1);
+  });
+  on_ranks(7, [&](const Communicator& ranks) {
+    Driver driver = resume_on(GetParam(), sim::read_checkpoint(scratch / "last", ranks).state, settings);
+    driver.advance({.steps = 2});
+    write_in_parts(driver, 2);
+  });
+  Driver last = resume_on(GetParam(), sim::read_checkpoint(scratch / "last").state, settings);
   last.advance({.steps = 4 - last.report().step});
-  expect_same_state(last, one);
+  expect_same_state(last, State(one));
+}
+
+TEST_P(OnRealRanks, SinksThatAreTurnedOnLaterGetTheExactMasses) {
+  Particles cloud = stirred_cloud(2000);
+  add(cloud, {{0.2, 0, 0}, {}, 0.3, ParticleType::sink});
+  for (std::size_t i = 0; i < cloud.size(); ++i) cloud.mass[i] *= 1 + 1e-12 * static_cast<double>(i);
+  const auto run = [&](const Particles& input) {
+    Settings settings = softened(0.02);
+    Driver driver = start(input, settings);
+    driver.advance({.steps = 1});
+    settings.sinks.radius = 0.1;
+    driver.configure(settings);
+    driver.advance({.steps = 1});
+    return driver;
+  };
+  const State expected(run(cloud));
+  EXPECT_LT(expected.particles.size(), cloud.size());
+  on_ranks(4, [&](const Communicator& ranks) { expect_same_state(run(slice_of(cloud, ranks)), expected); });
+}
+
+// Beyond 2^32 particles, several share each low word. Here they share it already among a few thousand.
+TEST_P(OnRealRanks, LongOriginsKeepTheOrderWhereShortOnesRepeat) {
+  Particles cloud = stirred_cloud(2000);
+  std::ranges::reverse(cloud.id);
+  Driver one = start(cloud, softened(0.02));
+  one.advance({.steps = 2});
+  const State expected(one);
+  on_ranks(3, [&](const Communicator& ranks) {
+    using sim::detail::SavedArray;
+    sim::detail::SavedState saved = start(slice_of(cloud, ranks), softened(0.02)).save();
+    const std::span origins = saved.array<Index>("origin");
+    std::vector<Index> low_words(origins.begin(), origins.end());
+    saved.arrays["long_origin"] = SavedArray::of(std::vector<std::uint64_t>(origins.begin(), origins.end()));
+    for (Index& word : low_words) word %= 64;
+    saved.arrays["origin"] = SavedArray::of(low_words);
+    Driver many = resume_on(GetParam(), saved, softened(0.02));
+    many.advance({.steps = 2});
+    expect_same_state(many, expected);
+  });
+}
+
+TEST(ManyParticles, StepsAreChosenAlikeBeyondFourBillion) {
+  using namespace sim::detail;
+  const auto levels_for = [](std::uint64_t particles) {
+    StepCensus census{};
+    census.in_octave[0] = particles / 1024;
+    census.in_octave[5] = particles - particles / 1024;
+    return StepChooser{1, sim::automatic_levels, {0, false}}.levels_for(1e-4, 1, census, particles);
+  };
+  EXPECT_GT(levels_for(1U << 20U), 1);
+  EXPECT_EQ(levels_for(std::uint64_t{1} << 34U), levels_for(1U << 20U));
+  EXPECT_FALSE(RebuildRule{}.aged(1000).asks_for_rebuild(std::uint64_t{1} << 32U));
+}
+
+TEST_P(OnRealRanks, AllNameTheParticlesThatBreakARun) {
+  Particles particles = generated("plummer", 600);
+  particles.position[500] = particles.position[20];
+  on_ranks(3, [&](const Communicator& ranks) {
+    EXPECT_TRUE(
+        is_refused([&] { start(slice_of(particles, ranks), softened(0)); }, {"particles 21 and 501"}));
+  });
 }
 
 TEST_P(OnRealRanks, EveryBuiltInScene) {
@@ -154,9 +242,12 @@ TEST_P(OnRealRanks, EveryBuiltInScene) {
 
 TEST_P(OnRealRanks, SumsDoNotDependOnTheCuts) {
   const auto sums_on = [&](unsigned size) {
-    Driver driver = start_on_ranks(GetParam(), size, stirred_cloud(2000), softened(0.02));
-    driver.advance({.steps = 2});
-    const sim::StepReport& report = driver.report();
+    sim::StepReport report;
+    on_ranks(size, [&](const Communicator& ranks) {
+      Driver driver = start(slice_of(stirred_cloud(2000), ranks), softened(0.02));
+      driver.advance({.steps = 2});
+      if (ranks.is_first()) report = driver.report();
+    });
     return std::tuple{report.kinetic, report.potential, report.thermal, report.momentum,
                       report.angular_momentum};
   };
@@ -169,7 +260,12 @@ TEST(Crews, AFaultOfAnyRankAtAnyTimeEndsAllWithItsCause) {
   for (int kill = 0; kill < 30; ++kill) {
     const RankFault fault{static_cast<unsigned>(random() % 4), random() % 400};
     const auto run = [&] {
-      start_on_ranks(Engine::cpu, 4, cloud, softened(0.05), fault).advance({.steps = 100});
+      on_ranks(
+          4,
+          [&](const Communicator& ranks) {
+            start_on(Engine::cpu, slice_of(cloud, ranks), softened(0.05)).advance({.steps = 100});
+          },
+          fault);
     };
     EXPECT_THAT(run, ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("a lost link")))
         << kill;
@@ -179,8 +275,10 @@ TEST(Crews, AFaultOfAnyRankAtAnyTimeEndsAllWithItsCause) {
 TEST(Crews, RefuseTheDirectSum) {
   Settings settings = softened(0.05);
   settings.gravity.method = sim::GravityMethod::direct;
-  EXPECT_THAT([&] { start_on_ranks(Engine::cpu, 2, stirred_cloud(10), settings); },
-              ::testing::ThrowsMessage<std::runtime_error>(::testing::HasSubstr("gravity.method")));
+  on_ranks(2, [&](const Communicator& ranks) {
+    EXPECT_TRUE(is_refused([&] { start_on(Engine::cpu, slice_of(stirred_cloud(10), ranks), settings); },
+                           {"gravity.method"}));
+  });
 }
 
 TEST(Cuts, ASlowRankGivesUpParticlesUntilOthersAreFull) {

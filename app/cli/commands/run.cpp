@@ -8,8 +8,8 @@
 #include "app/cli/job/job.hpp"
 #include "app/cli/job/run_notes.hpp"
 #include "app/cli/job/stop_signal.hpp"
+#include "app/cli/launch/workplace.hpp"
 #include "app/cli/loading.hpp"
-#include "sim/run/crew.hpp"
 #include "sim/scene/keys/assignment.hpp"
 #include "sim/scene/labels.hpp"
 
@@ -54,28 +54,6 @@ void note_unprintable_sources(sim::Scene& scene) {
   }
 }
 
-/// Where the run goes, and the line that says so.
-struct Workplace {
-  sim::detail::Processors processors;
-  sim::DeviceChoice device;
-};
-
-Workplace workplace_for(const SceneOptions& scene_options, const RunOptions& options) {
-  const Launch& launch = options.launch;
-  if (options.gpus > 1 && launch.crew)
-    throw std::runtime_error(
-        "--gpus is for a run with no launcher; each of a launcher's ranks takes one GPU");
-  if (options.gpus > 1 && scene_options.device == sim::Device::cpu)
-    throw std::runtime_error("--gpus does not go with --device cpu");
-  const auto crew = options.gpus > 1 ? sim::detail::Crew::of_gpus(options.gpus) : launch.crew;
-  sim::DeviceChoice device = sim::choose_device(scene_options.device);
-  print_notes(launch.notes);
-  if (launch.shares_gpus && device.device == sim::Device::gpu)
-    print_notes({"some ranks share a GPU, which is slower than one rank on each"});
-  if (crew) device.explanation = fmt::format("{} ranks; the first on {}", crew->size(), device.explanation);
-  return {{device.device, crew}, device};
-}
-
 /// A run before its first step of this job.
 struct Outset {
   sim::Scene scene;
@@ -92,11 +70,11 @@ Outset start_anew(const SceneOptions& scene_options, const RunOptions& options, 
   require_bearable_output(scene, limit, options);
   for (const auto kind : sim::detail::measurements_named(sim::detail::split_at_commas(scene.output.measure)))
     require_measurable(kind, {scene.particles, scene.settings, scene.cosmology.has_value(), device.device});
-  if (!options.movie.empty() && !is_replay) Film::require_place(options);
-  folder.require_free(scene.sources);
+  if (!options.movie.empty() && !is_replay) processors.ranks.on_first([&] { Film::require_place(options); });
+  processors.ranks.on_first([&] { folder.require_free(scene.sources); });
   if (!is_replay) announce(scene, device);
 
-  sim::Playback playback(scene.particles, scene.settings, scene.changes, processors);
+  sim::Playback playback(scene.particles, scene.settings, scene.changes, processors.device);
   const double time = playback.simulation().report().time;
   if (!std::isfinite(time)) {  // No limit would ever be reached.
     throw std::runtime_error(scene.name + ": its masses and lengths are too extreme to give a unit of time");
@@ -115,17 +93,16 @@ Outset resume(const sim::Checkpoint& checkpoint, sim::Scene scene, const RunOpti
   scene.particles.time = stats.start_time;
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
-  if (!options.movie.empty()) Film::require_place(options);
-  sim::MemoryNeeds({checkpoint.state.size(), checkpoint.state.arrays.contains("internal_energy")},
-                   scene.settings, processors)
+  if (!options.movie.empty()) processors.ranks.on_first([&] { Film::require_place(options); });
+  const std::uint64_t count = processors.ranks.sum(checkpoint.state.size());
+  sim::MemoryNeeds({count, checkpoint.state.arrays.contains("internal_energy")}, scene.settings, processors)
       .require();
 
-  sim::Playback playback(checkpoint.state, scene.settings, scene.changes, processors);
+  sim::Playback playback(checkpoint.state, scene.settings, scene.changes, processors.device);
   const sim::StepReport& now = playback.simulation().report();
   require_not_past(limit, playback.simulation(), options);
-  print_log("{}: {} particles, resuming at t = {:.6g} after step {}\ndevice: {}\n", scene.name,
-            checkpoint.state.size(), playback.simulation().paused_at().value_or(now.time), now.step,
-            device.explanation);
+  print_log("{}: {} particles, resuming at t = {:.6g} after step {}\ndevice: {}\n", scene.name, count,
+            playback.simulation().paused_at().value_or(now.time), now.step, device.explanation);
   return {.scene = std::move(scene), .limit = limit, .stats = stats, .playback = std::move(playback)};
 }
 
@@ -139,14 +116,14 @@ int report_ending(const Ending& ending, const sim::StepReport& last, const Archi
   }
   constexpr std::array words{"Reached", "Interrupted at", "Out of wall time at"};
   const std::uint64_t snapshots = archive.snapshots_present();
-  fmt::print(
+  print_result(fmt::format(
       "{} t = {:.6g} after {} steps in {:.1f} s; energy drift {:+.2e} (largest {:.2e}); {} snapshot{} in "
       "{}{}\n",
       words[static_cast<std::size_t>(ending.status)], last.time, last.step, archive.stats().seconds,
       archive.conservation().latest().energy, archive.conservation().largest().energy, snapshots,
       snapshots == 1 ? "" : "s", options.folder.string(),
-      ending.status == Status::finished ? "" : "; go on with --resume");
-  if (ending.status == Status::signal) return 128 + stop_signal();
+      ending.status == Status::finished ? "" : "; go on with --resume"));
+  if (ending.status == Status::signal) return 128 + ending.signal;
   return ending.status == Status::wall_time ? out_of_wall_time : 0;
 }
 
@@ -154,8 +131,9 @@ int report_ending(const Ending& ending, const sim::StepReport& last, const Archi
 std::variant<int, Breakdown> run_job(const SceneOptions& scene_options, const RunOptions& options,
                                      const Workplace& workplace, Job::Clock::time_point started,
                                      const std::optional<Breakdown>& foreseen) {
-  sim::RunIdentity identity(scene_options.input, scene_options.overrides);
-  OutputFolder folder(options.folder, options.earlier, identity);
+  const sim::detail::Communicator& ranks = workplace.processors.ranks;
+  sim::RunIdentity identity(scene_options.input, scene_options.overrides, ranks);
+  OutputFolder folder(options.folder, options.earlier, identity, ranks);
   std::vector<std::string> notes;
   std::optional<sim::Checkpoint> checkpoint = folder.find_checkpoint(notes);
   if (checkpoint) identity.remember_inputs_of(checkpoint->identity);
@@ -165,15 +143,18 @@ std::variant<int, Breakdown> run_job(const SceneOptions& scene_options, const Ru
   print_notes(notes);
 
   catch_stop_signals();
-  const auto audience =
-      options.port && !foreseen
-          ? invite_audience(
-                scene, workplace.processors.crew ? sim::choose_device(sim::Device::cpu) : workplace.device,
-                *options.port)
-          : nullptr;
-  const auto film = options.movie.empty() || foreseen ? nullptr : Film::of_run(scene, options, stats.film);
-  checkpoint ? folder.go_back_to(stats.snapshots) : folder.start();
-  if (!checkpoint && options.movie.empty()) Film::forget(options);
+  std::unique_ptr<Audience> audience;
+  ranks.on_first([&] {
+    if (!options.port || foreseen) return;
+    audience = invite_audience(
+        scene, ranks.is_alone() ? workplace.device : sim::choose_device(sim::Device::cpu), *options.port);
+  });
+  const auto film =
+      options.movie.empty() || foreseen ? nullptr : Film::of_run(scene, options, stats.film, ranks);
+  ranks.on_first([&] {
+    checkpoint ? folder.go_back_to(stats.snapshots, stats.checkpoints) : folder.start();
+    if (!checkpoint && options.movie.empty()) Film::forget(options);
+  });
   checkpoint.reset();
   Archive archive(folder, identity, scene, stats, playback.simulation().report());
   if (archive.has_lost_rows())
@@ -190,16 +171,8 @@ std::variant<int, Breakdown> run_job(const SceneOptions& scene_options, const Ru
   return report_ending(ending, job.last_report(), archive, options);
 }
 
-}  // namespace
-
-int run(const SceneOptions& scene_options, const RunOptions& options) {
-#ifdef __GLIBC__
-  // Otherwise freed arrays of up to 32 MB stay with the process, which adds a quarter to a small run's
-  // memory.
-  mallopt(M_MMAP_THRESHOLD, 1 << 20);
-#endif
-  const Job::Clock::time_point started = Job::Clock::now();
-  const Workplace workplace = workplace_for(scene_options, options);
+int run_to_end(const SceneOptions& scene_options, const RunOptions& options, const Workplace& workplace,
+               Job::Clock::time_point started) {
   const std::variant<int, Breakdown> outcome =
       run_job(scene_options, options, workplace, started, std::nullopt);
   if (const int* status = std::get_if<int>(&outcome)) return *status;
@@ -214,8 +187,7 @@ int run(const SceneOptions& scene_options, const RunOptions& options) {
   return std::get<int>(run_job(scene_options, again, workplace, started, breakdown));
 }
 
-void dry_run(const SceneOptions& scene_options, const RunOptions& options) {
-  const Workplace workplace = workplace_for(scene_options, options);
+void print_run(const SceneOptions& scene_options, const RunOptions& options, const Workplace& workplace) {
   std::string needs;
   const auto check_size = [&](sim::RunSize size, const sim::Scene& so_far) {
     const sim::MemoryNeeds memory(size, so_far.settings, workplace.processors);
@@ -223,8 +195,9 @@ void dry_run(const SceneOptions& scene_options, const RunOptions& options) {
     needs = fmt::format("# {} particles, for which the memory needed is about {}\n# device: {}\n",
                         size.particles, memory.describe(), workplace.device.explanation);
   };
-  sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides,
-                                     {.check_size = check_size, .only_samples = true});
+  sim::Scene scene =
+      sim::load_scene(scene_options.input, scene_options.overrides,
+                      {.check_size = check_size, .only_samples = true, .ranks = workplace.processors.ranks});
   if (options.end.until || options.end.steps || scene.end_time || scene.end_step) {
     const sim::Limit limit = limit_of(scene, options.end);
     require_bearable_output(scene, limit, options);
@@ -235,7 +208,28 @@ void dry_run(const SceneOptions& scene_options, const RunOptions& options) {
   }
   note_unprintable_sources(scene);
   print_notes(scene.notes);
-  fmt::print("{}{}", needs, sim::resolved_scene_text(scene));
+  print_result(needs + sim::resolved_scene_text(scene));
+}
+
+}  // namespace
+
+int run(const SceneOptions& scene_options, const RunOptions& options) {
+#ifdef __GLIBC__
+  // Otherwise freed arrays of up to 32 MB stay with the process, which adds a quarter to a small run's
+  // memory.
+  mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
+  const Job::Clock::time_point started = Job::Clock::now();
+  return at_workplace(scene_options, options, [&](const Workplace& workplace) {
+    return run_to_end(scene_options, options, workplace, started);
+  });
+}
+
+void dry_run(const SceneOptions& scene_options, const RunOptions& options) {
+  at_workplace(scene_options, options, [&](const Workplace& workplace) {
+    print_run(scene_options, options, workplace);
+    return EXIT_SUCCESS;
+  });
 }
 
 }  // namespace starling::app

@@ -30,6 +30,16 @@ std::string earlier_movie(const RunOptions& options) {
 
 }  // namespace
 
+Film::Film(const sim::Scene& scene, const std::filesystem::path& path, render::Size size,
+           const render::Instalments& instalments, const sim::detail::Communicator& ranks)
+    : photographer_(scene.picture, scene.units, size), ranks_(ranks), frames_(instalments.frames_so_far) {
+  ranks.on_first([&] {
+    movie_ = std::make_unique<render::Movie>(path, size, instalments);
+    frames_ = movie_->frames();
+  });
+  frames_ = ranks.of_first(frames_);
+}
+
 void Film::require_place(const RunOptions& options) {
   const std::string earlier = earlier_movie(options);
   const bool is_own = earlier == describe_movie(options);
@@ -41,24 +51,27 @@ void Film::require_place(const RunOptions& options) {
 }
 
 std::unique_ptr<Film> Film::of_run(const sim::Scene& scene, const RunOptions& options,
-                                   const FilmSoFar& so_far) {
+                                   const FilmSoFar& so_far, const sim::detail::Communicator& ranks) {
   const std::string description = describe_movie(options);
   const auto checksum = static_cast<std::uint32_t>(
       crc32_z(0, reinterpret_cast<const Bytef*>(description.data()), description.size()));
-  const bool goes_on = so_far.checksum == checksum && earlier_movie(options) == description;
+  const bool goes_on = ranks.of_first(so_far.checksum == checksum && earlier_movie(options) == description);
   const bool is_new_folder = !std::filesystem::exists(options.folder);
   std::unique_ptr<Film> film;
   try {
     film = std::make_unique<Film>(scene, options.movie, options.size,
-                                  render::Instalments{movie_folder(options), goes_on ? so_far.frames : 0});
+                                  render::Instalments{movie_folder(options), goes_on ? so_far.frames : 0},
+                                  ranks);
   } catch (const std::runtime_error&) {
     std::error_code not_empty;
-    if (std::filesystem::remove(movie_folder(options), not_empty) && is_new_folder)
+    if (ranks.is_first() && std::filesystem::remove(movie_folder(options), not_empty) && is_new_folder)
       std::filesystem::remove(options.folder, not_empty);
     throw;
   }
-  sim::naming_file(options.folder, [&] { std::filesystem::create_directories(movie_folder(options)); });
-  sim::write_whole_stream(movie_label(options), [&](std::ostream& file) { file << description; });
+  ranks.on_first([&] {
+    sim::naming_file(options.folder, [&] { std::filesystem::create_directories(movie_folder(options)); });
+    sim::write_whole_stream(movie_label(options), [&](std::ostream& file) { file << description; });
+  });
   film->checksum_ = checksum;
   film->last_time_ = so_far.last_time;
   if (goes_on) film->photographer_.recall(so_far.camera);
@@ -70,20 +83,28 @@ void Film::forget(const RunOptions& options) {
 }
 
 void Film::add(const sim::detail::ParticleView& particles, double time, std::optional<double> redshift) {
-  movie_.add(photographer_.take(particles, time, redshift));
+  std::vector<render::Pixel> picture;
+  try {
+    picture = photographer_.take(particles, time, redshift);
+  } catch (const std::exception&) {
+    ranks_.abandon_for_current_fault();
+    throw;
+  }
+  ranks_.on_first([&] { movie_->add(picture); });
+  ++frames_;
   last_time_ = time;
   print_notes(photographer_.take_notes());
 }
 
 FilmSoFar Film::secure() {
-  movie_.secure();
-  return {checksum_, movie_.frames(), last_time_, photographer_.memory()};
+  ranks_.on_first([&] { movie_->secure(); });
+  return {checksum_, frames_, last_time_, photographer_.memory()};
 }
 
 std::string Film::finish() {
-  movie_.finish();
-  return fmt::format("{} frame{} in {}", movie_.frames(), movie_.frames() == 1 ? "" : "s",
-                     movie_.path().string());
+  ranks_.on_first([&] { movie_->finish(); });
+  return fmt::format("{} frame{} in {}", frames_, frames_ == 1 ? "" : "s",
+                     movie_ ? movie_->path().string() : "");
 }
 
 }  // namespace starling::app

@@ -7,12 +7,14 @@
 #include "app/cli/job/stop_signal.hpp"
 #include "app/cli/log.hpp"
 #include "sim/numerical_failure.hpp"
+#include "sim/run/gathered_view.hpp"
 
 namespace starling::app {
 
 Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, const RunOptions& options,
          Archive& archive, Clock::time_point started)
     : playback_(playback),
+      ranks_(playback.simulation().processors().ranks),
       scene_(scene),
       limit_(limit),
       options_(options),
@@ -25,7 +27,7 @@ Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, co
       checkpointed_at_(seconds()),
       has_unsaved_work_(archive.stats().snapshots == 0) {
   scene_.settings = playback.simulation().settings();
-  last_.efforts = playback.simulation().processors().efforts();
+  if (!ranks_.is_alone()) last_.efforts.resize(ranks_.size());
   progress_.skip_to(playback.simulation().report());
 }
 
@@ -62,14 +64,19 @@ std::optional<Ending> Job::ending_at(const sim::StepReport& now) const {
   if (foreseen_ && now.step >= foreseen_->last_good_step)
     return Ending{Status::failed, FailureKind::numerical, foreseen_->cause};
   if (now.time >= limit_.time || now.step >= limit_.steps) return Ending{Status::finished};
-  if (stop_signal() != 0) return Ending{Status::signal};
-  if (log_is_lost()) return Ending{Status::failed, FailureKind::log, "cannot write to the log"};
-  return is_out_of_time_ ? std::optional(Ending{Status::wall_time}) : std::nullopt;
+  if (news_.signal != 0) return Ending{.status = Status::signal, .signal = news_.signal};
+  if (news_.log_is_lost) return Ending{Status::failed, FailureKind::log, "cannot write to the log"};
+  return news_.is_out_of_time ? std::optional(Ending{Status::wall_time}) : std::nullopt;
 }
 
-bool Job::checkpoint_is_due() const {
-  return scene_.output.checkpoint_seconds > 0 &&
-         seconds() - checkpointed_at_ >= scene_.output.checkpoint_seconds;
+void Job::share_news(bool is_out_of_time) {
+  const double interval = scene_.output.checkpoint_seconds;
+  const News own{stop_signal(), log_is_lost(), is_out_of_time,
+                 interval > 0 && seconds() - checkpointed_at_ >= interval};
+  news_ = ranks_.reduce(own, [](const News& a, const News& b) {
+    return News{std::max(a.signal, b.signal), a.log_is_lost || b.log_is_lost,
+                a.is_out_of_time || b.is_out_of_time, a.checkpoint_is_due || b.checkpoint_is_due};
+  });
 }
 
 void Job::record(const std::optional<Ending>& ending) {
@@ -80,7 +87,7 @@ void Job::record(const std::optional<Ending>& ending) {
   due.snapshot = lacks_snapshot && (ends_as(Status::finished) || time >= snapshot_time_);
   due.parting_snapshot =
       lacks_snapshot && !due.snapshot && (ends_as(Status::signal) || ends_as(Status::failed));
-  due.checkpoint = (has_unsaved_work_ || due.snapshot) && (ending || checkpoint_is_due());
+  due.checkpoint = (has_unsaved_work_ || due.snapshot) && (ending || news_.checkpoint_is_due);
   if (!due.snapshot && !due.parting_snapshot && !due.checkpoint) return;
 
   write(due);
@@ -98,7 +105,7 @@ void Job::write(const Due& due) {
 /// The checkpoint is taken within the step, so that the run goes on as if it had never stopped.
 void Job::record_paused(const std::optional<Ending>& ending) {
   sim::Simulation& simulation = playback_.simulation();
-  if (has_unsaved_work_ && (ending || checkpoint_is_due())) write({.checkpoint = true});
+  if (has_unsaved_work_ && (ending || news_.checkpoint_is_due)) write({.checkpoint = true});
   if (!ending) return;
   last_.report.time = simulation.paused_at().value_or(last_.report.time);
   if (ending->status == Status::wall_time && options_.movie.empty()) return;
@@ -143,16 +150,25 @@ bool Job::take_substep(double time) {
 
 bool Job::may_go_on() {
   // Looked at only after some work, so that even the shortest job gets somewhere.
-  is_out_of_time_ = seconds() >= options_.most_wall_seconds;
-  return stop_signal() == 0 && !log_is_lost() && !is_out_of_time_ && !checkpoint_is_due();
+  share_news(seconds() >= options_.most_wall_seconds);
+  is_in_solver_ = false;
+  archive_.take_written_files();
+  is_in_solver_ = true;
+  return news_.signal == 0 && !news_.log_is_lost && !news_.is_out_of_time && !news_.checkpoint_is_due;
 }
 
 void Job::advance(const sim::Limit& limit) {
+  const auto effort = [&] {
+    return ranks_.is_alone() ? sim::detail::Effort{} : ranks_.transport()->effort();
+  };
+  const sim::detail::Effort before = effort();
   is_in_solver_ = true;
   playback_.advance(
       limit, [this](const sim::StepReport& report) { return take_step(report); },
       [this](double time) { return take_substep(time); });
   is_in_solver_ = false;
+  in_steps_ = in_steps_ + (effort() - before);
+  if (!ranks_.is_alone()) last_.efforts = ranks_.gather(in_steps_);
   last_.count = playback_.simulation().particles_numbered();
   scene_.settings = playback_.simulation().settings();
 }
@@ -164,6 +180,17 @@ void Job::shoot() {
   });
 }
 
+void Job::show_audience() {
+  const sim::Simulation& simulation = playback_.simulation();
+  std::optional<sim::detail::GatheredView> gathered;
+  std::optional<sim::detail::ParticleView> view;
+  if (ranks_.of_first(audience_ != nullptr && audience_->wants_particles())) {
+    constexpr std::uint64_t most_shown = 1U << 21U;  // by the first rank's CPU
+    view = ranks_.is_alone() ? simulation.view() : gathered.emplace(simulation, most_shown).view;
+  }
+  if (audience_ != nullptr) audience_->show(simulation, view);
+}
+
 Ending Job::run_to_ending() {
   double frame_time = first_frame_time();
   while (true) {
@@ -172,20 +199,21 @@ Ending Job::run_to_ending() {
     const bool is_frame_due = now.time >= (options_.frame_interval > 0 ? frame_time : snapshot_time_);
     if (!is_paused && (is_frame_due || (film_ != nullptr && film_->is_blank()))) shoot();
     if (now.time >= frame_time) frame_time = next_output_time(now.time, options_.frame_interval, limit_.time);
-    if (audience_ != nullptr && !is_paused) audience_->show(playback_.simulation());
+    if (options_.port && !is_paused) show_audience();
 
+    share_news(news_.is_out_of_time);
     const std::optional<Ending> ending = ending_at(now);
     is_paused ? record_paused(ending) : record(ending);
     if (ending) {
       progress_.clear();
       shoot();  // The checkpoint does not count a frame that is out of turn, so resuming removes it.
-      with_film([](Film& film) { fmt::print("{}\n", film.finish()); });
+      with_film([](Film& film) { print_result(film.finish() + "\n"); });
       return spoilt_movie_.value_or(*ending);
     }
     if (spoilt_movie_) continue;
     std::uint64_t steps = (foreseen_ ? foreseen_->last_good_step : limit_.steps) - now.step;
     if (audience_ != nullptr) steps = std::min(steps, audience_->steps_between_looks());
-    advance({.time = std::min(snapshot_time_, frame_time), .steps = steps});
+    advance({.time = std::min(snapshot_time_, frame_time), .steps = ranks_.of_first(steps)});
   }
 }
 
@@ -195,7 +223,6 @@ std::variant<Ending, Breakdown> Job::run(Film* film, Audience* audience) {
   Ending ending;
   try {
     ending = run_to_ending();
-    last_.efforts = playback_.simulation().processors().efforts();
     archive_.finish(last_, scene_, ending);
     return ending;
   } catch (const sim::NumericalFailure& failure) {
@@ -205,8 +232,10 @@ std::variant<Ending, Breakdown> Job::run(Film* film, Audience* audience) {
     if (!foreseen_) return Breakdown{last_.report.step - (was_a_change ? 1 : 0), failure.what()};
     ending = {Status::failed, FailureKind::numerical, failure.what()};
   } catch (const std::bad_alloc&) {
+    archive_.abandon_for_current_fault();
     ending = {Status::failed, FailureKind::memory, "out of memory: use fewer particles"};
   } catch (const std::runtime_error& fault) {
+    archive_.abandon_for_current_fault();
     const bool lacks_memory = std::string_view(fault.what()).ends_with("out of memory");
     ending = {Status::failed,
               lacks_memory    ? FailureKind::memory

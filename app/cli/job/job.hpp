@@ -31,17 +31,27 @@ class Job {
   /// Ends as that failure, at its last good step.
   void stop_before(const Breakdown& breakdown) { foreseen_ = breakdown; }
 
-  /// Either may be null. After a breakdown that was not foreseen there is no summary yet.
+  /// Either may be null, and only the first rank has the audience. After a breakdown that was not foreseen
+  /// there is no summary yet.
   std::variant<Ending, Breakdown> run(Film* film, Audience* audience);
 
   [[nodiscard]] const sim::StepReport& last_report() const { return last_.report; }
 
  private:
+  /// What may differ between ranks. They act only on what any has found.
+  struct News {
+    int signal = 0;
+    bool log_is_lost = false;
+    bool is_out_of_time = false;
+    bool checkpoint_is_due = false;
+  };
+
   [[nodiscard]] double seconds() const {
     return std::chrono::duration<double>(Clock::now() - started_).count();
   }
   [[nodiscard]] std::optional<Ending> ending_at(const sim::StepReport& now) const;
-  [[nodiscard]] bool checkpoint_is_due() const;
+  void share_news(bool is_out_of_time);
+  void show_audience();
   [[nodiscard]] double resumed_time(double last, const sim::OutputSettings& output) const;
   [[nodiscard]] double first_snapshot_time() const;
   [[nodiscard]] double first_frame_time() const;
@@ -59,6 +69,7 @@ class Job {
   void warn_of_energy_drift();
 
   sim::Playback& playback_;
+  sim::detail::Communicator ranks_;
   sim::Scene& scene_;
   sim::Limit limit_;
   const RunOptions& options_;
@@ -75,7 +86,8 @@ class Job {
   double snapshot_time_;
   double checkpointed_at_;  ///< In `seconds`.
   bool has_unsaved_work_;
-  bool is_out_of_time_ = false;
+  News news_;
+  sim::detail::Effort in_steps_;
   bool has_warned_ = false;
 };
 

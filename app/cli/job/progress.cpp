@@ -69,7 +69,7 @@ void Progress::draw(const sim::StepReport& report, std::optional<double> energy_
 
 void Progress::clear() {
   if (bar_is_shown_) {
-    std::fputs(erase_line, stderr);
+    print_log("{}", erase_line);
     bar_is_shown_ = false;
   }
 }

@@ -6,18 +6,17 @@
 #include <string>
 #include <vector>
 
-#include "sim/device.hpp"
+#include "sim/ranks/communicator.hpp"
 
 namespace starling::app {
 
 struct Launch {
-  bool has_served = false;                            ///< This copy was not the leader, and its work is done.
-  std::shared_ptr<sim::detail::Crew> crew = nullptr;  ///< The leader's. Null for a copy that runs alone.
+  std::shared_ptr<sim::detail::Ranks> transport = nullptr;  ///< MPI ends with it.
+  sim::detail::Communicator ranks = {};
   std::vector<std::string> notes = {};
-  bool shares_gpus = false;
 };
 
-/// Copies with different arguments or folders are separate runs.
-Launch join_launch(std::span<const char* const> arguments);
+/// Copies with different arguments or folders are separate runs. Mutes all but the first rank.
+void join_launch(std::span<const char* const> arguments, Launch& launch);
 
 }  // namespace starling::app

@@ -1,4 +1,4 @@
-// Ranks that are MPI processes. Messages in a GPU's memory go through the host's.
+// Ranks that are MPI processes.
 #pragma once
 
 #include <memory>
@@ -7,13 +7,17 @@
 
 namespace starling::app {
 
-struct MpiWorld {
-  std::unique_ptr<sim::detail::Ranks> ranks;  ///< MPI ends with it.
-  unsigned rank_on_node = 0;
-  unsigned ranks_on_node = 1;
+struct MpiOptions {
+  std::size_t largest_piece;  ///< Of a message, in bytes.
+  bool is_cuda_aware;         ///< Otherwise messages in a GPU's memory go through the host's.
 };
 
-/// Once in a process. A message goes in pieces of at most `largest_piece` bytes.
-MpiWorld start_mpi(std::size_t largest_piece);
+struct MpiWorld {
+  std::unique_ptr<sim::detail::Ranks> ranks;  ///< MPI ends with it; if it has been abandoned, the whole job.
+  unsigned rank_on_host = 0;
+};
+
+/// Once in a process.
+MpiWorld start_mpi(const MpiOptions& options);
 
 }  // namespace starling::app

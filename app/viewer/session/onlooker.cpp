@@ -10,7 +10,8 @@ Onlooker::Onlooker(const sim::Scene& scene) {
   offered_ = status_;
 }
 
-void Onlooker::show(const sim::Simulation& simulation) {
+void Onlooker::show(const sim::Simulation& simulation,
+                    const std::optional<sim::detail::ParticleView>& particles) {
   const sim::StepReport& report = simulation.report();
   if (!last_step_) history_.begin(report, 0, !simulation.settings().box.is_open());
   if (report.step > last_step_.value_or(report.step)) {
@@ -20,9 +21,9 @@ void Onlooker::show(const sim::Simulation& simulation) {
   }
   last_step_ = report.step;
   last_shown_ = Clock::now();
-  if (!is_seen_ || is_ready_) return;
+  if (!particles) return;
 
-  const sim::detail::ParticleView view = simulation.view();
+  const sim::detail::ParticleView& view = *particles;
   if (!copy_) copy_ = render::make_particle_copy(view.device);
   if (view.numbered != particles_.numbered) ++offered_.casts;
   particles_ = copy_->hold(view);

@@ -18,7 +18,8 @@ class Onlooker final : public Feed {
   explicit Onlooker(const sim::Scene& scene);
 
   // For the job's thread.
-  void show(const sim::Simulation& simulation);
+  [[nodiscard]] bool wants_particles() const { return is_seen_ && !is_ready_; }
+  void show(const sim::Simulation& simulation, const std::optional<sim::detail::ParticleView>& particles);
   [[nodiscard]] std::uint64_t steps_between_looks() const;
 
   void set_seen(bool is_seen) override { is_seen_ = is_seen; }

@@ -76,7 +76,10 @@ Session::Session(sim::Scene scene, sim::Device device, double history_bytes)
 
 void Session::begin(sim::Scene scene) {
   const bool is_snapshot =
-      scene.sources.size() == 1 && sim::names_a_snapshot(scene.sources.front()) && scene.changes.empty();
+      !scene.sources.empty() && std::ranges::count_if(scene.sources, sim::names_a_snapshot) == 1 &&
+      std::ranges::all_of(scene.sources,
+                          [](const auto& path) { return sim::SnapshotName::of(path).has_value(); }) &&
+      scene.changes.empty();
   const std::filesystem::path file = is_snapshot ? std::filesystem::absolute(scene.sources.front()) : "";
   const std::vector<std::filesystem::path> snapshots = sim::snapshots_in(file.parent_path());
   if (snapshots.size() < 2) {

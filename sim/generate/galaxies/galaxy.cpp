@@ -57,15 +57,16 @@ Curve Galaxy::share_within() const {
                    [&](double r) { return total_mass_(r) / total_mass_.last(); });
 }
 
-Particles Galaxy::allocate(std::size_t count) const {
-  return allocate_particles(count, shape_.gas_share > 0 ? WithGas::yes : WithGas::no);
+Particles Galaxy::allocate(std::size_t count, const detail::Communicator& ranks) const {
+  return allocate_particles(count, shape_.gas_share > 0 ? WithGas::yes : WithGas::no, ranks);
 }
 
 void Galaxy::place(Particles& particles, std::size_t first, std::size_t count, std::uint64_t seed,
                    const Placement& placement) const {
   const double speed_unit = std::sqrt(constant_);
   const auto add = [&](const auto& component, ParticleType type, double mass, std::size_t share) {
-    const Population population{.first = first, .count = share, .type = type, .mass = mass};
+    const Population population{
+        .first = first, .count = share, .type = type, .mass = mass, .internal_energy = gas_energy_};
     populate(particles, population, seed, [&](Random& random, std::size_t) {
       const PhasePoint point = component.draw(random);
       return PhasePoint{
@@ -84,9 +85,6 @@ void Galaxy::place(Particles& particles, std::size_t first, std::size_t count, s
   const auto in_gas = static_cast<std::size_t>(std::llround(share * static_cast<double>(in_disc)));
   const Disc disc(shape_.disc, round_mass_);
   add(disc, ParticleType::disc, (1 - share) * shape_.disc.mass, in_disc - in_gas);
-  for (std::size_t i = first; i < first + in_gas; ++i) {
-    particles.internal_energy[i] = gas_energy_;
-  }
   add(GasDisc{&disc, sound_speed_ / speed_unit}, ParticleType::gas, share * shape_.disc.mass, in_gas);
   add(Spheroid(shape_.bulge, total_mass_, depth_), ParticleType::bulge, shape_.bulge.mass, in_bulge);
 }

@@ -53,7 +53,7 @@ class Galaxy {
   /// Of that mass, by radius.
   [[nodiscard]] Curve share_within() const;
 
-  [[nodiscard]] Particles allocate(std::size_t count) const;
+  [[nodiscard]] Particles allocate(std::size_t count, const detail::Communicator& ranks = {}) const;
 
   /// Fills `count` particles from `first` on: half go to the disc, a tenth to the bulge, the rest to the
   /// halo. A bulge or halo with no mass gets none.

@@ -43,7 +43,7 @@ std::array<Rival, 2> rivals_of(const ModelRequest& request) {
 Particles generate_galaxy_collision(const ModelRequest& request) {
   const Encounter& encounter = request.encounter;
   const auto [first, second] = rivals_of(request);
-  Particles particles = first.galaxy.allocate(request.count);
+  Particles particles = first.galaxy.allocate(request.count, request.ranks);
   const auto in_first =
       static_cast<std::size_t>(static_cast<double>(request.count) / (1 + encounter.mass_ratio));
   first.galaxy.place(particles, 0, in_first, request.seed,

@@ -28,12 +28,11 @@ void for_half_lattice(int reach, const Visit& visit) {
   }
 }
 
-/// Fills `points` with the lattice points nearest the origin, in opposite pairs, and returns the ball's
-/// radius.
-double fill_lattice_ball(std::span<Vector3d> points) {
+/// Fills `points` with a slice of the `count` lattice points nearest the origin, which come in opposite
+/// pairs. Returns the ball's radius.
+double fill_lattice_ball(std::size_t count, const detail::Stretch& slice, std::span<Vector3d> points) {
   constexpr double cell_volume = 8;
-  const double radius =
-      std::cbrt(3 * cell_volume * static_cast<double>(points.size()) / (4 * std::numbers::pi));
+  const double radius = std::cbrt(3 * cell_volume * static_cast<double>(count) / (4 * std::numbers::pi));
   const int reach = (2 * static_cast<int>(radius / 2)) + 3;
 
   // A shell is all the points at one squared distance. The last one is filled only as far as the count goes.
@@ -41,7 +40,7 @@ double fill_lattice_ball(std::span<Vector3d> points) {
   std::vector<std::size_t> in_shell((3 * side * side) + 1);
   for_half_lattice(reach, [&](const Vector3d&, std::size_t shell) { in_shell[shell] += 2; });
   std::size_t last_shell = 0;
-  std::size_t left_for_last = points.size();
+  std::size_t left_for_last = count;
   for (; in_shell[last_shell] < left_for_last; ++last_shell) {
     left_for_last -= in_shell[last_shell];
   }
@@ -51,7 +50,8 @@ double fill_lattice_ball(std::span<Vector3d> points) {
     for (const double sign : {1.0, -1.0}) {
       if (shell < last_shell || (shell == last_shell && left_for_last > 0)) {
         left_for_last -= shell == last_shell ? 1 : 0;
-        points[next++] = sign * point;
+        if (slice.holds(next)) points[next - slice.first] = sign * point;
+        ++next;
       }
     }
   });
@@ -61,15 +61,15 @@ double fill_lattice_ball(std::span<Vector3d> points) {
 }  // namespace
 
 Particles generate_evrard(const ModelRequest& request) {
-  Particles particles = allocate_particles(request.count, WithGas::yes);
-  const double radius = fill_lattice_ball(particles.position);
-  const Population gas{.count = request.count, .type = ParticleType::gas};
+  Particles particles = allocate_particles(request.count, WithGas::yes, request.ranks);
+  const detail::Stretch slice = detail::slices_of(particles).own();
+  const double radius = fill_lattice_ball(request.count, slice, particles.position);
+  const Population gas{.count = request.count, .type = ParticleType::gas, .internal_energy = internal_energy};
   populate(particles, gas, request.seed, [&](Random&, std::size_t i) {
     // Moving r to r^(3/2) turns an enclosed mass of r^3 into one of r^2.
-    const Vector3d point = (1 / radius) * particles.position[i];
+    const Vector3d point = (1 / radius) * particles.position[i - slice.first];
     return PhasePoint{.position = std::sqrt(length(point)) * point};
   });
-  std::ranges::fill(particles.internal_energy, internal_energy);
   return particles;
 }
 

@@ -19,10 +19,15 @@ struct GasPoint {
   double pressure = 1;
 };
 
+using Points = std::vector<Vector3d>;
+
+double count_of(const Points& slice, const ModelRequest& request) {
+  return static_cast<double>(request.ranks.sum(slice.size()));
+}
+
 /// Makes a gas particle from `GasPoint state(point)` for each point. Its mass is its density times `volume`.
 template <class State>
-Particles gas_at(const std::vector<Vector3d>& points, double volume, const ModelRequest& request,
-                 const State& state) {
+Particles gas_at(const Points& points, double volume, const ModelRequest& request, const State& state) {
   Particles particles = allocate_particles(points.size(), WithGas::yes);
   populate(particles, {.count = points.size(), .type = ParticleType::gas}, request.seed,
            [&](Random&, std::size_t i) {
@@ -31,12 +36,14 @@ Particles gas_at(const std::vector<Vector3d>& points, double volume, const Model
              particles.internal_energy[i] = gas.pressure / ((request.gas.gamma - 1) * gas.density);
              return PhasePoint{gas.position, gas.velocity};
            });
+  particles.ranks = request.ranks;
+  detail::number_from(1, particles);
   return particles;
 }
 
-std::vector<Vector3d> points_in(const Vector3d& box, double across, const ModelRequest& request) {
+Points points_in(const Vector3d& box, double across, const ModelRequest& request) {
   const Vector3d sides{std::round(across * box.x), std::round(across * box.y), std::round(across * box.z)};
-  std::vector<Vector3d> points = fill_box(sides, request.grid.layout, request.gas, request.seed);
+  Points points = fill_box(sides, request.grid.layout, request.gas, request.seed, request.ranks);
   for (Vector3d& point : points) {
     point = (1 / across) * point;
   }
@@ -45,8 +52,8 @@ std::vector<Vector3d> points_in(const Vector3d& box, double across, const ModelR
 
 template <class State>
 Particles gas_in(const Vector3d& box, double across, const ModelRequest& request, const State& state) {
-  const std::vector<Vector3d> points = points_in(box, across, request);
-  return gas_at(points, box.x * box.y * box.z / static_cast<double>(points.size()), request, state);
+  const Points points = points_in(box, across, request);
+  return gas_at(points, box.x * box.y * box.z / count_of(points, request), request, state);
 }
 
 double layers_of_cells(const ModelRequest& request) {
@@ -69,11 +76,11 @@ double across_sod(const ModelRequest& request) {
 }
 
 /// About `count` points in the ball of radius 1.
-std::vector<Vector3d> points_in_ball(const ModelRequest& request) {
+Points points_in_ball(const ModelRequest& request) {
   const double across =
       std::max(1.0, std::round(std::cbrt(static_cast<double>(request.count) * 3 / (4 * pi)) /
                                cell_side(request.grid.layout)));
-  std::vector<Vector3d> points = points_in({2, 2, 2}, across, request);
+  Points points = points_in({2, 2, 2}, across, request);
   for (Vector3d& point : points) {
     point -= {1, 1, 1};
   }
@@ -119,14 +126,18 @@ Particles generate_sound_wave(const ModelRequest& request) {
 
 Particles generate_sod(const ModelRequest& request) {
   const Vector3d half = product(sod_tube(request), Vector3d{0.5, 1, 1});
-  std::vector<Vector3d> points = points_in(half, across_sod(request), request);
-  const double mass = half.y * half.z / static_cast<double>(points.size());
+  Points points = points_in(half, across_sod(request), request);
+  const double mass = half.y * half.z / count_of(points, request);
+  const std::size_t dense = points.size();
   for (const Vector3d& point : points_in(half, across_sod(request) / 2, request)) {
     points.push_back(point + Vector3d{1, 0, 0});
   }
-  return gas_at(points, mass, request, [](const Vector3d& at) {
+  Particles particles = gas_at(points, mass, request, [](const Vector3d& at) {
     return GasPoint{.position = at, .pressure = at.x < 1 ? 1 : 0.1 / 0.125};
   });
+  detail::join_lists(particles, {dense, points.size() - dense});
+  detail::number_from(1, particles);
+  return particles;
 }
 
 Particles generate_sedov(const ModelRequest& request) {
@@ -139,10 +150,9 @@ Particles generate_sedov(const ModelRequest& request) {
     const double rest = std::max(1 - dot(offset, offset), 0.0);
     return rest * rest * rest;
   };
-  double total = 0;
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    total += particles.mass[i] * weight(i);
-  }
+  const double total = request.ranks.in_turn(0.0, [&](double& sum) {
+    for (std::size_t i = 0; i < particles.size(); ++i) sum += particles.mass[i] * weight(i);
+  });
   for (std::size_t i = 0; i < particles.size(); ++i) {
     particles.internal_energy[i] += weight(i) / total;
   }
@@ -150,8 +160,8 @@ Particles generate_sedov(const ModelRequest& request) {
 }
 
 Particles generate_noh(const ModelRequest& request) {
-  const std::vector<Vector3d> points = points_in_ball(request);
-  return gas_at(points, 4 * pi / 3 / static_cast<double>(points.size()), request, [](const Vector3d& at) {
+  const Points points = points_in_ball(request);
+  return gas_at(points, 4 * pi / 3 / count_of(points, request), request, [](const Vector3d& at) {
     return GasPoint{.position = at, .velocity = -1 / length(at) * at, .pressure = 1e-6};
   });
 }
@@ -187,8 +197,8 @@ Particles generate_kelvin_helmholtz(const ModelRequest& request) {
 Particles generate_cloud(const ModelRequest& request) {
   const double turning =
       std::sqrt(0.632 * request.gravitational_constant);  // 1.6e-12 a second, for the Sun's mass in 3.2e16 cm
-  const std::vector<Vector3d> points = points_in_ball(request);
-  return gas_at(points, 1 / static_cast<double>(points.size()), request, [&](const Vector3d& at) {
+  const Points points = points_in_ball(request);
+  return gas_at(points, 1 / count_of(points, request), request, [&](const Vector3d& at) {
     // The density goes as 1 + cos(2 phi) / 2, so the mass up to an angle goes as phi + sin(2 phi) / 4. A
     // fixed-point iteration inverts that.
     const double even = std::atan2(at.y, at.x);

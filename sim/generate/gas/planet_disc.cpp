@@ -21,7 +21,8 @@ Particles generate_planet_disc(const ModelRequest& request) {
   const Curve height =
       Curve::of(evenly_spaced(-4, 4, 801), [](double z) { return std::exp(-z * z / 2); }).quantiles();
 
-  Particles particles = allocate_particles(request.count + 2, WithGas::yes);
+  Particles particles = allocate_particles(request.count + 2, WithGas::yes, request.ranks);
+  const std::uint64_t first = detail::slices_of(particles).own().first;
   populate(particles, {.count = request.count, .type = ParticleType::gas, .mass = disc_mass}, request.seed,
            [&](Random&, std::size_t i) {
              const double place = static_cast<double>(i) + 0.5;
@@ -38,7 +39,7 @@ Particles generate_planet_disc(const ModelRequest& request) {
                  (constant / radius * (1 + q - (q * radius / std::hypot(radius, z)))) +
                  ((q / 2 - 2.5) * sound_speed * sound_speed);
              const double angle = 2 * std::numbers::pi * std::fmod(place * turn, 1);
-             particles.internal_energy[i] = sound_speed * sound_speed / (gas.gamma - 1);
+             particles.internal_energy[i - first] = sound_speed * sound_speed / (gas.gamma - 1);
              return PhasePoint{turned_about_z({radius, 0, z}, angle),
                                turned_about_z({0, std::sqrt(std::max(speed_squared, 0.0)), 0}, angle)};
            });

@@ -34,7 +34,7 @@ double draw_hernquist_speed(double r, Random& random) {
 }  // namespace
 
 Particles generate_hernquist(const ModelRequest& request) {
-  Particles particles = allocate_particles(request.count, WithGas::no);
+  Particles particles = allocate_particles(request.count, WithGas::no, request.ranks);
   // M(r) is (r / (1 + r))^2. The part that is kept has mass 1, so the whole sphere would have more.
   const double root_of_kept_mass = request.cut / (1 + request.cut);
   const double speed_unit = std::sqrt(request.gravitational_constant) / root_of_kept_mass;

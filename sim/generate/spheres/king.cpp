@@ -64,7 +64,7 @@ KingProfile::KingProfile(double central_depth) {
 }
 
 Particles generate_king(const ModelRequest& request) {
-  Particles particles = allocate_particles(request.count, WithGas::no);
+  Particles particles = allocate_particles(request.count, WithGas::no, request.ranks);
   const KingProfile profile(request.central_depth);
   const double sigma = std::sqrt(request.gravitational_constant / profile.mass);
   populate_sphere(particles, request.seed, profile.radius_holding, [&](double r, Random& random) {

@@ -31,7 +31,7 @@ double draw_speed_fraction(Random& random) {
 }  // namespace
 
 Particles generate_plummer(const ModelRequest& request) {
-  Particles particles = allocate_particles(request.count, WithGas::no);
+  Particles particles = allocate_particles(request.count, WithGas::no, request.ranks);
   populate(particles, {.count = request.count}, request.seed, [&](Random& random, std::size_t) {
     const double r = radius_enclosing(kept_mass * random.uniform());
     const double escape_speed = std::sqrt(2 * request.gravitational_constant / std::sqrt(1 + (r * r)));

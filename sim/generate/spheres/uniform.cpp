@@ -5,7 +5,7 @@
 namespace starling::sim {
 
 Particles generate_uniform(const ModelRequest& request) {
-  Particles particles = allocate_particles(request.count, WithGas::no);
+  Particles particles = allocate_particles(request.count, WithGas::no, request.ranks);
   const Vector3d size = request.box.is_open() ? Vector3d{} : request.box.size;
   populate(particles, {.count = request.count}, request.seed, [&](Random& random, std::size_t) {
     const auto along = [&](double side) {

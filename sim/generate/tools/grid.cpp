@@ -44,10 +44,11 @@ std::vector<Vector3d> relax(const Vector3d& sides, const GasSettings& gas, std::
 }  // namespace
 
 std::vector<Vector3d> fill_box(const Vector3d& whole_sides, Layout layout, const GasSettings& gas,
-                               std::uint64_t seed) {
+                               std::uint64_t seed, const detail::Communicator& ranks) {
   constexpr double longest_glass = 14;
-  require_room_for(static_cast<std::uint64_t>(
-      std::min(whole_sides.x * whole_sides.y * whole_sides.z * std::pow(cell_side(layout), 3), 1e19)));
+  require_room_for(static_cast<std::uint64_t>(std::min(
+                       whole_sides.x * whole_sides.y * whole_sides.z * std::pow(cell_side(layout), 3), 1e19)),
+                   ranks);
   const auto copies_along = [&](double side) {
     return static_cast<int>(layout == Layout::glass ? std::ceil(side / longest_glass) : side);
   };
@@ -61,16 +62,14 @@ std::vector<Vector3d> fill_box(const Vector3d& whole_sides, Layout layout, const
     block = relax(sides, gas, seed);
   }
 
+  const detail::Stretch slice = ranks.even_slices(block.size() * copies.x * copies.y * copies.z).own();
   std::vector<Vector3d> points;
-  points.reserve(block.size() * copies.x * copies.y * copies.z);
-  for (Vector<int> copy{}; copy.x < copies.x; ++copy.x) {
-    for (copy.y = 0; copy.y < copies.y; ++copy.y) {
-      for (copy.z = 0; copy.z < copies.z; ++copy.z) {
-        for (const Vector3d& point : block) {
-          points.push_back(point + product(sides, vector_cast<double>(copy)));
-        }
-      }
-    }
+  points.reserve(slice.size());
+  for (std::uint64_t place = slice.first; place < slice.end; ++place) {
+    const std::uint64_t number = place / block.size();
+    const Vector<std::uint64_t> copy{number / copies.z / copies.y, number / copies.z % copies.y,
+                                     number % copies.z};
+    points.push_back(block[place % block.size()] + product(sides, vector_cast<double>(copy)));
   }
   return points;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/ranks/communicator.hpp"
 #include "sim/settings.hpp"
 
 namespace starling::sim {
@@ -21,8 +22,9 @@ struct GridRequest {
 };
 
 /// Lengths are in cells of the layout (see `cell_side`). A glass is relaxed with the gas's own SPH kernel,
-/// repeats every dozen spacings or so, and may have a few points more or fewer than there are cells.
+/// repeats every dozen spacings or so, and may have a few points more or fewer than there are cells. Each
+/// rank gets an even slice.
 std::vector<Vector3d> fill_box(const Vector3d& whole_sides, Layout layout, const GasSettings& gas,
-                               std::uint64_t seed);
+                               std::uint64_t seed, const detail::Communicator& ranks = {});
 
 }  // namespace starling::sim

@@ -51,7 +51,7 @@ struct Tolerance {
   }
 
   static Tolerance of(double accuracy, const PeriodicBox& box, const SystemScale& scale, bool is_cosmic) {
-    const Index particles = scale.particles;
+    const std::uint64_t particles = scale.particles;
     // The limit is tightened on both sides of 1e-3: a finer accuracy adds up the errors of more sources, and
     // a coarser one estimates each error less well.
     double per_source = 0.21 * accuracy * std::pow(minimum(accuracy / 1e-3, 1e-3 / accuracy), 0.27);

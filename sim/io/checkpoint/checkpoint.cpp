@@ -2,31 +2,32 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
+#include "sim/host/words.hpp"
 #include "sim/io/checkpoint/format_1.hpp"
-#include "sim/io/storage/checksum.hpp"
-#include "sim/io/storage/descriptor.hpp"
+#include "sim/io/checkpoint/slice_reader.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/io/storage/hdf5.hpp"
-#include "sim/io/storage/whole_file.hpp"
+#include "sim/particles/allocate.hpp"
 #include "sim/particles/field_table.hpp"
 
 namespace starling::sim {
 namespace {
 
-using detail::SavedArray;
-using detail::SavedState;
+using namespace detail;
+namespace fs = std::filesystem;
 
-constexpr std::size_t seal_bytes = 512;
-constexpr const char* input_masses = "input_masses";
+fs::path part_in(const fs::path& folder, std::uint64_t number, std::uint64_t rank) {
+  return folder / fmt::format("checkpoint.{}.{}.ckpt", number, rank);
+}
 
-/// What the file should open with, from all that follows that.
-std::string seal_of(const std::filesystem::path& path) {
-  std::string seal =
-      fmt::format("Starling checkpoint, CRC-32 {:08x}\n", detail::checksum_of(path, seal_bytes));
-  seal.resize(seal_bytes);
-  return seal;
+void write_arrays(const hdf5::Object& group, const SavedState& state) {
+  for (const auto& entry : state.arrays) {
+    const Field& field = field_named(entry.first);
+    with_element(field.element, [&]<class Number>(Number /*type*/) {
+      group.write(entry.first, entry.second.as<Number>(), field.columns);
+    });
+  }
+  if (const auto masses = state.input_masses.as<double>(); !masses.empty()) group.write(input_masses, masses);
 }
 
 void write_content(const hdf5::Object& group, const Checkpoint& checkpoint) {
@@ -36,55 +37,33 @@ void write_content(const hdf5::Object& group, const Checkpoint& checkpoint) {
   group.write_text("Identity", checkpoint.identity);
   group.create_group("Scene").set_all(checkpoint.keys);
   group.create_group("Tally").set_all(checkpoint.stats);
+  group.set("Number", checkpoint.number);
   const hdf5::Object state = group.create_group("State");
   state.set_all(checkpoint.state.numbers);
-  for (const auto& entry : checkpoint.state.arrays) {
-    const detail::Field& field = detail::field_named(entry.first);
-    with_element(field.element, [&]<class Number>(Number /*type*/) {
-      state.write(entry.first, entry.second.as<Number>(), field.columns);
-    });
-  }
-  if (const auto masses = checkpoint.state.input_masses.as<double>(); !masses.empty())
-    state.write(input_masses, masses);
+  if (checkpoint.parts.empty()) return write_arrays(state, checkpoint.state);
+  group.write("Parts", std::span(&checkpoint.parts.front().slots, 3 * checkpoint.parts.size()), 3);
 }
 
-hdf5::Object part_of(const hdf5::Object& group, const std::string& name) {
-  std::optional<hdf5::Object> part = group.child(name);
-  if (!part) throw std::runtime_error("it has no " + name);
-  return std::move(*part);
-}
-
-SavedArray read_array(const hdf5::Object& dataset, detail::Element element) {
-  if (!dataset.is_stored()) throw std::runtime_error("an array is missing");
-  std::size_t size = 1;
-  for (const hsize_t extent : dataset.shape()) size *= extent;
-  return with_element(element, [&]<class Number>(Number /*type*/) {
-    std::vector<Number> numbers(size);
-    dataset.read(std::span(numbers));
-    return SavedArray::of(std::move(numbers));
-  });
-}
-
-SavedState read_state(const hdf5::Object& group, bool is_format_1, const SceneKeys& keys) {
-  SavedState state;
-  state.numbers = group.all_numbers();
+/// That format's arrays are converted whole.
+void read_format_1(const hdf5::Object& group, const Communicator& ranks, Checkpoint& checkpoint) {
+  SavedState& state = checkpoint.state;
   for (const std::string& name : group.child_names()) {
     const hdf5::Object dataset = part_of(group, name);
-    if (is_format_1) {
-      state.arrays[name] = read_array(dataset, detail::Element::uint8);
-    } else if (name == input_masses) {
-      state.input_masses = read_array(dataset, detail::Element::float64);
-    } else if (const detail::Field* field = detail::find_field(name)) {
-      state.arrays[name] = read_array(dataset, field->element);
-    } else {
-      throw std::runtime_error("its particles have a field that this Starling lacks, " + name +
-                               ": use a newer one");
-    }
+    std::vector<std::uint8_t> bytes(numbers_in(dataset));
+    dataset.read(std::span(bytes));
+    state.arrays[name] = SavedArray::of(std::move(bytes));
   }
-  return is_format_1 ? converted_from_format_1(std::move(state), keys) : state;
+  state = converted_from_format_1(std::move(state), checkpoint.keys);
+  const auto keep_slice = [&](SavedArray& array, std::size_t bytes_each) {
+    const Stretch own = ranks.even_slices(array.bytes.size() / bytes_each).own();
+    array.bytes = array.bytes.subspan(own.first * bytes_each, own.size() * bytes_each);
+  };
+  for (auto& [name, array] : state.arrays) keep_slice(array, field_named(name).bytes());
+  keep_slice(state.input_masses, sizeof(double));
 }
 
-Checkpoint read_content(const hdf5::Object& group) {
+/// Without the arrays, unless it is of format 1. A file that has no parts is listed as its own only one.
+Checkpoint read_content(const hdf5::Object& group, const Communicator& ranks, bool& has_parts) {
   const std::vector<double> format = group.numbers("Format");
   const std::vector<double> units = group.numbers("Units");
   if (format.size() == 1 && format.front() > checkpoint_format) {
@@ -93,36 +72,72 @@ Checkpoint read_content(const hdf5::Object& group) {
                     format.front(), checkpoint_format));
   }
   if (units.size() != 3) throw std::runtime_error("it has no units");
-  const SceneKeys keys = part_of(group, "Scene").all_numbers();
-  return {.state = read_state(part_of(group, "State"), format == std::vector{1.0}, keys),
-          .keys = keys,
-          .units = {units[0], units[1], units[2]},
-          .identity = part_of(group, "Identity").read_text(),
-          .stats = part_of(group, "Tally").all_numbers()};
+  const hdf5::Object state = part_of(group, "State");
+  Checkpoint checkpoint{.state = {{}, {}, state.all_numbers(), {}},
+                        .keys = part_of(group, "Scene").all_numbers(),
+                        .units = {units[0], units[1], units[2]},
+                        .identity = part_of(group, "Identity").read_text(),
+                        .stats = part_of(group, "Tally").all_numbers()};
+  for (const double number : group.numbers("Number")) checkpoint.number = static_cast<std::uint64_t>(number);
+  if (format == std::vector{1.0}) {
+    read_format_1(state, ranks, checkpoint);
+  } else if (const std::optional<hdf5::Object> parts = group.child("Parts")) {
+    has_parts = true;
+    checkpoint.parts.resize(numbers_in(*parts) / 3);
+    parts->read(
+        std::span(reinterpret_cast<std::uint64_t*>(checkpoint.parts.data()), 3 * checkpoint.parts.size()));
+  } else {
+    const std::optional<hdf5::Object> masses = state.child(input_masses);
+    checkpoint.parts = {{checkpoint.state.size(), masses ? numbers_in(*masses) : 0, 0}};
+  }
+  return checkpoint;
 }
 
 }  // namespace
 
-void write_checkpoint(const std::filesystem::path& path, const std::filesystem::path& previous,
-                      const Checkpoint& checkpoint) {
-  const auto write = [&](const std::filesystem::path& unfinished) {
-    hdf5::Object file = hdf5::Object::create_file(unfinished, seal_bytes);
-    write_content(file.create_group("Checkpoint"), checkpoint);
-    file.close();
-    Descriptor(unfinished, O_WRONLY).write_at(0, seal_of(unfinished));
-  };
-  write_whole_file(path, write, previous);
+void write_checkpoint(const fs::path& path, const fs::path& previous, const Checkpoint& checkpoint) {
+  write_sealed(path, previous, [&](const hdf5::Object& group) { write_content(group, checkpoint); });
 }
 
-Checkpoint read_checkpoint(const std::filesystem::path& path) {
-  // HDF5 trusts what it reads, so it sees no file that fails the checksum.
-  std::string seal(seal_bytes, '\0');
-  std::ifstream(path, std::ios::binary).read(seal.data(), seal_bytes);
-  if (seal != naming_file(path, [&] { return seal_of(path); })) {
-    throw DamagedCheckpoint(path.string() + ": damaged: its checksum does not match");
-  }
-  return naming_file(path,
-                     [&] { return read_content(part_of(hdf5::Object::open_file(path), "Checkpoint")); });
+CheckpointPart write_checkpoint_part(const fs::path& folder, std::uint64_t number, const SavedState& state) {
+  return {state.size(), state.input_masses.as<double>().size(),
+          write_sealed(part_in(folder, number, state.ranks.rank()), {},
+                       [&](const hdf5::Object& group) { write_arrays(group.create_group("State"), state); })};
+}
+
+std::optional<std::uint64_t> number_of_checkpoint_part(const fs::path& file) {
+  const auto number_ending = [](const fs::path& name) {
+    return name.has_extension() ? whole_number(name.extension().string().substr(1)) : std::nullopt;
+  };
+  const std::optional<std::uint64_t> rank = number_ending(file.stem());
+  const std::optional<std::uint64_t> number = number_ending(file.stem().stem());
+  return rank && number && file.filename() == part_in({}, *number, *rank) ? number : std::nullopt;
+}
+
+Checkpoint read_checkpoint(const fs::path& path, const Communicator& ranks) {
+  ranks.agree_on<DamagedCheckpoint>([&] {
+    if (ranks.is_first()) require_whole(path);
+  });
+  bool has_parts = false;
+  Checkpoint checkpoint = naming_file(path, [&] {
+    return read_content(part_of(hdf5::Object::open_file(path), "Checkpoint"), ranks, has_parts);
+  });
+  SavedState& state = checkpoint.state;
+  require_room_for(state.size(), ranks);
+  const std::vector<CheckpointPart> parts = std::exchange(checkpoint.parts, {});
+  std::vector<fs::path> files;
+  for (std::size_t part = 0; part < parts.size(); ++part)
+    files.push_back(has_parts ? part_in(path.parent_path(), checkpoint.number, part) : path);
+  SliceReader reader(files, parts, ranks);
+  ranks.agree_on<DamagedCheckpoint>([&] {
+    for (std::size_t part = 0; part < parts.size() && has_parts; ++part) {
+      if (reader.needs(part)) require_whole(files[part], parts[part].checksum);
+    }
+  });
+  ranks.agree_on([&] { reader.read(state); });
+  state.numbers["owned"] = {static_cast<double>(ranks.even_slices(state.size()).own().size())};
+  state.ranks = ranks;
+  return checkpoint;
 }
 
 }  // namespace starling::sim

@@ -7,6 +7,7 @@
 
 #include "sim/io/readers/file_part.hpp"
 #include "sim/particles/columns.hpp"
+#include "sim/particles/slices.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -43,17 +44,20 @@ void check_values(const ParticleFile& file) {
   if (!std::isfinite(particles.time)) {
     throw std::runtime_error("the header has a non-finite time");
   }
+  const std::uint64_t before = slices_of(particles).own().first;
   std::size_t first = particles.size();
 #pragma omp parallel for reduction(min : first) if (particles.size() > 100'000)
   for (std::size_t i = 0; i < particles.size(); ++i) {
     if (!fault_of(particles, i).empty()) first = std::min(first, i);
   }
-  if (first < particles.size()) {
-    throw std::runtime_error(fmt::format("particle {} ({}, ID {}) has {}", first,
-                                         type_names[index_of(particles.type[first])], particles.id[first],
-                                         fault_of(particles, first)));
-  }
-  check_extra_fields(particles);
+  particles.ranks.agree_on([&] {
+    if (first < particles.size()) {
+      throw std::runtime_error(fmt::format("particle {} ({}, ID {}) has {}", before + first,
+                                           type_names[index_of(particles.type[first])], particles.id[first],
+                                           fault_of(particles, first)));
+    }
+    check_extra_fields(particles);
+  });
 }
 
 }  // namespace starling::sim::detail

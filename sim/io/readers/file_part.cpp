@@ -8,13 +8,18 @@
 
 namespace starling::sim::detail {
 
-Particles allocate_by_type(const PerType<std::uint64_t>& counts) {
-  const bool has_gas = counts[index_of(ParticleType::gas)] > 0;
-  Particles particles = allocate_particles(std::reduce(counts.begin(), counts.end()), WithGas{has_gas});
-  auto next = particles.type.begin();
-  for (std::size_t type = 0; type < particle_types; ++type) {
-    next = std::fill_n(next, counts[type], static_cast<ParticleType>(type));
-  }
+SliceByType::SliceByType(const PerType<std::uint64_t>& counts, const Communicator& ranks) : ranks_(ranks) {
+  std::uint64_t total = 0;
+  for (std::size_t type = 0; type < particle_types; total += counts[type++])
+    types_[type] = {total, total + counts[type]};
+  own_ = ranks.even_slices(total).own();
+}
+
+Particles SliceByType::allocate() const {
+  const bool has_gas = types_[index_of(ParticleType::gas)].size() > 0;
+  Particles particles = allocate_particles(types_.back().end, WithGas{has_gas}, ranks_);
+  for (std::size_t type = 0; type < particle_types; ++type)
+    std::ranges::fill(part_of(particles.type, type), static_cast<ParticleType>(type));
   return particles;
 }
 

@@ -1,8 +1,9 @@
 // What the format readers share. Each reads one file of a set into a FilePart, and names no file in its
-// faults.
+// faults. Each rank reads a slice, with no messages.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "sim/io/particle_file.hpp"
@@ -14,10 +15,32 @@ struct FilePart {
   ParticleFile content;
   std::uint64_t files_in_set = 1;       ///< Old files say 0 for 1.
   PerType<std::uint64_t> set_counts{};  ///< What the header claims for the whole set. Old files leave it 0.
+  std::function<void(ParticleFile&)> finish = {};  ///< What needs messages.
 };
 
-/// Zeroed particles with their types set, one type after another as GADGET stores them.
-Particles allocate_by_type(const PerType<std::uint64_t>& counts);
+/// This rank's even slice of particles that come one type after another, as GADGET stores them.
+class SliceByType {
+ public:
+  explicit SliceByType(const PerType<std::uint64_t>& counts, const Communicator& ranks = {});
+
+  /// Zeroed, with their types set.
+  [[nodiscard]] Particles allocate() const;
+
+  [[nodiscard]] Stretch of_all() const { return own_; }
+  /// Which of the type's particles it has.
+  [[nodiscard]] Stretch of(std::size_t type) const { return types_[type].part_of(own_); }
+  /// Where those are in a column of the slice.
+  template <class T>
+  [[nodiscard]] std::span<T> part_of(std::vector<T>& column, std::size_t type) const {
+    const Stretch rows = own_.part_of(types_[type]);
+    return std::span(column).subspan(rows.first, rows.size());
+  }
+
+ private:
+  Communicator ranks_;
+  PerType<Stretch> types_{};
+  Stretch own_{};
+};
 
 /// For a file with no flag to say so, from its time, cosmology and box. Where that is doubtful it adds a
 /// note.
@@ -61,7 +84,7 @@ inline constexpr std::string_view nbody6_advice =
 inline constexpr std::string_view unknown_format =
     "not a GADGET file (binary or HDF5), a Tipsy file, or a table of numbers in UTF-8 or ASCII text";
 
-/// Throws at the first number that no particle can have.
+/// Throws at the first number that no particle can have, on all ranks.
 void check_values(const ParticleFile& file);
 
 }  // namespace starling::sim::detail

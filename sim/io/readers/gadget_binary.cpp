@@ -150,25 +150,25 @@ Column find_column(const Blocks& blocks, const std::string& label, std::uint64_t
   return {.offset = record.offset, .width = record.bytes / numbers};
 }
 
+/// From its `first` number on.
 template <class Narrow, class T>
-void read_column(RecordFile& file, const Column& column, std::span<T> values) {
+void read_column(RecordFile& file, const Column& column, std::uint64_t first, std::span<T> values) {
   if (column.width == sizeof(Narrow)) {
-    file.read<Narrow>(column.offset, values);
+    file.read<Narrow>(column.offset + first * column.width, values);
   } else {
-    file.read<T>(column.offset, values);
+    file.read<T>(column.offset + first * column.width, values);
   }
 }
 
-void read_masses(RecordFile& file, const Header& header, Column column, std::span<double> masses) {
-  for (std::size_t type = 0; type < particle_types; ++type) {
-    const std::span<double> of_type = masses.first(header.counts[type]);
+void read_masses(RecordFile& file, const Header& header, const Column& column, const SliceByType& slice,
+                 std::vector<double>& masses) {
+  for (std::size_t type = 0, listed = 0; type < particle_types; ++type) {
     if (header.mass_table[type] == 0) {
-      read_column<float>(file, column, of_type);
-      column.offset += column.width * of_type.size();
+      read_column<float>(file, column, listed + slice.of(type).first, slice.part_of(masses, type));
+      listed += header.counts[type];
     } else {
-      std::ranges::fill(of_type, header.mass_table[type]);
+      std::ranges::fill(slice.part_of(masses, type), header.mass_table[type]);
     }
-    masses = masses.subspan(of_type.size());
   }
 }
 
@@ -180,25 +180,27 @@ Lacking lacking_all_but_positions(const Header& header) {
   return {.id = present, .mass = present, .velocity = present, .internal_energy = header.gas() > 0};
 }
 
-void read_particles(RecordFile& file, const Header& header, const Blocks& blocks, ParticleFile& content) {
+void read_particles(RecordFile& file, const Header& header, const Blocks& blocks, const SliceByType& slice,
+                    ParticleFile& content) {
   // A block is found and measured before any memory is taken on the header's word.
   const std::uint64_t count = header.count();
   const Column positions = find_column(blocks, "POS", 3 * count);
   const double time = content.particles.time;
-  Particles& particles = content.particles = allocate_by_type(header.counts);
+  Particles& particles = content.particles = slice.allocate();
+  const std::uint64_t first = slice.of_all().first;
   particles.time = time;
-  read_column<float>(file, positions, components(particles.position));
+  read_column<float>(file, positions, 3 * first, components(particles.position));
 
   // A glass is a pattern of positions and no more. Any other file that stops here was cut short.
   if (blocks.size() == 2 && header.listed_masses() == count) {
     content.lacking = lacking_all_but_positions(header);
     return;
   }
-  read_column<float>(file, find_column(blocks, "VEL", 3 * count), components(particles.velocity));
-  read_column<std::uint32_t>(file, find_column(blocks, "ID", count), std::span(particles.id));
-  read_masses(file, header, find_column(blocks, "MASS", header.listed_masses()), particles.mass);
-  read_column<float>(file, find_column(blocks, "U", header.gas()),
-                     std::span(particles.internal_energy).first(header.gas()));
+  read_column<float>(file, find_column(blocks, "VEL", 3 * count), 3 * first, components(particles.velocity));
+  read_column<std::uint32_t>(file, find_column(blocks, "ID", count), first, std::span(particles.id));
+  read_masses(file, header, find_column(blocks, "MASS", header.listed_masses()), slice, particles.mass);
+  read_column<float>(file, find_column(blocks, "U", header.gas()), slice.of(0).first,
+                     slice.part_of(particles.internal_energy, 0));
 }
 
 }  // namespace
@@ -213,7 +215,7 @@ std::uint64_t files_in_gadget_binary_set(const std::filesystem::path& path) {
   return RecordFile(path, layout.order).value_at<std::uint32_t>((layout.labelled ? 20 : 4) + 124);
 }
 
-FilePart read_gadget_binary(const std::filesystem::path& path, const ReadOptions& /*options*/) {
+FilePart read_gadget_binary(const std::filesystem::path& path, const ReadOptions& options) {
   const Layout layout = layout_of(path).value_or(Layout{});
   RecordFile file(path, layout.order);
   const std::vector<Record> records = file.records();
@@ -229,7 +231,7 @@ FilePart read_gadget_binary(const std::filesystem::path& path, const ReadOptions
                                     layout.order == std::endian::little ? "little" : "big");
   const Header header = read_header(file, records[header_index].offset, part);
   const Blocks blocks = layout.labelled ? blocks_by_label(file, records) : blocks_by_order(header, records);
-  read_particles(file, header, blocks, part.content);
+  read_particles(file, header, blocks, SliceByType(header.counts, options.ranks), part.content);
   note_unread_blocks(blocks, part.content);
   return part;
 }

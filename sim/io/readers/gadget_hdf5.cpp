@@ -74,8 +74,8 @@ PerType<std::uint64_t> counts_of_datasets(const Object& file) {
 /// The datasets of one particle type, each checked against the header's count when it is opened.
 class TypeGroup {
  public:
-  TypeGroup(const Object& file, std::size_t type, std::uint64_t count)
-      : name_(fmt::format("PartType{}", type)), group_(file.child(name_)), count_(count) {}
+  TypeGroup(const Object& file, std::size_t type, std::uint64_t count, Stretch own)
+      : name_(fmt::format("PartType{}", type)), group_(file.child(name_)), count_(count), own_(own) {}
 
   void require_positions() const {
     const std::optional<Object> positions = open({"Coordinates"}, 3);
@@ -87,12 +87,13 @@ class TypeGroup {
 
   [[nodiscard]] bool has(const std::string& name) const { return group_ && group_->child(name); }
 
-  /// Reads the first of `names` that exists, and tells whether one did.
+  /// Reads this rank's rows of the first of `names` that exists, and tells whether one did.
   template <class T>
-  [[nodiscard]] bool read(std::initializer_list<const char*> names, std::span<T> values) const {
-    const std::optional<Object> dataset = open(names, values.size() / count_);
+  [[nodiscard]] bool read(std::initializer_list<const char*> names, std::span<T> values,
+                          hsize_t columns = 1) const {
+    const std::optional<Object> dataset = open(names, columns);
     if (dataset) {
-      dataset->read(values);
+      dataset->read(values, columns * own_.first);
     }
     return dataset.has_value();
   }
@@ -116,6 +117,7 @@ class TypeGroup {
   std::string name_;
   std::optional<Object> group_;
   std::uint64_t count_;
+  Stretch own_;
 };
 
 /// SWIFT and WoMa number an ideal gas 0.
@@ -128,7 +130,7 @@ void look_for_materials(const TypeGroup& gas, std::uint64_t count, ParticleFile&
       "its MaterialIDs name material {}, such as rock or ice, and Starling has only ideal gas", *other);
 }
 
-void read_extra_inputs(const TypeGroup& group, ParticleType type, std::size_t first, std::size_t count,
+void read_extra_inputs(const TypeGroup& group, ParticleType type, const SliceByType& slice,
                        Particles& particles) {
   for (const Field& field : fields) {
     const std::string name(field.dataset);
@@ -137,39 +139,40 @@ void read_extra_inputs(const TypeGroup& group, ParticleType type, std::size_t fi
       continue;
     std::vector<double>& column = particles.extra[std::string(field.name)];
     column.resize(particles.size());
-    std::ignore = group.read({name.c_str()}, std::span(column).subspan(first, count));
+    std::ignore = group.read({name.c_str()}, slice.part_of(column, index_of(type)));
   }
 }
 
 void read_particles(const Object& file, const PerType<std::uint64_t>& counts, std::vector<double> mass_table,
-                    ParticleFile& content) {
+                    const SliceByType& slice, ParticleFile& content) {
   mass_table.resize(particle_types);
 
   // No memory is taken on the header's word alone.
   for (std::size_t type = 0; type < particle_types; ++type) {
-    TypeGroup(file, type, counts[type]).require_positions();
+    TypeGroup(file, type, counts[type], {}).require_positions();
   }
-  Particles& particles = content.particles = allocate_by_type(counts);
+  Particles& particles = content.particles = slice.allocate();
 
   Lacking& lacking = content.lacking;
-  for (std::size_t type = 0, first = 0; type < particle_types; first += counts[type++]) {
+  for (std::size_t type = 0; type < particle_types; ++type) {
     if (counts[type] == 0) {
       continue;
     }
-    const TypeGroup group(file, type, counts[type]);
-    const auto share = [&](auto& field) { return std::span(field).subspan(first, counts[type]); };
-    std::ignore = group.read({"Coordinates"}, components(share(particles.position)));
-    lacking.velocity[type] = !group.read({"Velocities", "Velocity"}, components(share(particles.velocity)));
+    const TypeGroup group(file, type, counts[type], slice.of(type));
+    const auto share = [&](auto& field) { return slice.part_of(field, type); };
+    std::ignore = group.read({"Coordinates"}, components(share(particles.position)), 3);
+    lacking.velocity[type] =
+        !group.read({"Velocities", "Velocity"}, components(share(particles.velocity)), 3);
     lacking.id[type] = !group.read({"ParticleIDs"}, share(particles.id));
     if (!group.read({"Masses", "Mass", "DynamicalMasses"}, share(particles.mass))) {
       std::ranges::fill(share(particles.mass), mass_table[type]);
       lacking.mass[type] = mass_table[type] == 0;
     }
-    read_extra_inputs(group, static_cast<ParticleType>(type), first, counts[type], particles);
+    read_extra_inputs(group, static_cast<ParticleType>(type), slice, particles);
     if (type == index_of(ParticleType::gas)) {
       lacking.internal_energy =
           !group.read({"InternalEnergy", "InternalEnergies"}, share(particles.internal_energy));
-      look_for_materials(group, counts[type], content);
+      look_for_materials(group, slice.of(type).size(), content);
     }
   }
 }
@@ -220,7 +223,7 @@ std::uint64_t files_in_hdf5_set(const std::filesystem::path& path) {
   return header ? files_in_set(*header) : 1;
 }
 
-FilePart read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& /*options*/) {
+FilePart read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& options) {
   const Object file = Object::open_file(path);
   const std::optional<Object> header = file.child("Header");
   const bool is_counted = header && header->has_attribute("NumPart_ThisFile");
@@ -235,8 +238,9 @@ FilePart read_gadget_hdf5(const std::filesystem::path& path, const ReadOptions& 
     part.set_counts = read_counts(*header, "NumPart_Total");
   }
   part.content.format = "GADGET-style HDF5";
-  read_particles(file, counts, header ? header->numbers("MassTable") : std::vector<double>{}, part.content);
-  read_description(file, part.content);
+  read_particles(file, counts, header ? header->numbers("MassTable") : std::vector<double>{},
+                 SliceByType(counts, options.ranks), part.content);
+  read_description(file, counts, part.content);
   note_unread_datasets(file, counts, part.content);
   return part;
 }

@@ -148,12 +148,11 @@ void read_swift_keys(const Object& file, bool is_comoving, SceneKeys& keys) {
   }
 }
 
-void note_swift_types(const Object& file, ParticleFile& content) {
+void note_swift_types(const Object& file, const PerType<std::uint64_t>& counts, ParticleFile& content) {
   if (!file.child("InternalCodeUnits") && !swift_units(file, "Units")) return;
-  const TypeSet present = types_in(content.particles);
   for (const auto& [type, meaning] :
        {std::pair{2, "background dark matter"}, {3, "sinks, but here swallow nothing"}, {5, "black holes"}}) {
-    if (present[type]) {
+    if (counts[type] > 0) {
       content.notes.push_back(fmt::format("in SWIFT the particles of type {} are {}; Starling calls them {}",
                                           type, meaning, type_names[type]));
     }
@@ -223,18 +222,18 @@ void require_known_snapshot_version(const Object& file) {
   }
 }
 
-void read_description(const Object& file, ParticleFile& content) {
+void read_description(const Object& file, const PerType<std::uint64_t>& counts, ParticleFile& content) {
   content.particles.time = find(file, {"Header"}, "Time").value_or(0);
   content.box_size = read_box_size(file);
   read_cosmology(file, content);
   content.holds_entropy =
-      !content.particles.internal_energy.empty() && find(file, "Flag_Entropy_ICs").value_or(0) != 0;
+      counts[index_of(ParticleType::gas)] > 0 && find(file, "Flag_Entropy_ICs").value_or(0) != 0;
   content.keys = read_keys(file, content.comoving);
   read_units(file, content);
   if (const double dimensions = find(file, {"Header"}, "Dimension").value_or(3); dimensions != 3)
     content.foreign_physics =
         fmt::format("its Header/Dimension is {:g}, and Starling has three dimensions", dimensions);
-  note_swift_types(file, content);
+  note_swift_types(file, counts, content);
   read_scene_of_run(file, content);
 }
 

@@ -10,6 +10,6 @@ namespace starling::sim::detail {
 void require_known_snapshot_version(const hdf5::Object& file);
 
 /// Fills in the time, box, cosmology, units and stated settings, once the particles are read.
-void read_description(const hdf5::Object& file, ParticleFile& content);
+void read_description(const hdf5::Object& file, const PerType<std::uint64_t>& counts, ParticleFile& content);
 
 }  // namespace starling::sim::detail

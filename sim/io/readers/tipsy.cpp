@@ -72,7 +72,7 @@ double take_number(const char*& next, std::endian order) {
   return std::bit_cast<T>(bytes);
 }
 
-/// From `layout.start`. Returns each particle's softening.
+/// From `layout.start`, into the slots from `first` on. Returns each particle's softening.
 std::vector<float> read_family(RecordFile& file, const RowLayout& layout, const tipsy::Family& family,
                                std::size_t first, std::size_t count, Particles& particles) {
   constexpr std::size_t batch = 4096;
@@ -98,20 +98,38 @@ std::vector<float> read_family(RecordFile& file, const RowLayout& layout, const 
   return softenings;
 }
 
+/// Floats above zero order like their bits, so two histograms find it.
+float median_of(const std::vector<float>& values, const Communicator& ranks) {
+  std::uint64_t below = ranks.sum(values.size()) / 2;
+  std::uint64_t found = 0;
+  for (const unsigned shift : {16U, 0U}) {
+    std::vector<std::uint64_t> counts(1U << 16U);
+    for (const float value : values) {
+      const std::uint64_t bits = bits_of(value) >> shift;
+      if (bits >> 16U == found) ++counts[bits & 0xffffU];
+    }
+    counts = ranks.sums(std::move(counts));
+    for (found <<= 16U; counts[found & 0xffffU] <= below; ++found) below -= counts[found & 0xffffU];
+  }
+  return float_of(static_cast<std::uint32_t>(found));
+}
+
 /// Starling has one softening for each type. Writers that have none leave zero or junk.
-void take_softening(std::vector<float> softenings, ParticleType type, ParticleFile& content) {
-  if (softenings.empty() ||
-      !std::ranges::all_of(softenings, [](float length) { return std::isnormal(length) && length > 0; }))
+void take_softening(const std::vector<float>& softenings, ParticleType type, ParticleFile& content) {
+  const Communicator& ranks = content.particles.ranks;
+  if (ranks.any(!std::ranges::all_of(softenings,
+                                     [](float length) { return std::isnormal(length) && length > 0; })) ||
+      !ranks.any(!softenings.empty()))
     return;
-  const auto [least, most] = std::ranges::minmax(softenings);
-  const auto middle = softenings.begin() + std::ssize(softenings) / 2;
-  std::ranges::nth_element(softenings, middle);
+  const float least = ranks.least(softenings.empty() ? infinity : std::ranges::min(softenings));
+  const float most = ranks.largest(softenings.empty() ? 0 : std::ranges::max(softenings));
+  const float middle = least < most ? median_of(softenings, ranks) : least;
   const std::string_view name = type_names[index_of(type)];
-  content.keys[fmt::format("gravity.softening.{}", name)] = {tipsy::softening_in_starlings * *middle};
+  content.keys[fmt::format("gravity.softening.{}", name)] = {tipsy::softening_in_starlings * middle};
   if (least < most) {
     content.notes.push_back(
         fmt::format("the {} particles' softenings range from {:g} to {:g}; they share the median, {:g}", name,
-                    least, most, *middle));
+                    least, most, middle));
   }
 }
 
@@ -119,7 +137,7 @@ void take_softening(std::vector<float> softenings, ParticleType type, ParticleFi
 
 bool is_tipsy(const std::filesystem::path& path) { return tipsy_order_of(path).has_value(); }
 
-FilePart read_tipsy(const std::filesystem::path& path, const ReadOptions& /*options*/) {
+FilePart read_tipsy(const std::filesystem::path& path, const ReadOptions& options) {
   const std::endian order = tipsy_order_of(path).value_or(std::endian::big);
   RecordFile file(path, order);
   const PerType<std::uint64_t> counts = read_family_counts(file);
@@ -130,19 +148,28 @@ FilePart read_tipsy(const std::filesystem::path& path, const ReadOptions& /*opti
   content.format =
       order == std::endian::big ? "Tipsy, standard (big-endian)" : "Tipsy, native (little-endian)";
   if (layout.doubles > 0) content.format += ", double precision";
-  content.particles = allocate_by_type(counts);
+  const SliceByType slice(counts, options.ranks);
+  content.particles = slice.allocate();
   content.particles.time = file.value_at<double>(0);
-  std::iota(content.particles.id.begin(), content.particles.id.end(), 0);  // Tipsy's tools count from zero.
+  std::iota(content.particles.id.begin(), content.particles.id.end(),
+            slice.of_all().first);  // Tipsy's tools count from zero.
   content.holds_temperature = counts[index_of(ParticleType::gas)] > 0;
   content.customary_constant = 1;
 
+  PerType<std::vector<float>> softenings;
   std::size_t first = 0;
   for (const tipsy::Family& family : tipsy::families) {
-    const std::size_t count = counts[index_of(family.type)];
-    take_softening(read_family(file, layout, family, first, count, content.particles), family.type, content);
-    first += count;
-    layout.start += count * layout.bytes(family);
+    const std::size_t type = index_of(family.type);
+    const Stretch own = slice.of(type);
+    softenings[type] = read_family(file, {layout.start + own.first * layout.bytes(family), layout.doubles},
+                                   family, first, own.size(), content.particles);
+    first += own.size();
+    layout.start += counts[type] * layout.bytes(family);
   }
+  part.finish = [softenings = std::move(softenings)](ParticleFile& whole) {
+    for (const tipsy::Family& family : tipsy::families)
+      take_softening(softenings[index_of(family.type)], family.type, whole);
+  };
   return part;
 }
 

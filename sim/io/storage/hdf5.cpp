@@ -6,6 +6,7 @@
 #include <array>
 #include <cerrno>
 #include <exception>
+#include <numeric>
 #include <stdexcept>
 #include <system_error>
 
@@ -266,15 +267,6 @@ bool Object::has_own_storage() const {
   return static_cast<double>(H5Dget_storage_size(id_)) * (compressed ? best_compression : 1) >= bytes;
 }
 
-void Object::read_dataset(hid_t type, void* values) const {
-  const std::string action = "read " + path();
-  if (is_virtual() && !has_all_sources()) throw std::runtime_error("a part of " + path() + " is missing");
-  if (H5Dread(id_, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values) >= 0) return;
-  const std::string cause = last_cause();
-  require_filters();
-  throw std::runtime_error("cannot " + action + ": " + cause);
-}
-
 bool Object::is_plain(hid_t type) const {
   const std::string action = "measure " + path();
   const Object stored(H5Dget_type(id_), action);
@@ -282,44 +274,54 @@ bool Object::is_plain(hid_t type) const {
   return H5Tequal(stored.id_, type) > 0 && H5Pget_layout(creation.id_) == H5D_CONTIGUOUS && !shape().empty();
 }
 
-void Object::read_rows(hid_t type, hsize_t first, hsize_t count, void* values) const {
+hsize_t Object::numbers_in_row() const {
+  const std::vector<hsize_t> extents = shape();
+  return extents.empty() ? 1 : std::reduce(extents.begin() + 1, extents.end(), hsize_t{1}, std::multiplies{});
+}
+
+void Object::read_numbers(hid_t type, hsize_t first, hsize_t count, void* values) const {
+  if (count == 0) return;
   prepare_library();  // Each thread has its own error stack.
   const std::string action = "read " + path();
+  if (is_virtual() && !has_all_sources()) throw std::runtime_error("a part of " + path() + " is missing");
   std::vector<hsize_t> extents = shape();
-  std::vector<hsize_t> start(extents.size());
-  start.front() = first;
-  extents.front() = count;
   const Object in_file(H5Dget_space(id_), action);
+  if (!extents.empty()) {
+    std::vector<hsize_t> start(extents.size());
+    start.front() = first / numbers_in_row();
+    extents.front() = count / numbers_in_row();
+    checked(H5Sselect_hyperslab(in_file.id_, H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr),
+            action);
+  }
   const Object in_memory(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr), action);
-  checked(H5Sselect_hyperslab(in_file.id_, H5S_SELECT_SET, start.data(), nullptr, extents.data(), nullptr),
-          action);
-  checked(H5Dread(id_, type, in_memory.id_, in_file.id_, H5P_DEFAULT, values), action);
+  if (H5Dread(id_, type, in_memory.id_, in_file.id_, H5P_DEFAULT, values) >= 0) return;
+  const std::string cause = last_cause();
+  require_filters();
+  throw std::runtime_error("cannot " + action + ": " + cause);
 }
 
 template <class T>
-void Object::widen(std::span<T> values) const {
-  constexpr hsize_t batch = 1U << 16U;  // Stays in the cache.
-  const hsize_t rows = shape().front();
-  const hsize_t columns = values.size() / std::max<hsize_t>(rows, 1);
+void Object::widen(std::span<T> values, hsize_t first) const {
+  const hsize_t batch = (1U << 16U) * std::max<hsize_t>(numbers_in_row(), 1);  // Stays in the cache.
   const hid_t type = native_type<Narrow<T>>();
   std::exception_ptr fault;
-  std::vector<Narrow<T>> stored(std::min(batch, rows) * columns);
-#pragma omp parallel for schedule(dynamic) firstprivate(stored) if (rows > batch)
-  for (hsize_t first = 0; first < rows; first += batch) {
-    const hsize_t count = std::min(batch, rows - first);
+  std::vector<Narrow<T>> stored(std::min<hsize_t>(batch, values.size()));
+#pragma omp parallel for schedule(dynamic) firstprivate(stored) if (values.size() > batch)
+  for (hsize_t done = 0; done < values.size(); done += batch) {
+    const hsize_t count = std::min<hsize_t>(batch, values.size() - done);
 #pragma omp critical(hdf5)
     try {
-      read_rows(type, first, count, stored.data());
+      read_numbers(type, first + done, count, stored.data());
     } catch (...) {
       fault = std::current_exception();
     }
-    std::copy_n(stored.begin(), count * columns, &values[first * columns]);
+    std::copy_n(stored.begin(), count, &values[done]);
   }
   if (fault) std::rethrow_exception(fault);
 }
 
-template void Object::widen(std::span<double>) const;
-template void Object::widen(std::span<std::uint64_t>) const;
+template void Object::widen(std::span<double>, hsize_t) const;
+template void Object::widen(std::span<std::uint64_t>, hsize_t) const;
 
 Object Object::create_group(const std::string& name) const {
   return {H5Gcreate2(id_, name.c_str(), H5P_DEFAULT, timeless(H5P_GROUP_CREATE).id_, H5P_DEFAULT),
@@ -372,7 +374,7 @@ std::string Object::read_text() const {
     throw std::runtime_error("damaged: " + path() + " is not text");
   }
   std::string text(H5Tget_size(type.id_), '\0');
-  read_dataset(type.id_, text.data());
+  read_numbers(type.id_, 0, 1, text.data());
   return text.substr(0, text.find('\0'));
 }
 

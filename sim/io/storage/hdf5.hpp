@@ -71,13 +71,13 @@ class Object {
   /// virtual one, whether the files that it is made from have; it throws if one is missing.
   [[nodiscard]] bool is_stored() const;
 
-  /// `values` must have one entry for each number in the dataset.
+  /// Fills `values` from the dataset's `first` number on. They must be whole rows.
   template <class T>
-  void read(std::span<T> values) const {
+  void read(std::span<T> values, hsize_t first = 0) const {
     if constexpr (sizeof(T) == 8) {
-      if (is_plain(native_type<Narrow<T>>())) return widen(values);
+      if (is_plain(native_type<Narrow<T>>())) return widen(values, first);
     }
-    read_dataset(native_type<T>(), values.data());
+    read_numbers(native_type<T>(), first, values.size(), values.data());
   }
 
   [[nodiscard]] Object create_group(const std::string& name) const;
@@ -126,9 +126,9 @@ class Object {
   [[nodiscard]] bool is_plain(hid_t type) const;
   /// HDF5's own conversion takes longer than its reading, and has one thread.
   template <class T>
-  void widen(std::span<T> values) const;
-  void read_rows(hid_t type, hsize_t first, hsize_t count, void* values) const;
-  void read_dataset(hid_t type, void* values) const;
+  void widen(std::span<T> values, hsize_t first) const;
+  [[nodiscard]] hsize_t numbers_in_row() const;
+  void read_numbers(hid_t type, hsize_t first, hsize_t count, void* values) const;
   Object write_dataset(const std::string& name, hid_t type, const void* values, hsize_t rows,
                        hsize_t columns) const;
   void write_attribute(const std::string& name, hid_t type, const void* values,

@@ -24,6 +24,7 @@ Lines::Lines(const std::filesystem::path& path) : stream_(path, std::ios::binary
 void Lines::refill() {
   constexpr std::size_t piece = 4 * longest_line;
   buffer_.erase(0, start_);
+  dropped_ += start_;
   start_ = 0;
   const std::size_t kept = buffer_.size();
   buffer_.resize(kept + piece);

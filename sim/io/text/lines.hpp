@@ -21,6 +21,8 @@ class Lines {
 
   /// Of the latest line, from 1.
   [[nodiscard]] std::uint64_t number() const { return number_; }
+  /// Where the next line begins in the file.
+  [[nodiscard]] std::uint64_t offset() const { return dropped_ + start_; }
 
  private:
   void refill();
@@ -29,6 +31,7 @@ class Lines {
   std::string buffer_;
   std::size_t start_ = 0;
   std::uint64_t number_ = 0;
+  std::uint64_t dropped_ = 0;
 };
 
 using Cells = std::vector<std::string_view>;

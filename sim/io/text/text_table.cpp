@@ -28,6 +28,7 @@ std::optional<ParticleType> type_from(std::string_view cell) {
                                    : std::optional(static_cast<ParticleType>(found - type_names.begin()));
 }
 
+/// Every rank reads all the rows, and keeps those of its stretch of the file.
 class RowReader {
  public:
   RowReader(const TableColumns& columns, char separator, ParticleFile& file)
@@ -36,7 +37,7 @@ class RowReader {
         separator_(separator),
         file_(file) {}
 
-  void add(std::string_view line) {
+  void add(std::string_view line, bool is_own) {
     split_cells(without_remark(line), separator_, cells_);
     if (cells_.size() > columns_.size() || (separator_ == ' ' && cells_.size() < columns_.size())) {
       throw std::runtime_error(
@@ -45,13 +46,15 @@ class RowReader {
     cells_.resize(columns_.size());
     Row row;
     for (std::size_t i = 0; i < cells_.size(); ++i) read_cell(columns_[i], cells_[i], row);
-    store(row);
+    take(row, is_own);
   }
 
   void finish() {
     numbers_.require_clear_commas();
     number_the_rest();
   }
+
+  [[nodiscard]] const TypeSet& present() const { return present_; }
 
  private:
   struct Row {
@@ -78,13 +81,14 @@ class RowReader {
   /// them.
   void number_the_rest() {
     std::vector<std::uint64_t>& ids = file_.particles.id;
-    const auto count = std::ranges::count(is_numbered_, false);
-    if (count == std::ssize(ids)) file_.lacking.id = types_in(file_.particles);
-    if (count == std::ssize(ids) || count == 0) return;
-    std::uint64_t last = std::ranges::max(ids);
-    file_.notes.push_back(
-        fmt::format("{} of the rows have no ID, so they get new ones from {}", count, last + 1));
-    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = is_numbered_[i] ? ids[i] : ++last;
+    if (!largest_id_) {
+      file_.lacking.id = present_;
+      std::ranges::fill(ids, 0);
+    }
+    if (!largest_id_ || unnumbered_ == 0) return;
+    file_.notes.push_back(fmt::format("{} of the rows have no ID, so they get new ones from {}", unnumbered_,
+                                      *largest_id_ + 1));
+    for (std::size_t i = 0; i < ids.size(); ++i) ids[i] += is_numbered_[i] ? 0 : *largest_id_;
   }
 
   [[noreturn]] static void refuse(const TableColumn& column, std::string_view cell, std::string_view wanted) {
@@ -126,19 +130,25 @@ class RowReader {
     }
   }
 
-  void store(const Row& row) {
+  void take(const Row& row, bool is_own) {
+    const ParticleType type = row.type.value_or(row.energy ? ParticleType::gas : ParticleType::halo);
+    if (type == ParticleType::gas && has_energy_ && !row.energy)
+      throw std::runtime_error("its gas has no internal energy");
+    present_[index_of(type)] = true;
+    largest_id_ = std::max(largest_id_, row.id);
+    unnumbered_ += row.id ? 0 : 1;
+    if (!is_own) return;
+
     Particles& particles = file_.particles;
     if (particles.size() == particles.type.capacity()) require_room_for(particles.size() + 1);
-    const ParticleType type = row.type.value_or(row.energy ? ParticleType::gas : ParticleType::halo);
     const auto [x, y, z, vx, vy, vz, mass] = row.numbers;
     particles.type.push_back(type);
-    particles.id.push_back(row.id.value_or(0));
+    particles.id.push_back(row.id.value_or(unnumbered_));
     particles.mass.push_back(mass);
     particles.position.push_back({x, y, z});
     particles.velocity.push_back({vx, vy, vz});
     is_numbered_.push_back(row.id.has_value());
     if (type != ParticleType::gas) return;
-    if (has_energy_ && !row.energy) throw std::runtime_error("its gas has no internal energy");
     particles.internal_energy.resize(particles.size());
     particles.internal_energy.back() = row.energy.value_or(0);
   }
@@ -150,12 +160,14 @@ class RowReader {
   Cells cells_;
   NumberReader numbers_;
   std::vector<bool> is_numbered_;
+  TypeSet present_;
+  std::optional<std::uint64_t> largest_id_;
+  std::uint64_t unnumbered_ = 0;
 };
 
-void note_what_is_lacking(const TableColumns& columns, ParticleFile& file) {
+void note_what_is_lacking(const TableColumns& columns, const TypeSet& present, ParticleFile& file) {
   Particles& particles = file.particles;
-  const TypeSet present = types_in(particles);
-  if (!particles.internal_energy.empty()) particles.internal_energy.resize(particles.size());
+  if (present[index_of(ParticleType::gas)]) particles.internal_energy.resize(particles.size());
   if (!columns.has(Holds::mass)) file.lacking.mass = present;
   if (!columns.has(Holds::vx)) file.lacking.velocity = present;
   file.lacking.internal_energy = present[index_of(ParticleType::gas)] && !columns.has(Holds::energy);
@@ -178,13 +190,15 @@ FilePart read_text_table(const std::filesystem::path& path, const ReadOptions& o
   file.format = "text table";
   file.notes = top.notes;
   columns.describe(file);
+  file.particles.ranks = options.ranks;
+  const Slices bytes = options.ranks.even_slices(std::filesystem::file_size(path) + 1);
   CommentedRows commented = top.commented;
   RowReader rows(columns, is_padded ? ' ' : top.separator, file);
   for (std::optional<std::string_view> line = top.first_row; line; line = lines.next()) {
     if (is_comment(*line)) commented.add(*line, lines.number());
     if (is_empty_row(*line) || is_comment(*line)) continue;
     try {
-      rows.add(*line);
+      rows.add(*line, std::min(bytes.holder_of(lines.offset()), options.ranks.size() - 1) == bytes.rank);
     } catch (const std::runtime_error& error) {
       throw std::runtime_error(fmt::format("line {}: {}", lines.number(), error.what()));
     }
@@ -195,7 +209,7 @@ FilePart read_text_table(const std::filesystem::path& path, const ReadOptions& o
         "{} line(s), from line {}, look like rows but open with a comment mark, so they are skipped",
         commented.count, commented.first));
   }
-  note_what_is_lacking(columns, file);
+  note_what_is_lacking(columns, rows.present(), file);
   return part;
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <optional>
 
+#include "sim/particles/slices.hpp"
 #include "sim/scene/components/file_scene.hpp"
 
 namespace starling::sim::detail {
@@ -42,7 +43,7 @@ std::vector<Assignment> stated_gamma(const std::vector<Component>& components,
   }
   const auto gamma = value_of_files(components, "gas.gamma", [](const Component& component) {
     const auto settings = settings_stating("gas.gamma", component);
-    const bool has_gas = !component.content.particles.internal_energy.empty();
+    const bool has_gas = has_energies(component.content.particles);
     return settings && has_gas ? std::optional(settings->gas.gamma) : std::nullopt;
   });
   if (!gamma) {

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "sim/particles/slices.hpp"
 #include "sim/scene/components/cosmology.hpp"
 #include "sim/time/expansion.hpp"
 
@@ -16,10 +17,6 @@ namespace {
 
 void scale_velocities(Particles& particles, double factor) {
   for (Vector3d& velocity : particles.velocity) velocity = factor * velocity;
-}
-
-double mass_in(const Particles& particles) {
-  return std::reduce(particles.mass.begin(), particles.mass.end());
 }
 
 void take_swift_snapshot(ParticleFile& file) {
@@ -32,10 +29,9 @@ void take_swift_snapshot(ParticleFile& file) {
 
 bool fills_tipsy_box(const ParticleFile& file) {
   if (!file.format.starts_with("Tipsy")) return false;
-  double reach = 0;
-  for (const auto& [x, y, z] : file.particles.position)
-    reach = std::max({reach, std::abs(x), std::abs(y), std::abs(z)});
-  return reach > 0.4 && reach < 0.501 && mass_in(file.particles) < 1.01;
+  const auto [low, high] = bounds_of(file.particles);
+  const double reach = std::max({-low.x, -low.y, -low.z, high.x, high.y, high.z});
+  return reach > 0.4 && reach < 0.501 && total_mass(file.particles) < 1.01;
 }
 
 /// A box of side 1 about the origin, with G = 1 and a critical density of 1. Velocities are dx/dt.
@@ -44,7 +40,7 @@ void take_tipsy_box(Component& component) {
   for (Vector3d& position : file.particles.position) position += Vector3d{0.5, 0.5, 0.5};
   scale_velocities(file.particles, std::sqrt(file.particles.time));
   file.box_size = {1, 1, 1};
-  file.cosmology.omega_matter = mass_in(file.particles);
+  file.cosmology.omega_matter = total_mass(file.particles);
   file.cosmology.omega_lambda = 1 - file.cosmology.omega_matter;
   const bool has_size = component.gives("units.length");
   const double length = has_size ? component.config.units.length : 1e8 * cgs::parsec / file.cosmology.h;
@@ -65,7 +61,7 @@ void find_units_by_density(Component& component, const SceneConfig& given) {
   const auto [x, y, z] = file.box_size.x > 0 ? file.box_size : given.settings.box.size;
   const auto misfit = [&](const Units& units) {
     const CosmologySettings cosmology{.omega_matter = omega, .hubble = h * hubble_over_h * units.time()};
-    return std::abs(std::log(mass_in(file.particles) / (x * y * z) /
+    return std::abs(std::log(total_mass(file.particles) / (x * y * z) /
                              mean_matter_density(cosmology, units.gravitational_constant())));
   };
   const auto over_h = [&](const Units& units) {

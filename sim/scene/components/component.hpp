@@ -19,6 +19,7 @@ struct Component {
   const Model* model = nullptr;  ///< Null for a file.
   ParticleFile content;          ///< A model fills in only the particles.
   PerType<double> softening{};   ///< What suits it alone.
+  Communicator ranks;            ///< That read or make it.
 
   [[nodiscard]] bool gives(std::string_view key) const;
 

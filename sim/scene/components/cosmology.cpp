@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "sim/host/words.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/time/expansion.hpp"
 
 namespace starling::sim::detail {
@@ -89,7 +90,7 @@ std::string obstacle_to_expanding(const Component& component, Scene& scene) {
   if (!settings.gravity.is_mutual()) return "";
 
   const double omega = settings.cosmology.omega_matter;
-  const double found = omega * std::reduce(file.particles.mass.begin(), file.particles.mass.end()) /
+  const double found = omega * total_mass(file.particles) /
                        (x * y * z * mean_matter_density(settings.cosmology, settings.gravity.constant));
   const std::string mismatch = fmt::format(
       "its particles' mass gives omega_m = {:.5g}, but cosmology.omega_m is {:.5g}", found, omega);

@@ -11,6 +11,7 @@
 #include "sim/generate/tools/random.hpp"
 #include "sim/io/totals.hpp"
 #include "sim/particles/columns.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/scene/loading.hpp"
 #include "sim/simulation.hpp"
 
@@ -36,32 +37,37 @@ void convert_entropies(Particles& particles, Settings settings) {
 void deal_with_massless_gas(Component& component) {
   Particles& particles = component.content.particles;
   const std::vector<std::size_t> massless = massless_gas_in(component.content);
-  if (massless.empty()) return;
-  if (massless.size() == particles.size()) throw std::runtime_error("all of its gas has zero mass");
-  if (!component.config.drops_massless_gas) {
+  const std::uint64_t count = particles.ranks.sum(massless.size());
+  if (count == 0) return;
+  const Slices slices = slices_of(particles);
+  if (count == slices.total()) throw std::runtime_error("all of its gas has zero mass");
+  particles.ranks.agree_on([&] {
+    if (component.config.drops_massless_gas || massless.empty()) return;
     throw std::runtime_error(fmt::format(
         "particle {} (gas, ID {}) has zero mass, which gas cannot have; {}=true leaves all {} such out",
-        massless.front(), particles.id[massless.front()],
-        key_in_component("input.drop_massless_gas", component.name), massless.size()));
-  }
+        slices.own().first + massless.front(), particles.id[massless.front()],
+        key_in_component("input.drop_massless_gas", component.name), count));
+  });
   erase_particles(particles, massless);
   if (!types_in(particles)[index_of(ParticleType::gas)]) particles.internal_energy = {};
-  component.content.notes.push_back(
-      fmt::format("{} gas particles with no mass are left out", massless.size()));
+  component.content.notes.push_back(fmt::format("{} gas particles with no mass are left out", count));
 }
 
 void note_piled_gas(Component& component) {
   const Particles& particles = component.content.particles;
-  if (particles.internal_energy.empty()) return;
+  if (!has_energies(particles)) return;
+  const std::uint64_t count = total_count(particles);
   // A pile of this size has ten times the pairs that all other particles have, and gets about 30 samples.
-  const double root = std::sqrt(static_cast<double>(particles.size()));
+  const double root = std::sqrt(static_cast<double>(count));
   const double least = std::max(1000.0, 30 * root);
   std::map<std::array<double, 3>, int> samples_at;
   Random random(0, 0);
-  for (auto samples = static_cast<int>(root); samples > 0; --samples) {
-    const std::size_t i = random.bits() % particles.size();
-    const auto [x, y, z] = particles.position[i];
-    if (particles.type[i] == ParticleType::gas) ++samples_at[{x, y, z}];
+  std::vector<std::uint64_t> places(static_cast<std::size_t>(root));
+  for (std::uint64_t& place : places) place = random.bits() % count;
+  const std::vector<ParticleType> types = fetch<ParticleType>(particles.ranks, particles.type, places);
+  for (std::size_t i = 0;
+       const auto [x, y, z] : fetch<Vector3d>(particles.ranks, particles.position, places)) {
+    if (types[i++] == ParticleType::gas) ++samples_at[{x, y, z}];
   }
   const auto most = std::ranges::max_element(samples_at, {}, [](const auto& entry) { return entry.second; });
   if (most == samples_at.end() || most->second == 1) return;
@@ -69,6 +75,7 @@ void note_piled_gas(Component& component) {
   std::size_t piled = 0;
   for (std::size_t i = 0; i < particles.size(); ++i)
     piled += particles.type[i] == ParticleType::gas && particles.position[i] == Vector3d{x, y, z} ? 1 : 0;
+  piled = particles.ranks.sum(piled);
   if (static_cast<double>(piled) < least) return;
   component.content.notes.push_back(fmt::format(
       "{} gas particles lie at the one point ({:g}, {:g}, {:g}). No pressure parts them, and the time for "
@@ -80,7 +87,7 @@ void find_internal_energies(Component& component, const Scene& scene) {
   ParticleFile& file = component.content;
   std::vector<double>& energies = file.particles.internal_energy;
   const GasSettings& gas = scene.settings.gas;
-  if (energies.empty()) return;
+  if (!has_energies(file.particles)) return;
   if (component.gives("input.temperature")) {
     // Hydrogen and helium, which are ionised from about this temperature on.
     const double kelvin = component.config.temperature;

@@ -9,6 +9,7 @@
 
 #include "sim/io/particle_file.hpp"
 #include "sim/io/storage/file_error.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/scene/components/cosmology.hpp"
 #include "sim/scene/components/file_gas.hpp"
@@ -38,12 +39,11 @@ void refuse_what_is_lacking(const ParticleFile& file, const TypeSet& present) {
 }
 
 void number_particles(Particles& particles, const TypeSet& unnumbered) {
-  std::uint64_t last = std::ranges::max(particles.id);
-  for (std::size_t i = 0; i < particles.size(); ++i) {
-    if (unnumbered[index_of(particles.type[i])]) {
-      particles.id[i] = ++last;
+  std::ignore = particles.ranks.in_turn(largest_id(particles), [&](std::uint64_t& last) {
+    for (std::size_t i = 0; i < particles.size(); ++i) {
+      if (unnumbered[index_of(particles.type[i])]) particles.id[i] = ++last;
     }
-  }
+  });
 }
 
 void make_do(ParticleFile& file) {
@@ -65,8 +65,8 @@ bool is_decided(const std::string& key, const ParticleFile& file, const std::vec
 /// A cosmic box is periodic, but a piece that was cut from one is better seen alone.
 bool fills_cosmic_box(const ParticleFile& file) {
   if (!file.comoving) return false;
-  const auto [least, most] = std::ranges::minmax(file.particles.position, {}, &Vector3d::x);
-  return most.x - least.x > file.box_size.x / 2;
+  const Box<double> bounds = bounds_of(file.particles);
+  return bounds.high.x - bounds.low.x > file.box_size.x / 2;
 }
 
 void decide_box(ParticleFile& file, const std::vector<Assignment>& users) {
@@ -91,7 +91,8 @@ void read_component(Component& component, const std::vector<Assignment>& users, 
   ParticleFile& file = component.content;
   if (file.format.empty())
     file = read_particle_file(component.config.input_file, {.columns = component.config.input_columns,
-                                                            .skip_rows = component.config.skip_rows});
+                                                            .skip_rows = component.config.skip_rows,
+                                                            .ranks = component.ranks});
   if (component.gives("input.molecular_weight") && !file.holds_temperature &&
       !component.gives("input.temperature")) {
     component.refuse("input.molecular_weight", "is for the gas of a Tipsy file, and here is none");

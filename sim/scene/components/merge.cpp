@@ -3,33 +3,40 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "sim/particles/columns.hpp"
+#include "sim/particles/slices.hpp"
 
 namespace starling::sim::detail {
 namespace {
 
-bool can_be_continued(std::vector<std::uint64_t> ids) {
+bool can_be_continued(const Particles& particles) {
+  const Communicator& ranks = particles.ranks;
+  // Equal IDs meet on one rank.
+  std::vector<std::uint64_t> ids = Shuffle(ranks, particles.size(), [&](std::size_t i, const auto& send) {
+                                     send((particles.id[i] * 0x9e3779b97f4a7c15U >> 32U) % ranks.size());
+                                   }).carry<std::uint64_t>(particles.id);
   std::ranges::sort(ids);
-  return std::ranges::adjacent_find(ids) == ids.end() && ids.back() <= UINT64_MAX - most_particles;
+  return !ranks.any(std::ranges::adjacent_find(ids) != ids.end()) &&
+         largest_id(particles) <= UINT64_MAX - most_particles * ranks.size();
 }
 
 void number_components(std::vector<Component>& components, Scene& scene, bool are_samples) {
   std::uint64_t last = 0;
   std::string ranges;
   for (Component& component : components) {
-    std::vector<std::uint64_t>& ids = component.content.particles.id;
+    Particles& particles = component.content.particles;
     const bool keeps_own =
-        &component == components.data() && component.model == nullptr && can_be_continued(ids);
+        &component == components.data() && component.model == nullptr && can_be_continued(particles);
     if (!keeps_own) {
-      std::iota(ids.begin(), ids.end(), last + 1);
+      number_from(last + 1, particles);
     }
-    last = std::max(std::ranges::max(ids), are_samples && component.model != nullptr
+    last = std::max(largest_id(particles), are_samples && component.model != nullptr
                                                ? last + component.model->count(component.config.request)
                                                : 0);
     ranges += fmt::format("{}{} has {} to {}", ranges.empty() ? "" : ", ", component.label(),
-                          std::ranges::min(ids), last);
+                          particles.ranks.least(particles.size() > 0 ? std::ranges::min(particles.id) : last),
+                          last);
   }
   scene.notes.push_back("of the IDs, " + ranges);
 }
@@ -39,8 +46,11 @@ void number_components(std::vector<Component>& components, Scene& scene, bool ar
 void add_component(Particles more, Particles& all) {
   std::vector<double>& tags = all.extra["component"];
   tags.resize(all.size());
-  more.extra["component"].assign(more.size(), tags.empty() ? 0 : std::ranges::max(tags) + 1);
+  more.extra["component"].assign(more.size(),
+                                 all.ranks.largest(tags.empty() ? 0 : std::ranges::max(tags) + 1));
+  const std::size_t before = all.size();
   append_particles(more, all);
+  join_lists(all, {before, more.size()});
 }
 
 void merge_components(std::vector<Component> components, Scene& scene, bool are_samples) {
@@ -52,6 +62,7 @@ void merge_components(std::vector<Component> components, Scene& scene, bool are_
     scene.particles.time = 0;
   }
   if (components.size() > 1) scene.particles.extra.erase("component");
+  join_lists(scene.particles, {scene.particles.size()});
   for (std::size_t i = 1; i < components.size(); ++i) {
     add_component(std::move(components[i].content.particles), scene.particles);
   }

@@ -71,6 +71,7 @@ void generate_component(Component& component, const Settings& settings, bool onl
   ModelRequest request = component.config.request;
   request.gravitational_constant = settings.gravity.constant;
   request.box = settings.box;
+  request.ranks = component.ranks;
   request.gas = settings.gas;
   request.cosmology = settings.cosmology;
   component.softening = model.softening(request);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "sim/particles/slices.hpp"
+
 namespace starling::sim::detail {
 namespace {
 
@@ -30,12 +32,14 @@ void note_field_in_box(Scene& scene) {
 }
 
 void note_particles_outside_box(Scene& scene) {
-  const auto outside = std::ranges::count_if(
-      scene.particles.position, [&](const Vector3d& point) { return is_outside(point, scene.settings.box); });
+  const auto outside =
+      scene.particles.ranks.sum(std::ranges::count_if(scene.particles.position, [&](const Vector3d& point) {
+        return is_outside(point, scene.settings.box);
+      }));
   if (outside > 0) {
     scene.notes.push_back(
         fmt::format("{} of {} particles lie outside the periodic box, and are wrapped into it", outside,
-                    scene.particles.size()));
+                    total_count(scene.particles)));
   }
 }
 

@@ -15,23 +15,23 @@ namespace starling::sim::detail {
 namespace {
 
 Body body_of(std::span<const Component> components) {
-  Body body;
-  PhasePoint weighted;
-  PhasePoint plain;
-  double count = 0;
+  struct Sums {
+    double mass = 0;
+    double count = 0;
+    PhasePoint weighted;
+    PhasePoint plain;
+  } all;
   for (const Component& component : components) {
     const Particles& particles = component.content.particles;
-    for (std::size_t i = 0; i < particles.size(); ++i) {
-      body.mass += particles.mass[i];
-      weighted.position += particles.mass[i] * particles.position[i];
-      weighted.velocity += particles.mass[i] * particles.velocity[i];
-      plain.position += particles.position[i];
-      plain.velocity += particles.velocity[i];
-      ++count;
-    }
+    all = particles.ranks.in_turn(all, [&](Sums& sums) {
+      for (std::size_t i = 0; i < particles.size(); ++i) {
+        const PhasePoint point{particles.position[i], particles.velocity[i]};
+        sums = {sums.mass + particles.mass[i], sums.count + 1, sums.weighted + particles.mass[i] * point,
+                sums.plain + point};
+      }
+    });
   }
-  body.centre = body.mass > 0 ? (1 / body.mass) * weighted : (1 / count) * plain;
-  return body;
+  return {all.mass, all.mass > 0 ? (1 / all.mass) * all.weighted : (1 / all.count) * all.plain};
 }
 
 void shift_by(const PhasePoint& offset, Particles& particles) {
@@ -110,7 +110,7 @@ PhasePoint destination_of(const Component& component, const Body& body, std::spa
 
 void set_sink_radii(Component& component, const Settings& settings) {
   Particles& particles = component.content.particles;
-  if (std::ranges::count(particles.type, ParticleType::sink) == 0)
+  if (!types_in(particles)[index_of(ParticleType::sink)])
     component.refuse("place.sink_radius", "is for particles of the sink type, and there are none");
   if (settings.sinks.radius == 0) component.refuse("place.sink_radius", "needs sinks.radius above zero");
   std::vector<double>& radii = particles.extra["sink_radius"];

@@ -12,6 +12,7 @@
 
 #include "sim/generate/tools/random.hpp"
 #include "sim/gravity/pairs/pair_force.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/tree/capacities.hpp"
 
 namespace starling::sim {
@@ -24,8 +25,31 @@ double median(std::vector<double> values) {
   return *middle;
 }
 
-/// All the particles within `reach` of one of the samples, and a few more, from one pass over a hashed grid.
-std::vector<std::size_t> particles_near(std::span<const std::size_t> samples, const Particles& particles,
+struct Sample {
+  std::uint64_t id;
+  ParticleType type;
+  double mass;
+  Vector3d position;
+  Vector3d velocity;
+};
+
+std::vector<Sample> samples_at(std::span<const std::uint64_t> places, const Particles& particles) {
+  std::vector<Sample> samples(places.size());
+  const auto fill = [&]<class T>(T Sample::* member, const std::vector<T>& column) {
+    for (std::size_t i = 0; const T& value : detail::fetch<T>(particles.ranks, column, places))
+      samples[i++].*member = value;
+  };
+  fill(&Sample::id, particles.id);
+  fill(&Sample::type, particles.type);
+  fill(&Sample::mass, particles.mass);
+  fill(&Sample::position, particles.position);
+  fill(&Sample::velocity, particles.velocity);
+  return samples;
+}
+
+/// All of this rank's particles within `reach` of one of the samples, and a few more, from one pass over a
+/// hashed grid.
+std::vector<std::size_t> particles_near(std::span<const Sample> samples, const Particles& particles,
                                         double reach) {
   constexpr unsigned bits = 20;
   const auto cell_of = [&](const Vector3d& place) {
@@ -38,10 +62,10 @@ std::vector<std::size_t> particles_near(std::span<const std::size_t> samples, co
     return hash >> (64 - bits);
   };
   std::vector<bool> is_near(std::size_t{1} << bits);
-  for (const std::size_t sample : samples) {
+  for (const Sample& sample : samples) {
     for (unsigned corner = 0; corner < 8; ++corner) {
       const auto side = [&](unsigned axis) { return (corner >> axis & 1U) != 0 ? reach : -reach; };
-      is_near[cell_of(particles.position[sample] + Vector3d{side(0), side(1), side(2)})] = true;
+      is_near[cell_of(sample.position + Vector3d{side(0), side(1), side(2)})] = true;
     }
   }
   std::vector<std::size_t> near;
@@ -51,64 +75,81 @@ std::vector<std::size_t> particles_near(std::span<const std::size_t> samples, co
   return near;
 }
 
-/// The nearest of the others within `reach` that is bound to this particle.
-std::optional<std::size_t> bound_partner(const Particles& particles, std::size_t i,
-                                         std::span<const std::size_t> others, double reach, double G) {
-  std::optional<std::size_t> partner;
-  for (const std::size_t j : others) {
-    const Vector3d apart = particles.position[j] - particles.position[i];
-    if (dot(apart, apart) >= reach * reach || apart == Vector3d{} || particles.type[j] == ParticleType::gas)
+struct Partner {
+  double distance;
+  std::uint64_t id;
+};
+
+/// The nearest within `reach` that is bound to the sample. `near` must have this rank's within that.
+std::optional<Partner> bound_partner(const Sample& sample, const Particles& particles,
+                                     std::span<const std::size_t> near, double reach, double G) {
+  Partner best{reach, 0};
+  for (const std::size_t j : near) {
+    const Vector3d apart = particles.position[j] - sample.position;
+    if (dot(apart, apart) >= best.distance * best.distance || apart == Vector3d{} ||
+        particles.type[j] == ParticleType::gas)
       continue;
-    const Vector3d motion = particles.velocity[j] - particles.velocity[i];
-    if (dot(motion, motion) * length(apart) >= 2 * G * (particles.mass[i] + particles.mass[j])) continue;
-    partner = j;
-    reach = length(apart);
+    const Vector3d motion = particles.velocity[j] - sample.velocity;
+    if (dot(motion, motion) * length(apart) < 2 * G * (sample.mass + particles.mass[j]))
+      best = {length(apart), particles.id[j]};
   }
-  return partner;
+  best = std::ranges::min(particles.ranks.gather(best), {}, &Partner::distance);
+  return best.distance < reach ? std::optional(best) : std::nullopt;
 }
 
 }  // namespace
 
 bool are_few_bodies(const Particles& particles) {
-  if (std::ranges::count(particles.type, ParticleType::gas) > 0 ||
-      std::ranges::count_if(particles.mass, [](double mass) { return mass > 0; }) > detail::few_bodies)
+  const detail::Communicator& ranks = particles.ranks;
+  if (types_in(particles)[index_of(ParticleType::gas)] ||
+      ranks.sum(std::ranges::count_if(particles.mass, [](double mass) { return mass > 0; })) >
+          detail::few_bodies)
     return false;
-  // Points cannot share a place.
+  std::vector<Vector3d> bodies;
   for (std::size_t i = 0; i < particles.size(); ++i) {
-    if (particles.mass[i] > 0 && std::ranges::count(particles.position, particles.position[i]) > 1)
-      return false;
+    if (particles.mass[i] > 0) bodies.push_back(particles.position[i]);
   }
-  return true;
+  // Points cannot share a place.
+  return std::ranges::all_of(ranks.joined(bodies), [&](const Vector3d& place) {
+    return ranks.sum(std::ranges::count(particles.position, place)) == 1;
+  });
 }
 
 std::string doubt_about_softening(const Particles& particles, double softening, double G) {
-  const auto doubt = [&](std::size_t i, std::size_t j, const char* kind) {
+  const auto doubt = [&](const Sample& sample, const Partner& partner, const char* kind) {
     return fmt::format(
         "that softening changes the orbits of {}, such as particles {} and {}, which are {:.2g} apart; "
         "gravity.softening=0 treats them as point masses",
-        kind, particles.id[i], particles.id[j], length(particles.position[i] - particles.position[j]));
+        kind, sample.id, partner.id, partner.distance);
   };
   if (particles.velocity.size() != particles.size() || particles.id.size() != particles.size()) return {};
-  const auto heaviest =
-      static_cast<std::size_t>(std::ranges::max_element(particles.mass) - particles.mass.begin());
-  if (particles.mass[heaviest] > 0.01 * std::accumulate(particles.mass.begin(), particles.mass.end(), 0.0)) {
+  const detail::Slices slices = detail::slices_of(particles);
+  const auto own_heaviest = std::ranges::max_element(particles.mass);
+  const Sample heaviest = std::ranges::max(
+      samples_at(
+          particles.ranks.joined(std::vector<std::uint64_t>(
+              particles.size() > 0 ? 1 : 0, slices.own().first + (own_heaviest - particles.mass.begin()))),
+          particles),
+      {}, &Sample::mass);
+  if (heaviest.mass > 0.01 * detail::total_mass(particles)) {
     const double reach = detail::support_per_softening * softening;
     if (const auto partner =
-            bound_partner(particles, heaviest, particles_near({&heaviest, 1}, particles, reach), reach, G))
+            bound_partner(heaviest, particles, particles_near({&heaviest, 1}, particles, reach), reach, G))
       return doubt(heaviest, *partner, "what is bound to the heaviest particle");
   }
 
   // Chance puts less than one particle in a thousand so close to another.
   const double reach = softening / 8;
-  std::vector<std::size_t> samples(256);
+  std::vector<std::uint64_t> places(256);
   Random random(0, 1);
-  for (std::size_t& sample : samples) sample = random.bits() % particles.size();
+  for (std::uint64_t& place : places) place = random.bits() % slices.total();
+  const std::vector<Sample> samples = samples_at(places, particles);
   const std::vector<std::size_t> near = particles_near(samples, particles, reach);
   int paired = 0;
-  for (const std::size_t i : samples) {
+  for (const Sample& sample : samples) {
     const auto partner =
-        particles.type[i] != ParticleType::gas ? bound_partner(particles, i, near, reach, G) : std::nullopt;
-    if (partner && ++paired == 4) return doubt(i, *partner, "binaries");
+        sample.type != ParticleType::gas ? bound_partner(sample, particles, near, reach, G) : std::nullopt;
+    if (partner && ++paired == 4) return doubt(sample, *partner, "binaries");
   }
   return {};
 }
@@ -116,20 +157,21 @@ std::string doubt_about_softening(const Particles& particles, double softening, 
 double choose_softening(const Particles& particles) {
   constexpr std::size_t samples = 256;
   constexpr std::size_t most_candidates = 65536;
-  const std::vector<Vector3d>& positions = particles.position;
+  const std::uint64_t count = particles.ranks.sum(particles.position.size());
   Random random(0, 0);
-  const auto any = [&] { return positions[random.bits() % positions.size()]; };
-
-  std::vector<Vector3d> candidates(std::min(positions.size(), most_candidates));
-  for (std::size_t i = 0; i < candidates.size(); ++i) {
-    candidates[i] = candidates.size() < positions.size() ? any() : positions[i];
-  }
+  const auto draw = [&](std::size_t size, bool takes_all) {
+    std::vector<std::uint64_t> places(size);
+    for (std::size_t i = 0; i < size; ++i) places[i] = takes_all ? i : random.bits() % count;
+    return detail::fetch<Vector3d>(particles.ranks, particles.position, places);
+  };
+  const std::vector<Vector3d> candidates = draw(std::min(count, most_candidates), count <= most_candidates);
+  const std::vector<Vector3d> pairs = draw(2 * samples, false);
 
   std::vector<double> to_nearest;
   std::vector<double> to_any;
   for (std::size_t sample = 0; sample < samples; ++sample) {
-    const Vector3d here = any();
-    const double distance = length(any() - here);
+    const Vector3d here = pairs[2 * sample];
+    const double distance = length(pairs[2 * sample + 1] - here);
     if (distance == 0) {
       continue;
     }
@@ -145,8 +187,7 @@ double choose_softening(const Particles& particles) {
     return 1;  // Particles at one point have no length of their own.
   }
 
-  const double thinning =
-      std::cbrt(static_cast<double>(candidates.size()) / static_cast<double>(positions.size()));
+  const double thinning = std::cbrt(static_cast<double>(candidates.size()) / static_cast<double>(count));
   const double softening = std::min(0.5 * thinning * median(to_nearest), 0.01 * median(to_any));
   return std::stod(fmt::format("{:.1e}", softening));
 }

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <numeric>
 
 #include "sim/particles/allocate.hpp"
 #include "sim/particles/columns.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/scene/components/merge.hpp"
 #include "sim/scene/loading.hpp"
@@ -17,8 +17,8 @@ namespace {
 /// A type that is new brings its softening.
 void add_particles(Change change, Particles& particles, Settings& settings) {
   change.keys.push_back({"units.G", std::vector{settings.gravity.constant}, change.add});
-  Scene added = detail::load_scene_with(change.add, change.keys);
-  require_room_for(particles.size() + added.particles.size());
+  Scene added = detail::load_scene_with(change.add, change.keys, {.ranks = particles.ranks});
+  require_room_for(particles.ranks.sum(particles.size() + added.particles.size()), particles.ranks);
   const PerType<std::uint64_t> before = count_by_type(particles);
   const PerType<std::uint64_t> joining = count_by_type(added.particles);
   for (std::size_t type = 0; type < particle_types; ++type) {
@@ -27,7 +27,7 @@ void add_particles(Change change, Particles& particles, Settings& settings) {
   }
   if (detail::find_assignment(change.keys, "sinks.radius") != nullptr)
     settings.sinks.radius = added.settings.sinks.radius;
-  std::iota(added.particles.id.begin(), added.particles.id.end(), std::ranges::max(particles.id) + 1);
+  detail::number_from(detail::largest_id(particles) + 1, added.particles);
   detail::drop_results(particles);
   detail::add_component(std::move(added.particles), particles);
 }
@@ -35,16 +35,15 @@ void add_particles(Change change, Particles& particles, Settings& settings) {
 }  // namespace
 
 Playback::Playback(const Particles& particles, const Settings& settings, std::span<const Change> changes,
-                   const detail::Processors& processors)
-    : processors_(processors),
-      simulation_(std::make_unique<Simulation>(particles, settings, processors)),
+                   Device device)
+    : simulation_(std::make_unique<Simulation>(particles, settings, device)),
       pending_(changes.begin(), changes.end()) {
   apply_due_changes();
 }
 
 Playback::Playback(const detail::SavedState& saved, const Settings& settings, std::span<const Change> changes,
-                   const detail::Processors& processors)
-    : processors_(processors), simulation_(std::make_unique<Simulation>(saved, settings, processors)) {
+                   Device device)
+    : simulation_(std::make_unique<Simulation>(saved, settings, device)) {
   const auto first = std::ranges::upper_bound(changes, simulation_->report().step, {}, &Change::step);
   applied_.assign(changes.begin(), first);
   pending_.assign(first, changes.end());
@@ -70,7 +69,8 @@ void Playback::advance(const Limit& limit, const StepListener& listener,
           // for.
           constexpr std::chrono::milliseconds patience(500);
           goes_on = (!on_substep || on_substep(time)) && goes_on;
-          return goes_on || std::chrono::steady_clock::now() - stepped_at < patience;
+          return goes_on || simulation_->processors().ranks.of_first(
+                                std::chrono::steady_clock::now() - stepped_at < patience);
         });
     apply_due_changes();
   } while (goes_on && step() < last_step && simulation_->report().time < limit.time);
@@ -89,8 +89,9 @@ void Playback::apply(Change change) {
   if (change.restart || !change.add.empty()) {
     Particles particles = simulation_->snapshot();
     if (!change.add.empty()) add_particles(change, particles, config.settings);
+    const Device device = simulation_->processors().device;
     simulation_.reset();  // so that two never share the memory
-    simulation_ = std::make_unique<Simulation>(particles, config.settings, processors_);
+    simulation_ = std::make_unique<Simulation>(particles, config.settings, device);
   } else {
     simulation_->configure(config.settings);
   }

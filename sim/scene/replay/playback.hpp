@@ -14,10 +14,10 @@ class Playback {
  public:
   /// Applies the changes that are due at once.
   Playback(const Particles& particles, const Settings& settings, std::span<const Change> changes,
-           const detail::Processors& processors);
+           Device device);
   /// The changes up to the saved step have been applied.
   Playback(const detail::SavedState& saved, const Settings& settings, std::span<const Change> changes,
-           const detail::Processors& processors);
+           Device device);
 
   /// If `on_substep` returns false, a step that has run for half a second pauses, and a shorter one ends.
   void advance(const Limit& limit, const StepListener& listener = {},
@@ -39,7 +39,6 @@ class Playback {
  private:
   void apply_due_changes();
 
-  detail::Processors processors_;
   std::unique_ptr<Simulation> simulation_;
   std::deque<Change> pending_;
   std::vector<Change> applied_;

@@ -74,7 +74,8 @@ bool agree_but_for_constants(const std::string& first, const std::string& second
 
 }  // namespace
 
-RunIdentity::RunIdentity(const std::string& input, const std::vector<std::string>& overrides)
+RunIdentity::RunIdentity(const std::string& input, const std::vector<std::string>& overrides,
+                         const detail::Communicator& ranks)
     : given_(detail::read_keys(input, detail::parse_overrides(overrides))) {
   std::vector<Assignment> keys = given_.keys;
   // A built-in scene counts by its name, since a later Starling may tune it.
@@ -88,7 +89,8 @@ RunIdentity::RunIdentity(const std::string& input, const std::vector<std::string
     if (!name.ends_with(".file") || detail::find_assignment(keys, name) != &key) continue;
     InputFile& file = files_.emplace_back(InputFile{name, detail::plain_value(key), ""});
     try {
-      if (std::filesystem::is_regular_file(file.path)) file.content = fingerprint_of(file.path);
+      if (ranks.is_first() && std::filesystem::is_regular_file(file.path))
+        file.content = fingerprint_of(file.path);
     } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): reading it will say why
     }
   }

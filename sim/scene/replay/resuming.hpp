@@ -13,8 +13,10 @@ namespace starling::sim {
 /// what the input files are called, and changes that are still to come.
 class RunIdentity {
  public:
-  /// Takes the input files' checksums, but reads no particles.
-  RunIdentity(const std::string& input, const std::vector<std::string>& overrides);
+  /// Takes the input files' checksums, but reads no particles. Only the first rank does, and only it may
+  /// compare or write the text.
+  RunIdentity(const std::string& input, const std::vector<std::string>& overrides,
+              const detail::Communicator& ranks = {});
 
   /// A line for each key, up to this step.
   [[nodiscard]] std::string text(std::uint64_t step) const;

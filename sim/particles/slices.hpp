@@ -1,0 +1,35 @@
+// Particles of which each rank has a slice: what holds for all of them, and how they move between ranks.
+#pragma once
+
+#include "sim/math/box.hpp"
+#include "sim/particles/particles.hpp"
+#include "sim/ranks/shuffle.hpp"
+
+namespace starling::sim::detail {
+
+inline Slices slices_of(const Particles& particles) { return particles.ranks.slices_with(particles.size()); }
+inline std::uint64_t total_count(const Particles& particles) { return slices_of(particles).total(); }
+
+double total_mass(const Particles& particles);
+Box<double> bounds_of(const Particles& particles);
+
+inline bool has_energies(const Particles& particles) {
+  return particles.ranks.any(!particles.internal_energy.empty());
+}
+
+/// Zero if there are no particles.
+std::uint64_t largest_id(const Particles& particles);
+
+/// Whether each ID is one more than the one before. They then need no array of their own.
+bool ids_count_up(const Particles& particles);
+
+void number_from(std::uint64_t first_id, Particles& particles);
+
+/// Replaces this rank's particles with those that arrive.
+void carry_particles(const Shuffle& shuffle, Particles& particles);
+
+/// For ranks that have each appended their slices of several lists, of these sizes. Afterwards the lists
+/// follow one another, in even slices.
+void join_lists(Particles& particles, const std::vector<std::size_t>& sizes);
+
+}  // namespace starling::sim::detail
