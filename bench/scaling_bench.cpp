@@ -162,33 +162,38 @@ int main(int argc, char** argv) try {
   rota.turns.resize(options.ranks);
   std::vector<std::unique_ptr<Ranks>> ranks = make_thread_ranks(options.ranks);
   for (std::unique_ptr<Ranks>& rank : ranks) rank = std::make_unique<RanksInTurn>(std::move(rank), rota);
-  const double before = bytes_in_use(choice.device);
   std::size_t first = 0;
   std::size_t end = 0;
-  double bytes = 0;
+  std::vector<double> bytes(options.ranks);
   Crew(std::move(ranks)).each([&](const Communicator& own) {
-    Simulation simulation = [&] {
+    std::optional simulation = [&] {
       const Scene scene = scene_of(options, count, options.overrides_of_all, own);
       return Simulation(scene.particles, scene.settings, choice.device);
     }();
     // As in a batch run, each step ends with a round in which the ranks agree to go on.
     const auto advance = [&](unsigned steps) {
-      simulation.advance({.steps = steps}, [&](const StepReport& /*report*/) { return !own.any(false); });
+      simulation->advance({.steps = steps}, [&](const StepReport& /*report*/) { return !own.any(false); });
       return rota.turns[own.rank()].size();
     };
     rota.takes_turns = true;
     const std::size_t settled = advance(options.warm_up);
     const std::size_t timed = advance(options.steps);
-    if (own.is_first())
-      std::tie(first, end, bytes) = std::tuple{settled, timed, bytes_in_use(choice.device) - before};
-    std::ignore = own.any(false);
+    if (own.is_first()) std::tie(first, end) = std::pair{settled, timed};
+    // A rank gives nothing back while it runs, so what it frees now is the most that it has held.
+    std::ignore = own.in_turn(0, [&](int /*nothing*/) {
+      const double before = bytes_in_use(choice.device);
+      simulation.reset();
+      bytes[own.rank()] = before - bytes_in_use(choice.device);
+    });
     rota.takes_turns = false;
     std::ignore = own.any(false);
   });
 
   report(rota, first, end, options.steps, of_share, of_all);
   if (choice.device == Device::gpu)
-    fmt::print("memory of all ranks over one rank's: {:.2f}\n", bytes / bytes_alone);
+    fmt::print("memory over an equal share of one rank's: {:.2f} on the largest, {:.2f} on average\n",
+               std::ranges::max(bytes) * options.ranks / bytes_alone,
+               std::reduce(bytes.begin(), bytes.end()) / bytes_alone);
   for (std::size_t round = end - (end - first) / options.steps; lists_rounds && round < end; ++round) {
     for (const std::vector<Turn>& turns : rota.turns) fmt::print("{:7.2f}", 1e3 * turns[round].seconds);
     fmt::print(" ms, then {:.3f} MB\n", rota.turns[0][round].sent / 1e6);

@@ -64,22 +64,37 @@ struct KeysNearCuts {
     return (2 * domain + (is_upper ? 1 : 0)) * depths + depth;
   }
 
+  /// A thread takes a batch, interleaved with its neighbours', and remembers which counts are full.
+  static constexpr Index lanes = 32;
+  static constexpr Index tile = 16 * lanes;
+
+  static Index batches_for(Index particles) { return simt::divide_up(particles, tile) * lanes; }
+
   const Key* keys;
+  Index particles;
   const Key* cuts;
   unsigned ranks;
   Index* counts;
 
-  STARLING_DEVICE void operator()(Index particle) const {
-    const Key key = keys[particle];
-    if (key == removed_key) return;
-    const unsigned domain = owner_of(key, cuts, ranks);
-    count(place(domain, false, shared_depth(key, cuts[domain])));
-    if (cuts[domain + 1] < removed_key) count(place(domain, true, shared_depth(key, cuts[domain + 1])));
+  STARLING_DEVICE void operator()(Index batch) const {
+    const Index start = batch / lanes * tile;
+    unsigned domain = 0;
+    unsigned full[2] = {~0U, ~0U};
+    for (Index i = start + batch % lanes; i < minimum(start + tile, particles); i += lanes) {
+      const Key key = keys[i];
+      if (key == removed_key) continue;
+      if (key < cuts[domain] || key >= cuts[domain + 1]) domain = owner_of(key, cuts, ranks);
+      count(place(domain, false, shared_depth(key, cuts[domain])), full[0]);
+      if (cuts[domain + 1] < removed_key)
+        count(place(domain, true, shared_depth(key, cuts[domain + 1])), full[1]);
+    }
   }
 
  private:
-  STARLING_DEVICE void count(unsigned at) const {
-    if (simt::load_relaxed(&counts[at]) <= leaf_size) simt::atomic_add(&counts[at], 1);
+  STARLING_DEVICE void count(unsigned at, unsigned& full) const {
+    if (at == full) return;
+    if (simt::load_relaxed(&counts[at]) > leaf_size || simt::atomic_add(&counts[at], 1) > leaf_size)
+      full = at;
   }
 };
 

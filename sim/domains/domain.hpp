@@ -16,7 +16,7 @@ struct Sharing {
           const RootCube* cube)
       : ranks(others),
         courier(env, others, most_words),
-        migration(env, courier, sort, cube, setback),
+        migration(env, courier, sort, cube, gate, setback),
         top(env, courier, tree, migration.holding(), setback),
         outlines(env, courier, tree.arrays()),
         imports(env, courier, tree.arrays(), top, setback),
@@ -54,7 +54,7 @@ class Domain {
          const RootCube* cube)
       : env_(env), tree_(tree.arrays()) {
     if (ranks == nullptr) return;
-    const Index most_words = std::max(static_cast<Index>(particles / ranks->size() * 2), 1U << 18U);
+    const Index most_words = std::max(static_cast<Index>(particles / ranks->size()), 1U << 18U);
     sharing_ = std::make_unique<Sharing<Env>>(env, *ranks, most_words, sort, tree, cube);
   }
 

@@ -34,6 +34,24 @@ struct MessageStart {
   Index first_record;
 };
 
+/// The part of the queue of exports that is being decided on.
+struct QueueLevel {
+  Index first;
+  Index size;
+  Index number;
+  Index queued;  ///< With those for the next level.
+};
+
+struct AdvanceLevel {
+  QueueLevel* level;
+  Index capacity;
+
+  STARLING_DEVICE void operator()(Index /*only*/) const {
+    const auto [first, size, number, queued] = *level;
+    if (size > 0) *level = {first + size, queued <= capacity ? queued - first - size : 0, number + 1, queued};
+  }
+};
+
 /// Decides on one level of the exports, and queues the children of those that may be entered. Places depend
 /// on timing, and nothing on them.
 template <class Search>
@@ -43,20 +61,20 @@ struct ChooseExports {
   TreeArrays tree;
   Export* queue;
   Index capacity;
-  Index first;
-  Index* counts;  ///< Of the queue, and then of the nodes and the particles for each rank.
+  QueueLevel* level;
+  Index* counts;  ///< Of the nodes and the particles for each rank.
 
   STARLING_DEVICE void operator()(Index item) const {
-    Export& own = queue[first + item];
+    Export& own = queue[level->first + item];
     if (!outlines.may_enter(search, own.rank, tree, own.node)) return;
     const Node node = tree.node[own.node];
     if (node.is_leaf()) {
-      own.links.inside = simt::atomic_add(&counts[2 + 2 * own.rank], tree.particles[own.node].count);
+      own.links.inside = simt::atomic_add(&counts[2 * own.rank + 1], tree.particles[own.node].count);
       return;
     }
     const Range children = node.children.range();
-    own.links.inside = simt::atomic_add(&counts[1 + 2 * own.rank], children.count);
-    const Index queued = simt::atomic_add(&counts[0], children.count);
+    own.links.inside = simt::atomic_add(&counts[2 * own.rank], children.count);
+    const Index queued = simt::atomic_add(&level->queued, children.count);
     for (Index k = 0; k < children.count && queued + k < capacity; ++k)
       queue[queued + k] = {children.first + k, own.rank, own.links.inside + k, {own.place, no_node}};
   }
@@ -78,7 +96,8 @@ class Imports {
         nodes_sent_(memory()),
         particles_sent_(memory()),
         nodes_received_(memory()),
-        links_(memory()) {}
+        links_(memory()),
+        level_(memory(), 1) {}
 
   /// Of the latest imports.
   [[nodiscard]] const Route& node_route() const { return nodes_; }
@@ -103,28 +122,38 @@ class Imports {
     const Ranks& ranks = courier_.ranks();
     const Branches all = top_.branches();
     queued_ = (ranks.size() - 1) * all.own.count;
-    std::vector<Index> counts(1 + 2 * ranks.size());
-    counts[0] = queued_;
-    for (unsigned rank = 0; rank < ranks.size(); ++rank) counts[1 + 2 * rank] = all.own.count;
+    std::vector<Index> counts(2 * ranks.size());
+    for (unsigned rank = 0; rank < ranks.size(); ++rank) counts[2 * rank] = all.own.count;
     counts_.upload(counts);
     queue_branches();
     const auto capacity = static_cast<Index>(queue_.size());
-    for (Index first = 0; first < queued_ && queued_ <= capacity;) {
-      env_.executor().for_each(queued_ - first, ChooseExports<Search>{search, outlines, tree_, queue_.data(),
-                                                                      capacity, first, counts_.data()});
-      first = std::exchange(queued_, downloaded(memory(), counts_.data()));
+    QueueLevel* const level = level_.data();
+    QueueLevel last{0, queued_, 0, queued_};
+    // The host waits only after as many levels as the last search had.
+    for (Index levels = levels_; last.size > 0; levels = 1) {
+      for (Index k = 0; k < levels; ++k) {
+        env_.executor().for_each(
+            simt::Count<Index>(&level->size, capacity),
+            ChooseExports<Search>{search, outlines, tree_, queue_.data(), capacity, level, counts_.data()});
+        env_.executor().for_each(1, AdvanceLevel{level, capacity});
+      }
+      last = downloaded(memory(), level);
     }
+    levels_ = last.number + 1;
+    queued_ = last.queued;
     return queued_ <= capacity;
   }
 
   void queue_branches() {
-    env_.executor().for_each(queued_, [all = top_.branches(), own = courier_.ranks().rank(),
-                                       queue = queue_.hold(queued_)] STARLING_DEVICE(Index item) {
-      const unsigned other = item / all.own.count;
-      const Index place = item % all.own.count;
-      queue[item] = {
-          all.node[all.own.first + place], other < own ? other : other + 1, place, {no_node, no_node}};
-    });
+    env_.executor().for_each(
+        queued_, [all = top_.branches(), own = courier_.ranks().rank(), queue = queue_.hold(queued_),
+                  level = level_.data(), size = queued_] STARLING_DEVICE(Index item) {
+          if (item == 0) *level = {0, size, 0, size};
+          const unsigned other = item / all.own.count;
+          const Index place = item % all.own.count;
+          queue[item] = {
+              all.node[all.own.first + place], other < own ? other : other + 1, place, {no_node, no_node}};
+        });
   }
 
   void list_records() {
@@ -200,9 +229,8 @@ class Imports {
     const unsigned own = ranks.rank();
     const auto owned = static_cast<Index>(tree_.elsewhere.own.size());
     // A row has the spare room for nodes and particles, and then how many of each go to each rank.
-    std::vector<Index> row = downloaded(memory(), counts_.data(), 1 + 2 * ranks.size());
-    row[0] = capacity - owned;
-    row.insert(row.begin(), tree_.node_capacity - top_.nodes());
+    std::vector<Index> row = downloaded(memory(), counts_.data(), 2 * ranks.size());
+    row.insert(row.begin(), {tree_.node_capacity - top_.nodes(), capacity - owned});
     const std::vector<Index> table = ranks.gather_rows(row);
     const auto traffic_of = [&](unsigned kind) {
       Traffic traffic(ranks.size(), [&](unsigned from, unsigned to) {
@@ -243,6 +271,8 @@ class Imports {
   Growing<Index> particles_sent_;
   Growing<Index> nodes_received_;
   Growing<ExportLinks> links_;  ///< Those sent, and then those received.
+  primitives::Buffer<QueueLevel> level_;
+  Index levels_ = 1;
 };
 
 }  // namespace starling::sim::detail

@@ -51,17 +51,19 @@ struct Holding {
   KeyRange keys;
   std::uint64_t before;
   Index particles;
+  std::uint64_t of_all;
 };
 
 template <class Env>
 class Migration {
  public:
   Migration(const Env& env, Courier<Env>& courier, SpatialSort<Env>& sort, const RootCube* cube,
-            Setback& setback)
+            const Gate& gate, Setback& setback)
       : env_(env),
         courier_(courier),
         sort_(sort),
         cube_(cube),
+        gate_(gate),
         setback_(setback),
         device_cuts_(memory()),
         samples_(memory()),
@@ -73,7 +75,7 @@ class Migration {
   void count_work(double seconds) { seconds_ += seconds; }
 
   void add_stage(StageList& list, const ParticleArrays& particles) {
-    const Index capacity = particles.capacity;
+    const Index capacity = particles.most_owned;
     list.add("migrate", &StageTimes::sort, [this](const ParticleArrays& p) { migrate(p); })
         .runs(Runs::when_rebuilding)
         .changes({"keys", "sort buffer"})
@@ -88,8 +90,7 @@ class Migration {
     const unsigned own = ranks.rank();
     Population population = downloaded(memory(), particles.population);
     const Index before = population.owned;
-    const std::vector<Key> cuts =
-        settle_cuts(before, downloaded(memory(), particles.gate).first_active_level == 0);
+    const std::vector<Key> cuts = settle_cuts(before, gate_.first_active_level == 0);
     holding_.keys = {cuts[own], cuts[own + 1]};
 
     // Removed particles leave too, but for nowhere.
@@ -97,7 +98,7 @@ class Migration {
     const Index vacant = downloaded(memory(), counts_.data());
     std::vector<Index> row = count_by_owner(vacant, cuts);
     row[own] = before - vacant;
-    row.push_back(particles.capacity);
+    row.push_back(particles.most_owned);
     const std::vector<Index> table = ranks.gather_rows(row);
     const auto entry = [&](unsigned from, unsigned to) { return table[from * row.size() + to]; };
     const Traffic traffic(ranks.size(), entry);
@@ -110,7 +111,8 @@ class Migration {
       population.elsewhere += rank != own ? after : 0;
       holding_.before += rank < own ? after : 0;
     }
-    holding_.particles = setback_.particles = population.owned;
+    holding_.particles = setback_.owned = population.owned;
+    holding_.of_all = population.everywhere();
     if (setback_.is_short) return;
 
     for (unsigned rank = 0; rank < ranks.size(); ++rank) {
@@ -122,15 +124,13 @@ class Migration {
     courier_.carry({traffic, {leavers_}, {arrivals_}}, columns_of(sort_.buffer()));
     env_.executor().for_each(1, [population, stored = particles.population]
                              STARLING_DEVICE(Index /*only*/) { *stored = population; });
-    env_.executor().for_each(population.owned, [line = sort_.line_up(), keys = sort_.buffer().keys]
-                             STARLING_DEVICE(Index place) { line.keys[place] = keys[line.slots[place]]; });
   }
 
   /// Arrivals take the vacant slots first.
   void line_up(Index before, Index vacant, const Traffic& traffic) {
     const unsigned own = courier_.ranks().rank();
     const Index from_below = traffic.first_received(own, own);
-    Index* const slots = sort_.line_up().slots;
+    Index* const slots = sort_.line_up();
     select({nullptr, simt::Count<Index>(before)}, holding_.keys, true, slots + from_below);
     env_.executor().for_each(traffic.received_by(own), [=, vacated = vacated_,
                                                         arrivals = arrivals_] STARLING_DEVICE(Index record) {
@@ -185,8 +185,9 @@ class Migration {
 
     const std::size_t size = KeysNearCuts::place(ranks.size(), false, 0);
     memory().clear(counts_.hold(size), size * sizeof(Index));
-    env_.executor().for_each(particles, KeysNearCuts{sort_.buffer().keys, device_cuts_.upload(wanted_cuts_),
-                                                     ranks.size(), counts_.data()});
+    env_.executor().for_each(KeysNearCuts::batches_for(particles),
+                             KeysNearCuts{sort_.buffer().keys, particles, device_cuts_.upload(wanted_cuts_),
+                                          ranks.size(), counts_.data()});
     std::vector<Index> counts = downloaded(memory(), counts_.data(), size);
     std::vector<std::uint8_t> capped(size);
     for (std::size_t i = 0; i < size; ++i)
@@ -199,6 +200,7 @@ class Migration {
   Courier<Env>& courier_;
   SpatialSort<Env>& sort_;
   const RootCube* cube_;
+  const Gate& gate_;  ///< The host's copy.
   Setback& setback_;
 
   double seconds_ = 0;

@@ -13,6 +13,7 @@ struct OutlineCell {
   Node node;  ///< Its children are cells of the same outline.
   Box<float> box;
   Index parent;
+  Index after;  ///< The next that is not inside it, or 0.
   /// The members of a `Demand`, inverted. Floats above zero order like their bits, so a minimum finds the
   /// largest.
   std::uint32_t inverted[4];
@@ -61,9 +62,7 @@ struct OutlineSearch {
         at = cell.node.children.range().first;
         continue;
       }
-      while (at != 0 && at + 1 == outline[outline[at].parent].node.children.range().end())
-        at = outline[at].parent;
-      if (at++ == 0) return false;
+      if (at = cell.after; at == 0) return false;
     }
   }
 
@@ -83,8 +82,9 @@ struct IsInOutline {
   TreeArrays tree;
   Index most_in_cell;
 
+  /// Other ranks' particles count too, or a few at the rim of a top node would ask for all that is near it.
   [[nodiscard]] STARLING_INLINE bool is_split(Index node) const {
-    return tree.is_here(node) && tree.particles[node].count > most_in_cell;
+    return tree.is_here(node) && tree.count_in(node) > most_in_cell;
   }
   STARLING_INLINE bool operator()(Index node) const { return node == 0 || is_split(tree.parent[node]); }
 };
@@ -165,8 +165,14 @@ class Outlines {
           const Range children = node.children.range();
           node.children =
               rule.is_split(index) ? Children::of({cell_of[children.first], children.count}) : Children{};
-          outline[cell] = {
-              node, tree.box[index], index != 0 ? cell_of[tree.parent[index]] : 0, {~0U, ~0U, ~0U, ~0U}};
+          Index last = index;
+          while (last != 0 && last + 1 == tree.node[tree.parent[last]].children.range().end())
+            last = tree.parent[last];
+          outline[cell] = {node,
+                           tree.box[index],
+                           index != 0 ? cell_of[tree.parent[index]] : 0,
+                           last != 0 ? cell_of[last + 1] : 0,
+                           {~0U, ~0U, ~0U, ~0U}};
         });
   }
 

@@ -7,7 +7,9 @@ namespace starling::sim::detail {
 
 struct Setback {
   bool is_short = false;  ///< Some rank lacks room. All know it, and have left the rest of the stage undone.
-  Index particles = 0;    ///< This and the next are what this rank needs room for.
+  // What this rank needs room for.
+  Index owned = 0;
+  Index particles = 0;  ///< With the imports.
   Index nodes = 0;
 };
 

@@ -49,6 +49,7 @@ struct Population {
 struct ParticleArrays {
   FeatureSet features;
   Index capacity;
+  Index most_owned;  ///< The rest of the capacity is for imports, which take no part in a sort.
   Population* population;
   Gate* gate;
 
@@ -89,7 +90,7 @@ struct ParticleArrays {
   float* sink_radius;          ///< Zero for `sinks.radius`.
   std::uint64_t* long_origin;  ///< `origin` has only its low word. Such a run stores its IDs.
 
-  [[nodiscard]] STARLING_INLINE simt::Count<Index> owned() const { return {&population->owned, capacity}; }
+  [[nodiscard]] STARLING_INLINE simt::Count<Index> owned() const { return {&population->owned, most_owned}; }
 
   [[nodiscard]] STARLING_INLINE bool is_active(Index particle) const {
     return level[particle] >= gate->first_active_level;

@@ -12,7 +12,7 @@ std::size_t room_needed(const Field& field, const ParticleArrays& arrays) {
 ParticleSet::ParticleSet(primitives::Memory& memory, FeatureSet features, Index capacity,
                          Population* population, Gate* gate) {
   arrays_.features = features;
-  arrays_.capacity = capacity;
+  arrays_.capacity = arrays_.most_owned = capacity;
   arrays_.population = population;
   arrays_.gate = gate;
 

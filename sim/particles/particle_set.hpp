@@ -32,6 +32,9 @@ class ParticleSet {
   /// With its spare slots and padding. Empty if this run lacks the field.
   [[nodiscard]] std::span<std::byte> room_of(const Field& field) const;
 
+  /// Until the next `reshape`.
+  void own_at_most(Index particles) { arrays_.most_owned = particles; }
+
   /// Gives the particles other fields or more slots. They keep their values.
   template <class Executor>
   void reshape(FeatureSet features, Index capacity, Executor& executor) {

@@ -79,7 +79,7 @@ void Driver::configure_backend() {
   if (!setup_.ranks.is_alone() && settings_.gravity.is_mutual() &&
       settings_.gravity.method == GravityMethod::direct)
     throw std::runtime_error("gravity.method = direct needs a single rank; use one, or the method tree");
-  if (setup_.features.has(Feature::long_origins) && settings_.sinks.radius > 0)
+  if (setup_.scale.particles > most_short_origins && settings_.sinks.radius > 0)
     throw std::runtime_error("sinks need at most 2^31 particles; sinks.radius = 0 turns them off");
   backend_->configure(units_.convert(softened_at(time(), settings_)), extension_);
   if (backend_->features().has(Feature::changing) && setup_.ranks.any(!input_masses_.bytes.empty()))

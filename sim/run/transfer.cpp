@@ -52,7 +52,7 @@ BackendSetup setup_for(const Particles& particles, const Settings& settings, con
                        Capacities room) {
   const TypeSet types = types_in(particles);
   const std::uint64_t total = total_count(particles);
-  const bool is_huge = total > std::uint64_t{1} << 31U;  // which leaves origins for children
+  const bool is_huge = total > most_short_origins;
   FeatureSet features = FeatureSet{}
                             .with(Feature::motion)
                             .with(Feature::gas, types[index_of(ParticleType::gas)])
@@ -73,8 +73,9 @@ BackendSetup setup_for(const Particles& particles, const Settings& settings, con
 
 BackendSetup among(const Communicator& ranks, BackendSetup setup) {
   if (ranks.is_alone()) return setup;
-  for (Index* const size : {&setup.capacity, &setup.room.leaves, &setup.room.list_chunks})
-    *size += *size / 5 + 2;
+  setup.for_imports = setup.capacity / 6;
+  setup.capacity += setup.capacity / 16 + 2 + setup.for_imports;
+  setup.room.leaves += setup.room.leaves / 5;
   setup.ranks = ranks;
   return setup;
 }

@@ -7,6 +7,9 @@
 
 namespace starling::sim::detail {
 
+/// Beyond this a run has `Feature::long_origins`. The other half is left for children.
+inline constexpr std::uint64_t most_short_origins = std::uint64_t{1} << 31U;
+
 BackendSetup setup_for(const Particles& particles, const Settings& settings, const InternalUnits& units,
                        Capacities room);
 

@@ -26,6 +26,7 @@ struct BackendSetup {
   float sparse_share = usual_sparse_share;  ///< For tests. With zero nothing coasts.
   double time_unit = 1;                     ///< As in `Expansion`.
   Communicator ranks = {};                  ///< The capacity and the room are this one's.
+  Index for_imports = 0;                    ///< Of the capacity.
 };
 
 /// Stages from outside the solver, which join the step each time that it is listed.

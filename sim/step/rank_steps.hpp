@@ -90,8 +90,8 @@ class RankSteps {
       throw std::runtime_error("the run has numbered 2^32 particles; start a new one from its last snapshot");
     population.children_wanted = std::clamp<Index>(population.children_wanted, 1, population.owned + 1);
     executor_.upload(set_.arrays().population, &population, sizeof(population));
-    if (const Index slots = population.owned + population.children_wanted; slots > set_.arrays().capacity)
-      make_room_({}, {.is_short = true, .particles = slots});
+    if (const Index slots = population.owned + population.children_wanted; slots > set_.arrays().most_owned)
+      make_room_({}, {.is_short = true, .owned = slots});
   }
 
   void copy_changed_fields(std::string_view stage, bool is_undoing) {

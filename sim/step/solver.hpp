@@ -24,6 +24,7 @@ class Solver final : public Backend {
         hydro_(runner_.env(), tree(), code_.domain, code_.active, &state()->clock),
         sinks_(runner_.env(), hydro_, code_.domain, code_.active) {
     if (setup.ranks.is_alone()) return;
+    set_.own_at_most(setup.capacity - setup.for_imports);
     rank_steps_.emplace(
         executor_, runner_, *code_.domain.sharing(), set_,
         [this](const Gate& closed, const Setback& setback) { make_room_midway(closed, setback); });
@@ -104,9 +105,13 @@ class Solver final : public Backend {
   /// For one of several ranks, which goes on with the stage that it is at.
   void make_room_midway(const Gate& closed, const Setback& setback) {
     const auto ample = [](Index needed) { return needed + needed / 16; };
-    if (setback.particles > most_particles) throw std::runtime_error("a rank holds at most 2^29 particles");
-    if (setback.particles > particles().capacity)
-      reshape(particles().features, minimum<Index>(ample(setback.particles), most_particles));
+    const auto enough = [&](Index room, Index needed) {
+      if (needed > most_particles) throw std::runtime_error("a rank holds at most 2^29 particles");
+      return needed > room ? minimum<Index>(ample(needed), most_particles) : room;
+    };
+    const Index owned = enough(particles().most_owned, setback.owned);
+    reshape(particles().features, std::max(enough(particles().capacity, setback.particles), owned));
+    set_.own_at_most(owned);
     if (setback.nodes > tree().node_capacity) code_.tree.enlarge(ample(setback.nodes / 3 * 2 + 2));
     code_.make_room(closed);
     list_stages();
@@ -115,7 +120,9 @@ class Solver final : public Backend {
   void reshape(FeatureSet features, Index capacity) {
     if (features == particles().features && capacity == particles().capacity) return;
     runner_.release_scratch();  // which leaves room for the second copy of the particles
+    const Index owned = particles().most_owned;
     set_.reshape(features, capacity, executor_);
+    if (rank_steps_) set_.own_at_most(owned);
   }
 
   Executor executor_;

@@ -66,13 +66,13 @@ class Spawning {
     list.add_after("plan", "spawn", [this](const ParticleArrays& p) { spawn(p); })
         .runs(Runs::when_rebuilding)
         .changes({every_field})
-        .borrows("parents", {room_for(parents_, particles.capacity), room_for(children_, 1)})
+        .borrows("parents", {room_for(parents_, particles.most_owned), room_for(children_, 1)})
         .is_safe_to_repeat();  // no wish is left the second time
   }
 
  private:
   void spawn(const ParticleArrays& particles) const {
-    const auto children = primitives::stored(children_, particles.capacity);
+    const auto children = primitives::stored(children_, particles.most_owned);
     primitives::select_if(primitives::counting<Index>(0), particles.owned(), parents_, children,
                           WantsChild{particles}, env_);
     const Slices slices =

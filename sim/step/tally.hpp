@@ -1,9 +1,9 @@
 // The census of time steps, and how several ranks add up that and their totals.
 #pragma once
 
-#include "primitives/reduce/reduce.hpp"
+#include "primitives/reduce/segmented_reduce.hpp"
 #include "sim/domains/domain.hpp"
-#include "sim/step/exact_totals.hpp"
+#include "sim/ranks/pairwise_total.hpp"
 #include "sim/step/step_state.hpp"
 
 namespace starling::sim::detail {
@@ -30,80 +30,111 @@ struct TakeCensus {
   }
 };
 
+/// Of equally slow particles, the first in the order of the keys counts.
+inline Findings operator+(const Findings& a, const Findings& b) {
+  return {a.totals + b.totals,
+          a.updates == 0 || (b.updates > 0 && b.slowest.bound < a.slowest.bound) ? b.slowest : a.slowest,
+          a.tree, a.updates + b.updates};
+}
+
 template <class Env>
 class Tally {
  public:
-  Tally(const Env& env, Sharing<Env>& all) : env_(env), all_(all), part_(all.courier.memory(), 1) {}
+  Tally(const Env& env, Sharing<Env>& all)
+      : env_(env), all_(all), bounds_(memory()), totals_(memory()), found_(memory()), of_all_(memory(), 1) {}
 
   /// Of all ranks, on the device.
-  [[nodiscard]] const Findings* findings() const { return &part_.data()->findings; }
+  [[nodiscard]] const Findings* findings() const { return of_all_.data(); }
 
-  /// Finds the totals of all ranks.
+  /// Finds the totals of all ranks, with the bits of a single one's.
   void add_up(const TotalsOfParticle& terms, Totals* totals, const TreeArrays& tree) {
-    const ExactTotals none{Totals::none(), {}};
-    Part* const part = part_.data();
-    primitives::reduce(ExactTotalsOfBatch{terms},
-                       ExactTotalsOfBatch::batches_for(all_.migration.holding().particles), &part->exact,
-                       none, primitives::Sum{}, env_);
-    env_.executor().for_each(1, [=, common = all_.top.common_nodes(),
-                                 is_first = all_.ranks.rank() == 0] STARLING_DEVICE(Index /*only*/) {
-      part->findings = Findings::of(part->exact.totals, terms.dynamics.particles(), *tree.counts);
-      part->active = terms.active.count.value();
-      if (!is_first) part->findings.tree.nodes -= *common;
-    });
-    ExactTotals exact = none;
-    Findings sum{none.totals, {unbounded(), 0, 0}, {}, 0};
-    before_ = after_ = 0;
-    const std::vector<Part> parts = all_.ranks.gather(downloaded(all_.courier.memory(), part));
-    for (unsigned rank = 0; const Part& other : parts) {
-      const Findings& found = other.findings;
-      // Of equals, the first in the order of the keys.
-      if (found.updates > 0 && (sum.updates == 0 || found.slowest.bound < sum.slowest.bound))
-        sum.slowest = found.slowest;
-      exact = exact + other.exact;
-      sum.updates += found.updates;
-      sum.tree.leaves += found.tree.leaves;
-      sum.tree.nodes += found.tree.nodes;
-      before_ += rank < all_.ranks.rank() ? other.active : 0;
-      after_ += rank++ > all_.ranks.rank() ? other.active : 0;
+    const Communicator ranks(all_.ranks);
+    find_active(terms.active);
+    constexpr std::uint64_t about = Env::cooperative ? 1024 : 4096;  // subtrees, to keep the device busy
+    const std::vector<Stretch> subtrees = subtrees_of(active_, std::bit_ceil(active_.size() / about + 1));
+    const std::vector<Findings> found = reduce_each(subtrees, terms, tree);
+
+    struct Part {
+      PairwiseTotal<Findings> total;
+      TreeCounts tree;
+    } own{{}, found.back().tree};
+    for (std::size_t i = 0; i < subtrees.size(); ++i) own.total.add(subtrees[i], found[i]);
+    Part all{};
+    for (const Part& part : ranks.gather(own)) {
+      all.total.add(part.total);
+      all.tree.leaves += part.tree.leaves;
+      all.tree.nodes += part.tree.nodes;
     }
-    active_ = parts[all_.ranks.rank()].active;
-    sum.totals = exact.rounded();
-    env_.executor().for_each(1, [=] STARLING_DEVICE(Index /*only*/) {
-      part->findings = sum;
+    const Findings sum = all.total.added_to({Totals::none(), {unbounded(), 0, 0}, all.tree, 0});
+    env_.executor().for_each(1, [=, of_all = of_all_.data()] STARLING_DEVICE(Index /*only*/) {
+      *of_all = sum;
       *totals = sum.totals;
     });
   }
 
+  /// One more entry ends the list, so that a rank with none active still learns of its tree.
+  std::vector<Findings> reduce_each(const std::vector<Stretch>& subtrees, const TotalsOfParticle& terms,
+                                    const TreeArrays& tree) {
+    const auto count = static_cast<Index>(subtrees.size() + 1);
+    std::vector<Index> bounds(count + 1, static_cast<Index>(active_.size()));
+    for (std::size_t i = 0; i < subtrees.size(); ++i)
+      bounds[i] = static_cast<Index>(subtrees[i].first - active_.first);
+    const Index* const begins = bounds_.upload(bounds);
+    primitives::segmented_reduce(terms, begins, begins + 1, count, totals_.hold(count), Totals::none(),
+                                 primitives::Sum{}, env_);
+    env_.executor().for_each(
+        count, [=, totals = totals_.data(), found = found_.hold(count), common = all_.top.common_nodes(),
+                is_first = all_.ranks.rank() == 0] STARLING_DEVICE(Index i) {
+          found[i] = Findings::of(totals[i], terms.dynamics.particles(), *tree.counts);
+          if (!is_first) found[i].tree.nodes -= *common;
+        });
+    return downloaded(memory(), found_.data(), count);
+  }
+
+  [[nodiscard]] Index count_of(const Subset& active) {
+    env_.executor().for_each(1, [active, count = bounds_.hold(1)]
+                             STARLING_DEVICE(Index /*only*/) { *count = active.count.value(); });
+    return downloaded(memory(), bounds_.data());
+  }
+
   void take_census(TakeCensus take) const {
-    primitives::Memory& memory = all_.courier.memory();
     // As on a single rank, a substep in which none is active keeps the last.
-    if (before_ + active_ + after_ == 0) return;
-    take.before = before_;
-    take.after = after_;
-    memory.clear(take.census, sizeof(StepCensus));
+    if (all_active_ == 0) return;
+    take.before = active_.first;
+    take.after = all_active_ - active_.end;
+    memory().clear(take.census, sizeof(StepCensus));
     env_.executor().for_each(StepCensus::samples, take);
     StepCensus sum{};
-    for (const StepCensus& part : all_.ranks.gather(downloaded(memory, take.census))) {
+    for (const StepCensus& part : all_.ranks.gather(downloaded(memory(), take.census))) {
       for (int octave = 0; octave < StepCensus::octaves; ++octave)
         sum.in_octave[octave] += part.in_octave[octave];
     }
-    memory.upload(take.census, &sum, sizeof(sum));
+    memory().upload(take.census, &sum, sizeof(sum));
   }
 
-  struct Part {
-    ExactTotals exact;
-    Findings findings;
-    Index active;
-  };
-
  private:
+  [[nodiscard]] primitives::Memory& memory() const { return all_.courier.memory(); }
+
+  void find_active(const Subset& active) {
+    const Holding& holding = all_.migration.holding();
+    if (all_.gate.first_active_level == 0) {
+      active_ = {holding.before, holding.before + holding.particles};
+      all_active_ = holding.of_all;
+      return;
+    }
+    const Slices slices = Communicator(all_.ranks).slices_with(count_of(active));
+    active_ = slices.own();
+    all_active_ = slices.total();
+  }
+
   Env env_;
   Sharing<Env>& all_;
-  primitives::Buffer<Part> part_;
-  std::uint64_t before_ = 0;
-  Index active_ = 0;
-  std::uint64_t after_ = 0;
+  Growing<Index> bounds_;
+  Growing<Totals> totals_;
+  Growing<Findings> found_;
+  primitives::Buffer<Findings> of_all_;
+  Stretch active_{};  ///< This rank's, among those of all.
+  std::uint64_t all_active_ = 0;
 };
 
 }  // namespace starling::sim::detail

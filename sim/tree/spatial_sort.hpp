@@ -36,10 +36,11 @@ struct DropRemoved {
   }
 };
 
-/// The order in which the sort meets the buffer's slots. Null if that is their own.
-struct LineUp {
-  Index* slots;
-  Key* keys;
+struct KeyInLine {
+  const Key* keys;
+  const Index* slots;
+
+  STARLING_INLINE Key operator[](std::uint64_t place) const { return keys[slots[place]]; }
 };
 
 template <class Env>
@@ -50,12 +51,11 @@ class SpatialSort {
   [[nodiscard]] const SortBuffer& buffer() const { return buffer_; }
   [[nodiscard]] Paths paths() const { return {sorted_keys_, uses_fine_keys_ ? fine_keys_.keys() : nullptr}; }
   [[nodiscard]] Key* sorted_keys() const { return sorted_keys_; }
-  [[nodiscard]] const LineUp& line_up() const { return line_up_; }
+  /// The order in which the sort meets the buffer's slots. Null if that is their own.
+  [[nodiscard]] Index* line_up() const { return line_up_; }
 
   /// For a loan called "line-up".
-  std::vector<Room> room_for_line_up(Index capacity) {
-    return {room_for(line_up_.slots, capacity), room_for(line_up_.keys, capacity)};
-  }
+  std::vector<Room> room_for_line_up(Index capacity) { return {room_for(line_up_, capacity)}; }
 
   /// From now on each sort also orders crowded particles.
   void use_fine_keys() { uses_fine_keys_ = true; }
@@ -63,21 +63,22 @@ class SpatialSort {
   /// Declares that this stage puts every particle in the buffer, in a substep that rebuilds the tree.
   Stage& is_filled_by(Stage& stage, const ParticleArrays& particles) {
     buffer_ = {};
-    std::vector<Room> rooms{room_for(buffer_.records, particles.capacity)};
+    std::vector<Room> rooms{room_for(buffer_.records, particles.most_owned)};
     for (const Field& field : fields) {
       if (field.life != Life::lasting || !particles.features.has(field.needs)) continue;
       buffer_.has_others = true;
-      rooms.push_back({field.bytes() * particles.capacity,
+      rooms.push_back({field.bytes() * particles.most_owned,
                        [this, &field](std::byte* memory) { field.point_at(buffer_.others, memory); }});
     }
     return stage.reads({sorted_fields})
-        .borrows("keys", {room_for(buffer_.keys, particles.capacity)})
+        .borrows("keys", {room_for(buffer_.keys, particles.most_owned)})
         .borrows("sort buffer", std::move(rooms));
   }
 
   /// With other ranks there is a line-up, and room for the keys of their branches.
   void add_stages(StageList& list, const ParticleArrays& particles, Index branches) {
-    const Index capacity = particles.capacity;
+    const Index capacity = particles.most_owned;
+    has_line_up_ = branches > 0;
     primitives::SizeQuery query;
     sort_keys(particles, env_.with(query));
     temporary_bytes_ = query.bytes();
@@ -87,7 +88,7 @@ class SpatialSort {
     list.add("sort", &StageTimes::sort, [this](const ParticleArrays& p) { sort(p); })
         .runs(Runs::when_rebuilding)
         .reads({"keys", "sort buffer"})
-        .reads(branches > 0 ? ArrayNames{"line-up"} : ArrayNames{})
+        .reads(has_line_up_ ? ArrayNames{"line-up"} : ArrayNames{})
         .borrows("sorted keys", {room_for(sorted_keys_, capacity + branches), fine_keys_.room_for_keys(fine)})
         .borrows("order", {room_for(order_, capacity)})
         .borrows("sort temporaries", {room_for(temporaries_, temporary_bytes_)})
@@ -99,11 +100,6 @@ class SpatialSort {
         .is_safe_to_repeat();
   }
 
-  void follow_line_up(const ParticleArrays& particles) const {
-    env_.executor().for_each(particles.owned(), [order = order_, slots = line_up_.slots]
-                             STARLING_DEVICE(Index i) { order[i] = slots[order[i]]; });
-  }
-
   void gather(const ParticleArrays& particles) const {
     env_.executor().for_each(particles.owned(), [particles, buffer = buffer_, order = order_]
                              STARLING_DEVICE(Index i) { buffer.gather(particles, i, order[i]); });
@@ -112,15 +108,17 @@ class SpatialSort {
  private:
   void sort_keys(const ParticleArrays& particles, const Env& env) const {
     const unsigned bits = particles.features.has(Feature::changing) ? key_bits + 1 : key_bits;
-    primitives::sort_pairs(line_up_.keys != nullptr ? line_up_.keys : buffer_.keys,
-                           primitives::counting<Index>(0), particles.owned(), sorted_keys_, order_, env,
-                           primitives::SortOrder{0, bits});
+    const auto sort_from = [&](auto keys, auto slots) {
+      primitives::sort_pairs(keys, slots, particles.owned(), sorted_keys_, order_, env,
+                             primitives::SortOrder{0, bits});
+    };
+    has_line_up_ ? sort_from(KeyInLine{buffer_.keys, line_up_}, line_up_)
+                 : sort_from(buffer_.keys, primitives::counting<Index>(0));
   }
 
   void sort(const ParticleArrays& particles) const {
     primitives::Storage storage(temporaries_, temporary_bytes_);
     sort_keys(particles, env_.with(storage));
-    if (line_up_.slots != nullptr) follow_line_up(particles);
     if (particles.features.has(Feature::changing))
       env_.executor().for_each(1, DropRemoved{sorted_keys_, particles.population});
     if (uses_fine_keys_) {
@@ -132,12 +130,13 @@ class SpatialSort {
   Env env_;
   const RootCube* cube_;
   SortBuffer buffer_{};
-  LineUp line_up_{};
+  Index* line_up_ = nullptr;
   Key* sorted_keys_ = nullptr;
   Index* order_ = nullptr;
   std::byte* temporaries_ = nullptr;
   std::size_t temporary_bytes_ = 0;
   FineKeys fine_keys_;
+  bool has_line_up_ = false;
   bool uses_fine_keys_ = false;
 };
 

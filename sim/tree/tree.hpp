@@ -60,6 +60,7 @@ class Tree {
   /// The shape lasts until the next rebuild, so it has memory of its own.
   Stage& add_stage(StageList& list, const ParticleArrays& particles) {
     capacity_ = particles.capacity;
+    most_owned_ = particles.most_owned;
     has_gas_ = particles.features.has(Feature::gas);
     const Index leaves = topology_.tree.leaf_capacity;
     return list.add("build tree", &StageTimes::tree, [this](const ParticleArrays& p) { rebuild(p); })
@@ -161,11 +162,12 @@ class Tree {
   }
 
  private:
-  [[nodiscard]] Index depth_runs() const { return simt::divide_up(capacity_, DepthRun::size); }
+  [[nodiscard]] Index depth_runs() const { return simt::divide_up(most_owned_, DepthRun::size); }
 
   Env env_;
   const SpatialSort<Env>& sort_;
   Index capacity_ = 0;
+  Index most_owned_ = 0;
   bool has_gas_ = false;
   simt::Arena counters_;
   simt::Arena shape_;

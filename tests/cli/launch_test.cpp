@@ -66,7 +66,7 @@ TEST_F(Launched, RanksWriteTheSnapshotsOfOneAlsoWhenResumedOnAnotherCount) {
   ASSERT_EQ(on_ranks(2, collapse + "--until 0.2 --out many --resume").status, 0);
   ASSERT_TRUE(succeeds(collapse + "--until 0.3 --out many --resume"));
   for (const char* const number : {"0000", "0001", "0002"}) expect_same_snapshot(number);
-  expect_same_file("snapshot_0003.hdf5");
+  for (const char* const name : {"snapshot_0003.hdf5", "diagnostics.csv"}) expect_same_file(name);
   EXPECT_EQ(summary()["snapshots"], 4);
 
   // Only the parts of the previous checkpoint remain, and the sets can be filmed and replaced.

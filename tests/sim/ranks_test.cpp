@@ -2,8 +2,11 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "primitives/executor/cpu_executor.hpp"
+#include "primitives/reduce/reduce.hpp"
 #include "sim/domains/cuts.hpp"
 #include "sim/io/checkpoint/checkpoint.hpp"
+#include "sim/ranks/pairwise_total.hpp"
 #include "tests/sim/engines.hpp"
 #include "tests/support/crews.hpp"
 #include "tests/support/scratch.hpp"
@@ -33,10 +36,11 @@ class OnRanks : public OnEngine {
                         report.rebuilds, report.updates, report.limit.particle};
     };
     EXPECT_EQ(counts(found.report()), counts(expected.report));
-    // Only the order of these sums differs.
-    const sim::StepReport& one = expected.report;
-    EXPECT_NEAR(found.report().total_energy(), one.total_energy(),
-                1e-12 * (one.kinetic + one.thermal + std::abs(one.potential)));
+    const auto sums = [](const sim::StepReport& report) {
+      return std::tuple{report.kinetic, report.potential, report.thermal, report.momentum,
+                        report.angular_momentum};
+    };
+    EXPECT_TRUE(sums(found.report()) == sums(expected.report));
   }
 
   /// Returns the single rank's last report.
@@ -240,18 +244,28 @@ TEST_P(OnRealRanks, EveryBuiltInScene) {
   }
 }
 
-TEST_P(OnRealRanks, SumsDoNotDependOnTheCuts) {
-  const auto sums_on = [&](unsigned size) {
-    sim::StepReport report;
-    on_ranks(size, [&](const Communicator& ranks) {
-      Driver driver = start(slice_of(stirred_cloud(2000), ranks), softened(0.02));
-      driver.advance({.steps = 2});
-      if (ranks.is_first()) report = driver.report();
-    });
-    return std::tuple{report.kinetic, report.potential, report.thermal, report.momentum,
-                      report.angular_momentum};
-  };
-  EXPECT_TRUE(sums_on(2) == sums_on(7));
+TEST(Cuts, ChangeNoBitOfAPairwiseTotal) {
+  using namespace sim::detail;
+  std::mt19937_64 random(3);
+  primitives::CpuExecutor executor;
+  for (int trial = 0; trial < 200; ++trial) {
+    std::vector<double> items(random() % 5000);
+    for (double& item : items) item = std::normal_distribution()(random);
+    const auto reduced = [&](const Stretch& part) {
+      double total = 0;
+      primitives::sum(items.data() + part.first, part.size(), &total, primitives::Environment(executor));
+      return total;
+    };
+    PairwiseTotal<double> all;
+    for (Stretch own{0, 0}; own.end < items.size();) {
+      own = {own.end, std::min<std::uint64_t>(own.end + random() % 2000, items.size())};
+      PairwiseTotal<double> part;
+      for (const Stretch& subtree : subtrees_of(own, 1U << random() % 12))
+        part.add(subtree, reduced(subtree));
+      all.add(part);
+    }
+    ASSERT_EQ(all.added_to(0), reduced({0, items.size()})) << trial;
+  }
 }
 
 TEST(Crews, AFaultOfAnyRankAtAnyTimeEndsAllWithItsCause) {
