@@ -5,6 +5,7 @@
 
 #include "sim/domains/outline.hpp"
 #include "sim/domains/top_tree.hpp"
+#include "sim/tree/search.hpp"
 
 namespace starling::sim::detail {
 
@@ -64,9 +65,10 @@ struct ChooseExports {
   QueueLevel* level;
   Index* counts;  ///< Of the nodes and the particles for each rank.
 
-  STARLING_DEVICE void operator()(Index item) const {
+  template <class Team>
+  STARLING_INLINE void operator()(const Team& team, Index item) const {
     Export& own = queue[level->first + item];
-    if (!outlines.may_enter(search, own.rank, tree, own.node)) return;
+    if (!outlines.may_enter(team, search, own.rank, tree, own.node) || !team.leads()) return;
     const Node node = tree.node[own.node];
     if (node.is_leaf()) {
       own.links.inside = simt::atomic_add(&counts[2 * own.rank + 1], tree.particles[own.node].count);
@@ -132,9 +134,10 @@ class Imports {
     // The host waits only after as many levels as the last search had.
     for (Index levels = levels_; last.size > 0; levels = 1) {
       for (Index k = 0; k < levels; ++k) {
-        env_.executor().for_each(
-            simt::Count<Index>(&level->size, capacity),
-            ChooseExports<Search>{search, outlines, tree_, queue_.data(), capacity, level, counts_.data()});
+        search_from(
+            Subset{nullptr, {&level->size, capacity}},
+            ChooseExports<Search>{search, outlines, tree_, queue_.data(), capacity, level, counts_.data()},
+            env_.executor());
         env_.executor().for_each(1, AdvanceLevel{level, capacity});
       }
       last = downloaded(memory(), level);

@@ -13,7 +13,6 @@ struct OutlineCell {
   Node node;  ///< Its children are cells of the same outline.
   Box<float> box;
   Index parent;
-  Index after;  ///< The next that is not inside it, or 0.
   /// The members of a `Demand`, inverted. Floats above zero order like their bits, so a minimum finds the
   /// largest.
   std::uint32_t inverted[4];
@@ -36,6 +35,29 @@ struct OutlineCell {
   }
 };
 
+/// An outline as a team walks it for one source. A cell is a target too, so one that is smaller than the
+/// source has little more to tell, and counts as a leaf.
+struct OutlineTree {
+  struct Nodes {
+    const OutlineCell* cells;
+    float source_radius;
+
+    STARLING_INLINE Node operator[](Index cell) const {
+      Node node = cells[cell].node;
+      if (node.radius <= source_radius) node.children = {};
+      return node;
+    }
+  } node;
+
+  struct Parents {
+    const OutlineCell* cells;
+
+    STARLING_INLINE Index operator[](Index cell) const { return cells[cell].parent; }
+  } parent;
+
+  STARLING_INLINE static bool is_missing_inside(Index /*cell*/) { return false; }
+};
+
 /// Tests a source against a rank's outline.
 struct OutlineSearch {
   const OutlineCell* cells;
@@ -43,27 +65,28 @@ struct OutlineSearch {
   Vector3f period;
   float per_margin;  ///< Zero to take everything.
 
-  template <class Search>
-  [[nodiscard]] STARLING_INLINE bool may_enter(const Search& search, unsigned rank, const TreeArrays& tree,
-                                               Index source) const {
+  template <class Team, class Search>
+  [[nodiscard]] STARLING_INLINE bool may_enter(const Team& team, const Search& search, unsigned rank,
+                                               const TreeArrays& tree, Index source) const {
     if (per_margin == 0) return true;
     const OutlineCell* const outline = cells + first_cell[rank];
     const PresentNode now = tree.present(source, tree.is_sparse());
     const Box<float> box = tree.box[source].grown(now.blur);
-    for (Index at = 0;;) {
+    const auto enters = [&](Index at) STARLING_INLINE_LAMBDA {
       const OutlineCell& cell = outline[at];
       const Demand demand = cell.demand();
       const Vector3f apart = now.seen_from(cell.node);
-      if (demand.leaf_radius != 0 &&
-          search.may_enter(
-              demand, {gap(cell.box, Box<float>::around(apart)), gap(cell.box, box.moved(apart))}, source)) {
-        // The cell is a target too, and one that is smaller than the source has little more to tell.
-        if (cell.node.is_leaf() || cell.node.radius <= now.radius) return true;
-        at = cell.node.children.range().first;
-        continue;
-      }
-      if (at = cell.after; at == 0) return false;
-    }
+      return demand.leaf_radius != 0 &&
+             search.may_enter(
+                 demand, {gap(cell.box, Box<float>::around(apart)), gap(cell.box, box.moved(apart))}, source);
+    };
+    bool is_wanted = false;
+    team.walk(OutlineTree{{outline, now.radius}, {outline}}, enters,
+              [&](Index /*cell*/) STARLING_INLINE_LAMBDA {
+                is_wanted = true;
+                return false;
+              });
+    return is_wanted;
   }
 
  private:
@@ -133,7 +156,7 @@ class Outlines {
 
   void choose_cells(Index nodes) {
     // Finer cells would spare a few imports, but every rank gets them all.
-    constexpr Index least_cells = 256;
+    constexpr Index least_cells = 2048;
     most_in_cell_ = std::max(static_cast<Index>(tree_.elsewhere.own.size() / least_cells), leaf_size);
     const IsInOutline is_cell{tree_, most_in_cell_};
     primitives::select_if(primitives::counting<Index>(0), simt::Count<Index>(nodes), node_of_.hold(nodes),
@@ -165,14 +188,8 @@ class Outlines {
           const Range children = node.children.range();
           node.children =
               rule.is_split(index) ? Children::of({cell_of[children.first], children.count}) : Children{};
-          Index last = index;
-          while (last != 0 && last + 1 == tree.node[tree.parent[last]].children.range().end())
-            last = tree.parent[last];
-          outline[cell] = {node,
-                           tree.box[index],
-                           index != 0 ? cell_of[tree.parent[index]] : 0,
-                           last != 0 ? cell_of[last + 1] : 0,
-                           {~0U, ~0U, ~0U, ~0U}};
+          outline[cell] = {
+              node, tree.box[index], index != 0 ? cell_of[tree.parent[index]] : 0, {~0U, ~0U, ~0U, ~0U}};
         });
   }
 

@@ -20,8 +20,8 @@ struct LoneSearcher : LoneThread {
     for (Index item = range.first; item < range.end(); ++item) visit(item);
   }
 
-  template <class Enters, class AtLeaf>
-  STARLING_INLINE static void walk(const TreeArrays& tree, const Enters& enters, const AtLeaf& at_leaf) {
+  template <class Nodes, class Enters, class AtLeaf>
+  STARLING_INLINE static void walk(const Nodes& tree, const Enters& enters, const AtLeaf& at_leaf) {
     for (Index node = 0;;) {
       if (enters(node) && !tree.is_missing_inside(node)) {
         if (!tree.node[node].is_leaf()) {
@@ -54,8 +54,8 @@ struct WarpSearcher {
 
   [[nodiscard]] STARLING_DEVICE bool leads() const { return context.lane() == 0; }
 
-  template <class Enters, class AtLeaf>
-  STARLING_DEVICE void walk(const TreeArrays& tree, const Enters& enters, const AtLeaf& at_leaf) const {
+  template <class Nodes, class Enters, class AtLeaf>
+  STARLING_DEVICE void walk(const Nodes& tree, const Enters& enters, const AtLeaf& at_leaf) const {
     OpenNodes<> open(stack);
     context.sync_warp();
     for (Index node = leads() ? 0 : no_node;; node = open.next(context)) {
