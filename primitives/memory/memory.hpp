@@ -51,6 +51,11 @@ class Memory {
     return mailboxes_.emplace_back(bytes, make_mailbox(bytes)).second;
   }
 
+  /// For when their sizes will not be asked for again.
+  void release_idle_mailboxes() {
+    std::erase_if(mailboxes_, [](const auto& entry) { return entry.second.use_count() == 1; });
+  }
+
  private:
   [[nodiscard]] virtual std::unique_ptr<detail::Mailbox> make_mailbox(std::size_t bytes) = 0;
 

@@ -9,7 +9,7 @@ namespace starling::sim::detail {
 
 /// In the user's units and the order of the origins, without those that have been removed. Given G, it adds
 /// the accelerations and potentials of the particles' own gravity.
-Particles unpack_particles(const SavedState& saved, std::optional<double> G = {});
+Particles unpack_particles(const SavedState& all, std::optional<double> G = {});
 
 /// Sends each slot to the rank whose slice of the origins has it. What is returned has only what
 /// `unpack_particles` needs, and stands alone, so that unpacking it takes no messages.

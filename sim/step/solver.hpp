@@ -120,6 +120,7 @@ class Solver final : public Backend {
   void reshape(FeatureSet features, Index capacity) {
     if (features == particles().features && capacity == particles().capacity) return;
     runner_.release_scratch();  // which leaves room for the second copy of the particles
+    executor_.release_idle_mailboxes();
     const Index owned = particles().most_owned;
     set_.reshape(features, capacity, executor_);
     if (rank_steps_) set_.own_at_most(owned);

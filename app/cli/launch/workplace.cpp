@@ -14,7 +14,7 @@ namespace {
 
 using sim::detail::Communicator;
 
-/// Such as "on node1 0 1, on node2 0 1".
+/// Such as "node1: 0 1, node2: 0 1".
 std::string gpus_by_rank(const Communicator& ranks) {
   struct Seat {
     std::array<char, 64> host;
@@ -25,7 +25,7 @@ std::string gpus_by_rank(const Communicator& ranks) {
   std::string last;
   for (const Seat& seat : ranks.gather(own)) {
     if (std::exchange(last, seat.host.data()) != seat.host.data() || text.empty())
-      text += fmt::format("{}on {}", text.empty() ? "" : ", ", last);
+      text += fmt::format("{}{}:", text.empty() ? "" : ", ", last);
     text += fmt::format(" {}", seat.gpu);
   }
   return text;
@@ -40,7 +40,7 @@ Workplace workplace_for(std::optional<sim::Device> wish, const Communicator& ran
   ranks.agree_on([&] { sim::choose_device(device); });
   choice = {device, fmt::format("{} ranks; the first on {}", ranks.size(), choice.explanation)};
   if (device == sim::Device::gpu) {
-    choice.explanation += "; their GPUs are, " + gpus_by_rank(ranks);
+    choice.explanation += "; the GPUs in use are " + gpus_by_rank(ranks);
     const std::vector<std::size_t> cards =
         ranks.gather(std::hash<std::string>{}(sim::detail::identity_of_gpu()));
     if (std::set(cards.begin(), cards.end()).size() < cards.size())

@@ -125,9 +125,9 @@ Checkpoint read_checkpoint(const fs::path& path, const Communicator& ranks) {
   SavedState& state = checkpoint.state;
   require_room_for(state.size(), ranks);
   const std::vector<CheckpointPart> parts = std::exchange(checkpoint.parts, {});
-  std::vector<fs::path> files;
-  for (std::size_t part = 0; part < parts.size(); ++part)
-    files.push_back(has_parts ? part_in(path.parent_path(), checkpoint.number, part) : path);
+  std::vector<fs::path> files(parts.size(), path);
+  for (std::size_t part = 0; part < parts.size() && has_parts; ++part)
+    files[part] = part_in(path.parent_path(), checkpoint.number, part);
   SliceReader reader(files, parts, ranks);
   ranks.agree_on<DamagedCheckpoint>([&] {
     for (std::size_t part = 0; part < parts.size() && has_parts; ++part) {
