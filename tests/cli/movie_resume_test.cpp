@@ -5,7 +5,7 @@ namespace {
 
 class ResumedMovie : public Batch {
  protected:
-  const std::string run =
+  std::string run =
       "run plummer --device cpu --set generate.count=300 --set place.velocity=1,0,0 --set "
       "picture.follow=centre --set "
       "keyframe.1.time=0 --set keyframe.2.time=1 --set keyframe.2.azimuth=90 --until 1 --size 96x64 ";
@@ -13,7 +13,8 @@ class ResumedMovie : public Batch {
   /// Each job gets one step further. Returns how many it took.
   int run_in_short_jobs(const std::string& arguments) {
     for (int jobs = 1; jobs < 200; ++jobs) {
-      const Outcome outcome = starling(run + arguments + " --resume --max-wall-time 1e-6");
+      const Outcome outcome = shell("STARLING_OVERSUBSCRIBE=1 \"$starling\" " + run + arguments +
+                                    " --resume --max-wall-time 1e-6");
       EXPECT_TRUE(outcome.status == 0 || outcome.status == 75) << outcome.error;
       if (outcome.status != 75) return jobs;
     }
@@ -31,6 +32,14 @@ TEST_F(ResumedMovie, ManyJobsGiveTheFramesOfOne) {
     EXPECT_EQ(content_of(scratch / "broken/snapshot_0001.hdf5"),
               content_of(scratch / "whole/snapshot_0001.hdf5"));
   }
+}
+
+TEST_F(ResumedMovie, SoDoJobsOfSeveralRanks) {
+  run.erase(run.find("--device cpu"), 12);  // which --gpus refuses
+  const std::string film = "--set picture.follow=7 --frame-interval 0.125 ";
+  ASSERT_TRUE(succeeds(run + film + "--out whole --movie whole-frames"));
+  EXPECT_GT(run_in_short_jobs(film + "--gpus 3 --out broken --movie broken-frames"), 8);
+  expect_same_run("broken-frames", "whole-frames");
 }
 
 TEST_F(ResumedMovie, AVideoGrowsAcrossJobsAndSurvivesTheLossOfACheckpoint) {

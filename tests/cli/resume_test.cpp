@@ -100,14 +100,15 @@ TEST_F(ResumedRun, NeedsNoInputFileButRefusesOtherPhysics) {
 
 class StoredCheckpoint : public ResumedRun, public testing::WithParamInterface<const char*> {
  protected:
-  void expect_to_go_on_as_it_did(const std::string& device) const {
+  void expect_to_go_on_as_it_did(const std::string& options) const {
     const std::filesystem::path kept = STARLING_SOURCE_DIR "/tests/cli/data";
     std::filesystem::copy(kept / ("checkpoint_" + std::string(GetParam())), scratch / "old");
     const sim::Particles expected = particles_in("old/later.hdf5");
     // Outputs so close together set every step, whatever a release's own rules for steps are.
-    const Outcome outcome = starling(fmt::format(
-        "run old/scene.toml --out old --resume --until {} --set output.interval=0.001 --device {}",
-        expected.time, device));
+    const Outcome outcome =
+        shell(fmt::format("STARLING_OVERSUBSCRIBE=1 \"$starling\" run old/scene.toml --out old --resume "
+                          "--until {} --set output.interval=0.001 {}",
+                          expected.time, options));
     ASSERT_EQ(outcome.status, 0) << outcome.error;
     EXPECT_TRUE(mentions(outcome.error, {"after step 2"}));
     const std::set<std::string> names = files_in("old");
@@ -127,18 +128,20 @@ class StoredCheckpoint : public ResumedRun, public testing::WithParamInterface<c
 INSTANTIATE_TEST_SUITE_P(, StoredCheckpoint,
                          testing::Values("format_1/field", "format_1/sinks", "format_1/box",
                                          "format_1/changes", "format_1/file", "format_2/sinks",
-                                         "format_2/changes"),
+                                         "format_2/changes", "format_3/parts"),
                          [](const auto& folder) {
                            std::string name = folder.param;
                            std::ranges::replace(name, '/', '_');
                            return name;
                          });
 
-TEST_P(StoredCheckpoint, GoesOnAsItDid) { expect_to_go_on_as_it_did("cpu"); }
+TEST_P(StoredCheckpoint, GoesOnAsItDid) { expect_to_go_on_as_it_did("--device cpu"); }
+
+TEST_P(StoredCheckpoint, GoesOnAsItDidOnSeveralRanks) { expect_to_go_on_as_it_did("--gpus 2"); }
 
 TEST_P(StoredCheckpoint, GoesOnAsItDidOnAGpu) {
   SKIP_WITHOUT_GPU();
-  expect_to_go_on_as_it_did("gpu");
+  expect_to_go_on_as_it_did("--device gpu");
 }
 
 }  // namespace

@@ -108,3 +108,15 @@ def test_a_watched_job_has_the_bits_of_an_unwatched_one_whatever_its_browsers_do
     for file in (*Path("alone").glob("*.hdf5"), Path("alone/diagnostics.csv")):
         assert file.read_bytes() == Path("watched", file.name).read_bytes(), file
     assert not Path("starling-output").exists()
+
+
+def test_a_job_of_several_ranks_can_be_watched(monkeypatch):
+    monkeypatch.setenv("STARLING_OVERSUBSCRIBE", "1")
+    with Served(f"run {SMALL} --gpus 2 --until 1e6 --set output.interval=0 --out watched --serve") as served:
+        frames, number = set(), 0
+        while len(frames) < 5:
+            frame, number = served.frame_after(number)
+            frames.add(frame)
+        served.process.terminate()
+        assert served.process.wait() == 128 + 15
+        assert "no longer be watched" not in served.said()
