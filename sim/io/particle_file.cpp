@@ -134,6 +134,8 @@ ParticleFile read_set(const std::vector<fs::path>& paths, const detail::Communic
     sizes.push_back(part.particles.size());
   }
   detail::join_lists(whole.particles, sizes);
+  // Starling's own sets then read alike, however many ranks wrote them.
+  if (!whole.scene_text.empty()) detail::order_by_type(whole.particles);
   whole.paths = paths;
   return whole;
 }

@@ -78,4 +78,20 @@ void join_lists(Particles& particles, const std::vector<std::size_t>& sizes) {
   });
 }
 
+void order_by_type(Particles& particles) {
+  if (particles.ranks.is_alone() && std::ranges::is_sorted(particles.type)) return;
+  std::vector<std::size_t> sizes(particle_types);
+  for (const ParticleType type : particles.type) ++sizes[static_cast<std::size_t>(type)];
+  const std::vector<ParticleType> types = particles.type;
+  for_each_column(particles, [&]<class T>(const Field& /*field*/, std::vector<T>& column) {
+    std::vector<std::size_t> next(particle_types);
+    std::exclusive_scan(sizes.begin(), sizes.end(), next.begin(), std::size_t{0});
+    std::vector<T> ordered(column.size());
+    for (std::size_t i = 0; i < column.size(); ++i)
+      ordered[next[static_cast<std::size_t>(types[i])]++] = column[i];
+    column = std::move(ordered);
+  });
+  join_lists(particles, sizes);
+}
+
 }  // namespace starling::sim::detail

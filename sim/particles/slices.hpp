@@ -32,4 +32,7 @@ void carry_particles(const Shuffle& shuffle, Particles& particles);
 /// follow one another, in even slices.
 void join_lists(Particles& particles, const std::vector<std::size_t>& sizes);
 
+/// Stably, over all ranks.
+void order_by_type(Particles& particles);
+
 }  // namespace starling::sim::detail

@@ -91,6 +91,21 @@ TEST(LoadingSlices, EveryFormat) {
   }
 }
 
+TEST(LoadingSlices, ASetOfOurOwnReadsAsItsSingleFile) {
+  const Scratch scratch;
+  const sim::Scene scene = sim::load_scene("gas-galaxy-collision", {"generate.count=900"});
+  const sim::SnapshotLabels labels = sim::snapshot_labels(scene);
+  sim::write_snapshot(scratch / "one.hdf5", scene.particles, labels);
+  const std::array<std::uint64_t, 5> bounds{0, 100, 100, 700, 900};
+  for (unsigned file = 0; file < 4; ++file)
+    sim::detail::write_member_of_set(scratch / fmt::format("set.{}.hdf5", file),
+                                     stretch_of(scene.particles, {bounds[file], bounds[file + 1]}), labels,
+                                     {4, sim::count_by_type(scene.particles)});
+  expect_slice_of(sim::load_scene(scratch / "one.hdf5").particles,
+                  sim::load_scene(scratch / "set.0.hdf5").particles);
+  expect_same_scene(scratch / "set.2.hdf5");
+}
+
 TEST(LoadingSlices, TablesWithGapsAndFaults) {
   const Scratch scratch;
   const auto table = [&](const std::string& last_row) {
