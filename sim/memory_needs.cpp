@@ -89,7 +89,7 @@ MemoryNeeds::MemoryNeeds(RunSize size, const Settings& settings, const detail::P
     : ranks_(processors.ranks),
       particles_(static_cast<double>(size.particles)),
       on_host_(output_bytes(features_of(size, settings))) {
-  constexpr double with_imports = 1.4;
+  const double with_imports = settings.box.is_open() ? 1.3 : 1.6;
   const double solver =
       (ranks_.is_alone() ? 1 : with_imports) * solver_bytes(size, settings, processors.device);
   // A snapshot's slots go to the ranks that write them.
