@@ -5,9 +5,9 @@
 #pragma once
 
 #include "primitives/compact/select.hpp"
+#include "sim/courier/courier.hpp"
 #include "sim/domains/cuts.hpp"
 #include "sim/domains/setback.hpp"
-#include "sim/ranks/courier.hpp"
 #include "sim/tree/spatial_sort.hpp"
 
 namespace starling::sim::detail {
@@ -122,8 +122,9 @@ class Migration {
     }
     line_up(before, vacant, traffic);
     courier_.carry({traffic, {leavers_}, {arrivals_}}, columns_of(sort_.buffer()));
-    env_.executor().for_each(1, [population, stored = particles.population]
-                             STARLING_DEVICE(Index /*only*/) { *stored = population; });
+    env_.executor().for_each(1, [population, stored = particles.population] STARLING_DEVICE(Index /*only*/) {
+      *stored = population;
+    });
   }
 
   /// Arrivals take the vacant slots first.

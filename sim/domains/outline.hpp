@@ -3,8 +3,8 @@
 #pragma once
 
 #include "primitives/compact/select.hpp"
+#include "sim/courier/courier.hpp"
 #include "sim/particles/periodic_box.hpp"
-#include "sim/ranks/courier.hpp"
 #include "sim/tree/demand.hpp"
 
 namespace starling::sim::detail {
@@ -168,8 +168,9 @@ class Outlines {
     cells_.hold(first_.back());
 
     Index* const cell_of = cell_of_.hold(nodes);
-    env_.executor().for_each(own, [cell_of, node_of = node_of_.data()]
-                             STARLING_DEVICE(Index cell) { cell_of[node_of[cell]] = cell; });
+    env_.executor().for_each(own, [cell_of, node_of = node_of_.data()] STARLING_DEVICE(Index cell) {
+      cell_of[node_of[cell]] = cell;
+    });
     env_.executor().for_each(nodes, [cell_of, is_cell] STARLING_DEVICE(Index node) {
       Index above = node;
       while (!is_cell(above)) above = is_cell.tree.parent[above];

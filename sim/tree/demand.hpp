@@ -9,7 +9,7 @@
 // stage again with a wider margin.
 #pragma once
 
-#include "sim/ranks/columns.hpp"
+#include "sim/courier/columns.hpp"
 #include "sim/tree/tree_arrays.hpp"
 
 namespace starling::sim::detail {

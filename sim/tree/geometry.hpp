@@ -3,8 +3,8 @@
 #pragma once
 
 #include "primitives/core/operators.hpp"
+#include "sim/courier/columns.hpp"
 #include "sim/particles/particle_arrays.hpp"
-#include "sim/ranks/columns.hpp"
 #include "sim/tree/coasting.hpp"
 
 namespace starling::sim::detail {

@@ -6,9 +6,9 @@
 
 #include "primitives/compact/select.hpp"
 #include "primitives/memory/arena.hpp"
+#include "sim/courier/courier.hpp"
 #include "sim/gravity/far_images/box_moments.hpp"
 #include "sim/gravity/far_images/far_image_cells.hpp"
-#include "sim/ranks/courier.hpp"
 #include "sim/stages/stage.hpp"
 
 namespace starling::sim::detail {
@@ -56,8 +56,9 @@ class FarImages {
     executor.for_each(moments.parts * far_image_order, [=] STARLING_DEVICE(Index item) {
       moments.gather(item / far_image_order, item % far_image_order);
     });
-    executor.for_each(far_image_terms, [moments, totals = totals_]
-                      STARLING_DEVICE(Index term) { totals[term] = moments.add_up_parts(term); });
+    executor.for_each(far_image_terms, [moments, totals = totals_] STARLING_DEVICE(Index term) {
+      totals[term] = moments.add_up_parts(term);
+    });
     if (ranks != nullptr) add_up_ranks(*ranks, executor.memory());
 
     const FarImageCells cells = cells_;

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "primitives/memory/buffer.hpp"
+#include "sim/courier/columns.hpp"
 #include "sim/execution/download.hpp"
 #include "sim/execution/subset.hpp"
-#include "sim/ranks/columns.hpp"
 #include "sim/ranks/ranks.hpp"
 
 namespace starling::sim::detail {
