@@ -10,6 +10,7 @@ add_library(starling_solver STATIC
   device.cpp memory_needs.cpp simulation.cpp
   domains/cuts.cpp
   exchange/device_block.cpp exchange/exchange.cpp
+  gravity/external/fields.cpp gravity/external/table.cpp
   gravity/fmm/cpu_walk.cpp gravity/far_images/far_image_kernel.cpp
   lanes/dispatch.cpp
   particles/internal_units.cpp particles/particle_set.cpp particles/unpack.cpp

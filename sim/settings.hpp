@@ -4,8 +4,11 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <memory>
+#include <string>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include "sim/particles/particles.hpp"
 
@@ -88,7 +91,56 @@ struct BoxSettings {
   }
 };
 
-/// Fixed potentials, which add up. One with no mass is absent.
+/// Files store a kind as its place here. docs/scenes.md has their potentials.
+enum class FieldKind : std::uint8_t {
+  none,
+  point,
+  hernquist,
+  nfw,
+  isochrone,
+  miyamoto_nagai,
+  logarithmic,
+  power_law,
+  bar,
+  table
+};
+
+namespace detail {
+struct PotentialTable;
+}
+
+/// A rigid potential that may move, turn and grow. Each kind heeds only some of the first members.
+struct ExternalField {
+  std::string name = {};
+  FieldKind kind = FieldKind::none;
+  double mass = 0;
+  double radius = 0;
+  double height = 0;
+  double width = 0;
+  double speed = 0;
+  double slope = 0;
+  Vector3d axes{1, 1, 1};
+  /// A table reaches to `radius`, is even within `height`, and is in units of `speed` squared.
+  std::shared_ptr<const detail::PotentialTable> table = {};
+
+  Vector3d position{};  ///< This, the velocity and the rotation are at t = 0.
+  Vector3d velocity{};
+  Vector3d rotation{};       ///< Degrees about x, then y, then z.
+  double pattern_speed = 0;  ///< About its own z axis, in radians.
+  std::vector<double> path_times = {};
+  std::vector<double> path = {};  ///< x, y and z at each time, in place of the position and the velocity.
+  std::vector<double> growth_times = {};
+  std::vector<double> growth = {};  ///< The factor on its potential at each time.
+  /// Of a satellite, whose path a scene finds. The frame is then its host's, which it pulls along.
+  double orbit_time = 0;
+  bool has_friction = false;
+
+  [[nodiscard]] bool changes() const {
+    return velocity != Vector3d{} || pattern_speed != 0 || !path.empty() || !growth.empty();
+  }
+};
+
+/// Potentials, which add up. One with no mass is absent.
 struct ExternalSettings {
   struct Sphere {
     double mass = 0;
@@ -107,6 +159,8 @@ struct ExternalSettings {
   Disc miyamoto_nagai{};  ///< -G mass / sqrt(R² + (radius + sqrt(z² + height²))²). The radius may be zero.
   Vector3d uniform{};     ///< An acceleration.
   Sphere isochrone{};     ///< -G mass / (radius + sqrt(r² + radius²))
+  std::vector<ExternalField> fields = {};
+  double friction = 0;  ///< The Coulomb logarithm of the dynamical friction on each particle.
 
   /// Calls visit(name, sphere) for those that need a radius.
   template <class Self, class Visit>
@@ -119,9 +173,14 @@ struct ExternalSettings {
   [[nodiscard]] double mass() const {
     double sum = point.mass;
     for_each_halo(*this, [&](const char* /*name*/, const Sphere& halo) { sum += halo.mass; });
+    for (const ExternalField& field : fields) sum += field.mass;
     return sum + miyamoto_nagai.mass;
   }
-  [[nodiscard]] bool is_present() const { return mass() > 0 || uniform != Vector3d{}; }
+  [[nodiscard]] bool has_wells() const { return mass() > 0 || !fields.empty(); }
+  [[nodiscard]] bool is_present() const { return has_wells() || uniform != Vector3d{}; }
+  [[nodiscard]] bool keeps_energy() const {
+    return friction == 0 && std::ranges::none_of(fields, &ExternalField::changes);
+  }
 };
 
 /// A universe that expands if it has matter. Its time is then the scale factor a, and

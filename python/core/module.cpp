@@ -1,3 +1,5 @@
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -7,18 +9,29 @@
 #include "python/core/bindings.hpp"
 #include "python/core/without_gil.hpp"
 #include "sim/exchange/device_block.hpp"
+#include "sim/io/field_table_file.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/scene.hpp"
 
 NB_MODULE(_core, core) {
   using namespace starling;
+  using Potentials =
+      nanobind::ndarray<const double, nanobind::ndim<3>, nanobind::c_contig, nanobind::device::cpu>;
   core.attr("version") = STARLING_VERSION;
   nanobind::enum_<sim::Device>(core, "Device").value("cpu", sim::Device::cpu).value("gpu", sim::Device::gpu);
   core.def(
       "choose_device", [](std::optional<sim::Device> wish) { return sim::choose_device(wish).device; },
       nanobind::arg("wish").none());
   core.def("current_gpu", sim::detail::current_gpu);
+  core.def("write_field_table", [](const std::filesystem::path& path, const Potentials& potential,
+                                   double extent, double scale) {
+    const sim::Vector<std::size_t> points{potential.shape(0), potential.shape(1), potential.shape(2)};
+    sim::detail::write_field_table(path, {sim::vector_cast<int>(points),
+                                          extent,
+                                          scale,
+                                          {potential.data(), potential.data() + potential.size()}});
+  });
   core.def("scene_keys", [] {
     std::vector<std::string> keys;
     for (const sim::Parameter& parameter : sim::parameters()) keys.emplace_back(parameter.key);

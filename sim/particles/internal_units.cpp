@@ -65,6 +65,10 @@ InternalUnits InternalUnits::suited_to(const Particles& particles, const Setting
   if (settings.gas.eos != EquationOfState::ideal)
     specific_energy += settings.gas.sound_speed * settings.gas.sound_speed;
 
+  for (const ExternalField& field : settings.external.fields) {
+    if (field.kind == FieldKind::logarithmic) specific_energy += field.speed * field.speed;
+  }
+
   InternalUnits units;
   units.length = power_of_two_near(typical_length(particles, settings));
   units.mass = power_of_two_near(mass);
@@ -103,6 +107,17 @@ Settings InternalUnits::convert(Settings settings) const {
   ExternalSettings::Disc& disc = external.miyamoto_nagai;
   disc = {disc.mass / mass, disc.radius / length, disc.height / length};
   external.uniform = length / specific_energy() * external.uniform;
+  for (ExternalField& field : external.fields) {
+    field.mass /= mass;
+    for (double* const size : {&field.radius, &field.height, &field.width}) *size /= length;
+    field.speed /= velocity;
+    field.position = 1 / length * field.position;
+    field.velocity = 1 / velocity * field.velocity;
+    field.pattern_speed *= time();
+    for (double& coordinate : field.path) coordinate /= length;
+    for (double& moment : field.path_times) moment /= time();
+    for (double& moment : field.growth_times) moment /= time();
+  }
   return settings;
 }
 

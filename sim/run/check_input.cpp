@@ -93,9 +93,42 @@ void check_cosmology(const Settings& settings) {
           "an expanding universe has only ideal gas, with no gas.cooling_beta, sinks or external fields");
 }
 
+void check_field(const ExternalField& field) {
+  const auto needs = [&](bool holds, const char* what) {
+    if (!holds) throw std::runtime_error(fmt::format("field.{} needs {}", field.name, what));
+  };
+  using enum FieldKind;
+  const FieldKind kind = field.kind;
+  const auto are_finite = [](const auto& numbers) {
+    return std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); });
+  };
+  needs(std::ranges::all_of(std::array{field.mass, field.radius, field.height, field.width, field.speed},
+                            is_amount) &&
+            std::ranges::all_of(std::array{field.position, field.velocity, field.rotation}, is_finite) &&
+            std::isfinite(field.pattern_speed) && are_finite(field.path) &&
+            std::ranges::all_of(field.growth, is_amount),
+        "finite numbers, and no negative mass, size or growth");
+  needs(field.radius > 0 || kind == point || kind == miyamoto_nagai, "a radius above zero");
+  needs(field.height > 0 || (kind != miyamoto_nagai && kind != bar), "a height above zero");
+  needs(field.slope >= 0 && field.slope < 2, "a slope from 0 to below 2");
+  needs(std::min({field.axes.x, field.axes.y, field.axes.z}) > 0 && is_finite(field.axes), "axes above zero");
+  needs(kind != table || field.table != nullptr, "a file");
+  const auto fit = [&](const std::vector<double>& times, const std::vector<double>& values,
+                       std::size_t each) {
+    return times.size() != 1 && values.size() == each * times.size() && are_finite(times) &&
+           std::ranges::adjacent_find(times, std::greater_equal{}) == times.end();
+  };
+  needs(fit(field.path_times, field.path, 3),
+        "two or more rising path_times, and x, y and z for each in its path");
+  needs(fit(field.growth_times, field.growth, 1),
+        "two or more rising growth_times, and a factor for each in its growth");
+}
+
 }  // namespace
 
 void check_input(const ExternalSettings& external) {
+  std::ranges::for_each(external.fields, check_field);
+  require(is_amount(external.friction), "external.friction must be finite and not negative");
   constexpr const char* rule = "the external field must be finite, and its masses and lengths not negative";
   const ExternalSettings::Disc& disc = external.miyamoto_nagai;
   require(is_finite(external.centre) && is_finite(external.uniform) &&

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "primitives/memory/readback.hpp"
-#include "sim/gravity/external.hpp"
+#include "sim/gravity/external/fields.hpp"
 #include "sim/particles/unpack.hpp"
 #include "sim/run/check_input.hpp"
 #include "sim/run/comoving.hpp"
@@ -258,7 +258,8 @@ Particles Driver::snapshot(WithForces forces) const {
   if (paused_at()) throw std::logic_error("a paused step has no snapshot");
   if (forces == WithForces::no) return unpack_particles(save());
   Particles particles = unpack_particles(save(), settings_.gravity.constant);
-  const ExternalPotential external{settings_.external, settings_.gravity.constant};
+  ExternalFields moving(settings_.external, settings_.gravity.constant);
+  const ExternalPotential external = moving.at(particles.time);
   for (std::size_t i = 0; i < particles.size() && settings_.external.is_present(); ++i) {
     const ExternalGravity field = external.at(particles.position[i]);
     particles.acceleration[i] += field.acceleration;

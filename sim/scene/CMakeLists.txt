@@ -14,10 +14,11 @@ add_library(starling_scene STATIC
   ../generate/spheres/uniform.cpp
   ../generate/tools/grid.cpp ../generate/tools/orbit.cpp
   components/common_physics.cpp components/comoving_file.cpp components/component.cpp
-  components/cosmology.cpp components/file_gas.cpp components/file_scene.cpp
+  components/cosmology.cpp components/field_orbits.cpp components/file_gas.cpp components/file_scene.cpp
   components/merge.cpp components/model_scene.cpp components/orbits.cpp components/periodic_box.cpp
   components/placement.cpp components/scene_units.cpp components/softening.cpp
-  keys/assignment.cpp keys/nearest_name.cpp keys/parameter.cpp keys/parameters.cpp keys/picture_keys.cpp
+  keys/assignment.cpp keys/field_keys.cpp
+  keys/nearest_name.cpp keys/parameter.cpp keys/parameters.cpp keys/picture_keys.cpp
   keys/reference.cpp keys/toml_scene.cpp
   replay/changes.cpp replay/playback.cpp replay/resuming.cpp)
 target_link_libraries(starling_scene

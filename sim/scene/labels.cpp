@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/host/words.hpp"
+#include "sim/scene/keys/field_keys.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/keys/picture_keys.hpp"
 #include "sim/scene/loading.hpp"
@@ -22,16 +23,19 @@ SceneKeys all_keys(const Scene& scene) {
 
   SceneKeys keys = detail::picture_keys(scene.picture);
   for (const Parameter& parameter : parameters()) {
-    if (!parameter.is_of_component() && !parameter.is_for_the_eye())
+    if (!parameter.is_of_component() && !parameter.is_for_the_eye() &&
+        !parameter.key.starts_with(detail::any_field))
       keys[std::string(parameter.key)] = parameter.numbers(config);
   }
   std::erase_if(keys, [&](const auto& entry) {
     const auto& [key, numbers] = entry;
     const bool is_cosmic = key.starts_with("cosmology.") || key == "gravity.physical_softening";
     // These correct a file or make particles, and are no settings.
-    return detail::is_listed(key, " cosmology.comoving cosmology.sigma8 cosmology.n_s ") || numbers.empty() ||
-           (is_cosmic && !scene.settings.cosmology.expands());
+    return detail::is_listed(key, " cosmology.comoving cosmology.sigma8 cosmology.n_s external.preset ") ||
+           numbers.empty() || (is_cosmic && !scene.settings.cosmology.expands());
   });
+  if (scene.settings.external.friction == 0) keys.erase("external.friction");  // which older releases refuse
+  keys.merge(detail::field_keys(scene.settings.external.fields));
   if (!scene.end_time) keys.erase("time.end");
   if (!scene.end_step) keys.erase("time.steps");
   return keys;
@@ -72,9 +76,9 @@ std::vector<Assignment> detail::resolved_keys(const Scene& scene) {
   std::vector<Assignment> keys = scene.keys;
   convert_quantities(keys, scene.units);
   std::erase_if(keys, [](const Assignment& key) {
-    return !is_of_component(key.key) &&
-           !is_listed(parameter_of(key).key,
-                      " cosmology.comoving cosmology.sigma8 cosmology.n_s output.fields output.measure ");
+    return !is_of_component(key.key) && !is_listed(parameter_of(key).key,
+                                                   " cosmology.comoving cosmology.sigma8 cosmology.n_s "
+                                                   "output.fields output.measure field.NAME.file ");
   });
   SceneKeys settings = all_keys(scene);
   // Units that are made up would pass for chosen ones, and a file's that contradict G would be refused.

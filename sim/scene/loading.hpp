@@ -48,4 +48,7 @@ Scene load_scene_from_keys(Scene keys, const LoadOptions& options = {});
 Settings take_run_keys(std::vector<Assignment> stored, const std::vector<Assignment>& users,
                        const std::vector<std::string>& components, Scene& scene);
 
+/// Gives the scene's settings, which must have their G, the list of external fields.
+void take_fields(const std::vector<Assignment>& stored, const std::vector<Assignment>& users, Scene& scene);
+
 }  // namespace starling::sim::detail

@@ -16,9 +16,11 @@
 #include "sim/io/storage/file_error.hpp"
 #include "sim/particles/allocate.hpp"
 #include "sim/particles/slices.hpp"
+#include "sim/run/check_input.hpp"
 #include "sim/scene/built_in.hpp"
 #include "sim/scene/components/common_physics.hpp"
 #include "sim/scene/components/cosmology.hpp"
+#include "sim/scene/components/field_orbits.hpp"
 #include "sim/scene/components/file_gas.hpp"
 #include "sim/scene/components/file_scene.hpp"
 #include "sim/scene/components/merge.hpp"
@@ -28,6 +30,7 @@
 #include "sim/scene/components/scene_units.hpp"
 #include "sim/scene/components/softening.hpp"
 #include "sim/scene/keys/assignment.hpp"
+#include "sim/scene/keys/field_keys.hpp"
 #include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/picture_keys.hpp"
 #include "sim/scene/loading.hpp"
@@ -108,8 +111,9 @@ void convert_to_scene_units(std::vector<Component>& components, Assignments& use
   for (Change& change : scene.changes) detail::convert_quantities(change.keys, scene.units);
 }
 
-/// All but G and the softening. Only `input.file` brings the settings of its own run.
-void decide_settings(const std::vector<Component>& components, const Assignments& users, Scene& scene) {
+/// All but the softening. Only `input.file` brings the settings of its own run.
+void decide_settings(const std::vector<Component>& components, const Assignments& users, double G,
+                     Scene& scene) {
   Assignments all;
   if (components.front().name.empty()) {
     all = detail::stated_by_file(components.front(), users);
@@ -117,6 +121,8 @@ void decide_settings(const std::vector<Component>& components, const Assignments
   }
   std::ranges::copy(detail::stated_gamma(components, users), std::back_inserter(all));
   scene.settings = detail::take_run_keys(all, users, detail::component_names(components), scene);
+  scene.settings.gravity.constant = G;
+  detail::take_fields(all, users, scene);
   std::ranges::copy(users, std::back_inserter(all));
   if (find_assignment(all, "gas.neighbours") == nullptr) {
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
@@ -198,8 +204,7 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
 
   const double constant = decide_units(components, users, scene);
   convert_to_scene_units(components, users, scene);
-  decide_settings(components, users, scene);
-  scene.settings.gravity.constant = constant;
+  decide_settings(components, users, constant, scene);
   check_expansion(components.front(), scene);
   require_runnable();
   check_sizes(size_of(components), scene, options);
@@ -213,7 +218,12 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
   }
   decide_softening(components, users, scene);
   place_components(components, scene.settings);
+  const double look_back = detail::look_back_of(components);
   merge_components(std::move(components), scene, options.only_samples);
+  if (look_back > 0) {
+    scene.particles.time = -look_back;
+    if (!scene.end_time && !scene.end_step) scene.end_time = 0;
+  }
   detail::note_field_in_box(scene);
   if (!options.only_samples) detail::note_particles_outside_box(scene);
   return scene;
@@ -306,6 +316,14 @@ Settings detail::take_run_keys(Assignments stored, const Assignments& users,
   if (find_assignment(assignments, "time.end") != nullptr) scene.end_time = config.end_time;
   complete_cosmology(assignments, config.settings.cosmology, scene);
   return config.settings;
+}
+
+void detail::take_fields(const Assignments& stored, const Assignments& users, Scene& scene) {
+  ExternalSettings& external = scene.settings.external;
+  external.fields = read_field_keys(stored, users, scene.settings.gravity.constant, scene);
+  if (external.fields.empty()) return;
+  check_input(external);
+  find_paths_of_satellites(external, scene.settings.gravity.constant);
 }
 
 Scene detail::load_scene_with(const std::string& input, const Assignments& overrides,

@@ -1,7 +1,7 @@
 // The step, written once for every executor.
 #pragma once
 
-#include "sim/gravity/external.hpp"
+#include "sim/gravity/external/stage.hpp"
 #include "sim/physics/sink_stages.hpp"
 #include "sim/sph/hydrodynamics.hpp"
 #include "sim/step/backend.hpp"
@@ -19,6 +19,7 @@ class Solver final : public Backend {
       : set_(executor_, setup.features, setup.capacity, &state()->population, &state()->gate),
         runner_(executor_, &state()->gate, &state()->stage_clock, setup.checks),
         code_(runner_.env(), &state()->cube, setup.scale, setup.room, setup.ranks.transport()),
+        external_(runner_.env(), code_.active, &state()->clock),
         limits_(runner_.env(), code_, &state()->clock, setup.scale, setup.types),
         integrator_(runner_.env(), code_, state(), limits_, setup),
         hydro_(runner_.env(), tree(), code_.domain, code_.active, &state()->clock),
@@ -33,6 +34,7 @@ class Solver final : public Backend {
   void configure(const Settings& settings, const Extension& extension) override {
     settings_ = settings;
     extension_ = extension;
+    if (settings.external.is_present()) external_.configure(settings);
     reshape(particles().features.with(extension.needs).suited_to(settings), particles().capacity);
     list_stages();
   }
@@ -76,30 +78,18 @@ class Solver final : public Backend {
     StageList list;
     integrator_.add_opening_stages(list, particles(), settings_);
     code_.add_stages(list, particles(), settings_);
-    if (settings_.external.is_present()) add_external_gravity(list);
+    if (settings_.external.is_present()) external_.add_stage(list);
     if (has_gas) hydro_.add_stages(list, particles(), settings_);
     integrator_.add_closing_kick(list);
     if (has_gas) hydro_.add_stage_after_kick(list);
     if (has_gas) hydro_.add_step_limit(list);
     if (has_gas && settings_.sinks.radius > 0)
       sinks_.add_stages(list, particles(), tree().node_capacity, settings_.sinks);
-    limits_.add_stages(list, particles(), settings_);
+    limits_.add_stages(list, particles(), settings_, external_.potential());
     integrator_.add_closing_stages(list);
     if (extension_.add_stages) extension_.add_stages(list, particles());
     if (rank_steps_) rank_steps_->prepare(list);
     runner_.adopt(std::move(list), set_);
-  }
-
-  void add_external_gravity(StageList& list) {
-    const auto run = [this](const ParticleArrays& p) {
-      const Subset active = code_.active.particles();
-      const ExternalPotential potential{settings_.external, settings_.gravity.constant};
-      runner_.env().executor().for_each(active.count,
-                                        StoreExternalGravity{potential, p.position, p.external, active});
-    };
-    list.add("external gravity", &StageTimes::integrate, run)
-        .reads({"position", "active particles"})
-        .writes({"external"});
   }
 
   /// For one of several ranks, which goes on with the stage that it is at.
@@ -131,6 +121,7 @@ class Solver final : public Backend {
   ParticleSet set_;
   StageRunner<Executor> runner_;
   TreeCode<Env> code_;
+  ExternalStage<Env> external_;
   StepLimits<Env> limits_;
   Integrator<Env> integrator_;
   Hydrodynamics<Env> hydro_;

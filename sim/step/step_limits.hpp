@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sim/gravity/encounters.hpp"
-#include "sim/gravity/external.hpp"
+#include "sim/gravity/external/potential.hpp"
 #include "sim/gravity/passages.hpp"
 #include "sim/gravity/tree_code.hpp"
 #include "sim/step/dynamics.hpp"
@@ -76,9 +76,11 @@ class StepLimits {
         samples_(env.executor().memory(), Clumps::most) {}
 
   /// They follow the closing kick, which sets each bound first.
-  void add_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
+  void add_stages(StageList& list, const ParticleArrays& particles, const Settings& settings,
+                  const ExternalPotential& external) {
     settings_ = settings;
-    if (settings.external.mass() > 0) {
+    external_ = external;
+    if (settings.external.has_wells()) {
       list.add("external limit", &StageTimes::step_limits,
                [this](const ParticleArrays& p) { limit_by_field(p); })
           .reads({"position", "velocity", "type", "smoothing_length", "external", "active particles"})
@@ -155,10 +157,7 @@ class StepLimits {
     const Subset active = code_.active.particles();
     const double accuracy = settings_.time.accuracy;
     env_.executor().for_each(active.count,
-                             LimitByExternalField{{settings_.external, settings_.gravity.constant},
-                                                  Dynamics(particles, settings_),
-                                                  active,
-                                                  accuracy,
+                             LimitByExternalField{external_, Dynamics(particles, settings_), active, accuracy,
                                                   passing_share(settings_.time),
                                                   settings_.gravity.is_mutual() ? 2 / accuracy : 0});
   }
@@ -176,6 +175,7 @@ class StepLimits {
   SystemScale scale_;
   TypeSet types_;
   Settings settings_;
+  ExternalPotential external_{};
   primitives::Buffer<Clumps> clumps_;
   primitives::Buffer<ClumpSample> samples_;
   BodyBounds* bounds_ = nullptr;

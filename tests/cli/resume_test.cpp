@@ -47,6 +47,15 @@ TEST_F(ResumedRun, SoDoesOneWithChanges) {
   expect_seamless("run changing.toml --steps 7");
 }
 
+TEST_F(ResumedRun, SoDoesOneFromThePastInMovingFields) {
+  scratch.write("past.toml", R"(
+    generate = {model = "plummer", count = 100, mass = "2e4 Msun", radius = "15 pc"}
+    place = {position = [7, 0, 15], velocity = [-50, -160, 0], look_back = "1 Gyr"}
+    external = {preset = "mw-lmc", friction = 3}
+    field.halo = {axes = [1, 0.9, 0.8], pattern_speed = 2})");
+  expect_seamless("run past.toml --steps 5");
+}
+
 TEST_F(ResumedRun, SoDoesOneOnTheGpuWhichCanAlsoGoOnWithTheCpu) {
   SKIP_WITHOUT_GPU();
   expect_seamless("run evrard --set generate.count=20000 --device gpu --steps 9");

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "sim/generate/tools/populate.hpp"
-#include "sim/generate/tools/rotation.hpp"
+#include "sim/math/rotation.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/scene/replay/playback.hpp"

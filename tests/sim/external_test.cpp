@@ -1,5 +1,5 @@
 // Fixed potentials: the formulas against their densities, and orbits in them.
-#include "sim/gravity/external.hpp"
+#include "sim/gravity/external/fields.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -11,6 +11,7 @@ namespace starling::tests {
 namespace {
 
 using sim::ExternalSettings;
+using sim::FieldKind;
 using sim::detail::ExternalPotential;
 
 /// The force must be the potential's gradient, and its divergence must be the density's (Poisson's equation).
@@ -18,7 +19,8 @@ template <class Density>
 void expect_field_of(const ExternalSettings& settings, Density density) {
   constexpr double constant = 3;
   constexpr double step = 1e-4;
-  const ExternalPotential potential{settings, constant};
+  sim::detail::ExternalFields fields(settings, constant);
+  const ExternalPotential potential = fields.at(0);
   Dice dice(9);
   for (int trial = 0; trial < 20; ++trial) {
     const Vector3d offset = 3.0 * dice.point();
@@ -57,8 +59,22 @@ TEST(ExternalPotential, IsTheFieldOfItsPublishedDensity) {
   expect_field_of({.uniform = {1, -2, 3}}, [](Vector3d /*x*/) { return 0; });
 }
 
+TEST(ExternalPotential, KeepsItsDensityWhenStretchedTiltedOrCutOff) {
+  constexpr double pi = std::numbers::pi;
+  expect_field_of(
+      {.fields =
+           {{.kind = FieldKind::nfw, .mass = 2, .radius = 1, .axes = {1, 0.8, 0.5}, .rotation = {90, 0, 0}}}},
+      [](Vector3d x) {
+        const double m = length(Vector3d{x.x, x.z / 0.8, x.y / 0.5});
+        return 2 / (4 * pi * m * (1 + m) * (1 + m));
+      });
+  expect_field_of({.fields = {{.kind = FieldKind::power_law, .mass = 2, .radius = 1, .slope = 1}}},
+                  [](Vector3d x) { return std::exp(-dot(x, x)) / (pi * length(x)); });
+}
+
 TEST(ExternalPotential, IsFiniteAtTheCentreOfACusp) {
-  const ExternalPotential potential{{.hernquist = {1, 2}, .nfw = {3, 4}}, 1};
+  sim::detail::ExternalFields fields({.hernquist = {1, 2}, .nfw = {3, 4}}, 1);
+  const ExternalPotential potential = fields.at(0);
   EXPECT_EQ(potential.at({}).potential, -0.5 - 0.75);
   EXPECT_EQ(potential.at({}).acceleration, Vector3d{});
   EXPECT_NEAR(potential.at({1e-12, 0, 0}).acceleration.x, -1 / 4.0 - 3 / 32.0, 1e-9);
@@ -118,6 +134,56 @@ TEST_P(ExternalOrbit, AClusterInAGalaxyKeepsItsEnergy) {
     EXPECT_NEAR(driver.report().total_energy(), first.total_energy(), 3e-3);
     EXPECT_NEAR(driver.report().angular_momentum.z / first.angular_momentum.z, 1, 1e-4);
   }
+}
+
+TEST_P(ExternalOrbit, AStarInATurningBarKeepsJacobisEnergy) {
+  constexpr double pattern_speed = 0.3;
+  Settings settings;
+  settings.external.fields = {{.kind = FieldKind::bar,
+                               .mass = 1,
+                               .radius = 1.5,
+                               .height = 0.3,
+                               .width = 0.3,
+                               .pattern_speed = pattern_speed}};
+  Particles star;
+  add(star, {.position = {1.2, 0.5, 0.1}, .velocity = {-0.2, 0.5, 0.1}});
+  Driver driver = start(star, settings);
+  const auto jacobi = [&] {
+    return driver.report().total_energy() - pattern_speed * driver.report().angular_momentum.z;
+  };
+  const double first = jacobi();
+  const double first_energy = driver.report().total_energy();
+  double exchanged = 0;
+  for (int look = 1; look <= 8; ++look) {
+    driver.advance({.time = 5.0 * look});
+    EXPECT_NEAR(jacobi() / first, 1, 1e-3);
+    exchanged = std::max(exchanged, std::abs(driver.report().total_energy() / first_energy - 1));
+  }
+  EXPECT_GT(exchanged, 1e-2);
+}
+
+TEST_P(ExternalOrbit, AMovingFieldCarriesItsSatelliteAlong) {
+  Settings settings;
+  settings.external.fields = {
+      {.kind = FieldKind::point, .mass = 1, .path_times = {0, 1, 4}, .path = {0, 0, 0, 3, 0, 0, 12, 0, 0}}};
+  Particles moon;
+  add(moon, {.position = {0, 1, 0}, .velocity = {3, 0, 1}});
+  Driver driver = start(moon, settings);
+  driver.advance({.time = 2 * std::numbers::pi});
+  EXPECT_LT(length(driver.snapshot(sim::WithForces::no).position[0] - Vector3d{6 * std::numbers::pi, 1, 0}),
+            2e-3);
+}
+
+// In a singular isothermal sphere r dr/dt = -0.428 ln(Lambda) G M / v (Binney & Tremaine 2008, eq. 8.11).
+TEST_P(ExternalOrbit, FrictionSinksABodyAtChandrasekharsRate) {
+  Settings settings;
+  settings.external.fields = {{.kind = FieldKind::logarithmic, .radius = 1e-3, .speed = 1}};
+  settings.external.friction = 5;
+  Particles body;
+  add(body, {.position = {1, 0, 0}, .velocity = {0, 1, 0}, .mass = 1e-3});
+  Driver driver = start(body, settings);
+  driver.advance({.time = 100});
+  EXPECT_NEAR(driver.report().angular_momentum.z / 1e-3, std::sqrt(1 - 2 * 0.428 * 5e-3 * 100), 5e-3);
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ void find_densities(sim::Scene& scene, std::optional<sim::Device> device) {
 
 void absorb_constant(sim::Scene& scene) {
   const double constant = std::exchange(scene.settings.gravity.constant, 1);
-  if (constant == 0 || scene.settings.external.mass() > 0 || scene.settings.sinks.radius > 0 ||
+  if (constant == 0 || scene.settings.external.has_wells() || scene.settings.sinks.radius > 0 ||
       scene.settings.gas.eos == sim::EquationOfState::barotropic) {
     throw std::runtime_error("--unit-gravity needs a G above 0, and no setting that is a mass or a density");
   }

@@ -9,7 +9,8 @@ namespace starling::app {
 
 bool should_keep_energy(const sim::Settings& settings) {
   return settings.gas.eos == sim::EquationOfState::ideal && settings.gas.cooling_beta == 0 &&
-         settings.sinks.radius == 0 && std::ranges::max(settings.gravity.physical_softening) == 0;
+         settings.sinks.radius == 0 && settings.external.keeps_energy() &&
+         std::ranges::max(settings.gravity.physical_softening) == 0;
 }
 
 double energy_rounding(const sim::Settings& settings, double start_time) {

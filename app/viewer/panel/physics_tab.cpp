@@ -21,7 +21,7 @@ bool is_tolerance(const sim::Parameter& parameter) { return parameter.live && pa
 bool is_physics(const sim::Parameter& parameter) {
   return !parameter.is_of_component() && !parameter.is_for_the_eye() && !is_tolerance(parameter) &&
          (parameter.key == "units.G" ||
-          !sim::detail::is_listed(table_of(parameter.key), " units time output checkpoint "));
+          !sim::detail::is_listed(table_of(parameter.key), " units time output checkpoint field "));
 }
 
 std::string_view section_of(const sim::Parameter& parameter) {

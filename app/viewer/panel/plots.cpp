@@ -57,7 +57,7 @@ std::vector<Graph> profile_graphs(const SessionStatus& status,
     give_unit(graph, &Point::y, powers, status.scene->units);
     graphs.push_back(std::move(graph));
   };
-  const std::vector<Ring> rings = rotation_curve(sample, centre, reach, status.settings);
+  const std::vector<Ring> rings = rotation_curve(sample, centre, reach, status.settings, status.time);
   Graph rotation{"radius", "rotation", {series_of("measured", rings, &Ring::radius, &Ring::rotation)}};
   if (status.settings.gravity.is_mutual() || status.settings.external.is_present())
     rotation.series.push_back(series_of("circular orbit", rings, &Ring::radius, &Ring::circular));

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "render/renderer.hpp"
-#include "sim/gravity/external.hpp"
+#include "sim/gravity/external/fields.hpp"
 
 namespace starling::app {
 
@@ -20,7 +20,7 @@ struct Ring {
 /// their spin, and only those near its plane count.
 inline std::vector<Ring> rotation_curve(std::vector<render::ParticleFacts> sample,
                                         const sim::Vector3d& centre, double reach,
-                                        const sim::Settings& settings) {
+                                        const sim::Settings& settings, double time) {
   constexpr std::size_t rings = 20;
   constexpr std::size_t fewest = 8;
   const auto is_dark = [](const render::ParticleFacts& particle) {
@@ -32,7 +32,8 @@ inline std::vector<Ring> rotation_curve(std::vector<render::ParticleFacts> sampl
   if (std::ranges::count_if(sample, is_dark) < std::ssize(sample) * 9 / 10) std::erase_if(sample, is_dark);
   if (sample.size() < rings * fewest) return {};
 
-  const sim::detail::ExternalPotential external{settings.external, settings.gravity.constant};
+  sim::detail::ExternalFields moving(settings.external, settings.gravity.constant);
+  const sim::detail::ExternalPotential external = moving.at(time);
   for (render::ParticleFacts& particle : sample) {
     particle.pull += external.at(particle.position).acceleration;
     particle.position -= centre;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/generate/tools/rotation.hpp"
+#include "sim/math/rotation.hpp"
 #include "sim/particles/allocate.hpp"
 
 namespace starling::sim {

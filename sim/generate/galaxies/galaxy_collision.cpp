@@ -6,7 +6,7 @@
 
 #include "sim/generate/galaxies/galaxy.hpp"
 #include "sim/generate/models.hpp"
-#include "sim/generate/tools/rotation.hpp"
+#include "sim/math/rotation.hpp"
 
 namespace starling::sim {
 namespace {

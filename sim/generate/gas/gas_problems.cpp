@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "sim/generate/tools/rotation.hpp"
+#include "sim/math/rotation.hpp"
 #include "sim/particles/allocate.hpp"
 
 namespace starling::sim {

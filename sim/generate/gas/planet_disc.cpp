@@ -5,7 +5,7 @@
 
 #include "sim/generate/gas/gas_problems.hpp"
 #include "sim/generate/tools/curve.hpp"
-#include "sim/generate/tools/rotation.hpp"
+#include "sim/math/rotation.hpp"
 #include "sim/particles/allocate.hpp"
 
 namespace starling::sim {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/generate/tools/rotation.hpp"
+#include "sim/math/rotation.hpp"
 
 namespace starling::sim {
 namespace {

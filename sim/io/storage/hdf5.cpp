@@ -182,7 +182,7 @@ std::vector<double> Object::numbers(const std::string& attribute) const {
   }
   const Object space(H5Aget_space(opened.id_), action);
   const auto count = static_cast<hsize_t>(checked(H5Sget_simple_extent_npoints(space.id_), action));
-  constexpr hsize_t most_numbers = 1024;
+  constexpr hsize_t most_numbers = 4096;  // as in the longest list of a scene
   if (count > most_numbers) {
     throw std::runtime_error("damaged: " + attribute + " has " + std::to_string(count) + " entries");
   }
@@ -328,13 +328,12 @@ Object Object::create_group(const std::string& name) const {
           "write " + name};
 }
 
-Object Object::write_dataset(const std::string& name, hid_t type, const void* values, hsize_t rows,
-                             hsize_t columns) const {
+Object Object::write_dataset(const std::string& name, hid_t type, const void* values,
+                             const std::vector<hsize_t>& extents) const {
   const std::string action = "write " + name;
-  const std::array extents{rows, columns};
-  const Object space(rows == 1 && H5Tget_class(type) == H5T_STRING
+  const Object space(extents.empty()
                          ? H5Screate(H5S_SCALAR)
-                         : H5Screate_simple(columns == 1 ? 1 : 2, extents.data(), nullptr),
+                         : H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr),
                      action);
   const Object layout = timeless(H5P_DATASET_CREATE);
   Object dataset(H5Dcreate2(id_, name.c_str(), type, space.id_, H5P_DEFAULT, layout.id_, H5P_DEFAULT),
@@ -365,7 +364,7 @@ void Object::set_text(const std::string& name, const std::string& text) const {
 }
 
 void Object::write_text(const std::string& name, const std::string& text) const {
-  write_dataset(name, type_of(text).id_, text.c_str(), 1, 1);
+  write_dataset(name, type_of(text).id_, text.c_str(), {});
 }
 
 std::string Object::read_text() const {

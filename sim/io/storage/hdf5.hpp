@@ -85,7 +85,14 @@ class Object {
   /// One column gives a dataset of rank 1.
   template <class T>
   Object write(const std::string& name, std::span<const T> values, hsize_t columns = 1) const {
-    return write_dataset(name, native_type<T>(), values.data(), values.size() / columns, columns);
+    const hsize_t rows = values.size() / columns;
+    return write_shaped(name, values, columns == 1 ? std::vector{rows} : std::vector{rows, columns});
+  }
+
+  template <class T>
+  [[nodiscard]] Object write_shaped(const std::string& name, std::span<const T> values,
+                                    const std::vector<hsize_t>& extents) const {
+    return write_dataset(name, native_type<T>(), values.data(), extents);
   }
 
   /// Writes an attribute: a number as a true scalar, a container as an array.
@@ -129,8 +136,8 @@ class Object {
   void widen(std::span<T> values, hsize_t first) const;
   [[nodiscard]] hsize_t numbers_in_row() const;
   void read_numbers(hid_t type, hsize_t first, hsize_t count, void* values) const;
-  Object write_dataset(const std::string& name, hid_t type, const void* values, hsize_t rows,
-                       hsize_t columns) const;
+  Object write_dataset(const std::string& name, hid_t type, const void* values,
+                       const std::vector<hsize_t>& extents) const;
   void write_attribute(const std::string& name, hid_t type, const void* values,
                        std::optional<hsize_t> count) const;
 

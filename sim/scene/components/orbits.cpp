@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/gravity/external.hpp"
+#include "sim/gravity/external/fields.hpp"
 #include "sim/scene/components/placement.hpp"
 
 namespace starling::sim::detail {
@@ -40,8 +40,8 @@ std::vector<Body> placed_bodies(std::vector<Component>& components, const Settin
 }
 
 /// Returns the square of the fastest rate at which the bodies turn or pass.
-double kick_bodies(std::vector<Body>& bodies, const Settings& settings, double step) {
-  const ExternalPotential external{settings.external, settings.gravity.constant};
+double kick_bodies(std::vector<Body>& bodies, const Settings& settings, const ExternalPotential& external,
+                   double step) {
   const double G = settings.gravity.is_mutual() ? settings.gravity.constant : 0;
   double rate_squared = 0;
   for (Body& body : bodies) {
@@ -77,7 +77,9 @@ std::vector<std::vector<Vector3d>> sketch_orbits(std::vector<Component> componen
   if (bodies.size() < 2 && !settings.external.is_present()) return {};
 
   std::vector<std::vector<Vector3d>> paths(bodies.size());
-  double rate_squared = kick_bodies(bodies, settings, 0);
+  ExternalFields moving(settings.external, settings.gravity.constant);
+  const double end = duration - look_back_of(components);
+  double rate_squared = kick_bodies(bodies, settings, moving.at(end - duration), 0);
   const double shortest_step = std::min(radians_a_step / std::sqrt(rate_squared), duration) / 300;
   double left = duration;
   for (int steps = 0; steps < most_steps; ++steps) {
@@ -86,9 +88,9 @@ std::vector<std::vector<Vector3d>> sketch_orbits(std::vector<Component> componen
     const double turning_step = std::max(radians_a_step / std::sqrt(rate_squared), shortest_step);
     const double step = std::min({turning_step, duration / 100, left});
     if (!std::isnormal(step) || step < 0) break;
-    kick_bodies(bodies, settings, step / 2);
+    kick_bodies(bodies, settings, moving.at(end - left), step / 2);
     for (Body& body : bodies) body.centre.position += step * body.centre.velocity;
-    rate_squared = kick_bodies(bodies, settings, step / 2);
+    rate_squared = kick_bodies(bodies, settings, moving.at(end - left + step), step / 2);
     left -= step;
   }
   return paths;

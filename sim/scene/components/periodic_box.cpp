@@ -25,7 +25,7 @@ void require_size_if_periodic(const BoxSettings& box, const std::string& origin)
 }
 
 void note_field_in_box(Scene& scene) {
-  if (scene.settings.box.is_open() || scene.settings.external.mass() == 0) return;
+  if (scene.settings.box.is_open() || !scene.settings.external.has_wells()) return;
   scene.notes.emplace_back(
       "the external field has no periodic images, so it jumps at the faces of the box, and so does the "
       "energy of what crosses them; keep the particles away from those, or set box.periodic=false");

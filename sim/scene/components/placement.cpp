@@ -6,9 +6,11 @@
 #include <cmath>
 #include <span>
 
-#include "sim/generate/tools/rotation.hpp"
-#include "sim/gravity/external.hpp"
+#include "sim/gravity/external/fields.hpp"
+#include "sim/io/storage/file_error.hpp"
+#include "sim/math/rotation.hpp"
 #include "sim/run/check_input.hpp"
+#include "sim/scene/components/field_orbits.hpp"
 #include "sim/scene/keys/parameters.hpp"
 
 namespace starling::sim::detail {
@@ -42,10 +44,7 @@ void shift_by(const PhasePoint& offset, Particles& particles) {
 }
 
 void rotate_about(const PhasePoint& centre, const Vector3d& degrees, Particles& particles) {
-  const auto image_of = [&](const Vector3d& axis) {
-    return turned_about_z(turned_about_y(turned_about_x(axis, degrees.x * degree), degrees.y * degree),
-                          degrees.z * degree);
-  };
+  const auto image_of = [&](const Vector3d& axis) { return turned_by_degrees(axis, degrees); };
   const Vector3d x = image_of({1, 0, 0});
   const Vector3d y = image_of({0, 1, 0});
   const Vector3d z = image_of({0, 0, 1});
@@ -64,17 +63,18 @@ bool gives_any(const Component& component, std::string_view table) {
 
 PhasePoint orbit_external_field(const Component& component, const Settings& settings) {
   const ExternalSettings& external = settings.external;
-  if (settings.gravity.constant * external.mass() == 0) {
+  if (settings.gravity.constant == 0 || !external.has_wells()) {
     component.refuse("place.orbit.pericentre",
                      "needs something to orbit: an earlier component, or an external potential with its mass "
                      "and radius, and G above 0");
   }
   check_input(external);
-  ExternalPotential round{external, settings.gravity.constant};
-  round.settings.centre = round.settings.uniform = {};
+  ExternalFields moving(external, settings.gravity.constant);
+  ExternalPotential round = moving.at(0);
+  round.uniform = {};
   return PhasePoint{.position = external.centre} +
          start_of_orbit(component.config.place.orbit,
-                        [&](double r) { return -round.at({r, 0, 0}).potential; });
+                        [&](double r) { return -round.at(external.centre + Vector3d{r, 0, 0}).potential; });
 }
 
 PhasePoint orbit_components(const Component& component, double own_mass, std::span<Component> earlier,
@@ -106,6 +106,17 @@ PhasePoint destination_of(const Component& component, const Body& body, std::spa
       component.gives("place.orbit.around") ? place.around == OrbitCentre::external : earlier.empty();
   return is_external ? orbit_external_field(component, settings)
                      : orbit_components(component, body.mass, earlier, settings.gravity.constant);
+}
+
+/// Friction goes by each particle's own mass.
+PhasePoint looking_back(const Component& component, const PhasePoint& today, double mass,
+                        const Settings& settings) {
+  if (!settings.external.is_present()) component.refuse("place.look_back", "needs an external field");
+  check_input(settings.external);
+  const auto count = static_cast<double>(total_count(component.content.particles));
+  return naming_file(component.label(), [&] {
+    return follow_orbit(today, -component.config.place.look_back, mass / count, settings);
+  });
 }
 
 void set_sink_radii(Component& component, const Settings& settings) {
@@ -149,6 +160,17 @@ void check_placement(const Component& component) {
   }
 }
 
+double look_back_of(std::span<const Component> components) {
+  double shared = 0;
+  for (const Component& component : components) {
+    const double own = component.config.place.look_back;
+    if (own > 0 && shared > 0 && own != shared)
+      component.refuse("place.look_back", "must be that of the other components, since all start together");
+    shared = std::max(shared, own);
+  }
+  return shared;
+}
+
 void place_components(std::vector<Component>& components, const Settings& settings) {
   for (std::size_t i = 0; i < components.size(); ++i) {
     Component& component = components[i];
@@ -160,7 +182,9 @@ void place_components(std::vector<Component>& components, const Settings& settin
     if (component.gives("place.rotation")) {
       rotate_about(body.centre, component.config.place.rotation, component.content.particles);
     }
-    const PhasePoint destination = destination_of(component, body, {components.data(), i}, settings);
+    PhasePoint destination = destination_of(component, body, {components.data(), i}, settings);
+    if (component.gives("place.look_back"))
+      destination = looking_back(component, destination, body.mass, settings);
     shift_by(destination - body.centre, component.content.particles);
   }
 }

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "sim/scene/components/common_physics.hpp"
+#include "sim/scene/keys/field_keys.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -46,7 +47,7 @@ std::string_view reason_for_constant(const Component& component, double constant
   if (component.model != nullptr) {
     return component.model->is_galactic || component.model->is_cosmic || constant == 1
                ? ""
-               : "the model's mass and radius are in the units of the other components, so";
+               : "the model's mass and radius are in the units of the rest of the scene, so";
   }
   if (component.content.keys.contains("units.G")) {
     return "";
@@ -75,7 +76,7 @@ void require_galactic_where_needed(const std::vector<Component>& components, dou
   }
 }
 
-double constant_of_components(const std::vector<Component>& components, Scene& scene) {
+double constant_of_components(const std::vector<Component>& components, bool is_in_galaxy, Scene& scene) {
   const std::optional<double> of_files = value_of_files(components, "units.G", constant_of_file);
   const bool all_suit_any_units = std::ranges::all_of(components, [](const Component& component) {
     return component.model != nullptr && !component.model->is_galactic;
@@ -83,7 +84,7 @@ double constant_of_components(const std::vector<Component>& components, Scene& s
   // A file that says nothing is most often GADGET's, and in equilibrium with its G.
   const bool has_file = std::ranges::count(components, nullptr, &Component::model) > 0;
   const double galactic = (has_file ? gadget_units : Units{}).gravitational_constant();
-  const double constant = of_files.value_or(all_suit_any_units ? 1 : galactic);
+  const double constant = of_files.value_or(all_suit_any_units && !is_in_galaxy ? 1 : galactic);
 
   require_galactic_where_needed(components, constant);
   for (const Component& component : components) {
@@ -198,8 +199,8 @@ double decide_units(const std::vector<Component>& components, const std::vector<
     return constant;
   }
 
-  const double constant =
-      gives_constant ? config.settings.gravity.constant : constant_of_components(components, scene);
+  const double constant = gives_constant ? config.settings.gravity.constant
+                                         : constant_of_components(components, has_preset(users), scene);
   if (!stated || (!files_have_units && !stated->fit(constant)))
     scene.units = Units::with_gravitational_constant(constant);
   scene.has_units = files_have_units || (constant != 0 && !scene.units.is_made_up());

@@ -75,6 +75,10 @@ Target find_target(const std::string& key) {
   const std::string key_frame = key_frame_table_in(key);
   if (key_frame.empty() && lower_case(key).starts_with("keyframe"))
     throw std::runtime_error(fmt::format("{} belongs in a numbered table, such as [keyframe.1]", key));
+  const std::string field = field_table_in(key);
+  if (field.empty() && lower_case(key).starts_with("field"))
+    throw std::runtime_error(
+        fmt::format("{} belongs in a table with a name of letters and digits, such as [field.halo]", key));
   SceneConfig scratch;
   std::vector<Target> targets;
   for (const Parameter& parameter : parameters()) {
@@ -85,6 +89,8 @@ Target find_target(const std::string& key) {
     constexpr std::string_view any_key_frame = "keyframe.N.";
     targets.push_back({.key = !key_frame.empty() && parameter.key.starts_with(any_key_frame)
                                   ? key_frame + std::string(parameter.key.substr(any_key_frame.size()))
+                              : !field.empty() && parameter.key.starts_with(any_field)
+                                  ? field + std::string(parameter.key.substr(any_field.size()))
                                   : key_in_component(parameter.key, component),
                        .parameter = &parameter,
                        .first = 0,
@@ -209,7 +215,9 @@ Assignment parse_override(std::string_view text) {
 Assignment stored_assignment(const std::string& key, const std::vector<double>& numbers,
                              const std::string& origin) {
   if (key == "picture.follow") return {.key = key, .value = spell_stored_follow(numbers), .origin = origin};
-  const auto parameter = std::ranges::find(parameters(), key, &Parameter::key);
+  const std::string field = field_table_in(key);
+  const auto parameter = std::ranges::find(
+      parameters(), field.empty() ? key : std::string(any_field) + key.substr(field.size()), &Parameter::key);
   if (parameter == parameters().end() ||
       (parameter->names.empty() && (parameter->word_for_zero.empty() || numbers != std::vector{0.0}))) {
     return {.key = key, .value = numbers, .origin = origin};
@@ -234,6 +242,15 @@ std::string key_frame_table_in(std::string_view key) {
   const bool is_numbered = lower_case(key).starts_with(table) && end != std::string_view::npos &&
                            whole_number(key.substr(table.size(), end - table.size()));
   return is_numbered ? lower_case(key.substr(0, end + 1)) : "";
+}
+
+std::string field_table_in(std::string_view key) {
+  constexpr std::string_view table = "field.";
+  const std::string name = lower_case(key);
+  const std::size_t end = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-", table.size());
+  const bool is_named =
+      name.starts_with(table) && end != std::string::npos && end > table.size() && name[end] == '.';
+  return is_named ? name.substr(0, end + 1) : "";
 }
 
 bool is_of_component(const std::string& key) { return find_target(key).parameter->is_of_component(); }

@@ -26,6 +26,11 @@ std::string component_name_in(std::string_view key);
 /// The "keyframe.N." that a key starts with, in lower case. Empty for any other key.
 std::string key_frame_table_in(std::string_view key);
 
+/// The "field.NAME." that a key starts with, in lower case. Empty for any other key.
+std::string field_table_in(std::string_view key);
+
+inline constexpr std::string_view any_field = "field.NAME.";
+
 /// Whether a valid key is about one component's particles.
 bool is_of_component(const std::string& key);
 

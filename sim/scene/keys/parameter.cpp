@@ -57,11 +57,12 @@ bool Parameter::is_for_the_eye() const {
 }
 
 std::optional<Measure> Parameter::measure() const {
-  constexpr std::array<std::pair<std::string_view, Dimension>, 6> of_scenes{
+  constexpr std::array<std::pair<std::string_view, Dimension>, 7> of_scenes{
       {{"length", dimension::length},
        {"mass", dimension::mass},
        {"time", dimension::time},
        {"velocity", dimension::velocity},
+       {"velocity / length", {-1, 0, 1}},
        {"mass / length^3", dimension::density},
        {"velocity^2 / length", dimension::acceleration}}};
   for (const auto& [name, powers] : of_scenes) {

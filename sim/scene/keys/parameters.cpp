@@ -3,14 +3,15 @@
 #include <array>
 
 #include "sim/scene/gas_quantities.hpp"
+#include "sim/scene/keys/field_parameters.hpp"
 
 namespace starling::sim {
 namespace {
 
-constexpr ValueRange not_negative{.lowest = 0};
-constexpr ValueRange above_zero{.lowest = std::numeric_limits<double>::min()};
+using detail::above_zero;
+using detail::not_negative;
+using detail::truth_names;
 
-constexpr std::array<std::string_view, 2> truth_names{"false", "true"};
 constexpr std::array<std::string_view, 2> precision_names{"double", "single"};
 constexpr std::array<std::string_view, 3> method_names{"tree", "direct", "none"};
 constexpr std::array<std::string_view, 3> eos_names{"ideal", "isothermal", "barotropic"};
@@ -20,6 +21,7 @@ constexpr std::array<std::string_view, 4> colour_names{"embers", "ocean", "dusk"
 constexpr std::array<std::string_view, 9> coloured_names{"auto", "gas",  "halo",  "disc", "bulge",
                                                          "star", "sink", "stars", "all"};
 constexpr std::array<std::string_view, 2> orbit_centre_names{"components", "external"};
+constexpr std::array<std::string_view, 3> preset_names{"none", "mw-potential-2014", "mw-lmc"};
 
 constexpr std::array table{
     Parameter{.key = "about.shows",
@@ -259,6 +261,13 @@ constexpr std::array table{
               .range = above_zero,
               .chosen_default = "sinks.radius",
               .help = "The radius of these particles' sinks, where sinks.radius is above zero."},
+    Parameter{.key = "place.look_back",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.place.look_back; },
+              .unit = "time",
+              .range = above_zero,
+              .chosen_default = "none",
+              .help = "The place is that of today, t = 0, and the run starts this long before, wherever the "
+                      "external fields then had it."},
     Parameter{.key = "place.orbit.around",
               .field = [](SceneConfig& r) -> KeyValue { return &r.place.around; },
               .range = {.lowest = 0, .highest = 1},
@@ -744,10 +753,27 @@ constexpr std::array table{
               .field = [](SceneConfig& r) -> KeyValue { return &r.settings.external.uniform; },
               .unit = "velocity^2 / length",
               .help = "An acceleration that is the same everywhere."},
+    Parameter{.key = "external.preset",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.preset; },
+              .range = {.lowest = 0, .highest = 2},
+              .names = preset_names,
+              .help = "A Milky Way, as fields called bulge, disc and halo, and perhaps lmc."},
+    Parameter{
+        .key = "external.friction",
+        .field = [](SceneConfig& r) -> KeyValue { return &r.settings.external.friction; },
+        .range = not_negative,
+        .help = "The Coulomb logarithm of the fields' dynamical friction on each particle, by its own mass."},
 };
 
 }  // namespace
 
-std::span<const Parameter> parameters() { return table; }
+std::span<const Parameter> parameters() {
+  static const std::vector<Parameter> all = [] {
+    std::vector<Parameter> rows(table.begin(), table.end());
+    rows.insert(rows.end(), detail::field_parameters.begin(), detail::field_parameters.end());
+    return rows;
+  }();
+  return all;
+}
 
 }  // namespace starling::sim

@@ -14,6 +14,15 @@ namespace starling::sim {
 
 enum class OrbitCentre : std::uint8_t { components, external };
 
+enum class FieldPreset : std::uint8_t { none, milky_way, milky_way_and_lmc };
+
+/// Of one `[field.NAME]`.
+struct FieldKeys : ExternalField {
+  std::string file;
+  double m200 = 0;
+  double concentration = 0;
+};
+
 /// Each part is meant only when its key is given.
 struct Place {
   PhasePoint centre;
@@ -21,6 +30,7 @@ struct Place {
   Orbit orbit;
   OrbitCentre around = OrbitCentre::components;
   double sink_radius = 0;
+  double look_back = 0;
 };
 
 /// Of one `[keyframe.N]`. Each part is meant only when its key is given.
@@ -57,6 +67,8 @@ struct SceneConfig {
   double end_time = 0;         ///< Meant only when its key is given.
   std::uint64_t end_step = 0;  ///< Likewise.
   bool comoving = false;       ///< Likewise.
+  FieldPreset preset = FieldPreset::none;
+  FieldKeys field;
   About about;
   PictureSettings picture;
   std::string follow;

@@ -161,6 +161,10 @@ Scene RunIdentity::scene_after(const Checkpoint& checkpoint) const {
   scene.has_units = checkpoint.stats.contains("has_units")
                         ? checkpoint.stats.at("has_units") != std::vector{0.0}
                         : !scene.units.is_made_up();
+  std::vector<Assignment> tables;
+  std::ranges::copy_if(scene.keys, std::back_inserter(tables),
+                       [](const Assignment& key) { return detail::names_a_file(key.key); });
+  detail::take_fields(keys, tables, scene);
   return scene;
 }
 

@@ -25,4 +25,10 @@ inline Vector3d turned_about_z(const Vector3d& a, double angle) {
           (a.x * std::sin(angle)) + (a.y * std::cos(angle)), a.z};
 }
 
+/// About x, then y, then z.
+inline Vector3d turned_by_degrees(const Vector3d& a, const Vector3d& degrees) {
+  return turned_about_z(turned_about_y(turned_about_x(a, degrees.x * degree), degrees.y * degree),
+                        degrees.z * degree);
+}
+
 }  // namespace starling::sim
