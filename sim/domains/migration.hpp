@@ -122,9 +122,8 @@ class Migration {
     }
     line_up(before, vacant, traffic);
     courier_.carry({traffic, {leavers_}, {arrivals_}}, columns_of(sort_.buffer()));
-    env_.executor().for_each(1, [population, stored = particles.population] STARLING_DEVICE(Index /*only*/) {
-      *stored = population;
-    });
+    env_.executor().for_each(1, [population, stored = particles.population]
+                             STARLING_DEVICE(Index /*only*/) { *stored = population; });
   }
 
   /// Arrivals take the vacant slots first.

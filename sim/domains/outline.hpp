@@ -168,9 +168,8 @@ class Outlines {
     cells_.hold(first_.back());
 
     Index* const cell_of = cell_of_.hold(nodes);
-    env_.executor().for_each(own, [cell_of, node_of = node_of_.data()] STARLING_DEVICE(Index cell) {
-      cell_of[node_of[cell]] = cell;
-    });
+    env_.executor().for_each(own, [cell_of, node_of = node_of_.data()]
+                             STARLING_DEVICE(Index cell) { cell_of[node_of[cell]] = cell; });
     env_.executor().for_each(nodes, [cell_of, is_cell] STARLING_DEVICE(Index node) {
       Index above = node;
       while (!is_cell(above)) above = is_cell.tree.parent[above];

@@ -12,6 +12,7 @@ namespace starling::sim::detail {
 
 /// 1 / dt² = (orbital frequency / accuracy)² + (speed / (share distance))², taken half a step ahead so that
 /// the same step would be chosen backwards.
+template <FieldSet set>
 struct LimitByExternalField {
   ExternalPotential potential;
   Dynamics dynamics;
@@ -26,8 +27,8 @@ struct LimitByExternalField {
     const ParticleArrays& particles = dynamics.particles();
     const double cusp = cusp_per_softening * dynamics.softening(i);
     const auto step_at = [&](const Vector3d& position, const Vector3d& velocity) STARLING_INLINE_LAMBDA {
-      return inverse_sqrt(potential.at(position, cusp).rate_squared / (accuracy * accuracy) +
-                          potential.passage_rate_squared(position, velocity) / (share * share));
+      return inverse_sqrt(potential.at<set>(position, cusp).rate_squared / (accuracy * accuracy) +
+                          potential.passage_rate_squared<set>(position, velocity) / (share * share));
     };
     const double half = step_at(particles.position[i], particles.velocity[i]) / 2;
     if (!(half < infinity)) return;
@@ -82,7 +83,9 @@ class StepLimits {
     external_ = external;
     if (settings.external.has_wells()) {
       list.add("external limit", &StageTimes::step_limits,
-               [this](const ParticleArrays& p) { limit_by_field(p); })
+               [this](const ParticleArrays& p) {
+                 external_.is_plain ? limit_by_field<FieldSet::plain>(p) : limit_by_field<FieldSet::any>(p);
+               })
           .reads({"position", "velocity", "type", "smoothing_length", "external", "active particles"})
           .changes({"step_bound"});
     }
@@ -153,13 +156,14 @@ class StepLimits {
     return false;
   }
 
+  template <FieldSet set>
   void limit_by_field(const ParticleArrays& particles) const {
     const Subset active = code_.active.particles();
     const double accuracy = settings_.time.accuracy;
-    env_.executor().for_each(active.count,
-                             LimitByExternalField{external_, Dynamics(particles, settings_), active, accuracy,
-                                                  passing_share(settings_.time),
-                                                  settings_.gravity.is_mutual() ? 2 / accuracy : 0});
+    env_.executor().for_each(
+        active.count, LimitByExternalField<set>{external_, Dynamics(particles, settings_), active, accuracy,
+                                                passing_share(settings_.time),
+                                                settings_.gravity.is_mutual() ? 2 / accuracy : 0});
   }
 
   void limit_by_bodies(const ParticleArrays& particles) const {

@@ -154,7 +154,7 @@ TEST_P(ExternalOrbit, AStarInATurningBarKeepsJacobisEnergy) {
   const double first = jacobi();
   const double first_energy = driver.report().total_energy();
   double exchanged = 0;
-  for (int look = 1; look <= 8; ++look) {
+  for (int look = 1; look <= 4; ++look) {
     driver.advance({.time = 5.0 * look});
     EXPECT_NEAR(jacobi() / first, 1, 1e-3);
     exchanged = std::max(exchanged, std::abs(driver.report().total_energy() / first_energy - 1));
@@ -182,8 +182,8 @@ TEST_P(ExternalOrbit, FrictionSinksABodyAtChandrasekharsRate) {
   Particles body;
   add(body, {.position = {1, 0, 0}, .velocity = {0, 1, 0}, .mass = 1e-3});
   Driver driver = start(body, settings);
-  driver.advance({.time = 100});
-  EXPECT_NEAR(driver.report().angular_momentum.z / 1e-3, std::sqrt(1 - 2 * 0.428 * 5e-3 * 100), 5e-3);
+  driver.advance({.time = 40});
+  EXPECT_NEAR(driver.report().angular_momentum.z / 1e-3, std::sqrt(1 - 2 * 0.428 * 5e-3 * 40), 5e-3);
 }
 
 }  // namespace

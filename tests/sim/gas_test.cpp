@@ -84,7 +84,7 @@ void expect_exact_densities(const Particles& result, const Settings& settings) {
 class Gas : public OnEngine {
  protected:
   /// Rates of change, from one very short step.
-  static Particles rates(const Particles& particles, Settings settings) {
+  static Particles rates(const Particles& particles, const Settings& settings) {
     constexpr double dt = 1e-7;
     Driver driver = start(particles, settings);
     driver.advance({.time = dt});

@@ -56,9 +56,8 @@ class FarImages {
     executor.for_each(moments.parts * far_image_order, [=] STARLING_DEVICE(Index item) {
       moments.gather(item / far_image_order, item % far_image_order);
     });
-    executor.for_each(far_image_terms, [moments, totals = totals_] STARLING_DEVICE(Index term) {
-      totals[term] = moments.add_up_parts(term);
-    });
+    executor.for_each(far_image_terms, [moments, totals = totals_]
+                      STARLING_DEVICE(Index term) { totals[term] = moments.add_up_parts(term); });
     if (ranks != nullptr) add_up_ranks(*ranks, executor.memory());
 
     const FarImageCells cells = cells_;
