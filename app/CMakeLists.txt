@@ -1,5 +1,3 @@
-add_subdirectory(validate)
-add_subdirectory(batch)
 add_subdirectory(viewer)
 add_subdirectory(cli)
 

@@ -4,8 +4,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS
-  core/arrays.cpp core/gravity.cpp core/loading.cpp core/module.cpp core/simulation.cpp)
-target_link_libraries(_core PRIVATE starling_measure starling_render)
+  core/advancing.cpp core/arrays.cpp core/gravity.cpp core/loading.cpp core/module.cpp core/reading.cpp
+  core/simulation.cpp core/steering.cpp)
+target_link_libraries(_core PRIVATE starling_batch starling_render)
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL) # other modules bring their own CUDA runtime
 target_compile_definitions(_core PRIVATE STARLING_VERSION="${PROJECT_VERSION}")
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)

@@ -24,7 +24,7 @@ struct QuantityReader {
                           {},
                           particles.velocity,
                           particles.density,
-                          particles.units.velocity * particles.units.stretch(-1)};
+                          std::abs(particles.units.velocity) * particles.units.stretch(-1)};
     if (field == nullptr) return reader;
     reader.field = particles.reader_of(*field);
     if (field->name == "id" && !reader.field.exists()) {

@@ -16,7 +16,8 @@ add_library(starling_solver STATIC
   particles/internal_units.cpp particles/particle_set.cpp particles/unpack.cpp
   ranks/thread_ranks.cpp
   run/check_input.cpp run/comoving.cpp run/cpu_backend.cpp run/crew.cpp run/driver.cpp run/failure.cpp
-  run/force_error.cpp run/gathered_view.cpp run/gravity_solver.cpp run/saving.cpp run/transfer.cpp
+  run/force_error.cpp run/gathered_view.cpp run/gravity_solver.cpp run/saving.cpp run/steering.cpp
+  run/transfer.cpp
   stages/lifetimes.cpp stages/memory_plan.cpp)
 target_link_libraries(starling_solver PUBLIC starling_particles PRIVATE fmt::fmt)
 

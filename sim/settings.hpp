@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <string>
 #include <tuple>
@@ -72,8 +73,18 @@ struct TimeSettings {
   double max_step = 0;      ///< Zero sets no limit.
   /// How many step lengths, each half of the last, a step starts with. With 1 all particles share one.
   std::uint64_t levels = 1;
+  bool is_backwards = false;  ///< Fixed for the life of a simulation, which must then have no gas.
 
   [[nodiscard]] bool may_use_levels() const { return levels != 1; }
+
+  /// Whether the run comes to `time` first. Infinity stands for never, whichever way it goes.
+  [[nodiscard]] bool is_before(double time, double other) const {
+    constexpr double never = std::numeric_limits<double>::infinity();
+    return is_backwards && time != never && other != never ? time > other : time < other;
+  }
+  [[nodiscard]] double sooner(double time, double other) const {
+    return is_before(other, time) ? other : time;
+  }
 };
 
 inline constexpr std::uint64_t most_time_levels = 24;

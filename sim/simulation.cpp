@@ -8,13 +8,18 @@ namespace starling::sim {
 
 namespace {
 
-template <class Start>
-detail::Driver start_driver(const Start& start, const Settings& settings, Device device) {
-  choose_device(device);  // throws if it cannot be had
+template <class Start, class... More>
+detail::Driver start_driver(const Start& start, const Settings& settings,
+                            const detail::Processors& processors, More&... more) {
+  choose_device(processors.device);  // throws if it cannot be had
   // Enough that the GPU never waits for the host.
-  const unsigned steps_in_flight = device == Device::gpu && start.ranks.is_alone() ? 3 : 1;
-  return {start, settings, detail::backends_on(device).solver, detail::Capacities::usual_for(start.size()),
-          steps_in_flight};
+  const unsigned steps_in_flight = processors.device == Device::gpu && processors.ranks.is_alone() ? 3 : 1;
+  return {start,
+          settings,
+          detail::backends_on(processors.device).solver,
+          detail::Capacities::usual_for(start.size()),
+          steps_in_flight,
+          more...};
 }
 
 }  // namespace
@@ -22,14 +27,20 @@ detail::Driver start_driver(const Start& start, const Settings& settings, Device
 struct Simulation::State {
   detail::Processors processors;
   detail::Driver driver;
+  std::unique_ptr<detail::Exchange> exchange = {};
 };
 
 Simulation::Simulation(const Particles& particles, const Settings& settings, Device device)
     : state_(std::make_unique<State>(
-          State{{device, particles.ranks}, start_driver(particles, settings, device)})) {}
+          State{{device, particles.ranks}, start_driver(particles, settings, {device, particles.ranks})})) {}
 
 Simulation::Simulation(const detail::SavedState& saved, const Settings& settings, Device device)
-    : state_(std::make_unique<State>(State{{device, saved.ranks}, start_driver(saved, settings, device)})) {}
+    : state_(std::make_unique<State>(
+          State{{device, saved.ranks}, start_driver(saved, settings, {device, saved.ranks})})) {}
+
+Simulation::Simulation(const detail::GivenParticles& given, const Settings& settings, Device device)
+    : state_(std::make_unique<State>(
+          State{{device}, start_driver(given, settings, {device}, *detail::make_exchange(device))})) {}
 
 Simulation::Simulation(Simulation&& other) noexcept = default;
 Simulation& Simulation::operator=(Simulation&& other) noexcept = default;
@@ -50,6 +61,15 @@ Particles Simulation::snapshot(WithForces forces) const { return state_->driver.
 detail::SavedState Simulation::save() const { return state_->driver.save(); }
 const Settings& Simulation::settings() const { return state_->driver.settings(); }
 const StepReport& Simulation::report() const { return state_->driver.report(); }
+
+void Simulation::assign(std::span<const detail::GivenField> columns) {
+  if (!state_->exchange) state_->exchange = detail::make_exchange(processors().device);
+  state_->driver.assign(state_->exchange->on_device(columns).columns, *state_->exchange);
+}
+
+void Simulation::set_callback(detail::ForceCallback callback) {
+  state_->driver.set_callback(std::move(callback));
+}
 
 ForceError Simulation::measure_force_error(std::uint32_t samples) {
   if (!settings().gravity.is_mutual()) return {};

@@ -12,6 +12,7 @@
 #include <limits>
 #include <memory>
 #include <optional>
+#include <span>
 
 #include "sim/device.hpp"
 #include "sim/particles/particles.hpp"
@@ -32,6 +33,9 @@ struct Limit {
 using StepListener = std::function<bool(const StepReport&)>;
 
 namespace detail {
+struct ActiveParticles;
+struct GivenField;
+struct GivenParticles;
 struct ParticleView;
 struct SavedState;
 
@@ -49,6 +53,7 @@ class Simulation {
   /// Needs the settings that it had. On the same kind of device it goes on with the same bits. Its view has
   /// no tree before the next step.
   Simulation(const detail::SavedState& saved, const Settings& settings, Device device);
+  Simulation(const detail::GivenParticles& given, const Settings& settings, Device device);
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
@@ -63,6 +68,10 @@ class Simulation {
 
   /// Takes effect at once: forces and the report are brought up to date.
   void configure(const Settings& settings);
+
+  /// These two take effect at once too. What they refuse, by std::invalid_argument, changes nothing.
+  void assign(std::span<const detail::GivenField> columns);
+  void set_callback(std::function<void(const detail::ActiveParticles&)> callback);
 
   /// Sorts, builds the tree and finds the forces again as a step would, moving nothing. The report times it.
   void refresh_forces();

@@ -34,7 +34,12 @@ void measure_beside(const std::filesystem::path& snapshot, const sim::Simulation
 
 Archive::Archive(const OutputFolder& folder, const sim::RunIdentity& identity, const sim::Scene& scene,
                  const RunStats& stats, const sim::StepReport& now)
-    : folder_(folder), ranks_(folder.ranks()), identity_(identity), stats_(stats), conservation_(scene) {
+    : folder_(folder),
+      ranks_(folder.ranks()),
+      identity_(identity),
+      stats_(stats),
+      conservation_(scene),
+      tracks_(folder.path(), scene, now.step, ranks_) {
   ranks_.on_first([&] {
     diagnostics_.emplace(folder.diagnostics(), now.step,
                          [this](const sim::StepReport& row) { take_earlier_row(row); });
@@ -132,6 +137,7 @@ void Archive::record(const sim::Simulation& simulation, const sim::Scene& scene,
 
 void Archive::write_checkpoint(sim::Checkpoint& content, const RunStats& stats) const {
   if (diagnostics_) diagnostics_->flush_to_disk();
+  tracks_.flush_to_disk();
   content.stats = stats.numbers();
   sim::write_checkpoint(folder_.checkpoint(), folder_.previous_checkpoint(), content);
   folder_.keep_parts_of(content.number);
@@ -194,6 +200,7 @@ void Archive::finish(LastState last, const sim::Scene& scene, const Ending& endi
   count_seconds();
   if (!ranks_.is_first()) return;
   last.snapshots = snapshots_present();
+  tracks_.write_plots(scene);
   sim::write_whole_stream(folder_.plot(), [&](std::ostream& file) { file << conservation_.plot(); });
   sim::write_whole_stream(folder_.summary(), [&](std::ostream& file) {
     file << summary_json(scene, last, ending, stats_, conservation_);

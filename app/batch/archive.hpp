@@ -13,6 +13,7 @@
 #include "app/batch/output_folder.hpp"
 #include "app/batch/run_stats.hpp"
 #include "app/batch/summary.hpp"
+#include "app/batch/tracks.hpp"
 #include "sim/io/snapshot.hpp"
 #include "sim/io/storage/whole_file.hpp"
 #include "sim/simulation.hpp"
@@ -35,6 +36,12 @@ class Archive {
   /// Both throw if the row or the files could not be written. The second does not wait for them.
   void add_step(const sim::StepReport& report);
   void take_written_files();
+
+  /// As those of `Tracks`. A step's rows must come before its checkpoint.
+  void track(const sim::Simulation& simulation, bool is_last) { tracks_.add(simulation, is_last); }
+  [[nodiscard]] std::uint64_t steps_until_tracking(std::uint64_t step) const {
+    return tracks_.steps_until_due(step);
+  }
 
   /// For the checkpoints from now on.
   void count_frames(const FilmSoFar& film) { stats_.film = film; }
@@ -85,6 +92,7 @@ class Archive {
   RunStats stats_;
   std::chrono::steady_clock::time_point counted_until_ = std::chrono::steady_clock::now();
   Conservation conservation_;
+  Tracks tracks_;
   std::uint64_t rows_kept_ = 0;
   bool has_lost_rows_ = false;
   std::optional<DiagnosticsFile> diagnostics_;  ///< The first rank's.

@@ -2,52 +2,28 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <fstream>
-#include <optional>
-#include <sstream>
-
-#include "sim/io/storage/file_error.hpp"
-
 namespace starling::app {
 namespace {
 
-constexpr std::string_view diagnostics_header =
-    "step,time,kinetic,potential,thermal,total,px,py,pz,lx,ly,lz\n";
-
-std::optional<sim::StepReport> parse_row(std::string line) {
-  std::ranges::replace(line, ',', ' ');
-  std::istringstream cells(line);
-  sim::StepReport row;
-  double total = 0;
-  sim::Vector3d& p = row.momentum;
-  sim::Vector3d& l = row.angular_momentum;
-  cells >> row.step >> row.time >> row.kinetic >> row.potential >> row.thermal >> total >> p.x >> p.y >>
-      p.z >> l.x >> l.y >> l.z;
-  row.expansion_loss = total - row.total_energy();
-  return cells ? std::optional(row) : std::nullopt;
+sim::StepReport report_in(RowsFile::Row row) {
+  sim::StepReport report;
+  report.step = static_cast<std::uint64_t>(row[0]);
+  report.time = row[1];
+  report.kinetic = row[2];
+  report.potential = row[3];
+  report.thermal = row[4];
+  report.expansion_loss = row[5] - report.total_energy();
+  report.momentum = {row[6], row[7], row[8]};
+  report.angular_momentum = {row[9], row[10], row[11]};
+  return report;
 }
 
 }  // namespace
 
 DiagnosticsFile::DiagnosticsFile(std::filesystem::path path, std::uint64_t last_step,
                                  const std::function<void(const sim::StepReport&)>& replay)
-    : path_(std::move(path)),
-      file_(sim::naming_file(path_, [&] { return sim::Descriptor(path_, O_WRONLY | O_CREAT); })) {
-  std::ifstream earlier(path_, std::ios::binary);
-  std::size_t read = 0;
-  // A line that the file's end cuts short is no row.
-  for (std::string line; std::getline(earlier, line) && !earlier.eof();) {
-    read += line.size() + 1;
-    const std::optional<sim::StepReport> row = parse_row(line);
-    if (!row) continue;
-    if (row->step > last_step) break;
-    replay(*row);
-    bytes_ = read;
-  }
-  sim::naming_file(path_, [&] { file_.truncate(bytes_); });
-  if (bytes_ == 0) append(std::string(diagnostics_header));
-}
+    : RowsFile(std::move(path), "step,time,kinetic,potential,thermal,total,px,py,pz,lx,ly,lz", last_step,
+               [&](Row row) { replay(report_in(row)); }) {}
 
 void DiagnosticsFile::add(const sim::StepReport& report) {
   const sim::Vector3d& p = report.momentum;
@@ -55,22 +31,6 @@ void DiagnosticsFile::add(const sim::StepReport& report) {
   // fmt writes the shortest text that reads back as the same double.
   append(fmt::format("{},{},{},{},{},{},{},{},{},{},{},{}\n", report.step, report.time, report.kinetic,
                      report.potential, report.thermal, report.total_energy(), p.x, p.y, p.z, l.x, l.y, l.z));
-}
-
-void DiagnosticsFile::append(const std::string& line) {
-  sim::naming_file(path_, [&] {
-    try {
-      file_.write_at(bytes_, line);
-    } catch (const std::system_error&) {
-      file_.truncate(bytes_);
-      throw;
-    }
-  });
-  bytes_ += line.size();
-}
-
-void DiagnosticsFile::flush_to_disk() const {
-  sim::naming_file(path_, [&] { file_.flush_to_disk(); });
 }
 
 }  // namespace starling::app

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "sim/measure/measure.hpp"
+#include "sim/scene/scene.hpp"
 
 namespace starling::app {
 
@@ -11,9 +12,16 @@ inline std::filesystem::path plot_beside(std::filesystem::path table) {
   return table.replace_extension(".svg");
 }
 
+/// Throws if the scene asks for what cannot be measured in these particles.
+void require_measurable(const sim::Scene& scene, const sim::Particles& particles, sim::Device device);
+
+/// With commas between them, and whole numbers in full.
+std::string as_cells(const std::vector<double>& row);
+
 void write_csv(const std::filesystem::path& path, const sim::detail::Table& table);
+/// A table of components or sinks that has a column of times is plotted against those.
 void write_plot(const std::filesystem::path& path, sim::detail::Measurement kind,
-                const sim::detail::Table& table);
+                const sim::detail::Table& table, const std::vector<std::string>& component_names = {});
 
 /// In a run's folder: spectrum_0003.csv beside snapshot_0003.hdf5.
 std::filesystem::path table_beside(const std::filesystem::path& snapshot, sim::detail::Measurement kind);

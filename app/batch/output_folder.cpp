@@ -10,6 +10,7 @@
 
 #include "app/batch/measurement_files.hpp"
 #include "app/batch/summary.hpp"
+#include "app/batch/tracks.hpp"
 #include "sim/io/run_folder.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/io/storage/whole_file.hpp"
@@ -49,7 +50,7 @@ fs::path OutputFolder::member_of_snapshot(std::uint64_t number, unsigned rank) c
 bool OutputFolder::belongs_to_a_run(const fs::path& file) const {
   const std::array others{checkpoint(), previous_checkpoint(), diagnostics(), summary(), plot()};
   return sim::SnapshotName::of(file) || sim::number_of_checkpoint_part(file) ||
-         sim::names_a_snapshot(snapshot_measured_in(file)) ||
+         sim::names_a_snapshot(snapshot_measured_in(file)) || Tracks::owns(file) ||
          std::ranges::count(others, folder_ / file.filename()) > 0;
 }
 
@@ -101,10 +102,14 @@ bool OutputFolder::was_cut_short_before_a_checkpoint() const {
   const bool has_ended = fs::exists(summary()) && !tells_of_a_failure(summary());
   if (!fs::exists(claim_file()) || has_ended || fs::exists(checkpoint()) || fs::exists(previous_checkpoint()))
     return false;
+  require_own();
+  return true;
+}
+
+void OutputFolder::require_own() const {
   std::ostringstream identity;
   identity << std::ifstream(claim_file()).rdbuf();
   require_same_run(identity.str(), 0);
-  return true;
 }
 
 void OutputFolder::require_free(std::span<const fs::path> inputs) const {

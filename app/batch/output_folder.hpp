@@ -33,6 +33,11 @@ class OutputFolder {
   /// Throws if an earlier run is there and must stay: always, if the new one reads from it.
   void require_free(std::span<const std::filesystem::path> inputs) const;
 
+  [[nodiscard]] bool holds_a_run() const { return !files_of_run().empty(); }
+
+  /// Throws unless this run was the last to start there.
+  void require_own() const;
+
   /// Makes the folder, claims it and removes the earlier run.
   void start();
 

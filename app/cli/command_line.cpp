@@ -84,10 +84,11 @@ void add_end_options(CLI::App& command, EndOptions& options) {
     if (!options.until)
       throw CLI::ValidationError("--until", "expected a time such as 2.5, \"2 Gyr\" or z=0, not " + text);
   };
-  CLI::Option* until =
-      command
-          .add_option_function<std::string>("--until", set_until, "Stops at this time, in place of time.end")
-          ->type_name("TIME");
+  CLI::Option* until = command
+                           .add_option_function<std::string>(
+                               "--until", set_until,
+                               "Stops at this time, in place of time.end; a negative one may run backwards")
+                           ->type_name("TIME");
   command.add_option_function<std::int64_t>("--steps", set_steps, "Stops after this many steps")
       ->transform(in_decimal())
       ->check(CLI::Range(std::int64_t{0}, std::numeric_limits<std::int64_t>::max()).description(""))
@@ -206,10 +207,11 @@ void add_convert_options(CLI::App& command, ConvertOptions& options) {
 }
 
 void add_measure_options(CLI::App& command, MeasureCommand& options, SceneOptions& scene) {
-  command.add_option("WHAT", options.kind, "spectrum, haloes or profile")
+  command.add_option("WHAT", options.kind, "spectrum, haloes, profile, components or sinks")
       ->required()
       ->transform(
-          CLI::IsMember({"spectrum", "haloes", "halos", "profile"}, CLI::ignore_case).description(""));
+          CLI::IsMember({"spectrum", "haloes", "halos", "profile", "components", "sinks"}, CLI::ignore_case)
+              .description(""));
   add_scene(command, scene)->required();
   command
       .add_option("--out", options.path,
@@ -280,8 +282,8 @@ int run_command_line(int argc, const char* const* argv, const Launch& launch) {
   add_scene(convert_command, scene)->required();
   add_convert_options(convert_command, convert_options);
 
-  CLI::App& measure_command =
-      *program.add_subcommand("measure", "Finds a snapshot's power spectrum, haloes or radial profile");
+  CLI::App& measure_command = *program.add_subcommand(
+      "measure", "Finds a snapshot's power spectrum, haloes, radial profile, components or sinks");
   add_measure_options(measure_command, measure_options, scene);
 
   CLI::App& scenes_command = *program.add_subcommand("scenes", "Lists the built-in scenes, or prints one");

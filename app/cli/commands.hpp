@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "app/batch/output_folder.hpp"
-#include "app/cli/job/schedule.hpp"
+#include "app/cli/job/ending.hpp"
 #include "app/cli/launch/launch.hpp"
 #include "app/validate/problems.hpp"
 #include "app/viewer/viewer.hpp"

@@ -24,7 +24,8 @@ std::string text_at(double x, double y, const std::string& text, const std::stri
 }
 
 std::string draw(const Graph& graph) {
-  constexpr std::array colours{"#1f77b4", "#e66b00", "#2a9d3a", "#9467bd"};
+  constexpr std::array colours{"#1f77b4", "#e66b00", "#2a9d3a", "#9467bd",
+                               "#c62828", "#8c564b", "#00969e", "#777777"};
   const Axis x(graph, &Point::x, left, right);
   const Axis y(graph, &Point::y, bottom, top);
   std::string grid;
@@ -66,13 +67,18 @@ std::string draw(const Graph& graph) {
 }  // namespace
 
 std::string as_svg(const std::vector<Graph>& graphs) {
+  constexpr std::size_t per_row = 4;
+  const std::size_t rows = (graphs.size() + per_row - 1) / per_row;
   std::string svg = fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" font-family="sans-serif" font-size="11" text-anchor="middle">)"
       R"(<rect width="{0}" height="{1}" fill="white"/>)",
-      graph_width * static_cast<double>(graphs.size()), graph_height);
+      graph_width * static_cast<double>(std::min(graphs.size(), per_row)),
+      graph_height * static_cast<double>(rows));
   for (std::size_t i = 0; i < graphs.size(); ++i) {
-    svg += fmt::format("\n<g transform=\"translate({})\">{}</g>", graph_width * static_cast<double>(i),
-                       draw(graphs[i]));
+    const std::size_t row = i / per_row;
+    svg += fmt::format("\n<g transform=\"translate({} {})\">{}</g>",
+                       graph_width * static_cast<double>(i % per_row),
+                       graph_height * static_cast<double>(row), draw(graphs[i]));
   }
   return svg + "\n</svg>\n";
 }

@@ -1,4 +1,4 @@
-// A row of simple graphs, as SVG.
+// Rows of simple graphs, as SVG.
 #pragma once
 
 #include <cstdint>

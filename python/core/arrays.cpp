@@ -10,12 +10,16 @@ namespace {
 
 using sim::detail::Element;
 
-Element element_of(const AnyArray& array, const std::string& name) {
+Element element_of(const AnyArray& array, const std::string& name, bool may_be_whole) {
   const nb::dlpack::dtype type = array.dtype();
   const auto code = static_cast<nb::dlpack::dtype_code>(type.code);
   if (code == nb::dlpack::dtype_code::Bfloat && type.bits == 16) return Element::bfloat16;
   for (const Element element : {Element::float16, Element::float32, Element::float64}) {
     if (code == nb::dlpack::dtype_code::Float && type.bits == 8 * bytes_of(element)) return element;
+  }
+  for (const Element element : {Element::uint8, Element::uint16, Element::uint32, Element::uint64}) {
+    const bool is_whole = code == nb::dlpack::dtype_code::Int || code == nb::dlpack::dtype_code::UInt;
+    if (may_be_whole && is_whole && type.bits == 8 * bytes_of(element)) return element;
   }
   throw nb::type_error((name + " must hold floating-point numbers of 16, 32 or 64 bits").c_str());
 }
@@ -31,9 +35,9 @@ sim::Device device_of(const AnyArray& array, const std::string& name) {
 
 }  // namespace
 
-sim::detail::ArrayView view_of(const AnyArray& array, const std::string& name) {
-  return {array.data(),   element_of(array, name), device_of(array, name),
-          array.shape(0), array.stride(0),         array.ndim() > 1 ? array.stride(1) : 0};
+sim::detail::ArrayView view_of(const AnyArray& array, const std::string& name, bool may_be_whole) {
+  return {array.data(),    element_of(array, name, may_be_whole), device_of(array, name), array.shape(0),
+          array.stride(0), array.ndim() > 1 ? array.stride(1) : 0};
 }
 
 nb::capsule owner_of(std::shared_ptr<const void> owned) {
@@ -50,8 +54,9 @@ Result::Result(std::size_t rows, std::size_t columns, Element element, sim::Devi
 nb::object Result::hand_over() const {
   const std::array shape{rows_, columns_};
   const std::size_t axes = columns_ > 1 ? 2 : 1;
-  const nb::dlpack::dtype type =
-      output_.element == Element::float32 ? nb::dtype<float>() : nb::dtype<double>();
+  const nb::dlpack::dtype type = output_.element == Element::float32 ? nb::dtype<float>()
+                                 : is_integer(output_.element)       ? nb::dtype<std::int64_t>()
+                                                                     : nb::dtype<double>();
   if (output_.device == sim::Device::cpu) {
     return nb::ndarray<nb::numpy>(output_.data, axes, shape.data(), owner_of(block_), nullptr, type).cast();
   }

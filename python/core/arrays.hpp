@@ -15,8 +15,9 @@ namespace nb = nanobind;
 
 using AnyArray = nb::ndarray<nb::ro>;
 
-/// Of one or two axes. Throws, with its name, for a type or a device that cannot be read.
-sim::detail::ArrayView view_of(const AnyArray& array, const std::string& name);
+/// Of one or two axes. Throws, with its name, for a type or a device that cannot be read. Whole numbers must
+/// not be negative.
+sim::detail::ArrayView view_of(const AnyArray& array, const std::string& name, bool may_be_whole = false);
 
 /// Keeps `owned` alive for Python.
 nb::capsule owner_of(std::shared_ptr<const void> owned);

@@ -6,6 +6,7 @@
 namespace starling::python {
 
 void bind_gravity(nanobind::module_& core);
+void bind_substep(nanobind::module_& core);
 void bind_simulation(nanobind::module_& core);
 
 }  // namespace starling::python

@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "python/core/arrays.hpp"
+#include "sim/exchange/exchange.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace starling::python {
@@ -16,6 +17,15 @@ namespace starling::python {
 using Fields = std::map<std::string, nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>;
 using SceneSource = std::variant<std::string, Fields>;
 using Overrides = std::vector<std::pair<std::string, std::string>>;
+
+/// Some inputs, by their names in Python, wherever they lie.
+using NamedArrays = std::map<std::string, AnyArray>;
+
+std::vector<sim::detail::GivenField> given_fields(const NamedArrays& arrays);
+
+/// The scene of these particles, but with only a sample of them. Needs no GIL.
+sim::Scene load_sample(std::span<const sim::detail::GivenField> columns, const Overrides& overrides,
+                       sim::detail::Exchange& exchange);
 
 /// Needs no GIL.
 sim::Scene load(const SceneSource& source, const Overrides& overrides,

@@ -47,8 +47,15 @@ NB_MODULE(_core, core) {
         return names;
       },
       nanobind::arg("only_inputs"));
+  core.def("dimension_of", [](const std::string& plural) {
+    const auto* field = std::ranges::find(sim::detail::fields, plural, &sim::detail::Field::plural);
+    const auto [length, mass, velocity] =
+        field != sim::detail::fields.end() ? field->dimension : sim::Dimension{};
+    return nanobind::make_tuple(length, mass, velocity);
+  });
   nanobind::module_::import_("atexit").attr("register")(nanobind::cpp_function(python::RunningCall::end_all));
   pthread_atfork(nullptr, nullptr, python::RunningCall::forget_all);
   python::bind_gravity(core);
   python::bind_simulation(core);
+  python::bind_substep(core);
 }

@@ -64,8 +64,11 @@ def require_shape(shape: tuple[int, ...], wanted: tuple[int | None, ...], name: 
         raise ValueError(f"{name} must have shape {str(wanted).replace('None', 'N')}, not {tuple(shape)}")
 
 
-def readable(array: Any, wanted: tuple[int | None, ...], name: str) -> tuple[object, int]:
-    """What the solver can read, and its number of rows. An array on a GPU stays as it is."""
+def readable(array: Any, wanted: tuple[int | None, ...], name: str, may_repeat: bool = False) -> tuple[object, int]:
+    """What the solver can read, and its number of rows. An array on a GPU stays as it is.
+
+    If it `may_repeat`, one number or one vector stands for all rows.
+    """
     if is_on_gpu(array):
         shape = np.shape(array)
         require_shape(shape, wanted, name)
@@ -75,5 +78,7 @@ def readable(array: Any, wanted: tuple[int | None, ...], name: str) -> tuple[obj
     array = np.require(array, element, ["C_CONTIGUOUS", "ALIGNED"])
     if array.ndim == 0 and len(wanted) == 1:
         array = np.broadcast_to(array, wanted[0] or 0)
+    if may_repeat and array.shape in ((), wanted[1:]):
+        array = np.broadcast_to(array, [length or 0 for length in wanted])
     require_shape(array.shape, wanted, name)
     return array, len(array)

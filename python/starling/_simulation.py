@@ -1,17 +1,26 @@
-"""A simulation that Python steps and reads."""
+"""A simulation that Python steps, reads and steers."""
 
+import contextlib
 import logging
 import os
+import signal
+import tempfile
 import threading
-from collections.abc import Mapping
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from starling import _core
-from starling._arrays import DeviceName, choose_device
-from starling._inputs import particle_fields, scene_keys
+from starling._arrays import DeviceName, choose_device, is_on_gpu, on_host, readable
+from starling._inputs import can_stay_on_gpu, fields_in_place, particle_fields, plain_fields, scene_keys, shape_of, take_units
+from starling._substep import Substep
+from starling._units import Units, as_text, is_quantity
+
+_SETTABLE = ("positions", "velocities", "masses", "internal_energies")
 
 
 class Diagnostics(NamedTuple):
@@ -31,7 +40,7 @@ def _tell(notes: list[str]) -> None:
 
 
 class _Field:
-    """A read-only copy of the present state, in the order of the input."""
+    """A read-only copy of the present state, in the order of the input. Some can be replaced whole."""
 
     def __init__(self, name: str = "") -> None:
         self._name = name
@@ -43,7 +52,9 @@ class _Field:
         return self if simulation is None else simulation._present_fields()[self._name]
 
     def __set__(self, simulation: "Simulation", value: object) -> None:
-        raise AttributeError(f"{self._name} cannot be set; make a new Simulation from arrays")
+        if self._name not in _SETTABLE:
+            raise AttributeError(f"{self._name} cannot be set; only {', '.join(_SETTABLE)} can")
+        simulation.set(**{self._name: value})
 
 
 class Simulation:
@@ -75,14 +86,26 @@ class Simulation:
         gpus: int = 1,
         **overrides: object,
     ) -> None:
-        source = particle_fields(input) if isinstance(input, Mapping) else os.fspath(input)
+        keys = list(scene_keys(overrides))
+        if isinstance(input, Mapping):
+            input, keys = take_units(input, keys)
         if gpus not in range(1, 65):
             raise ValueError(f"gpus must be a whole number from 1 to 64, not {gpus!r}")
         if gpus > 1 and device == "cpu":
             raise ValueError("gpus does not go with device='cpu'")
         self._device = choose_device(device)
-        self._run = _core.Run.start(source, list(scene_keys(overrides)), self._device, int(gpus))
+        self._gpus = int(gpus)
+        if isinstance(input, Mapping) and self._has_one_gpu() and can_stay_on_gpu(input, keys):
+            self._run = _core.Run.start_in_place(fields_in_place(input), keys, self._device)
+        else:
+            source = particle_fields(input) if isinstance(input, Mapping) else os.fspath(input)
+            self._run = _core.Run.start(source, keys, self._device, self._gpus)
         self._lock = threading.Lock()
+        self._callback: Callable[[Substep], object] | None = None
+        self._library: Any = np
+        self._calling = threading.local()
+        self._is_interrupted = False
+        self._has_warned = False
         self._fields: dict[str, NDArray[Any]] = {}
         _tell(self._run.notes)
 
@@ -95,36 +118,97 @@ class Simulation:
         return self._run.constant
 
     @property
+    def units(self) -> Units | None:
+        """None where the numbers have no physical meaning, as with G = 1."""
+        units = self._run.units
+        return units and Units(*units)
+
+    @property
     def time(self) -> float:
         return self.diagnostics.time
 
     @property
     def diagnostics(self) -> Diagnostics:
-        with self._lock:
+        with self._turn():
             return Diagnostics(*self._run.diagnostics())
 
     def step(self, steps: int = 1) -> None:
         """After Ctrl-C the steps under way finish, and the simulation can go on."""
         if steps < 0:
             raise ValueError("steps must not be negative")
-        with self._lock:
-            self._fields = {}
+        with self._changing():
             self._run.step(steps)
 
-    def run(self, until: float | str | None = None) -> None:
-        """To exactly that time, which may also be like "2 Gyr" or "z=0", or else to the scene's end."""
-        with self._lock:
-            self._fields = {}
-            self._run.run(until if until is None or isinstance(until, str) else repr(float(until)))
+    def run(self, until: Any = None, *, folder: str | os.PathLike[str] | None = None, overwrite: bool = False) -> None:
+        """To exactly that time, which may also be like "2 Gyr" or "z=0", or else to the scene's end.
+
+        A negative time that is past turns the run backwards, and a later one turns it forwards again.
+        folder: gets the snapshots, tables and plots of `starling run`. The next call may go on with it.
+        """
+        if is_quantity(until):
+            until = as_text(until)
+        with self._changing():
+            self._run.run(until if until is None or isinstance(until, str) else repr(float(until)), folder, overwrite)
+
+    def set(self, **changes: Any) -> None:
+        """Replaces `positions`, `velocities`, `masses` or `internal_energies`, or changes live keys.
+
+        The forces are found anew, once for all the arrays and once for all the keys.
+        """
+        given = plain_fields({name: changes.pop(name) for name in _SETTABLE if name in changes}, self.units)
+        with self._changing():
+            arrays = {name: self._by_origin(name, array) for name, array in given.items()}
+            if keys := list(scene_keys(changes)):
+                self._run.change(keys)
+            if arrays:
+                self._run.assign(arrays)
+
+    def add(self, input: str | Mapping[str, Any], **overrides: object) -> None:
+        """Adds a dict of arrays, or a built-in scene with its `generate` and `place` keys."""
+        keys = list(scene_keys(overrides))
+        if isinstance(input, str):
+            with self._changing():
+                return self._run.change([("add", input), *keys])
+        if unfit := [key for key, _ in keys if not key.startswith("gravity.softening")]:
+            raise ValueError(f"{unfit[0]} cannot go with added arrays, which take only a softening for a new type")
+        fields = particle_fields(plain_fields(input, self.units))
+        units = zip(Units._fields, self.units or (), ("cm", "g", "cm/s"), strict=False)
+        keys += [("units.G", repr(self.G)), *((f"units.{name}", f"{size!r} {unit}") for name, size, unit in units)]
+        with self._changing():
+            self._run.add(fields, keys, "ids" in input, "components" in input)
+
+    def remove(self, which: Any) -> None:
+        """Removes the particles of a mask or a list of rows. The others move up."""
+        is_removed = np.zeros(len(self.ids), bool)
+        rows = on_host(which, "which")
+        if rows.size > 0:
+            is_removed[rows] = True
+        if is_removed.all():
+            raise ValueError("that would leave no particles")
+        if is_removed.any():
+            with self._changing():
+                self._run.remove(np.flatnonzero(is_removed).tolist())
+
+    def set_callback(self, callback: Callable[[Substep], object] | None, library: Any = np) -> None:
+        """Calls it whenever forces have been found, so that it can add to them. None removes it.
+
+        library: that of the arrays which it gets. Those of `cupy` or `torch` stay on the GPU.
+        """
+        if callback is not None and not callable(callback):
+            raise TypeError("the callback must be a function or None")
+        call_back = weakref.WeakMethod(self._call_back)  # so that the two do not keep each other alive
+        with self._changing():
+            self._callback, self._library = callback, library
+            self._run.set_callback(callback and (lambda substep: call_back()(substep)))  # type: ignore[misc]
 
     def on_device(self, name: str) -> Any:
         """A copy of a field that stays on the device, for `cupy.from_dlpack` or `torch.from_dlpack`."""
-        with self._lock:
+        with self._turn():
             return self._run.on_device(name)
 
     def measure(
         self,
-        what: Literal["spectrum", "haloes", "profile"],
+        what: Literal["spectrum", "haloes", "profile", "components", "sinks"],
         *,
         mesh: int = 0,
         linking_length: float = 0.2,
@@ -132,13 +216,13 @@ class Simulation:
         centre: tuple[float, float, float] | None = None,
     ) -> dict[str, NDArray[np.float64]]:
         """The columns of `starling measure`, by name."""
-        with self._lock:
+        with self._turn():
             columns = self._run.measure(what, mesh, linking_length, least_members, centre)
         return {name: np.array(values) for name, values in columns}
 
     def save(self, path: str | os.PathLike[str], format: str = "") -> None:
         """Writes a snapshot as hdf5, gadget1, gadget2, tipsy or text; by default the extension tells."""
-        with self._lock:
+        with self._turn():
             _tell(self._run.save(path, format))
 
     def render(
@@ -152,13 +236,83 @@ class Simulation:
             raise ValueError("each side of a picture must be from 1 to 8192")
         if path is not None and not os.fspath(path).lower().endswith(".png"):
             raise ValueError(f"{path}: a picture's name must end in .png")
-        with self._lock:
+        with self._turn():
             pixels, notes = self._run.render(*size, path)
         _tell(notes)
         return pixels[..., :3]
 
+    def __repr__(self) -> str:
+        return f"<Simulation at t = {self.time:.6g} after {self.diagnostics.step} steps, on the {self.device.upper()}>"
+
+    def _repr_png_(self) -> bytes:
+        """What a notebook shows."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.render(Path(folder, "now.png"), size=(800, 600))
+            return Path(folder, "now.png").read_bytes()
+
+    def _has_one_gpu(self) -> bool:
+        return self._device is _core.Device.gpu and self._gpus == 1
+
+    def _by_origin(self, name: str, array: Any) -> object:
+        """Gas that sinks have swallowed keeps its row in the solver, as it does in `on_device`."""
+        shape = shape_of(name, self._run.numbered)
+        if is_on_gpu(array) and not self._has_one_gpu():
+            array = on_host(array, name)
+        if len(np.shape(array)) == len(shape) and len(array) != shape[0]:
+            origins = self._run.origins()
+            present = readable(on_host(array, name), shape_of(name, len(origins)), name)[0]
+            array = np.zeros(shape)
+            array[origins] = present
+        return readable(array, shape, name, may_repeat=True)[0]
+
+    def _call_back(self, substep: _core.Substep) -> bool:
+        """Returns whether to stop."""
+        self._calling.is_inside = True
+        try:
+            if self._callback and self._callback(Substep(substep, self._library, self.units, self._warn_of_steps)) is not None:
+                raise TypeError("a callback returns nothing; it calls add_acceleration or add_heating")
+        finally:
+            self._calling.is_inside = False
+        return self._is_interrupted
+
+    def _warn_of_steps(self) -> None:
+        if not self._has_warned and self._run.max_step == 0:
+            _tell(["what a callback adds does not shorten the steps; set time.max_step to resolve it"])
+        self._has_warned = True
+
+    def _turn(self) -> contextlib.AbstractContextManager[Any]:
+        if getattr(self._calling, "is_inside", False):
+            raise RuntimeError("a callback cannot use its simulation; its argument has the time and the fields")
+        return self._lock
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Ctrl-C must not cut a callback short, so the first one waits for the end of the step."""
+
+        def interrupt(*_: object) -> None:
+            self._is_interrupted = True
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        with self._turn():
+            self._fields = {}
+            self._is_interrupted = False
+            defers = (
+                self._callback is not None
+                and threading.current_thread() is threading.main_thread()
+                and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+            )
+            if defers:
+                signal.signal(signal.SIGINT, interrupt)
+            try:
+                yield
+            finally:
+                if defers:
+                    signal.signal(signal.SIGINT, signal.default_int_handler)
+            if self._is_interrupted:
+                raise KeyboardInterrupt
+
     def _present_fields(self) -> dict[str, NDArray[Any]]:
-        with self._lock:
+        with self._turn():
             self._fields = self._fields or self._run.fields()
             return self._fields
 

@@ -96,8 +96,9 @@ Reel::Moment Reel::move_on_to_time(double time) {
   for (std::size_t snapshot = before_; snapshot + 1 < snapshots_.size(); ++snapshot) {
     const double start = order(snapshot).get().moment.time;
     const double end = order(snapshot + 1).get().moment.time;
-    if (time < end)
-      return move_to(static_cast<double>(snapshot) + (time > start ? (time - start) / (end - start) : 0));
+    const double share = (time - start) / (end - start);  // The run may have gone backwards.
+    if (start == end ? time < end : share < 1)
+      return move_to(static_cast<double>(snapshot) + (share > 0 ? share : 0));
     stills_.erase(snapshot);
     paired_.reset();
   }

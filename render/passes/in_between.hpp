@@ -30,7 +30,7 @@ struct MoveBetween {
         expected +
         moved.box.nearest(moved.box.wrapped(length_ratio * later.position[j] - moved.position[i] - expected));
     sim::Vector3d bend{};
-    if (duration > 0) {
+    if (duration != 0) {
       const sim::Vector3d early = duration * first - way;
       const sim::Vector3d late = duration * last - way;
       const double pull = sim::minimum(length(moved.pull_on(i)),

@@ -6,38 +6,12 @@
 
 #include "primitives/memory/buffer.hpp"
 #include "sim/courier/columns.hpp"
+#include "sim/courier/growing.hpp"
 #include "sim/execution/download.hpp"
 #include "sim/execution/subset.hpp"
 #include "sim/ranks/ranks.hpp"
 
 namespace starling::sim::detail {
-
-/// An array in back-end memory that grows as it must, and then loses its contents.
-template <class T>
-class Growing {
- public:
-  explicit Growing(primitives::Memory& memory) : memory_(&memory) {}
-
-  T* hold(std::size_t size) {
-    if (size <= items_.size()) return data();
-    items_ = {};  // so that the two never exist at once
-    items_ = {*memory_, size + size / 8};
-    return data();
-  }
-
-  T* upload(std::span<const T> host) {
-    hold(host.size());
-    if (!host.empty()) memory_->upload(data(), host.data(), host.size_bytes());
-    return data();
-  }
-
-  [[nodiscard]] T* data() const { return items_.data(); }
-  [[nodiscard]] std::size_t size() const { return items_.size(); }
-
- private:
-  primitives::Memory* memory_;
-  primitives::Buffer<T> items_;
-};
 
 /// How many records each rank sends to each. All know the whole table.
 class Traffic {

@@ -38,17 +38,24 @@ std::shared_ptr<void> allocate_on_gpu(std::size_t bytes) {
                    "describe itself");
   if (has_pools == 0) {
     simt::check_cuda(cudaMalloc(&block, bytes), "allocate a result");
+    wait_for_all_streams(Device::gpu);
     return {block, cudaFree};
   }
   if (!pools.contains(gpu)) pools.emplace(gpu, make_pool(gpu));
   simt::check_cuda(cudaMallocFromPoolAsync(&block, bytes, pools[gpu], cudaStreamLegacy), "allocate a result");
   std::shared_ptr<void> owner(block, [](void* unused) { cudaFreeAsync(unused, cudaStreamLegacy); });
-  simt::check_cuda(cudaDeviceSynchronize(), "finish its work");
+  wait_for_all_streams(Device::gpu);
   return owner;
 }
 #endif
 
 }  // namespace
+
+void wait_for_all_streams([[maybe_unused]] Device device) {
+#if STARLING_HAS_CUDA
+  if (device == Device::gpu) simt::check_cuda(cudaDeviceSynchronize(), "finish its work");
+#endif
+}
 
 std::shared_ptr<void> allocate_block([[maybe_unused]] Device device, std::size_t bytes) {
   bytes = std::max<std::size_t>(bytes, 1);

@@ -38,7 +38,7 @@ template <class Env>
 class MultipoleMethod {
  public:
   MultipoleMethod(const Env& env, const TreeArrays& tree, const Domain<Env>& domain,
-                  const ActiveSets<Env>& active, SystemScale scale, std::size_t list_chunks)
+                  const ActiveSets<Env>& active, const SystemScale& scale, std::size_t list_chunks)
       : env_(env), tree_(tree), domain_(domain), active_(active), scale_(scale), list_chunks_(list_chunks) {}
 
   void reserve_lists(std::size_t chunks) { list_chunks_ = chunks; }
@@ -175,7 +175,7 @@ class MultipoleMethod {
   const TreeArrays& tree_;
   const Domain<Env>& domain_;
   const ActiveSets<Env>& active_;
-  SystemScale scale_;
+  const SystemScale& scale_;
   std::size_t list_chunks_;
   bool has_levels_ = false;
   std::optional<PeriodicBox> box_;

@@ -13,7 +13,7 @@ template <class Env>
 class SelfGravity {
  public:
   SelfGravity(const Env& env, Tree<Env>& tree, const Domain<Env>& domain, ActiveSets<Env>& active,
-              SystemScale scale, std::size_t list_chunks)
+              const SystemScale& scale, std::size_t list_chunks)
       : env_(env),
         tree_(tree),
         domain_(domain),

@@ -9,8 +9,9 @@ namespace starling::sim::detail {
 template <class Env>
 struct TreeCode {
   /// `ranks` is null for a single one.
-  TreeCode(const Env& env, const RootCube* cube, SystemScale scale, Capacities room, Ranks* ranks = nullptr)
-      : sort(env, cube),
+  TreeCode(const Env& env, const RootCube* cube, SystemScale system, Capacities room, Ranks* ranks = nullptr)
+      : scale(system),
+        sort(env, cube),
         tree(env, sort, room.leaves),
         domain(env, ranks, scale.particles, sort, tree, cube),
         active(env, tree.arrays()),
@@ -41,6 +42,7 @@ struct TreeCode {
       gravity.reserve_lists(std::size_t{closed.needed} * 3 / 2);
   }
 
+  SystemScale scale;  ///< If it changes, the stages must be listed anew.
   SpatialSort<Env> sort;
   Tree<Env> tree;
   Domain<Env> domain;

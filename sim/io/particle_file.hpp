@@ -40,6 +40,7 @@ struct ParticleFile {
   SceneKeys keys;                            ///< The settings that the file states.
   std::string scene_text;                    ///< The TOML scene of the run that wrote it.
   std::vector<std::string> notes;            ///< Oddities that do not stop it being read.
+  std::uint64_t sampled_from = 0;            ///< If these particles only stand for so many.
 };
 
 struct ReadOptions {

@@ -12,8 +12,14 @@
 
 namespace starling::sim::detail {
 
-enum class Measurement : std::uint8_t { spectrum, haloes, profile };
-inline constexpr std::array<std::string_view, 3> measurement_names{"spectrum", "haloes", "profile"};
+enum class Measurement : std::uint8_t { spectrum, haloes, profile, components, sinks };
+inline constexpr std::array<std::string_view, 5> measurement_names{"spectrum", "haloes", "profile",
+                                                                   "components", "sinks"};
+
+/// These can be measured where the particles are, as a run goes.
+inline bool is_tracked(Measurement kind) {
+  return kind == Measurement::components || kind == Measurement::sinks;
+}
 
 inline std::vector<Measurement> measurements_named(const std::vector<std::string>& names) {
   std::vector<Measurement> kinds;
@@ -22,7 +28,8 @@ inline std::vector<Measurement> measurements_named(const std::vector<std::string
     const auto* found =
         std::ranges::find(measurement_names, lower_case(name) == "halos" ? "haloes" : lower_case(name));
     if (found == measurement_names.end())
-      throw std::runtime_error("Starling measures spectrum, haloes and profile, but no \"" + name + '"');
+      throw std::runtime_error(
+          "Starling measures spectrum, haloes, profile, components and sinks, but no \"" + name + '"');
     kinds.push_back(static_cast<Measurement>(found - measurement_names.begin()));
   }
   return kinds;

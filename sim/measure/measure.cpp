@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/measure/parts/tracker.hpp"
 #include "sim/particles/types.hpp"
 
 namespace starling::sim::detail {
@@ -17,6 +18,18 @@ std::vector<double> Table::column(std::string_view name) const {
 void require_measurable(Measurement kind, const Subject& subject, const MeasureOptions& options) {
   const BoxSettings& box = subject.settings.box;
   const Particles& particles = subject.particles;
+  if (is_tracked(kind)) {
+    if (subject.is_comoving)
+      throw std::runtime_error(
+          "components and sinks are measured in static space; in a cosmic box, measure haloes");
+    const auto tags = particles.extra.find("component");
+    if (particles.ranks.any(
+            tags != particles.extra.end() &&
+            std::ranges::any_of(tags->second, [](double tag) { return tag >= most_measured_components; })))
+      throw std::runtime_error("at most " + std::to_string(most_measured_components) +
+                               " components can be measured");
+    return;
+  }
   if (!particles.ranks.any(std::ranges::any_of(particles.mass, [](double mass) { return mass > 0; })))
     throw std::runtime_error("the particles have no mass to measure");
   if (kind == Measurement::spectrum && (box.periodic != std::array{true, true, true} ||
@@ -32,6 +45,11 @@ void require_measurable(Measurement kind, const Subject& subject, const MeasureO
 
 Table measure(Measurement kind, const Subject& subject, const MeasureOptions& options) {
   if (kind == Measurement::haloes) return find_haloes(subject, options).table;
+  if (is_tracked(kind)) {
+    require_measurable(kind, subject);
+    const Tracker::Tables tables = Tracker(subject.device).measure(subject);
+    return kind == Measurement::sinks ? tables.sinks : tables.components;
+  }
   return kind == Measurement::spectrum ? measure_spectrum(subject, options)
                                        : measure_profile(subject, options);
 }

@@ -49,6 +49,13 @@ double typical_length(const Particles& particles, const Settings& settings) {
                    length(place - settings.external.centre)});
 }
 
+/// Their times must rise.
+void reverse_knots(ExternalField& field) {
+  for (std::vector<double>* const list : {&field.path_times, &field.path, &field.growth_times, &field.growth})
+    std::ranges::reverse(*list);
+  for (std::size_t x = 0; x < field.path.size(); x += 3) std::swap(field.path[x], field.path[x + 2]);
+}
+
 }  // namespace
 
 InternalUnits InternalUnits::suited_to(const Particles& particles, const Settings& settings) {
@@ -82,13 +89,14 @@ InternalUnits InternalUnits::suited_to(const Particles& particles, const Setting
         "the system's size, mass, time scale, density and energy must lie between 1e-150 and 1e150; choose "
         "other units");
   }
+  if (settings.time.is_backwards) units.velocity *= -1;
   return units.at(particles.time, settings);
 }
 
 Settings InternalUnits::convert(Settings settings) const {
   settings.gravity.constant *= mass / length / specific_energy();
   for (double& softening : settings.gravity.softening) softening /= length;
-  if (!settings.cosmology.expands()) settings.time.max_step /= time();
+  if (!settings.cosmology.expands()) settings.time.max_step /= std::abs(time());
   settings.cosmology.hubble *= time();
   settings.gas.sound_speed /= velocity;
   settings.gas.sound_speed_radius /= length;
@@ -110,14 +118,16 @@ Settings InternalUnits::convert(Settings settings) const {
   for (ExternalField& field : external.fields) {
     field.mass /= mass;
     for (double* const size : {&field.radius, &field.height, &field.width}) *size /= length;
-    field.speed /= velocity;
+    field.speed /= std::abs(velocity);
     field.position = 1 / length * field.position;
     field.velocity = 1 / velocity * field.velocity;
     field.pattern_speed *= time();
     for (double& coordinate : field.path) coordinate /= length;
     for (double& moment : field.path_times) moment /= time();
     for (double& moment : field.growth_times) moment /= time();
+    if (velocity < 0) reverse_knots(field);
   }
+  if (velocity < 0) external.friction *= -1;
   return settings;
 }
 

@@ -1,5 +1,6 @@
 // Units in which the system's size, mass and speeds are near 1, so that single precision neither overflows
 // nor underflows whatever the user's units are. They are powers of two, so converting loses no bits.
+// In a run that goes backwards the units of velocity and time are negative, so the solver only goes forwards.
 #pragma once
 
 #include <cmath>
@@ -26,8 +27,9 @@ struct InternalUnits {
 
   /// The unit of such a quantity. Adding exponents cannot overflow on the way.
   [[nodiscard]] double of(const Dimension& powers) const {
-    return std::ldexp(1.0, powers.length * std::ilogb(length) + powers.mass * std::ilogb(mass) +
-                               powers.velocity * std::ilogb(velocity));
+    return std::ldexp(velocity < 0 && powers.velocity % 2 != 0 ? -1.0 : 1.0,
+                      powers.length * std::ilogb(length) + powers.mass * std::ilogb(mass) +
+                          powers.velocity * std::ilogb(velocity));
   }
 
   /// The scale factor to this power, or 1 in static space.

@@ -9,6 +9,7 @@
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/particles/periodic_box.hpp"
+#include "sim/particles/types.hpp"
 #include "sim/time/expansion.hpp"
 
 namespace starling::sim::detail {
@@ -84,6 +85,7 @@ void check_cosmology(const Settings& settings) {
   for (int step = -70; step <= 0; ++step)
     require(expansion.rate(std::exp(step / 10.0)) > 0,
             "with these cosmology keys the universe does not expand all the way to today");
+  require(!settings.time.is_backwards, "an expanding universe cannot run backwards");
   require(settings.box.periodic == std::array{true, true, true},
           "an expanding universe needs box.periodic on all three axes");
   require(expansion.longest_step <= 0.1,
@@ -162,7 +164,9 @@ void check_input(const Particles& particles) {
   });
 }
 
-void check_expanding_input(const Particles& particles, const Settings& settings) {
+void check_together(const Particles& particles, const Settings& settings) {
+  require(!settings.time.is_backwards || !types_in(particles)[index_of(ParticleType::gas)],
+          "gas cannot run backwards, since its shocks cannot be undone");
   if (!settings.cosmology.expands()) return;
   require(particles.time > 0,
           "in an expanding universe the time is the scale factor, which must be above zero");

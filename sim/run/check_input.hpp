@@ -8,7 +8,7 @@ namespace starling::sim::detail {
 
 void check_input(const Particles& particles);
 void check_input(const Settings& settings);
-void check_expanding_input(const Particles& particles, const Settings& settings);
+void check_together(const Particles& particles, const Settings& settings);
 void check_input(const ExternalSettings& external);
 
 }  // namespace starling::sim::detail

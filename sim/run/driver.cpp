@@ -18,15 +18,6 @@
 namespace starling::sim::detail {
 namespace {
 
-/// The MAC needs each particle's last acceleration. Where none is known, passes with a purely geometric MAC
-/// come first. In a periodic box the forces nearly cancel, and one such pass is too rough.
-int rough_passes(const Settings& before, const Settings& after) {
-  const bool is_known =
-      before.gravity.is_mutual() && PeriodicBox::from(before.box) == PeriodicBox::from(after.box);
-  if (is_known || !after.gravity.is_mutual() || after.gravity.method == GravityMethod::direct) return 0;
-  return after.box.is_open() ? 1 : 2;
-}
-
 /// Whether to go on. A fault must wait until the queued steps are read, or the report would not match the
 /// particles.
 template <class Listener, class News>
@@ -42,12 +33,17 @@ bool tell(const Listener& listener, const News& news, const Communicator& ranks,
 
 }  // namespace
 
+int Driver::rough_passes_for(const Settings& settings) {
+  if (!settings.gravity.is_mutual() || settings.gravity.method == GravityMethod::direct) return 0;
+  return settings.box.is_open() ? 1 : 2;
+}
+
 Driver::Driver(const Particles& particles, const Settings& settings, const MakeBackend& make_backend,
                Capacities room, unsigned steps_in_flight)
     : steps_in_flight_(steps_in_flight) {
   check_input(particles);
   check_input(settings);
-  check_expanding_input(particles, settings);
+  check_together(particles, settings);
   units_ = InternalUnits::suited_to(particles, settings);
   setup_ = setup_for(particles, settings, units_, room);
   setup_.time_unit = units_.time();
@@ -82,7 +78,7 @@ void Driver::configure_backend() {
   if (setup_.scale.particles > most_short_origins && settings_.sinks.radius > 0)
     throw std::runtime_error("sinks need at most 2^31 particles; sinks.radius = 0 turns them off");
   backend_->configure(units_.convert(softened_at(time(), settings_)), extension_);
-  if (backend_->features().has(Feature::changing) && setup_.ranks.any(!input_masses_.bytes.empty()))
+  if (backend_->features().has(Feature::changing) && setup_.ranks.any(!input_masses().bytes.empty()))
     upload_exact_masses(std::exchange(input_masses_, {}).as<double>(), units_, *backend_);
 }
 
@@ -98,13 +94,20 @@ void Driver::configure(const Settings& settings) {
     throw std::runtime_error("a universe cannot begin or cease to expand during a run");
   if (has_begun && settings.cosmology.expands() && settings.gas.gamma != settings_.gas.gamma)
     throw std::runtime_error("gas.gamma cannot change during a run in an expanding universe");
+  if (settings.time.is_backwards != (units_.velocity < 0))
+    throw std::runtime_error("time.backwards cannot change during a run");
   end_paused_step();
   const Settings before = std::exchange(settings_, settings);
   configure_backend();
   // The first step of gas also needs the total energy, and the neighbours' steps.
   const int for_gas = !latest_.is_complete && setup_.features.has(Feature::gas) ? 1 : 0;
-  for (int pass = std::max(rough_passes(before, settings), for_gas); pass > 0; --pass)
-    run_alone(*backend_, {StepKind::refresh, 0, 0});
+  const bool knows_forces =
+      before.gravity.is_mutual() && PeriodicBox::from(before.box) == PeriodicBox::from(settings.box);
+  find_forces_after(std::max(knows_forces ? 0 : rough_passes_for(settings), for_gas));
+}
+
+void Driver::find_forces_after(int rough_passes) {
+  for (int pass = 0; pass < rough_passes; ++pass) run_alone(*backend_, {StepKind::refresh, 0, 0});
   refresh_forces();
 }
 
@@ -130,7 +133,8 @@ void Driver::advance(const Limit& limit, const StepListener& listener, const Sub
   const std::uint64_t last_step = latest_.step + std::min(limit.steps, ~latest_.step);
   for (bool goes_on = true; goes_on;) {
     const double change = next_softening_change(time(), settings_);
-    goes_on = take_steps({std::min(limit.time, change), last_step - latest_.step}, listener, on_substep);
+    goes_on = take_steps({settings_.time.sooner(limit.time, change), last_step - latest_.step}, listener,
+                         on_substep);
     if (paused_at() || next_softening_change(time(), settings_) == change) return;
     configure_backend();
     goes_on = goes_on && time() < limit.time && latest_.step < last_step;
@@ -139,7 +143,7 @@ void Driver::advance(const Limit& limit, const StepListener& listener, const Sub
 
 bool Driver::take_steps(const Limit& limit, const StepListener& listener, const SubstepListener& on_substep) {
   bool goes_on = true;
-  StepCommand command{StepKind::advance, limit.time / units_.time(),
+  StepCommand command{StepKind::advance, limit.time < infinity ? limit.time / units_.time() : infinity,
                       latest_.step + std::min(limit.steps, ~latest_.step)};
   std::deque<primitives::Readback<StepState>> queued;
   std::exception_ptr listener_fault;
@@ -152,7 +156,7 @@ bool Driver::take_steps(const Limit& limit, const StepListener& listener, const 
   latest_.is_stalled = latest_.is_paused = false;
   backend_->give_command(command);
   for (;;) {
-    while (queued.size() < steps_in_flight_ && wants_more()) {
+    while (queued.size() < (extension_.callback ? 1 : steps_in_flight_) && wants_more()) {
       backend_->queue_step();
       queued.emplace_back(backend_->memory(), backend_->state());
     }
@@ -185,7 +189,7 @@ bool Driver::take_steps(const Limit& limit, const StepListener& listener, const 
 }
 
 StepLimit Driver::limit_of(const BoundParticle& particle) const {
-  double step = step_of(particle.bound) * units_.time();
+  double step = step_of(particle.bound) * std::abs(units_.time());
   double max_step = longest_step(settings_.time);
   if (const Expansion expansion = expansion_of(settings_); expansion.is_on()) {  // in the scale factor
     step *= time() * expansion.rate(time());
@@ -206,7 +210,7 @@ void Driver::take_report(const StepState& state) {
   const StepReport before = report_;
   report_ = {.step = state.step,
              .time = reported,
-             .time_step = state.last_step * units_.time(),
+             .time_step = state.last_step * std::abs(units_.time()),
              .kinetic = totals.kinetic * units_.energy() * then.stretch(-2),
              .potential = totals.potential * units_.energy() * then.stretch(-1),
              .thermal = totals.thermal * units_.energy() * then.stretch(3 - (3 * then.gamma)),
@@ -234,7 +238,7 @@ void Driver::throw_if_broken(const StepState& state) const {
 SavedState Driver::save() const {
   SavedState saved = save_state(*backend_, latest_, setup_, units_.at(time(), settings_));
   if (settings_.cosmology.expands()) saved.numbers["expansion_loss"] = {report_.expansion_loss};
-  saved.input_masses = input_masses_;
+  saved.input_masses = input_masses();
   return saved;
 }
 

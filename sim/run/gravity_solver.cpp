@@ -62,16 +62,6 @@ void* GravitySolver::room_in(Staging& staging, std::size_t bytes) {
   return staging.data();
 }
 
-ArrayView GravitySolver::on_device(ArrayView array, Staging& staging) {
-  if (array.device == device_ || array.rows == 0) return array;
-  const std::size_t bytes =
-      bytes_of(array.element) * ((array.rows - 1) * array.row_stride + 2 * array.column_stride + 1);
-  void* const copy = room_in(staging, bytes);
-  exchange_->memory().upload(copy, array.data, bytes);
-  array.data = copy;
-  return array;
-}
-
 OutputArray GravitySolver::on_device(OutputArray array, std::size_t count, Staging& staging) {
   if (array.device != device_) array.data = room_in(staging, count * bytes_of(array.element));
   return array;
@@ -119,8 +109,9 @@ void GravitySolver::solve(const GravityRequest& request) {
   check_request(request);
   const PointSet& given = request.points;
   if (given.size() == 0) return;
-  const PointSet points{on_device(given.positions, staging_[0]), on_device(given.masses, staging_[1]),
-                        on_device(given.targets, staging_[2])};
+  const PointSet points{exchange_->on_device(given.positions, staging_[0]),
+                        exchange_->on_device(given.masses, staging_[1]),
+                        exchange_->on_device(given.targets, staging_[2])};
   const PointSurvey survey = exchange_->survey(points);
   check_sums(points, survey.sums);
 

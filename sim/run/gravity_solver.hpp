@@ -51,7 +51,6 @@ class GravitySolver {
   };
 
   void* room_in(Staging& staging, std::size_t bytes);
-  ArrayView on_device(ArrayView array, Staging& staging);
   OutputArray on_device(OutputArray array, std::size_t count, Staging& staging);
   void prepare(const GravityRequest& request, const PointSurvey& survey);
   void evaluate(const GravityJob& job, MacGuess guess, const std::function<void()>& meanwhile);

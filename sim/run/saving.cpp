@@ -138,8 +138,11 @@ BackendSetup setup_for(const SavedState& saved, const Settings& settings, Capaci
     scale.find_bodies(saved.size() > 0 ? saved.array<float>("mass") : std::span<const float>(), 1,
                       saved.ranks);
   }
-  return among(saved.ranks, {features.suited_to(settings), static_cast<Index>(saved.size()), scale,
-                             TypeSet(static_cast<std::uint64_t>(saved.number("input.types"))), room});
+  BackendSetup setup =
+      among(saved.ranks, {features.suited_to(settings), static_cast<Index>(saved.size()), scale,
+                          TypeSet(static_cast<std::uint64_t>(saved.number("input.types"))), room});
+  setup.may_fly = !saved.numbers.contains("clock.start");
+  return setup;
 }
 
 StepState restore_state(const SavedState& saved, Backend& backend) {

@@ -34,7 +34,10 @@ SceneKeys all_keys(const Scene& scene) {
     return detail::is_listed(key, " cosmology.comoving cosmology.sigma8 cosmology.n_s external.preset ") ||
            numbers.empty() || (is_cosmic && !scene.settings.cosmology.expands());
   });
-  if (scene.settings.external.friction == 0) keys.erase("external.friction");  // which older releases refuse
+  // Older releases refuse these.
+  for (const char* key : {"external.friction", "time.backwards", "output.track_every"}) {
+    if (keys.at(key) == std::vector{0.0}) keys.erase(key);
+  }
   keys.merge(detail::field_keys(scene.settings.external.fields));
   if (!scene.end_time) keys.erase("time.end");
   if (!scene.end_step) keys.erase("time.steps");
@@ -57,9 +60,11 @@ SnapshotLabels snapshot_labels(const Scene& scene, std::uint64_t step) {
   std::vector<Assignment> keys = scene.keys;
   std::erase_if(keys,
                 [](const Assignment& key) { return detail::lower_case(key.key).starts_with("checkpoint."); });
+  SceneKeys lasting = lasting_keys(scene);
+  lasting.erase("time.backwards");  // A run from a snapshot goes whichever way its own end lies.
   return {.units = scene.units,
           .gravity = scene.settings.gravity,
-          .keys = lasting_keys(scene),
+          .keys = std::move(lasting),
           .box = scene.settings.box,
           .kernel = scene.settings.gas.kernel,
           .scene = scene_text(keys, scene.changes),

@@ -88,8 +88,9 @@ struct OutputSettings {
   std::vector<double> times = {};  ///< Of further snapshots.
   std::vector<double> redshifts = {};
   bool is_single_precision = false;
-  std::string fields = {};   ///< With commas between them. Empty for all.
-  std::string measure = {};  ///< What is measured at each snapshot, likewise. Empty for nothing.
+  std::string fields = {};        ///< With commas between them. Empty for all.
+  std::string measure = {};       ///< What is measured at each snapshot, likewise. Empty for nothing.
+  std::uint64_t track_every = 0;  ///< Steps between measurements of the components and sinks. Zero for none.
 };
 
 }  // namespace starling::sim

@@ -72,6 +72,7 @@ struct Stage {
   bool can_close_gate = false;
   bool is_repeatable = false;
   bool takes_from_other_ranks = false;
+  bool is_on_host = false;
 
   /// Among several ranks.
   [[nodiscard]] bool may_be_undone() const { return can_close_gate || takes_from_other_ranks; }
@@ -109,6 +110,12 @@ struct Stage {
   /// again. What it does to loans must bear repeating.
   Stage& needs_other_ranks() {
     takes_from_other_ranks = true;
+    return *this;
+  }
+
+  /// It is never recorded, and so may wait. It must look at the gate itself.
+  Stage& runs_on_host() {
+    is_on_host = true;
     return *this;
   }
 

@@ -46,7 +46,7 @@ class StageRunner {
 
   /// Must be called again whenever the particles' arrays or the stages' settings change. All loans are lost.
   void adopt(StageList list, const ParticleSet& particles) {
-    replay_ = nullptr;
+    replays_.clear();
     list_ = std::move(list);
     particles_ = particles.arrays();
     lifetimes_ = lifetimes_in(list_);
@@ -71,11 +71,21 @@ class StageRunner {
   /// Until the next `adopt`.
   void release_scratch() { scratch_ = {}; }
 
-  /// Neither waits nor, after the first time, allocates.
+  /// Neither waits nor, after the first time, allocates, but for stages on the host. Those split the graph.
   void queue() {
-    if (replay_) return replay_();
-    queue_stages();  // allocates the primitives' temporaries, which a recording must not
-    replay_ = executor_.record([this] { queue_stages(); });
+    for (const std::function<void()>& replay : replays_) replay();
+    if (!replays_.empty()) return;
+    std::vector<std::function<void()>> replays;
+    for (StageAt first = list_.stages.begin(); first != list_.stages.end();) {
+      const StageAt end = std::find_if(first, list_.stages.cend(), [&](const Stage& stage) {
+        return stage.is_on_host != first->is_on_host;
+      });
+      const auto queue_part = [this, first, end] { queue_stages(first, end); };
+      queue_part();  // allocates the primitives' temporaries, which a recording must not
+      replays.push_back(first->is_on_host ? queue_part : executor_.record(queue_part));
+      first = end;
+    }
+    replays_ = std::move(replays);
   }
 
   // For going through the stages one at a time. Each is begun and ended, even if it does not run.
@@ -124,11 +134,10 @@ class StageRunner {
     }
   }
 
-  void queue_stages() {
-    for (StageAt first = list_.stages.begin(); first != list_.stages.end();) {
-      const StageAt end = std::find_if(first, list_.stages.cend(), [&](const Stage& stage) {
-        return stage.condition != first->condition;
-      });
+  void queue_stages(StageAt first, StageAt last) {
+    while (first != last) {
+      const StageAt end =
+          std::find_if(first, last, [&](const Stage& stage) { return stage.condition != first->condition; });
       const auto queue_stretch = [&] {
         for (StageAt stage = first; stage != end; ++stage) queue_stage(stage);
       };
@@ -197,7 +206,7 @@ class StageRunner {
   Lifetimes lifetimes_;
   primitives::Buffer<std::byte> scratch_;
   Placements placements_;
-  std::function<void()> replay_;
+  std::vector<std::function<void()>> replays_;
 };
 
 }  // namespace starling::sim::detail

@@ -10,6 +10,7 @@
 #include "sim/particles/types.hpp"
 #include "sim/ranks/ranks.hpp"
 #include "sim/stages/stage_runner.hpp"
+#include "sim/step/callback.hpp"
 #include "sim/step/step_state.hpp"
 #include "sim/tree/capacities.hpp"
 
@@ -27,12 +28,14 @@ struct BackendSetup {
   double time_unit = 1;                     ///< As in `Expansion`.
   Communicator ranks = {};                  ///< The capacity and the room are this one's.
   Index for_imports = 0;                    ///< Of the capacity.
+  bool may_fly = true;  ///< Not if tracers were saved within a step, which a flight cannot take up.
 };
 
 /// Stages from outside the solver, which join the step each time that it is listed.
 struct Extension {
   Feature needs = Feature::any;
   std::function<void(StageList&, const ParticleArrays&)> add_stages = {};
+  ForceCallback callback = {};
 };
 
 class Backend {
@@ -44,6 +47,8 @@ class Backend {
 
   /// A field that the settings add starts as zero.
   virtual void configure(const Settings& settings, const Extension& extension) = 0;
+  /// Holds from the next `configure`.
+  virtual void rescale(const SystemScale& scale) = 0;
   /// Holds for the steps queued after it.
   virtual void give_command(const StepCommand& command) = 0;
   /// With block steps, one substep. Neither waits nor, after the first time, allocates.

@@ -9,6 +9,9 @@
 
 namespace starling::sim::detail {
 
+/// How the particles get through a step. The last two are for tracers; see tracers.hpp.
+enum class Course : std::uint8_t { together, treeless, flight };
+
 struct MoveLeaf {
   Leapfrog leapfrog;
   const Range* particles_of;
@@ -29,16 +32,27 @@ class Integrator {
         limits_(limits),
         state_(state),
         types_(setup.types),
-        mass_(setup.scale.mass),
         time_unit_(setup.time_unit),
         sparse_share_(setup.sparse_share),
         totals_(env.executor().memory(), 1) {
     if (code.domain.sharing() != nullptr) tally_ = std::make_unique<Tally<Env>>(env, *code.domain.sharing());
   }
 
-  void add_opening_stages(StageList& list, const ParticleArrays& particles, const Settings& settings) {
+  void add_plan(StageList& list, const ParticleArrays& particles, const Settings& settings, Course course) {
     settings_ = settings;
-    list.add("plan", &StageTimes::integrate, [this](const ParticleArrays& p) { plan(p); }).runs(Runs::always);
+    course_ = course;
+    // The direct sum reads every particle as it is.
+    may_coast_ = course == Course::together && settings.time.may_use_levels() && sparse_share_ > 0 &&
+                 !always_rebuilds() &&
+                 !(settings.gravity.is_mutual() && settings.gravity.method == GravityMethod::direct);
+    list.may_refit = settings.time.may_use_levels() || course == Course::treeless;
+    code_.tree.coast_by(may_coast_ ? &state_->clock : nullptr, particles.gate);
+    Stage& planning = list.add("plan", &StageTimes::integrate, [this](const ParticleArrays& p) { plan(p); })
+                          .runs(Runs::always);
+    if (course == Course::treeless) code_.active.takes_all_in(planning.borrows("geometry", {}), particles);
+  }
+
+  void add_kick_and_drift(StageList& list, const ParticleArrays& particles) {
     Stage& drift = list.add("kick and drift", &StageTimes::integrate,
                             [this](const ParticleArrays& p) { kick_and_drift(p); })
                        .reads(for_dynamics())
@@ -47,12 +61,6 @@ class Integrator {
                        .runs(Runs::when_dense)
                        .is_safe_to_repeat();  // a resumed substep moves nothing
     code_.sort.is_filled_by(drift, particles);
-
-    // The direct sum reads every particle as it is.
-    may_coast_ = settings.time.may_use_levels() && sparse_share_ > 0 && !always_rebuilds() &&
-                 !(settings.gravity.is_mutual() && settings.gravity.method == GravityMethod::direct);
-    list.may_refit = settings.time.may_use_levels();
-    code_.tree.coast_by(may_coast_ ? &state_->clock : nullptr, particles.gate);
     if (!may_coast_) return;
     list.add("coast", &StageTimes::integrate, [this](const ParticleArrays& p) { coast(p); })
         .runs(Runs::when_sparse)
@@ -89,14 +97,18 @@ class Integrator {
                               static_cast<unsigned>(settings_.time.levels),
                               {Env::cooperative ? 1e5F : 100.0F, may_coast_},
                               slack_of_shared_steps(settings_.gravity, types_),
-                              expansion_of(settings_, time_unit_)};
+                              expansion_of(settings_, time_unit_),
+                              course_ != Course::flight ? 0.0F
+                              : Env::cooperative        ? 64.0F
+                                                        : 16.0F};
     const Leapfrog leapfrog = leapfrog_for(particles);
     const TreeRules rules{leapfrog.box, leapfrog.kinds.apart_below, always_rebuilds(),
-                          may_coast_ ? sparse_share_ : 0};
+                          may_coast_ ? sparse_share_ : 0, course_ != Course::treeless};
     env_.executor().for_each(1, [state = state_, capacity = particles.capacity, chooser, rules,
                                  counts = code_.tree.arrays().counts] STARLING_DEVICE(Index /*only*/) {
       state->begin(capacity, chooser, rules);
       if (state->gate.must_coast) counts->live_leaves = 0;
+      if (!rules.has_tree) *counts = {};
     });
   }
 
@@ -128,7 +140,8 @@ class Integrator {
     const Subset active = code_.active.particles();
     const TotalsOfParticle terms{Dynamics(particles, settings_), limits_.passages(&state_->slowest.bound),
                                  active};
-    if (tally_) return tally_->add_up(terms, totals_.data(), code_.tree.arrays());
+    if (tally_)
+      return tally_->add_up(terms, totals_.data(), code_.tree.arrays(), course_ != Course::treeless);
     primitives::reduce(terms, active.count, totals_.data(), Totals::none(), primitives::Sum{}, env_);
   }
 
@@ -147,6 +160,17 @@ class Integrator {
         });
   }
 
+  [[nodiscard]] Leapfrog leapfrog_for(const ParticleArrays& particles) const {
+    return {Dynamics(particles, settings_),
+            PeriodicBox::from(settings_.box),
+            SofteningKinds::of(settings_.gravity, types_),
+            settings_.sinks.radius > 0 && particles.features.has(Feature::gas),
+            settings_.gravity.is_mutual(),
+            course_ != Course::flight,
+            code_.scale.mass,
+            state_};
+  }
+
  private:
   /// What `Dynamics` reads.
   static ArrayNames for_dynamics() {
@@ -160,25 +184,15 @@ class Integrator {
     return !settings_.box.is_open() && settings_.gravity.is_mutual() && !settings_.cosmology.expands();
   }
 
-  [[nodiscard]] Leapfrog leapfrog_for(const ParticleArrays& particles) const {
-    return {Dynamics(particles, settings_),
-            PeriodicBox::from(settings_.box),
-            SofteningKinds::of(settings_.gravity, types_),
-            settings_.sinks.radius > 0 && particles.features.has(Feature::gas),
-            settings_.gravity.is_mutual(),
-            mass_,
-            state_};
-  }
-
   Env env_;
   TreeCode<Env>& code_;
   const StepLimits<Env>& limits_;
   StepState* state_;
   TypeSet types_;
-  double mass_;
   double time_unit_;
   float sparse_share_;
   Settings settings_;
+  Course course_ = Course::together;
   bool may_coast_ = false;
   primitives::Buffer<Totals> totals_;
   std::unique_ptr<Tally<Env>> tally_;  ///< Null for a single rank.

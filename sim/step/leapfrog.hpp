@@ -14,6 +14,7 @@ struct Leapfrog {
   SofteningKinds kinds;
   bool has_sinks;
   bool has_gravity;
+  bool moves;   ///< Otherwise an earlier stage has taken the whole step.
   double mass;  ///< Of all the particles.
   const StepState* state;
 
@@ -27,7 +28,7 @@ struct Leapfrog {
             ? SortRecord::of(particles, i)
             : SortRecord{particles.position[i], particles.velocity[i], 0, 0, 0, 0, {}, particles.level[i]};
 
-    const bool advances = state->command.kind == StepKind::advance && !particles.is_removed(i);
+    const bool advances = moves && state->command.kind == StepKind::advance && !particles.is_removed(i);
     const bool starts = advances && (clock.is_between_steps() || moved.level >= clock.first_starting);
     const bool wakes =
         advances && !starts && particles.is_gas(i) && clock.level_for(dynamics.limits().of(i)) > moved.level;
@@ -57,7 +58,7 @@ struct Leapfrog {
     const Level first = is_gas ? particles.first_level[i] : particles.level[i];
     const Interval whole = clock.step_so_far(first);
     const Interval kicked = clock.whole_step(first, particles.level[i]).first_half();
-    const bool has_moved = clock.length > 0;
+    const bool has_moved = moves && clock.length > 0;
     const Vector3d velocity = particles.velocity[i] + (clock.kick_factor(whole) - clock.kick_factor(kicked)) *
                                                           dynamics.acceleration(i, clock.now);
     if (is_gas) {

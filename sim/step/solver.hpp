@@ -7,6 +7,7 @@
 #include "sim/step/backend.hpp"
 #include "sim/step/integrator.hpp"
 #include "sim/step/rank_steps.hpp"
+#include "sim/step/tracers.hpp"
 
 namespace starling::sim::detail {
 
@@ -20,10 +21,12 @@ class Solver final : public Backend {
         runner_(executor_, &state()->gate, &state()->stage_clock, setup.checks),
         code_(runner_.env(), &state()->cube, setup.scale, setup.room, setup.ranks.transport()),
         external_(runner_.env(), code_.active, &state()->clock),
-        limits_(runner_.env(), code_, &state()->clock, setup.scale, setup.types),
+        limits_(runner_.env(), code_, &state()->clock, setup.types),
         integrator_(runner_.env(), code_, state(), limits_, setup),
+        tracers_(runner_.env(), integrator_, external_, state(), setup.ranks),
         hydro_(runner_.env(), tree(), code_.domain, code_.active, &state()->clock),
-        sinks_(runner_.env(), hydro_, code_.domain, code_.active) {
+        sinks_(runner_.env(), hydro_, code_.domain, code_.active),
+        may_fly_(setup.may_fly) {
     if (setup.ranks.is_alone()) return;
     set_.own_at_most(setup.capacity - setup.for_imports);
     rank_steps_.emplace(
@@ -34,10 +37,15 @@ class Solver final : public Backend {
   void configure(const Settings& settings, const Extension& extension) override {
     settings_ = settings;
     extension_ = extension;
-    if (settings.external.is_present()) external_.configure(settings);
-    reshape(particles().features.with(extension.needs).suited_to(settings), particles().capacity);
+    FeatureSet features = particles().features.with(extension.needs).suited_to(settings);
+    if (extension.callback) features = features.with(Feature::external);
+    if (features.has(Feature::external)) external_.configure(settings);
+    limits_.configure(settings, external_.potential());
+    reshape(features, particles().capacity);
     list_stages();
   }
+
+  void rescale(const SystemScale& scale) override { code_.scale = scale; }
 
   void give_command(const StepCommand& command) override {
     executor_.for_each(
@@ -74,22 +82,46 @@ class Solver final : public Backend {
  private:
   /// One substep, in the order in which it runs.
   void list_stages() {
-    const bool has_gas = particles().features.has(Feature::gas);
+    Course course = course_for(settings_, particles().features);
+    if (extension_.add_stages || extension_.callback || (course == Course::flight && !may_fly_))
+      course = Course::together;
     StageList list;
-    integrator_.add_opening_stages(list, particles(), settings_);
+    integrator_.add_plan(list, particles(), settings_, course);
+    if (course == Course::flight) tracers_.add_flight(list, settings_);
+    course == Course::treeless ? tracers_.add_shared_step(list, settings_) : add_stages_on_tree(list);
+    integrator_.add_closing_stages(list);
+    if (extension_.add_stages) extension_.add_stages(list, particles());
+    if (rank_steps_) rank_steps_->prepare(list);
+    runner_.adopt(std::move(list), set_);
+  }
+
+  void add_stages_on_tree(StageList& list) {
+    const bool has_gas = particles().features.has(Feature::gas);
+    integrator_.add_kick_and_drift(list, particles());
     code_.add_stages(list, particles(), settings_);
-    if (settings_.external.is_present()) external_.add_stage(list);
+    if (particles().features.has(Feature::external)) external_.add_stage(list);
     if (has_gas) hydro_.add_stages(list, particles(), settings_);
+    if (extension_.callback) add_callback(list);
     integrator_.add_closing_kick(list);
     if (has_gas) hydro_.add_stage_after_kick(list);
     if (has_gas) hydro_.add_step_limit(list);
     if (has_gas && settings_.sinks.radius > 0)
       sinks_.add_stages(list, particles(), tree().node_capacity, settings_.sinks);
-    limits_.add_stages(list, particles(), settings_, external_.potential());
-    integrator_.add_closing_stages(list);
-    if (extension_.add_stages) extension_.add_stages(list, particles());
-    if (rank_steps_) rank_steps_->prepare(list);
-    runner_.adopt(std::move(list), set_);
+    limits_.add_stages(list, particles());
+  }
+
+  void add_callback(StageList& list) {
+    const auto call = [this](const ParticleArrays& p) {
+      const StepState now = primitives::Readback<StepState>(executor_, state()).wait();
+      if (!now.gate.is_open) return;
+      const Index count = now.gate.first_active_level == 0 ? now.population.owned
+                                                           : downloaded(executor_, code_.active.count());
+      extension_.callback({Dynamics(p, settings_), code_.active.particles(), count, now.clock});
+    };
+    list.add("callback", &StageTimes::integrate, call)
+        .reads({sorted_fields, "gravity", "pressure", "sound_speed", "active particles"})
+        .changes({"external", "gas_acceleration", "heating"})
+        .runs_on_host();
   }
 
   /// For one of several ranks, which goes on with the stage that it is at.
@@ -124,8 +156,10 @@ class Solver final : public Backend {
   ExternalStage<Env> external_;
   StepLimits<Env> limits_;
   Integrator<Env> integrator_;
+  Tracers<Env> tracers_;
   Hydrodynamics<Env> hydro_;
   SinkStages<Env> sinks_;
+  bool may_fly_;
   std::optional<RankSteps<Executor>> rank_steps_;
   Settings settings_;
   Extension extension_;

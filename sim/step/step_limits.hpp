@@ -10,25 +10,38 @@
 
 namespace starling::sim::detail {
 
-/// 1 / dt² = (orbital frequency / accuracy)² + (speed / (share distance))², taken half a step ahead so that
-/// the same step would be chosen backwards.
-template <FieldSet set>
-struct LimitByExternalField {
-  ExternalPotential potential;
-  Dynamics dynamics;
-  Subset active;
+/// 1 / dt² = (orbital frequency / accuracy)² + (speed / (share distance))²
+struct OrbitRule {
   double accuracy;
   double share;
   /// With this a cusp allows the step that a live halo of the same softening would.
   double cusp_per_softening;
 
+  explicit OrbitRule(const Settings& settings)
+      : accuracy(settings.time.accuracy),
+        share(passing_share(settings.time)),
+        cusp_per_softening(settings.gravity.is_mutual() ? 2 / accuracy : 0) {}
+
+  [[nodiscard]] STARLING_INLINE double step(double orbit_squared, double passage_squared) const {
+    return inverse_sqrt(orbit_squared / (accuracy * accuracy) + passage_squared / (share * share));
+  }
+};
+
+/// Applies the rule half a step ahead, so that the same step would be chosen backwards.
+template <FieldSet set>
+struct LimitByExternalField {
+  ExternalPotential potential;
+  Dynamics dynamics;
+  Subset active;
+  OrbitRule rule;
+
   STARLING_INLINE void operator()(Index place) const {
     const Index i = active[place];
     const ParticleArrays& particles = dynamics.particles();
-    const double cusp = cusp_per_softening * dynamics.softening(i);
+    const double cusp = rule.cusp_per_softening * dynamics.softening(i);
     const auto step_at = [&](const Vector3d& position, const Vector3d& velocity) STARLING_INLINE_LAMBDA {
-      return inverse_sqrt(potential.at<set>(position, cusp).rate_squared / (accuracy * accuracy) +
-                          potential.passage_rate_squared<set>(position, velocity) / (share * share));
+      return rule.step(potential.at<set>(position, cusp).rate_squared,
+                       potential.passage_rate_squared<set>(position, velocity));
     };
     const double half = step_at(particles.position[i], particles.velocity[i]) / 2;
     if (!(half < infinity)) return;
@@ -66,22 +79,22 @@ struct LimitByPassages {
 template <class Env>
 class StepLimits {
  public:
-  StepLimits(const Env& env, const TreeCode<Env>& code, const Clock* clock, SystemScale scale,
-             const TypeSet& types)
+  StepLimits(const Env& env, const TreeCode<Env>& code, const Clock* clock, const TypeSet& types)
       : env_(env),
         code_(code),
         clock_(clock),
-        scale_(scale),
         types_(types),
         clumps_(env.executor().memory(), 1),
         samples_(env.executor().memory(), Clumps::most) {}
 
-  /// They follow the closing kick, which sets each bound first.
-  void add_stages(StageList& list, const ParticleArrays& particles, const Settings& settings,
-                  const ExternalPotential& external) {
+  void configure(const Settings& settings, const ExternalPotential& external) {
     settings_ = settings;
     external_ = external;
-    if (settings.external.has_wells()) {
+  }
+
+  /// They follow the closing kick, which sets each bound first.
+  void add_stages(StageList& list, const ParticleArrays& particles) {
+    if (settings_.external.has_wells()) {
       list.add("external limit", &StageTimes::step_limits,
                [this](const ParticleArrays& p) {
                  external_.is_plain ? limit_by_field<FieldSet::plain>(p) : limit_by_field<FieldSet::any>(p);
@@ -148,7 +161,7 @@ class StepLimits {
   }
 
   [[nodiscard]] bool may_have_bodies(FeatureSet features) const {
-    if (features.has(Feature::changing) || scale_.has_heavy_bodies) return true;
+    if (features.has(Feature::changing) || code_.scale.has_heavy_bodies) return true;
     const EncounterRule rule(settings_, infinity);
     for (std::size_t type = 0; type < particle_types; ++type) {
       if (types_[type] && rule.is_body(static_cast<ParticleType>(type), 0)) return true;
@@ -159,16 +172,14 @@ class StepLimits {
   template <FieldSet set>
   void limit_by_field(const ParticleArrays& particles) const {
     const Subset active = code_.active.particles();
-    const double accuracy = settings_.time.accuracy;
     env_.executor().for_each(
-        active.count, LimitByExternalField<set>{external_, Dynamics(particles, settings_), active, accuracy,
-                                                passing_share(settings_.time),
-                                                settings_.gravity.is_mutual() ? 2 / accuracy : 0});
+        active.count,
+        LimitByExternalField<set>{external_, Dynamics(particles, settings_), active, OrbitRule(settings_)});
   }
 
   void limit_by_bodies(const ParticleArrays& particles) const {
     const Encounters encounters{code_.tree.arrays(), particles, PeriodicBox::from(settings_.box),
-                                EncounterRule(settings_, scale_.body_mass), bounds_};
+                                EncounterRule(settings_, code_.scale.body_mass), bounds_};
     code_.domain.upsweep(encounters);
     code_.domain.search(code_.active.leaves(), encounters);
   }
@@ -176,7 +187,6 @@ class StepLimits {
   Env env_;
   const TreeCode<Env>& code_;
   const Clock* clock_;
-  SystemScale scale_;
   TypeSet types_;
   Settings settings_;
   ExternalPotential external_{};

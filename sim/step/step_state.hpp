@@ -40,6 +40,7 @@ struct TreeRules {
   double kinds_apart_below;
   bool always_rebuilds;
   float sparse_share;  ///< Zero if nothing coasts.
+  bool has_tree = true;
 };
 
 struct StepWork {
@@ -169,9 +170,9 @@ struct StepState {
     const RebuildRule aged = rebuild_rule.aged(active);
     // Removed particles are on level 0, and must be gone before that is active.
     // A step begins with a new tree too, since a saved state has none.
-    const bool rebuilds = wakes_all || clock.is_between_steps() ||
-                          aged.asks_for_rebuild(population.everywhere()) || rules.always_rebuilds ||
-                          population.children_wanted > 0;
+    const bool rebuilds = rules.has_tree && (wakes_all || clock.is_between_steps() ||
+                                             aged.asks_for_rebuild(population.everywhere()) ||
+                                             rules.always_rebuilds || population.children_wanted > 0);
     is_paused = command.mid_step == MidStep::pause && rebuilds && !clock.is_between_steps() && !clock.is_cut;
     if (is_paused) return;
     if (const Index slots = population.owned + population.children_wanted; slots > capacity)

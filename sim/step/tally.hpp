@@ -47,9 +47,9 @@ class Tally {
   [[nodiscard]] const Findings* findings() const { return of_all_.data(); }
 
   /// Finds the totals of all ranks, with the bits of a single one's.
-  void add_up(const TotalsOfParticle& terms, Totals* totals, const TreeArrays& tree) {
+  void add_up(const TotalsOfParticle& terms, Totals* totals, const TreeArrays& tree, bool has_tree) {
     const Communicator ranks(all_.ranks);
-    find_active(terms.active);
+    find_active(terms.active, has_tree);
     constexpr std::uint64_t about = Env::cooperative ? 1024 : 4096;  // subtrees, to keep the device busy
     const std::vector<Stretch> subtrees = subtrees_of(active_, std::bit_ceil(active_.size() / about + 1));
     const std::vector<Findings> found = reduce_each(subtrees, terms, tree);
@@ -60,6 +60,7 @@ class Tally {
     } own{{}, found.back().tree};
     for (std::size_t i = 0; i < subtrees.size(); ++i) own.total.add(subtrees[i], found[i]);
     Part all{};
+    if (!has_tree) own.tree = {};
     for (const Part& part : ranks.gather(own)) {
       all.total.add(part.total);
       all.tree.leaves += part.tree.leaves;
@@ -115,9 +116,9 @@ class Tally {
  private:
   [[nodiscard]] primitives::Memory& memory() const { return all_.courier.memory(); }
 
-  void find_active(const Subset& active) {
+  void find_active(const Subset& active, bool has_migrated) {
     const Holding& holding = all_.migration.holding();
-    if (all_.gate.first_active_level == 0) {
+    if (has_migrated && all_.gate.first_active_level == 0) {
       active_ = {holding.before, holding.before + holding.particles};
       all_active_ = holding.of_all;
       return;

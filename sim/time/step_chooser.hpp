@@ -56,6 +56,8 @@ struct StepChooser {
   SubstepCost cost;
   float slack = 1;  ///< Of shared steps.
   Expansion expansion = {};
+  /// If particles choose their own steps within one substep, how many of those pay for its upkeep.
+  float own_steps = 0;
 
   /// The step that begins at `time`, and how many levels it has.
   struct Choice {
@@ -88,13 +90,14 @@ struct StepChooser {
                          ? horizon
                          : expansion.scale_factor_after(time * unit, timeline.length) / unit;
     }
-    return {timeline, depth};
+    return {timeline, own_steps > 0 ? 1 : depth};
   }
 
   /// With one level all particles take the whole step, whatever it is beside the shortest.
   [[nodiscard]] STARLING_INLINE unsigned levels_for(double shortest_step, double remaining,
                                                     const StepCensus& census, std::uint64_t particles) const {
     if (levels != automatic_levels) return levels;
+    if (own_steps > 0 && minimum(max_step, remaining) < infinity) return levels_of_flight(census, particles);
     // Steps that are powers of two are shorter than need be, and their changes spoil the energy.
     constexpr float handicap = 1.4F;
     const float whole = cost.of(particles, particles);
@@ -136,6 +139,17 @@ struct StepChooser {
   }
 
  private:
+  [[nodiscard]] STARLING_INLINE unsigned levels_of_flight(const StepCensus& census,
+                                                          std::uint64_t particles) const {
+    constexpr float most_steps = 0x1p14F;  // of one particle, since nothing can interrupt them
+    float per_shortest = 0;
+    for (int octave = 0; octave < StepCensus::octaves; ++octave)
+      per_shortest += std::ldexp(static_cast<float>(census.in_octave[octave]), -octave);
+    return 1 +
+           std::ilogb(maximum(
+               minimum(2 * own_steps * static_cast<float>(particles + 1) / per_shortest, most_steps), 1.0F));
+  }
+
   /// Block steps come from one ladder of powers of two, since a change of step is what spoils the energy.
   [[nodiscard]] STARLING_INLINE double longest_rung(double shortest_step, unsigned depth) const {
     if (shortest_step == 0 || shortest_step == infinity) return shortest_step;

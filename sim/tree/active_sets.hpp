@@ -112,6 +112,8 @@ class ActiveSets {
   std::function<void(const Index* on_device)> share_count;
 
   [[nodiscard]] Subset particles() const { return particles_.subset(); }
+  /// Of the particles. Null with one shared step.
+  [[nodiscard]] const Index* count() const { return particles_.count(); }
   [[nodiscard]] Subset leaves() const { return leaves_.subset(); }
   [[nodiscard]] Subset nodes() const { return nodes_.subset(); }
 
@@ -119,6 +121,11 @@ class ActiveSets {
   [[nodiscard]] LiveParticles live(const ParticleArrays& particles) const {
     return {tree_, tree_.coasting.gate != nullptr ? simt::Count<Index>{&candidates_->live_slots, most_slots()}
                                                   : particles.owned()};
+  }
+
+  /// In place of `add_stage`, in a step that has no tree.
+  void takes_all_in(Stage& stage, const ParticleArrays& particles) {
+    stage.borrows("active particles", particles_.rooms({nullptr, particles.owned()}, false));
   }
 
   /// The CPU's walks test each node as they come to it, and need no lists of nodes.

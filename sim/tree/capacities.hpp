@@ -33,16 +33,19 @@ struct SystemScale {
   bool has_mixed_masses = false;  ///< Some have over twice the mean, as in a zoom and not with gas.
 
   /// A body outweighs a hundred average particles, or a hundredth of the whole. Among a few, all are bodies.
-  template <class Real>
-  void find_bodies(std::span<const Real> masses, double unit, const Communicator& ranks) {
+  void find_bodies(std::ptrdiff_t massive, double heaviest) {
     constexpr double hundred = 100;
-    const std::ptrdiff_t massive =
-        ranks.sum(std::ranges::count_if(masses, [](Real each) { return each > 0; }));
     body_mass =
         massive > few_bodies ? mass * std::min(hundred / static_cast<double>(massive), 1 / hundred) : 0;
-    const double heaviest = ranks.largest(masses.empty() ? 0 : std::ranges::max(masses) / unit);
     has_heavy_bodies = massive > 0 && heaviest >= 0.999 * body_mass;
     has_mixed_masses = massive > 0 && heaviest > 2 * mass / static_cast<double>(massive);
+  }
+
+  template <class Real>
+  void find_bodies(std::span<const Real> masses, double unit, const Communicator& ranks) {
+    const std::ptrdiff_t massive =
+        ranks.sum(std::ranges::count_if(masses, [](Real each) { return each > 0; }));
+    find_bodies(massive, ranks.largest(masses.empty() ? 0 : std::ranges::max(masses) / unit));
   }
 };
 

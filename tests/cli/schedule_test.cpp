@@ -1,4 +1,5 @@
-#include "app/cli/job/schedule.hpp"
+#include "app/batch/schedule.hpp"
+#include "app/cli/job/ending.hpp"
 
 #include "tests/support/scratch.hpp"
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import starling
+from starling import _arrays, _inputs, _simulation
 
 
 @pytest.fixture(params=["cupy", "torch"])
@@ -80,3 +81,33 @@ def test_a_simulation_takes_and_gives_gpu_arrays(library):
     gas.step()
     for name in ("positions", "velocities", "densities"):
         np.testing.assert_array_equal(to_host(library.from_dlpack(gas.on_device(name))), getattr(gas, name))
+
+
+def test_a_simulation_is_made_steered_and_pushed_without_the_host(library, monkeypatch):
+    made = starling.Simulation("plummer", count=20_000, device="cpu", gravity_method="none")
+    arrays = {"positions": made.positions, "velocities": made.velocities, "masses": made.masses}
+    arrays |= {"types": np.arange(20_000) % 3 + 1, "ids": 2**60 + np.arange(20_000)[::-1]}
+    expected = starling.Simulation(arrays, softening=0.02, time_max_step=0.01)
+    expected.velocities = expected.velocities * 0.5
+    expected.set_callback(lambda now: now.add_acceleration(-now.positions))
+    expected.step(3)
+
+    def forbid(array, name):
+        assert not _arrays.is_on_gpu(array), name
+        return np.asarray(array)
+
+    for module in (_arrays, _inputs, _simulation):
+        monkeypatch.setattr(module, "on_host", forbid)
+    on_gpu = {name: to_gpu(library, array) for name, array in arrays.items()}
+    simulation = starling.Simulation(on_gpu, softening=0.02, time_max_step=0.01)
+    simulation.velocities = library.from_dlpack(simulation.on_device("velocities")) * 0.5
+
+    def push(now):
+        assert _arrays.is_on_gpu(now.positions) and _arrays.is_on_gpu(now.rows)
+        now.add_acceleration(-now.positions)
+
+    simulation.set_callback(push, library)
+    simulation.step(3)
+    for name in arrays:
+        assert np.array_equal(getattr(simulation, name), getattr(expected, name)), name
+    assert starling.Simulation(on_gpu).diagnostics.total == pytest.approx(-3 * np.pi / 64, rel=0.05)

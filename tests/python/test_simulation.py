@@ -40,7 +40,7 @@ def test_fields_keep_the_order_of_the_input_and_are_copies(device):
     with pytest.raises(ValueError, match="read-only"):
         mixture.positions[0] = 0
     with pytest.raises(AttributeError):
-        mixture.positions = before
+        mixture.densities = before[:, 0]
 
 
 def test_fields_on_the_device_are_those_on_the_host():

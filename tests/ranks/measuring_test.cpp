@@ -52,6 +52,13 @@ void expect_same_table(Measurement kind, const sim::Scene& scene, sim::Device de
   }
 }
 
+TEST_P(MeasuringSlices, ComponentsAndSinksAreTheSameToTheBit) {
+  sim::Scene scene = sim::load_scene("disc-galaxy", {"generate.count=20000"});
+  for (const std::size_t i : {5, 9000, 19'999}) scene.particles.type[i] = sim::ParticleType::sink;
+  expect_same_table(Measurement::components, scene, GetParam());
+  expect_same_table(Measurement::sinks, scene, GetParam());
+}
+
 TEST_P(MeasuringSlices, SpectraHaveTheSameBits) {
   for (const int mesh : {8, 30})
     expect_same_table(Measurement::spectrum, clumpy_box(true), GetParam(), 0, {.mesh = mesh});

@@ -26,6 +26,7 @@ starling_test(sim_tests
     resume_test.cpp
     stages_test.cpp
     step_test.cpp
+    tracers_test.cpp
     tree_test.cpp
   LIBRARIES starling_sim starling_emulator GTest::gmock ZLIB::ZLIB)
 if(STARLING_HAS_CUDA)

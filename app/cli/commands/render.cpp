@@ -5,9 +5,9 @@
 #include <stdexcept>
 
 #include "app/cli/announce.hpp"
+#include "app/cli/job/ending.hpp"
 #include "app/cli/job/film.hpp"
 #include "app/cli/job/progress.hpp"
-#include "app/cli/job/schedule.hpp"
 #include "app/cli/job/stop_signal.hpp"
 #include "app/cli/loading.hpp"
 #include "render/output/reel.hpp"
@@ -22,7 +22,7 @@ bool names_a_picture(const std::filesystem::path& path) {
   return strcasecmp(path.extension().c_str(), ".png") == 0;
 }
 
-void take_picture(const sim::Scene& scene, const RenderOptions& options, sim::Device device) {
+void take_picture(sim::Scene& scene, const RenderOptions& options, sim::Device device) {
   const auto write = [&](const sim::Simulation& simulation) {
     render::Photographer photographer(scene.picture, scene.units, options.size);
     render::write_png(photographer.take(simulation.view(), simulation.report().time, scene.redshift()),
@@ -45,7 +45,7 @@ void take_picture(const sim::Scene& scene, const RenderOptions& options, sim::De
   write(playback.simulation());
 }
 
-void film_run(const sim::Scene& scene, const RenderOptions& options, sim::Device device) {
+void film_run(sim::Scene& scene, const RenderOptions& options, sim::Device device) {
   const sim::Limit limit = limit_of(scene, options.end);
   sim::Playback playback(scene.particles, scene.settings, scene.changes, device);
   const auto now = [&] { return playback.simulation().report(); };
@@ -111,7 +111,7 @@ int render_pictures(const SceneOptions& scene_options, const RenderOptions& opti
     throw std::runtime_error(scene_options.input + " is a finished run, so --until and --steps do not apply");
   }
   const bool runs = snapshots.empty() && (!is_picture || options.end.until || options.end.steps);
-  const sim::Scene scene = (runs ? load_scene_for : load_scene_to_show)(
+  sim::Scene scene = (runs ? load_scene_for : load_scene_to_show)(
       device.device,
       {.input = snapshots.empty() ? scene_options.input
                                   : (is_picture ? snapshots.back() : snapshots.front()).string(),

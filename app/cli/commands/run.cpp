@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "app/batch/measurement_files.hpp"
 #include "app/cli/announce.hpp"
 #include "app/cli/job/job.hpp"
 #include "app/cli/job/run_notes.hpp"
@@ -19,7 +20,7 @@ namespace {
 /// A slip in the interval's exponent would otherwise fill the disk.
 void require_bearable_output(const sim::Scene& scene, const sim::Limit& limit, const RunOptions& options) {
   constexpr double most_snapshots = 1e6;
-  const double duration = limit.time - scene.particles.time;
+  const double duration = std::abs(limit.time - scene.particles.time);
   for (const auto& [interval, name, what] :
        {std::tuple{scene.output.interval, "output.interval", "snapshots"},
         std::tuple{options.frame_interval, "--frame-interval", "frames"}}) {
@@ -33,8 +34,9 @@ void require_bearable_output(const sim::Scene& scene, const sim::Limit& limit, c
 void require_not_past(const sim::Limit& limit, const sim::Simulation& simulation, const RunOptions& options) {
   sim::StepReport now = simulation.report();
   now.time = simulation.paused_at().value_or(now.time);
-  if (simulation.paused_at() ? now.time < limit.time && now.step < limit.steps
-                             : now.time <= limit.time && now.step <= limit.steps)
+  const sim::TimeSettings& time = simulation.settings().time;
+  if (simulation.paused_at() ? time.is_before(now.time, limit.time) && now.step < limit.steps
+                             : !time.is_before(limit.time, now.time) && now.step <= limit.steps)
     return;
   throw std::runtime_error(
       fmt::format("{}: its run is already at t = {:.6g} after {} steps, past the end that is asked for; its "
@@ -68,10 +70,12 @@ Outset start_anew(const SceneOptions& scene_options, const RunOptions& options, 
   sim::Scene scene = load_scene_for(processors, scene_options);
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
-  for (const auto kind : sim::detail::measurements_named(sim::detail::split_at_commas(scene.output.measure)))
-    require_measurable(kind, {scene.particles, scene.settings, scene.cosmology.has_value(), device.device});
+  require_measurable(scene, scene.particles, device.device);
   if (!options.movie.empty() && !is_replay) processors.ranks.on_first([&] { Film::require_place(options); });
-  processors.ranks.on_first([&] { folder.require_free(scene.sources); });
+  processors.ranks.on_first([&] {
+    folder.require_free(scene.sources);
+    Tracks::require_place(folder.path(), scene);
+  });
   if (!is_replay) announce(scene, device);
 
   sim::Playback playback(scene.particles, scene.settings, scene.changes, processors.device);
@@ -92,7 +96,13 @@ Outset resume(const sim::Checkpoint& checkpoint, sim::Scene scene, const RunOpti
   const RunStats stats = RunStats::from(checkpoint.stats);
   scene.particles.time = stats.start_time;
   const sim::Limit limit = limit_of(scene, options.end);
+  if (scene.settings.time.is_backwards != (checkpoint.state.units().time() < 0))
+    throw std::runtime_error(options.folder.string() +
+                             ": its run goes forwards; to go back, start a new one from a snapshot");
   require_bearable_output(scene, limit, options);
+  if (scene.output.track_every > 0)
+    require_measurable(sim::detail::Measurement::components,
+                       {scene.particles, scene.settings, scene.cosmology.has_value(), device.device});
   if (!options.movie.empty()) processors.ranks.on_first([&] { Film::require_place(options); });
   const std::uint64_t count = processors.ranks.sum(checkpoint.state.size());
   sim::MemoryNeeds({count, checkpoint.state.arrays.contains("internal_energy")}, scene.settings, processors)

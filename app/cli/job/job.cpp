@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "app/batch/schedule.hpp"
 #include "app/cli/job/run_notes.hpp"
-#include "app/cli/job/schedule.hpp"
 #include "app/cli/job/stop_signal.hpp"
 #include "app/cli/log.hpp"
 #include "sim/numerical_failure.hpp"
@@ -34,7 +34,8 @@ Job::Job(sim::Playback& playback, sim::Scene& scene, const sim::Limit& limit, co
 /// What the unbroken run was heading for, unless a shorter interval has put that in the past.
 double Job::resumed_time(double last, const sim::OutputSettings& output) const {
   const double planned = next_snapshot_time(last, output, limit_.time);
-  return planned > last_.report.time ? planned : next_snapshot_time(last_.report.time, output, limit_.time);
+  return is_before(last_.report.time, planned) ? planned
+                                               : next_snapshot_time(last_.report.time, output, limit_.time);
 }
 
 double Job::first_snapshot_time() const {
@@ -63,7 +64,7 @@ std::optional<Ending> Job::ending_at(const sim::StepReport& now) const {
   if (spoilt_movie_) return spoilt_movie_;
   if (foreseen_ && now.step >= foreseen_->last_good_step)
     return Ending{Status::failed, FailureKind::numerical, foreseen_->cause};
-  if (now.time >= limit_.time || now.step >= limit_.steps) return Ending{Status::finished};
+  if (!is_before(now.time, limit_.time) || now.step >= limit_.steps) return Ending{Status::finished};
   if (news_.signal != 0) return Ending{.status = Status::signal, .signal = news_.signal};
   if (news_.log_is_lost) return Ending{Status::failed, FailureKind::log, "cannot write to the log"};
   return news_.is_out_of_time ? std::optional(Ending{Status::wall_time}) : std::nullopt;
@@ -83,8 +84,9 @@ void Job::record(const std::optional<Ending>& ending) {
   const double time = playback_.simulation().report().time;
   const bool lacks_snapshot = archive_.stats().snapshots == 0 || archive_.stats().last_snapshot_time != time;
   const auto ends_as = [&](Status status) { return ending && ending->status == status; };
+  archive_.track(playback_.simulation(), ends_as(Status::finished));
   Due due;
-  due.snapshot = lacks_snapshot && (ends_as(Status::finished) || time >= snapshot_time_);
+  due.snapshot = lacks_snapshot && (ends_as(Status::finished) || !is_before(time, snapshot_time_));
   due.parting_snapshot =
       lacks_snapshot && !due.snapshot && (ends_as(Status::signal) || ends_as(Status::failed));
   due.checkpoint = (has_unsaved_work_ || due.snapshot) && (ending || news_.checkpoint_is_due);
@@ -196,9 +198,10 @@ Ending Job::run_to_ending() {
   while (true) {
     const sim::StepReport now = playback_.simulation().report();
     const bool is_paused = playback_.simulation().paused_at().has_value();
-    const bool is_frame_due = now.time >= (options_.frame_interval > 0 ? frame_time : snapshot_time_);
+    const bool is_frame_due = !is_before(now.time, options_.frame_interval > 0 ? frame_time : snapshot_time_);
     if (!is_paused && (is_frame_due || (film_ != nullptr && film_->is_blank()))) shoot();
-    if (now.time >= frame_time) frame_time = next_output_time(now.time, options_.frame_interval, limit_.time);
+    if (!is_before(now.time, frame_time))
+      frame_time = next_output_time(now.time, options_.frame_interval, limit_.time);
     if (options_.port && !is_paused) show_audience();
 
     share_news(news_.is_out_of_time);
@@ -212,8 +215,10 @@ Ending Job::run_to_ending() {
     }
     if (spoilt_movie_) continue;
     std::uint64_t steps = (foreseen_ ? foreseen_->last_good_step : limit_.steps) - now.step;
+    steps = std::min(steps, archive_.steps_until_tracking(now.step));
     if (audience_ != nullptr) steps = std::min(steps, audience_->steps_between_looks());
-    advance({.time = std::min(snapshot_time_, frame_time), .steps = ranks_.of_first(steps)});
+    advance(
+        {.time = scene_.settings.time.sooner(snapshot_time_, frame_time), .steps = ranks_.of_first(steps)});
   }
 }
 

@@ -49,6 +49,9 @@ class Job {
   [[nodiscard]] double seconds() const {
     return std::chrono::duration<double>(Clock::now() - started_).count();
   }
+  [[nodiscard]] bool is_before(double time, double other) const {
+    return scene_.settings.time.is_before(time, other);
+  }
   [[nodiscard]] std::optional<Ending> ending_at(const sim::StepReport& now) const;
   void share_news(bool is_out_of_time);
   void show_audience();

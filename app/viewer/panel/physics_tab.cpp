@@ -67,6 +67,7 @@ void PhysicsTab::show(Runner& runner, const Viewport& viewport) {
       tables.push_back(section_of(parameter));
   }
   for (const std::string_view table : tables) show_table(table);
+  for (const sim::ExternalField& field : status.scene->settings.external.fields) show_field(field);
   show_tolerances();
 
   if (draft_->edits() != edits) {
@@ -106,6 +107,10 @@ void PhysicsTab::show_knobs(const sim::About& about) {
   const widgets::Rows rows("knobs");
   for (const std::string& key :
        rows ? sim::detail::split_at_commas(about.knobs) : std::vector<std::string>{}) {
+    if (!sim::detail::field_table_in(key).empty()) {
+      show_field_key(key, label_within_table(key));
+      continue;
+    }
     const sim::Parameter& parameter = sim::detail::parameter_named(key);
     const std::string component = sim::detail::component_name_in(key);
     const sim::Model* model = draft_->model_of(component);
@@ -173,6 +178,23 @@ void PhysicsTab::show_table(std::string_view table) {
     if (rows && is_physics(parameter) && matters(parameter) && section_of(parameter) == table)
       show_key("", parameter, label_within_table(parameter.key));
   }
+}
+
+void PhysicsTab::show_field(const sim::ExternalField& field) {
+  const widgets::Scope scope("field." + field.name);
+  if (!widgets::section("field " + field.name, false)) return;
+  const widgets::Rows rows("keys");
+  for (const std::string& key : rows ? draft_->keys_of_field(field) : std::vector<std::string>{})
+    show_field_key(key, in_words(key.substr(key.rfind('.') + 1)));
+}
+
+void PhysicsTab::show_field_key(const std::string& key, const std::string& label) {
+  const sim::Parameter& parameter = sim::detail::parameter_named(key);
+  sim::SceneConfig config = draft_->config_of_field(sim::detail::field_table_in(key));
+  const widgets::Scope scope(key);
+  if (config.field.kind != sim::FieldKind::none &&
+      controls_.show_all(parameter, label, config, scales_.of(parameter)))
+    draft_->set("", key, parameter.numbers(config));
 }
 
 void PhysicsTab::show_tolerances() {

@@ -25,6 +25,8 @@ class PhysicsTab {
   void show_component(const std::string& name, bool is_first);
   void show_model(const std::string& name, const sim::Model& model);
   void show_table(std::string_view table);
+  void show_field(const sim::ExternalField& field);
+  void show_field_key(const std::string& key, const std::string& label);
   void show_tolerances();
   void show_key(const std::string& component, const sim::Parameter& parameter, const std::string& label);
   void show_live_key(const sim::Parameter& parameter, const std::string& label);

@@ -8,6 +8,7 @@
 
 #include "sim/host/words.hpp"
 #include "sim/scene/components/orbits.hpp"
+#include "sim/scene/keys/field_keys.hpp"
 
 namespace starling::app {
 
@@ -39,6 +40,30 @@ sim::SceneConfig Draft::config_of(const std::string& component) const {
   if (sim::Orbit& orbit = config.place.orbit; orbit.separation == 0 && orbit.eccentricity < 1)
     orbit.separation = orbit.apocentre();
   return config;
+}
+
+sim::SceneConfig Draft::config_of_field(const std::string& table) const {
+  sim::SceneConfig config;
+  for (const sim::ExternalField& field : settings_.external.fields) {
+    if (table == "field." + field.name + ".") static_cast<sim::ExternalField&>(config.field) = field;
+  }
+  for (const Assignment& key : keys_) {
+    if (sim::detail::field_table_in(key.key) == table) sim::detail::assign({key}, config);
+  }
+  return config;
+}
+
+std::vector<std::string> Draft::keys_of_field(const sim::ExternalField& field) const {
+  const std::string table = "field." + field.name + ".";
+  std::vector<std::string> keys;
+  for (const auto& [key, numbers] : sim::detail::field_keys({field})) {
+    if (key == table + "kind" || sim::detail::parameter_named(key).is_list()) continue;
+    const bool is_virial = gives("", table + "m200");
+    keys.push_back(is_virial && key == table + "mass"     ? table + "m200"
+                   : is_virial && key == table + "radius" ? table + "concentration"
+                                                          : key);
+  }
+  return keys;
 }
 
 bool Draft::gives(const std::string& component, std::string_view key) const {

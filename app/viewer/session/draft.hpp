@@ -18,6 +18,10 @@ class Draft {
   [[nodiscard]] std::vector<std::string> components() const;
   /// With the values of the component, or for no name those of the whole scene too.
   [[nodiscard]] sim::SceneConfig config_of(const std::string& component) const;
+  /// `table` is "field.NAME.". A preset's values are there too.
+  [[nodiscard]] sim::SceneConfig config_of_field(const std::string& table) const;
+  /// Those that hold one number or vector, in full.
+  [[nodiscard]] std::vector<std::string> keys_of_field(const sim::ExternalField& field) const;
   [[nodiscard]] bool gives(const std::string& component, std::string_view key) const;
   /// Null for a file.
   [[nodiscard]] const sim::Model* model_of(const std::string& component) const;

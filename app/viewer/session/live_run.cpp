@@ -27,6 +27,9 @@ LiveRun::LiveRun(const sim::Scene& scene, sim::Device device, double history_byt
       timeline_(history_bytes),
       playback_(std::make_unique<sim::Playback>(scene.particles, scene.settings, scene.changes, device)),
       census_(Census::of(scene.particles)) {
+  if (scene.settings.time.is_backwards)
+    throw std::runtime_error(
+        "the viewer runs forwards; use `starling run` with time.backwards, and view its folder");
   history_.begin(simulation().report(), census_.mass(), !scene.settings.box.is_open());
   note_changes();
   leave_mark();

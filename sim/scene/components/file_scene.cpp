@@ -174,7 +174,7 @@ void decide_file_softening(Component& component, const std::vector<Assignment>& 
                        "gravity.softening to give them a size"));
     return;
   }
-  const double softening = choose_softening(file.particles);
+  const double softening = choose_softening(file.particles, file.sampled_from);
   for (std::size_t type = 0; type < particle_types; ++type) {
     if (undecided[type]) {
       component.softening[type] = softening;

@@ -43,11 +43,12 @@ void number_components(std::vector<Component>& components, Scene& scene, bool ar
 
 }  // namespace
 
-void add_component(Particles more, Particles& all) {
+void add_component(Particles more, Particles& all, bool keeps_components) {
   std::vector<double>& tags = all.extra["component"];
   tags.resize(all.size());
-  more.extra["component"].assign(more.size(),
-                                 all.ranks.largest(tags.empty() ? 0 : std::ranges::max(tags) + 1));
+  if (!keeps_components)
+    more.extra["component"].assign(more.size(),
+                                   all.ranks.largest(tags.empty() ? 0 : std::ranges::max(tags) + 1));
   const std::size_t before = all.size();
   append_particles(more, all);
   join_lists(all, {before, more.size()});

@@ -154,7 +154,7 @@ std::string doubt_about_softening(const Particles& particles, double softening, 
   return {};
 }
 
-double choose_softening(const Particles& particles) {
+double choose_softening(const Particles& particles, std::uint64_t sampled_from) {
   constexpr std::size_t samples = 256;
   constexpr std::size_t most_candidates = 65536;
   const std::uint64_t count = particles.ranks.sum(particles.position.size());
@@ -187,7 +187,8 @@ double choose_softening(const Particles& particles) {
     return 1;  // Particles at one point have no length of their own.
   }
 
-  const double thinning = std::cbrt(static_cast<double>(candidates.size()) / static_cast<double>(count));
+  const double thinning =
+      std::cbrt(static_cast<double>(candidates.size()) / static_cast<double>(std::max(count, sampled_from)));
   const double softening = std::min(0.5 * thinning * median(to_nearest), 0.01 * median(to_any));
   return std::stod(fmt::format("{:.1e}", softening));
 }

@@ -9,7 +9,7 @@ namespace starling::sim {
 
 /// Half the typical distance to the nearest neighbour, but at most 1% of the typical distance between any two
 /// particles, so that a few bodies stay Newtonian. Always positive, and rounded to two digits.
-double choose_softening(const Particles& particles);
+double choose_softening(const Particles& particles, std::uint64_t sampled_from = 0);
 
 /// Too few to stand for smooth matter: planets or stars, which softening would only spoil.
 bool are_few_bodies(const Particles& particles);

@@ -7,6 +7,7 @@
 #include "sim/particles/columns.hpp"
 #include "sim/particles/slices.hpp"
 #include "sim/particles/types.hpp"
+#include "sim/run/check_input.hpp"
 #include "sim/scene/components/merge.hpp"
 #include "sim/scene/loading.hpp"
 #include "sim/scene/scene.hpp"
@@ -14,22 +15,14 @@
 namespace starling::sim {
 namespace {
 
-/// A type that is new brings its softening.
-void add_particles(Change change, Particles& particles, Settings& settings) {
-  change.keys.push_back({"units.G", std::vector{settings.gravity.constant}, change.add});
-  Scene added = detail::load_scene_with(change.add, change.keys, {.ranks = particles.ranks});
-  require_room_for(particles.ranks.sum(particles.size() + added.particles.size()), particles.ranks);
-  const PerType<std::uint64_t> before = count_by_type(particles);
-  const PerType<std::uint64_t> joining = count_by_type(added.particles);
-  for (std::size_t type = 0; type < particle_types; ++type) {
-    if (before[type] == 0 && joining[type] > 0)
-      settings.gravity.softening[type] = added.settings.gravity.softening[type];
+/// For what all ranks refuse at once, before anything has changed.
+template <class Work>
+auto refusing(const Work& work) {
+  try {
+    return work();
+  } catch (const std::runtime_error& fault) {
+    throw Playback::Refusal(fault.what());
   }
-  if (detail::find_assignment(change.keys, "sinks.radius") != nullptr)
-    settings.sinks.radius = added.settings.sinks.radius;
-  detail::number_from(detail::largest_id(particles) + 1, added.particles);
-  detail::drop_results(particles);
-  detail::add_component(std::move(added.particles), particles);
 }
 
 }  // namespace
@@ -73,7 +66,8 @@ void Playback::advance(const Limit& limit, const StepListener& listener,
                                 std::chrono::steady_clock::now() - stepped_at < patience);
         });
     apply_due_changes();
-  } while (goes_on && step() < last_step && simulation_->report().time < limit.time);
+  } while (goes_on && step() < last_step &&
+           simulation_->settings().time.is_before(simulation_->report().time, limit.time));
 }
 
 void Playback::end_paused_step() {
@@ -85,17 +79,58 @@ void Playback::apply(Change change) {
   change.step = simulation_->report().step;
   SceneConfig config;
   config.settings = simulation_->settings();
-  if (change.add.empty()) assign(change.keys, config);
-  if (change.restart || !change.add.empty()) {
-    Particles particles = simulation_->snapshot();
-    if (!change.add.empty()) add_particles(change, particles, config.settings);
-    const Device device = simulation_->processors().device;
-    simulation_.reset();  // so that two never share the memory
-    simulation_ = std::make_unique<Simulation>(particles, config.settings, device);
+  if (!change.add.empty()) {
+    std::vector keys = change.keys;
+    keys.push_back({"units.G", std::vector{config.settings.gravity.constant}, change.add});
+    Scene added = refusing([&] {
+      return detail::load_scene_with(change.add, keys, {.ranks = simulation_->processors().ranks});
+    });
+    if (detail::find_assignment(keys, "sinks.radius") != nullptr)
+      config.settings.sinks.radius = added.settings.sinks.radius;
+    add(std::move(added), config.settings, {});
   } else {
-    simulation_->configure(config.settings);
+    refusing([&] {
+      assign(change.keys, config);
+      detail::check_input(config.settings);
+    });
+    change.restart ? restart(simulation_->snapshot(), config.settings)
+                   : simulation_->configure(config.settings);
   }
   applied_.push_back(std::move(change));
+}
+
+void Playback::add(Scene added, Settings settings, Keeps keeps) {
+  Particles particles = simulation_->snapshot();
+  refusing([&] {
+    require_room_for(particles.ranks.sum(particles.size() + added.particles.size()), particles.ranks);
+  });
+  const PerType<std::uint64_t> before = count_by_type(particles);
+  const PerType<std::uint64_t> joining = count_by_type(added.particles);
+  for (std::size_t type = 0; type < particle_types; ++type) {
+    if (before[type] == 0 && joining[type] > 0)
+      settings.gravity.softening[type] = added.settings.gravity.softening[type];
+  }
+  if (!keeps.ids) detail::number_from(detail::largest_id(particles) + 1, added.particles);
+  detail::drop_results(particles);
+  detail::add_component(std::move(added.particles), particles, keeps.components);
+  restart(particles, settings);
+}
+
+void Playback::restart(const Particles& particles, const Settings& settings) {
+  refusing([&] {
+    detail::check_input(particles);
+    detail::check_input(settings);
+    detail::check_together(particles, settings);
+  });
+  const Device device = simulation_->processors().device;
+  simulation_.reset();  // so that two never share the memory
+  simulation_ = std::make_unique<Simulation>(particles, settings, device);
+  if (callback_) simulation_->set_callback(callback_);
+}
+
+void Playback::set_callback(std::function<void(const detail::ActiveParticles&)> callback) {
+  simulation_->set_callback(callback);
+  callback_ = std::move(callback);
 }
 
 void Playback::drop_changes_until(std::uint64_t step) {

@@ -17,6 +17,8 @@ class RunIdentity {
   /// compare or write the text.
   RunIdentity(const std::string& input, const std::vector<std::string>& overrides,
               const detail::Communicator& ranks = {});
+  /// Of a run that no command can repeat.
+  explicit RunIdentity(std::string line) : fixed_lines_(std::move(line) + "\n") {}
 
   /// A line for each key, up to this step.
   [[nodiscard]] std::string text(std::uint64_t step) const;
