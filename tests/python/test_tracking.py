@@ -71,10 +71,10 @@ def test_stars_are_held_by_their_own_halo_or_a_field_but_not_by_a_distant_host(d
 def test_a_tilted_bar_has_its_amplitude_and_pattern_speed_whatever_its_stars_do(device, stretch):
     """A density of 1 + stretch cos 2 phi that turns at 3, through which the stars stream."""
     random = np.random.default_rng(3)
-    phi = random.uniform(0, 2 * np.pi, 300_000)
-    phi = phi[random.uniform(0, 1 + stretch, len(phi)) < 1 + stretch * np.cos(2 * phi)]
-    radius = random.gamma(2, size=len(phi))
-    rate = 3 + 5 / (1 + stretch * np.cos(2 * phi))
+    phi, radius = random.uniform(0, 2 * np.pi, 300_000), random.gamma(2, size=300_000)
+    density = 1 + stretch * np.minimum(radius, 1) * np.cos(2 * phi)  # which must have one peak
+    is_kept = random.uniform(0, 1 + stretch, len(phi)) < density
+    phi, radius, rate = phi[is_kept], radius[is_kept], 3 + 5 / density[is_kept]
     tilt = np.array([[0.6, 0, 0.8], [0, 1, 0]])
     x = np.column_stack([radius * np.cos(phi), radius * np.sin(phi)]) @ tilt
     v = np.column_stack([-radius * rate * np.sin(phi), radius * rate * np.cos(phi)]) @ tilt
