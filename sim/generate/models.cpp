@@ -4,7 +4,10 @@
 #include <array>
 #include <cmath>
 
+#include "sim/generate/equilibrium/sampling.hpp"
+#include "sim/generate/galaxies/galaxy_parts.hpp"
 #include "sim/generate/gas/gas_problems.hpp"
+#include "sim/generate/spheres/profiles.hpp"
 
 namespace starling::sim {
 namespace {
@@ -19,12 +22,6 @@ PerType<double> uniform_softening(const ModelRequest& request) {
   const auto stretch = [&](double side) { return !request.box.is_open() && side > 0 ? side / 2 : 1; };
   const auto [x, y, z] = request.box.size;
   return softening_of_own_type(request, 0.01 * std::cbrt(stretch(x) * stretch(y) * stretch(z)));
-}
-
-PerType<double> disc_galaxy_softening(const ModelRequest& request) {
-  const GalaxyShape& shape = request.galaxy;
-  return {shape.gas_share > 0 ? 0.3 * shape.disc.thickness : 0, 0.025 * shape.halo.scale,
-          0.3 * shape.disc.thickness, 0.1 * shape.bulge.scale};
 }
 
 PerType<double> gas_softening(const ModelRequest& request) { return {0.002 * request.radius}; }
@@ -42,9 +39,54 @@ Model gas_in_box(std::string_view name, Particles (*generate)(const ModelRequest
   return model;
 }
 
+Particles generate_dehnen(const ModelRequest& request) {
+  return detail::sample_parts(detail::dehnen_parts(request), request);
+}
+
+Particles generate_nfw(const ModelRequest& request) {
+  return detail::sample_parts(detail::nfw_parts(request), request);
+}
+
+Body outline_of(const std::vector<detail::Part>& parts) {
+  const double mass = mass_of(parts);
+  if (mass == 0) return {};
+  const auto share_within = [&](double r) {
+    double sum = 0;
+    for (const detail::Part& part : parts) sum += part.mass * part.share_within(r);
+    return sum / mass;
+  };
+  const double size = parts.front().share_within.inverse()(0.5);
+  return {mass, {}, Curve::of(geometrically_spaced(1e-3 * size, 1e3 * size, 256), share_within)};
+}
+
+std::vector<std::string_view> options_of_sphere(std::initializer_list<std::string_view> own) {
+  std::vector<std::string_view> options{"mass", "radius", "type"};
+  options.insert(options.end(), own);
+  options.insert(options.end(), {"equilibrium", "anisotropy", "anisotropy_radius", "spin", "black_hole"});
+  return options;
+}
+
 }  // namespace
 
+void ModelRequest::scale_counts(double factor) {
+  const auto scale = [&](std::uint64_t& number) {
+    if (number > 0) number = std::max<std::uint64_t>(std::llround(factor * static_cast<double>(number)), 1);
+  };
+  scale(count);
+  for (const auto part : each_part_count) scale(part_counts.*part);
+}
+
+bool Model::is_plain(const ModelRequest& request) const {
+  if (parts == nullptr) return true;
+  const GalaxyShape& galaxy = request.galaxy;
+  return generate != generate_dehnen && generate != generate_nfw && request.surroundings == nullptr &&
+         request.black_hole == 0 && galaxy.thick_disc.mass == 0 && request.part_counts == PartCounts{} &&
+         std::ranges::count(std::array{request.kinematics, galaxy.bulge_kinematics, galaxy.halo_kinematics},
+                            Kinematics{}) == 3;
+}
+
 Particles Model::make(const ModelRequest& request) const {
+  if (!is_plain(request)) return detail::sample_parts(parts(request), request);
   Particles particles = generate(request);
   const double energy_unit = request.mass / request.radius;
   const double speed_unit = std::sqrt(energy_unit);
@@ -70,6 +112,7 @@ bool Model::heeds(std::string_view key) const {
 
 std::vector<Body> Model::outline(const ModelRequest& request) const {
   if (generate == generate_galaxy_collision) return outline_galaxy_collision(request);
+  if (!is_plain(request)) return {outline_of(parts(request))};
   if (is_galactic) return {{request.galaxy.mass(), {}, Galaxy(request.galaxy, 1).share_within()}};
   if (!heeds("generate.mass")) return {{request.mass}};
   ModelRequest few = request;
@@ -82,6 +125,7 @@ std::vector<Body> Model::outline(const ModelRequest& request) const {
 }
 
 std::uint64_t Model::count(const ModelRequest& request) const {
+  if (!is_plain(request)) return count_of(parts(request));
   if (is_cosmic)
     return static_cast<std::uint64_t>(std::pow(cosmic_lattice_side(request), 3)) *
            (request.cosmic.has_gas ? 2 : 1);
@@ -95,6 +139,11 @@ PerType<double> Model::softening(const ModelRequest& request) const {
   for (double& softening : lengths) {
     softening *= std::cbrt(1e5 / static_cast<double>(request.count));
   }
+  if (request.black_hole > 0 && request.type != ParticleType::sink) {
+    // A pair takes the larger softening, so each part keeps its own.
+    double& least = lengths[index_of(ParticleType::sink)] = std::ranges::max(lengths);
+    for (const double other : lengths) least = other > 0 ? std::min(least, other) : least;
+  }
   return lengths;
 }
 
@@ -103,15 +152,31 @@ std::span<const Model> models() {
       Model{.name = "plummer",
             .generate = generate_plummer,
             .reference_softening = [](const ModelRequest& r) { return softening_of_own_type(r, 0.02); },
-            .options = {"mass", "radius", "type"}},
+            .options = options_of_sphere({}),
+            .parts = detail::plummer_parts},
       Model{.name = "hernquist",
             .generate = generate_hernquist,
             .reference_softening = [](const ModelRequest& r) { return softening_of_own_type(r, 0.01); },
-            .options = {"mass", "radius", "type", "cut"}},
+            .options = options_of_sphere({"cut"}),
+            .parts = detail::hernquist_parts},
       Model{.name = "king",
             .generate = generate_king,
             .reference_softening = [](const ModelRequest& r) { return softening_of_own_type(r, 0.03); },
-            .options = {"mass", "radius", "type", "W0"}},
+            .options = options_of_sphere({"W0"}),
+            .parts = detail::king_parts},
+      Model{.name = "dehnen",
+            .generate = generate_dehnen,
+            .reference_softening = [](const ModelRequest& r) { return softening_of_own_type(r, 0.01); },
+            .options = options_of_sphere({"cut", "slope"}),
+            .parts = detail::dehnen_parts},
+      Model{.name = "nfw",
+            .generate = generate_nfw,
+            .reference_softening =
+                [](const ModelRequest& r) {
+                  return softening_of_own_type(r, 0.02 * detail::nfw_radius(r) / r.radius);
+                },
+            .options = options_of_sphere({"concentration", "m200"}),
+            .parts = detail::nfw_parts},
       Model{.name = "uniform",
             .generate = generate_uniform,
             .reference_softening = uniform_softening,
@@ -122,9 +187,11 @@ std::span<const Model> models() {
             .options = {"mass", "radius"}},
       Model{.name = "disc-galaxy",
             .generate = generate_disc_galaxy,
-            .reference_softening = disc_galaxy_softening,
-            .options = {"disc", "bulge", "halo", "gas", "dark_matter"},
-            .is_galactic = true},
+            .reference_softening = detail::galaxy_softening,
+            .options = {"disc", "bulge", "halo", "gas", "dark_matter", "thick_disc", "black_hole",
+                        "equilibrium"},
+            .is_galactic = true,
+            .parts = detail::galaxy_parts},
       Model{.name = "galaxy-collision",
             .generate = generate_galaxy_collision,
             .reference_softening =

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/generate/equilibrium/part.hpp"
 #include "sim/generate/galaxies/galaxy.hpp"
 #include "sim/generate/tools/grid.hpp"
 #include "sim/particles/particles.hpp"
@@ -16,6 +17,10 @@
 #include "sim/settings.hpp"
 
 namespace starling::sim {
+
+namespace detail {
+struct Surroundings;
+}
 
 struct CosmicRequest {
   double redshift = 49;
@@ -31,7 +36,7 @@ struct ModelRequest {
   std::uint64_t count = 100'000;
   std::uint64_t seed = 1;
   double gravitational_constant = 1;  ///< Velocities are in equilibrium with this G.
-  double cut = 100;                   ///< Where a Hernquist sphere ends, in scale radii.
+  double cut = 100;                   ///< Where a Hernquist or Dehnen sphere ends, in scale radii.
   double central_depth = 6;           ///< King's W0.
   GalaxyShape galaxy = {};
   BoxSettings box = {};
@@ -48,6 +53,18 @@ struct ModelRequest {
   CosmicRequest cosmic = {};
   CosmologySettings cosmology = {};
   detail::Communicator ranks = {};  ///< Each makes a slice.
+
+  double slope = 1;           ///< Of a Dehnen sphere's cusp.
+  double concentration = 10;  ///< Where an NFW halo is cut, in scale radii.
+  double m200 = 0;            ///< Above zero, it decides that halo's mass and radius.
+  double hubble = 0.07;       ///< For that. This is 70 km/s/Mpc in galactic units.
+  Kinematics kinematics = {};
+  double black_hole = 0;                               ///< The mass of one more particle, at the centre.
+  PartCounts part_counts = {};                         ///< Zero leaves a part its share of the count.
+  const detail::Surroundings* surroundings = nullptr;  ///< Null for a model that feels only itself.
+
+  /// The count, and those of the parts in proportion.
+  void scale_counts(double factor);
 };
 
 /// Mass 1 and scale radius 1, cut at 99.9% of the mass.
@@ -94,6 +111,11 @@ struct Model {
   bool is_galactic = false;  ///< Its defaults are in galactic units. Other models suit any units.
   Vector3d (*box)(const ModelRequest&) = nullptr;  ///< The periodic box that it needs.
   bool is_cosmic = false;                          ///< It fills an expanding box.
+  /// Of a model that can be in equilibrium with others, at the mass and radius asked for.
+  std::vector<detail::Part> (*parts)(const ModelRequest&) = nullptr;
+
+  /// Whether `generate` can make it, and not only its `parts`.
+  [[nodiscard]] bool is_plain(const ModelRequest& request) const;
 
   /// Generates the model with the mass, radius and type asked for. Velocities and energies are scaled to
   /// match, so a model in equilibrium stays so.

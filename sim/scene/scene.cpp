@@ -20,6 +20,7 @@
 #include "sim/scene/built_in.hpp"
 #include "sim/scene/components/common_physics.hpp"
 #include "sim/scene/components/cosmology.hpp"
+#include "sim/scene/components/equilibrium.hpp"
 #include "sim/scene/components/field_orbits.hpp"
 #include "sim/scene/components/file_gas.hpp"
 #include "sim/scene/components/file_scene.hpp"
@@ -211,15 +212,19 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
 
   for (Component& component : components) {
     if (component.model != nullptr) {
-      generate_component(component, scene.settings, options.only_samples);
+      prepare_model(component, scene);
+      if (component.parts.empty()) generate_component(component, options.only_samples);
     } else {
       naming_file(component.label(), [&] { find_internal_energies(component, scene); });
     }
   }
   decide_softening(components, users, scene);
+  const std::vector<std::string> balance =
+      generate_in_equilibrium(components, scene.settings, options.only_samples);
   place_components(components, scene.settings);
   const double look_back = detail::look_back_of(components);
   merge_components(std::move(components), scene, options.only_samples);
+  std::ranges::copy(balance, std::back_inserter(scene.notes));
   if (look_back > 0) {
     scene.particles.time = -look_back;
     if (!scene.end_time && !scene.end_step) scene.end_time = 0;

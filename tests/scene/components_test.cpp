@@ -196,7 +196,7 @@ TEST_F(Components, WithAMistakeAreRefusedByKeyAndLine) {
   EXPECT_TRUE(
       refuses(pair, {"component.alpha.orbit.pericentre is needed"}, {"component.alpha.orbit.node=1"}));
   EXPECT_TRUE(refuses(pair, {"--set", "component.alfa.model or .file"}, {"component.alfa.mass=1"}));
-  EXPECT_TRUE(refuses(pair, {"--set", "generate.count belongs to no component"}, {"generate.count=5"}));
+  EXPECT_TRUE(refuses(pair, {"--set", "generate.mass belongs to no component"}, {"generate.mass=5"}));
   EXPECT_TRUE(refuses("[[component]]\nmodel = 'king'", {"scene.toml:1", "[component.NAME]"}));
   EXPECT_TRUE(
       refuses("generate = {model = 'disc-galaxy', disc.radius = 0.1}", {"generate.disc.radius", "height"}));

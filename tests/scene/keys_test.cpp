@@ -178,15 +178,30 @@ TEST(Scenes, NeedExactlyOneSourceOfParticles) {
 }
 
 TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
-  ASSERT_EQ(sim::built_in_scene_names(),
-            (std::vector<std::string>{"cloud-collapse", "cosmic-box", "disc-galaxy", "evrard",
-                                      "galaxy-collision", "gas-galaxy-collision", "glass", "gresho",
-                                      "hernquist", "kelvin-helmholtz", "king", "noh", "planet-disc",
-                                      "plummer", "sedov", "sod", "sound-wave", "uniform"}));
+  ASSERT_EQ(sim::built_in_scene_names(), (std::vector<std::string>{"bar",
+                                                                   "cloud-collapse",
+                                                                   "cosmic-box",
+                                                                   "disc-galaxy",
+                                                                   "dwarf",
+                                                                   "evrard",
+                                                                   "galaxy-collision",
+                                                                   "gas-galaxy-collision",
+                                                                   "glass",
+                                                                   "gresho",
+                                                                   "hernquist",
+                                                                   "kelvin-helmholtz",
+                                                                   "king",
+                                                                   "noh",
+                                                                   "planet-disc",
+                                                                   "plummer",
+                                                                   "sedov",
+                                                                   "sod",
+                                                                   "sound-wave",
+                                                                   "uniform"}));
   for (const std::string& name : sim::built_in_scene_names()) {
     const sim::Scene few = sim::load_scene(name, {"generate.count=100"});
     const sim::Scene more = sim::load_scene(name, {"generate.count=800"});
-    EXPECT_GT(few.end_time.value_or(0), 0) << name;
+    EXPECT_GT(few.end_time.value_or(-INFINITY), few.particles.time) << name;
     for (const sim::ParticleType type : few.particles.type) {
       const std::size_t index = sim::index_of(type);
       ASSERT_NEAR(few.settings.gravity.softening[index] / more.settings.gravity.softening[index], 2, 1e-12)

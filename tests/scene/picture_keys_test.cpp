@@ -89,6 +89,7 @@ TEST(About, EachBuiltInSceneHasItsTwoLinesAndKnobsThatItHeeds) {
     sim::detail::assign(sim::detail::parse_toml_scene(sim::built_in_scene_text(name), name), config);
     EXPECT_FALSE(config.about.shows.empty() || config.about.to_try.empty() || config.about.knobs.empty())
         << name;
+    if (config.model.empty()) continue;  // It has only named components.
     const sim::Model& model = *std::ranges::find(sim::models(), config.model, &sim::Model::name);
     for (const std::string& key : sim::detail::split_at_commas(config.about.knobs))
       EXPECT_TRUE(!key.starts_with("generate.") || model.heeds(key)) << name << " " << key;

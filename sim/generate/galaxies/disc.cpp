@@ -9,8 +9,6 @@ namespace {
 
 using std::numbers::pi;
 
-constexpr double edge_in_scales = 7;  // Leaves out 0.7% of an endless disc.
-
 /// An integral over the exponential disc's Hankel transform (Toomre 1963, ApJ 138, 385):
 ///
 ///   the integral of  k weight(k) mass / (1 + k² scale²)^(3/2)  over the wave number k.
@@ -42,6 +40,21 @@ double own_vertical_variance(const DiscShape& shape, double radius) {
          sum_over_waves(shape, [&](double k) { return j0(k * radius) * std::exp(-k * reach); }) / 2;
 }
 
+/// To first order in the thickness, and with no softening.
+DiscSupport thin_disc_support(const DiscShape& shape, const Curve& round_mass) {
+  // The bulge and halo add about <z²> M(r) / r³ to sigma_z².
+  const double height_variance = pi * pi * shape.thickness * shape.thickness / 12;
+  const auto vertical_dispersion = [&](double r) {
+    const double distance = std::sqrt((r * r) + (3 * height_variance));
+    return std::sqrt(own_vertical_variance(shape, r) +
+                     (height_variance * round_mass(distance) / std::pow(distance, 3)));
+  };
+  const std::vector<double> radii = shape.radii();
+  return {Curve::of(radii, [&](double r) { return (round_mass(r) / r) + own_speed_squared(shape, r); }),
+          Curve::of(radii, vertical_dispersion),
+          Curve::of(radii, [&](double r) { return shape.surface_density(r); })};
+}
+
 /// d ln f / d ln R.
 double logarithmic_slope(const Curve& f, double radius) {
   constexpr double ratio = 1.05;
@@ -64,15 +77,21 @@ double DiscShape::enclosed_mass(double radius) const {
   return rings.integral().last();
 }
 
-Disc::Disc(const DiscShape& shape, const Curve& round_mass) : thickness_(shape.thickness) {
-  const double edge = edge_in_scales * shape.scale;
-  radius_quantiles_ = Curve::of(evenly_spaced(0, edge, 1000), [&](double r) {
+double DiscShape::share_within_edge() const {
+  return 1 - ((1 + (edge() / scale)) * std::exp(-edge() / scale));
+}
+
+Disc::Disc(const DiscShape& shape, const Curve& round_mass)
+    : Disc(shape, thin_disc_support(shape, round_mass)) {}
+
+Disc::Disc(const DiscShape& shape, const DiscSupport& support)
+    : thickness_(shape.thickness), vertical_dispersion_(support.vertical_dispersion) {
+  radius_quantiles_ = Curve::of(evenly_spaced(0, shape.edge(), 1000), [&](double r) {
                         return r * shape.surface_density(r);
                       }).quantiles();
 
-  const std::vector<double> radii = evenly_spaced(0.01 * shape.scale, 1.2 * edge, 250);
-  const Curve circular_squared =
-      Curve::of(radii, [&](double r) { return (round_mass(r) / r) + own_speed_squared(shape, r); });
+  const std::vector<double> radii = shape.radii();
+  const Curve& circular_squared = support.circular_squared;
   circular_speed_ = Curve::of(radii, [&](double r) { return std::sqrt(std::max(circular_squared(r), 0.0)); });
   // The epicycle approximation: sigma_phi² / sigma_R² = (kappa / 2 Omega)² = (2 + d ln v_c² / d ln R) / 4.
   const auto anisotropy = [&](double r) { return (2 + logarithmic_slope(circular_squared, r)) / 4; };
@@ -80,31 +99,22 @@ Disc::Disc(const DiscShape& shape, const Curve& round_mass) : thickness_(shape.t
   // Toomre's Q = sigma_R kappa / (3.36 G Sigma) (Toomre 1964, ApJ 139, 1217).
   radial_dispersion_ = Curve::of(radii, [&](double r) {
     const double kappa = 2 * std::sqrt(anisotropy(r) * circular_squared(r)) / r;
-    return shape.toomre_q * 3.36 * shape.surface_density(r) / kappa;
+    return shape.toomre_q * 3.36 * support.surface_density(r) / kappa;
   });
   azimuthal_dispersion_ =
       Curve::of(radii, [&](double r) { return radial_dispersion_(r) * std::sqrt(anisotropy(r)); });
-
-  // The bulge and halo add about <z²> M(r) / r³ to sigma_z².
-  const double height_variance = pi * pi * thickness_ * thickness_ / 12;
-  vertical_dispersion_ = Curve::of(radii, [&](double r) {
-    const double distance = std::sqrt((r * r) + (3 * height_variance));
-    return std::sqrt(own_vertical_variance(shape, r) +
-                     (height_variance * round_mass(distance) / std::pow(distance, 3)));
-  });
 
   // Asymmetric drift, from the radial Jeans equation (Hernquist 1993, ApJS 86, 389):
   //
   //   <v_phi>² = v_c² + sigma_R² (1 - sigma_phi² / sigma_R² - R / scale + d ln sigma_R² / d ln R).
   rotation_ = Curve::of(radii, [&](double r) {
-    const double support =
+    const double pressure =
         1 - anisotropy(r) - (r / shape.scale) + (2 * logarithmic_slope(radial_dispersion_, r));
-    return std::sqrt(std::max(0.0, circular_squared(r) + (std::pow(radial_dispersion_(r), 2) * support)));
+    return std::sqrt(std::max(0.0, circular_squared(r) + (std::pow(radial_dispersion_(r), 2) * pressure)));
   });
 }
 
-PhasePoint Disc::draw_gas(Random& random, double sound_speed) const {
-  Vector3d position = draw(random).position;
+PhasePoint Disc::gas_at(Vector3d position, double sound_speed) const {
   const double r = std::hypot(position.x, position.y);
   position.z *= std::min(sound_speed / vertical_dispersion_(r), 1.0);
   return {position, circular_speed_(r) / r * Vector3d{-position.y, position.x, 0}};
@@ -114,14 +124,27 @@ PhasePoint Disc::draw(Random& random) const {
   const double r = radius_quantiles_(random.uniform());
   const double phi = random.angle();
   const double z = thickness_ * std::atanh((2 * random.uniform()) - 1);
+  const Vector3d outwards{std::cos(phi), std::sin(phi), 0};
+  return {.position = r * outwards + z * Vector3d{0, 0, 1}, .velocity = draw_velocity(r, outwards, random)};
+}
+
+Vector3d Disc::draw_position(double inner_share, Random& random) const {
+  const double r = radius_quantiles_(inner_share);
+  const double phi = random.angle();
+  return {r * std::cos(phi), r * std::sin(phi), thickness_ * std::atanh((2 * random.uniform()) - 1)};
+}
+
+PhasePoint Disc::star_at(const Vector3d& position, Random& random) const {
+  const double r = std::hypot(position.x, position.y);
+  return {position, draw_velocity(r, {position.x / r, position.y / r, 0}, random)};
+}
+
+Vector3d Disc::draw_velocity(double r, const Vector3d& outwards, Random& random) const {
   const double radial = radial_dispersion_(r) * random.normal();
   const double azimuthal = rotation_(r) + (azimuthal_dispersion_(r) * random.normal());
   const double vertical = vertical_dispersion_(r) * random.normal();
-
-  const Vector3d outwards{std::cos(phi), std::sin(phi), 0};
   const Vector3d up{0, 0, 1};
-  return {.position = r * outwards + z * up,
-          .velocity = radial * outwards + azimuthal * cross(up, outwards) + vertical * up};
+  return radial * outwards + azimuthal * cross(up, outwards) + vertical * up;
 }
 
 }  // namespace starling::sim

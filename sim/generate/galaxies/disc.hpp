@@ -16,20 +16,39 @@ struct DiscShape {
 
   [[nodiscard]] double surface_density(double radius) const;
   [[nodiscard]] double enclosed_mass(double radius) const;  ///< Within a sphere.
+
+  /// Particles end here, and those within share all the mass.
+  [[nodiscard]] double edge() const { return 7 * scale; }
+  [[nodiscard]] double share_within_edge() const;
+  /// At which its velocities are found.
+  [[nodiscard]] std::vector<double> radii() const { return evenly_spaced(0.01 * scale, 1.2 * edge(), 250); }
+};
+
+/// What a disc's velocities follow from, by radius.
+struct DiscSupport {
+  Curve circular_squared;
+  Curve vertical_dispersion;
+  Curve surface_density = {};  ///< That Toomre's Q refers to.
 };
 
 class Disc {
  public:
   /// `round_mass` is the mass of the bulge and halo within a radius.
   Disc(const DiscShape& shape, const Curve& round_mass);
+  Disc(const DiscShape& shape, const DiscSupport& support);
 
   PhasePoint draw(Random& random) const;
+  /// At the radius that holds this share of the mass.
+  Vector3d draw_position(double inner_share, Random& random) const;
+  PhasePoint star_at(const Vector3d& position, Random& random) const;
 
   /// A gas particle on a circular orbit. Its layer is thinner than the stars' by the ratio of `sound_speed`
   /// to their vertical dispersion, and never thicker.
-  PhasePoint draw_gas(Random& random, double sound_speed) const;
+  [[nodiscard]] PhasePoint gas_at(Vector3d position, double sound_speed) const;
 
  private:
+  Vector3d draw_velocity(double r, const Vector3d& outwards, Random& random) const;
+
   double thickness_;
   Curve radius_quantiles_;
   Curve circular_speed_;

@@ -13,7 +13,7 @@ struct GasDisc {
   const Disc* stars;
   double sound_speed;
 
-  PhasePoint draw(Random& random) const { return stars->draw_gas(random, sound_speed); }
+  PhasePoint draw(Random& random) const { return stars->gas_at(stars->draw(random).position, sound_speed); }
 };
 
 Vector3d orient(const Vector3d& a, const Placement& placement) {
@@ -30,10 +30,19 @@ GalaxyShape GalaxyShape::scaled(double mass, double length) const {
   return shape;
 }
 
+PartCounts GalaxyShape::divide(std::uint64_t count) const {
+  const std::uint64_t in_bulge = bulge.mass > 0 ? count / 10 : 0;
+  const std::uint64_t in_halo = halo_mass() > 0 ? count - (count / 2) - in_bulge : 0;
+  const std::uint64_t in_discs = count - in_halo - in_bulge;
+  const auto in_thick_disc = static_cast<std::uint64_t>(
+      std::ceil(static_cast<double>(in_discs) * thick_disc.mass / (disc.mass + thick_disc.mass)));
+  return {in_halo, in_discs - in_thick_disc, in_bulge, in_thick_disc};
+}
+
 Galaxy::Galaxy(const GalaxyShape& shape, double gravitational_constant, const GasSettings& gas)
     : shape_(shape),
       constant_(gravitational_constant),
-      sound_speed_(gas.sound_speed > 0 ? gas.sound_speed : 10),
+      sound_speed_(starting_sound_speed(gas)),
       gas_energy_(sound_speed_ * sound_speed_ / (gas.gamma - 1)) {
   shape_.halo.mass = shape.halo_mass();
   // Both spheroids differentiate these curves at their own radii, where interpolation must add no error.
@@ -75,10 +84,9 @@ void Galaxy::place(Particles& particles, std::size_t first, std::size_t count, s
     });
     first += share;
   };
-  const std::size_t in_bulge = shape_.bulge.mass > 0 ? count / 10 : 0;
-  const std::size_t in_halo = shape_.halo.mass > 0 ? count - (count / 2) - in_bulge : 0;
-  add(Spheroid(shape_.halo, total_mass_, depth_), ParticleType::halo, shape_.halo.mass, in_halo);
-  const std::size_t in_disc = count - in_halo - in_bulge;
+  const PartCounts counts = shape_.divide(count);
+  add(Spheroid(shape_.halo, total_mass_, depth_), ParticleType::halo, shape_.halo.mass, counts.halo);
+  const std::size_t in_disc = counts.disc;
   const double share =
       in_disc > 0 ? std::round(shape_.gas_share * static_cast<double>(in_disc)) / static_cast<double>(in_disc)
                   : 0;
@@ -86,7 +94,7 @@ void Galaxy::place(Particles& particles, std::size_t first, std::size_t count, s
   const Disc disc(shape_.disc, round_mass_);
   add(disc, ParticleType::disc, (1 - share) * shape_.disc.mass, in_disc - in_gas);
   add(GasDisc{&disc, sound_speed_ / speed_unit}, ParticleType::gas, share * shape_.disc.mass, in_gas);
-  add(Spheroid(shape_.bulge, total_mass_, depth_), ParticleType::bulge, shape_.bulge.mass, in_bulge);
+  add(Spheroid(shape_.bulge, total_mass_, depth_), ParticleType::bulge, shape_.bulge.mass, counts.bulge);
 }
 
 }  // namespace starling::sim

@@ -1,6 +1,7 @@
 // A disc galaxy with a bulge and a dark halo, in equilibrium, in kpc and 1e10 solar masses.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "sim/generate/galaxies/disc.hpp"
@@ -9,6 +10,18 @@
 
 namespace starling::sim {
 
+struct PartCounts {
+  std::uint64_t halo = 0;
+  std::uint64_t disc = 0;  ///< With its gas.
+  std::uint64_t bulge = 0;
+  std::uint64_t thick_disc = 0;
+
+  bool operator==(const PartCounts&) const = default;
+};
+
+inline constexpr std::array each_part_count{&PartCounts::halo, &PartCounts::disc, &PartCounts::bulge,
+                                            &PartCounts::thick_disc};
+
 /// A little smaller than the Milky Way, with a compact halo: tidal tails cannot climb out of a deep one.
 struct GalaxyShape {
   DiscShape disc{.mass = 4, .scale = 3, .thickness = 0.5, .toomre_q = 1.5};
@@ -16,6 +29,15 @@ struct GalaxyShape {
   SpheroidShape halo{.mass = 25, .scale = 16, .taper = 3.125};
   double gas_share = 0;  ///< The fraction of the disc's mass that is gas.
   bool has_dark_matter = true;
+
+  // `Galaxy` has none of these; see galaxy_parts.hpp.
+  DiscShape thick_disc{.mass = 0, .scale = 3, .thickness = 1.5, .toomre_q = 2.5};
+  Kinematics bulge_kinematics = {};
+  Kinematics halo_kinematics = {};
+
+  /// Half go to the discs, by mass, a tenth to the bulge and the rest to the halo. A bulge or halo with no
+  /// mass leaves its share to the discs.
+  [[nodiscard]] PartCounts divide(std::uint64_t count) const;
 
   /// With every mass and length multiplied.
   [[nodiscard]] GalaxyShape scaled(double mass, double length) const;
@@ -39,9 +61,14 @@ struct Placement {
   double node = 0;         ///< and then turned about the z axis.
 };
 
+/// Of a galaxy's gas: that of the settings, or else 10 km/s.
+inline double starting_sound_speed(const GasSettings& gas) {
+  return gas.sound_speed > 0 ? gas.sound_speed : 10;
+}
+
+/// Alone, and with no softening.
 class Galaxy {
  public:
-  /// The gas starts with the sound speed of its settings, or else with 10 km/s.
   Galaxy(const GalaxyShape& shape, double gravitational_constant, const GasSettings& gas = {});
 
   /// Minus the potential at a distance from the centre.
@@ -55,8 +82,7 @@ class Galaxy {
 
   [[nodiscard]] Particles allocate(std::size_t count, const detail::Communicator& ranks = {}) const;
 
-  /// Fills `count` particles from `first` on: half go to the disc, a tenth to the bulge, the rest to the
-  /// halo. A bulge or halo with no mass gets none.
+  /// Fills `count` particles from `first` on.
   void place(Particles& particles, std::size_t first, std::size_t count, std::uint64_t seed,
              const Placement& placement) const;
 

@@ -6,18 +6,13 @@
 namespace starling::sim {
 namespace {
 
-/// Up to a constant factor, as is everything that follows from it.
-double density(const SpheroidShape& shape, double r) {
-  return std::exp(-std::pow(r / shape.taper_radius(), 2)) / (r * std::pow(r + shape.scale, 3));
-}
-
 double density_gradient(const SpheroidShape& shape, double r) {
-  return -density(shape, r) *
+  return -shape.density(r) *
          ((1 / r) + (3 / (r + shape.scale)) + (2 * r / (shape.taper_radius() * shape.taper_radius())));
 }
 
 Curve mass_per_radius(const SpheroidShape& shape) {
-  return Curve::of(shape.radii(), [&](double r) { return r * r * density(shape, r); });
+  return Curve::of(shape.radii(), [&](double r) { return r * r * shape.density(r); });
 }
 
 /// Eddington inversion (Eddington 1916, MNRAS 76, 572). With psi = `depth` and the binding energy E,
@@ -48,10 +43,12 @@ Curve distribution_function(const SpheroidShape& shape, const Curve& total_mass,
 
 }  // namespace
 
+double SpheroidShape::density(double r) const {
+  return std::exp(-std::pow(r / taper_radius(), 2)) / (r * std::pow(r + scale, 3));
+}
+
 std::vector<double> SpheroidShape::radii() const {
-  std::vector<double> values = evenly_spaced(std::log(1e-3 * scale), std::log(3.5 * taper_radius()), 400);
-  std::ranges::transform(values, values.begin(), [](double logarithm) { return std::exp(logarithm); });
-  return values;
+  return geometrically_spaced(1e-3 * scale, 3.5 * taper_radius(), 400);
 }
 
 Curve SpheroidShape::enclosed_mass() const {

@@ -8,6 +8,15 @@
 
 namespace starling::sim {
 
+/// How a sphere's orbits differ from isotropic ones.
+struct Kinematics {
+  double anisotropy = 0;         ///< Binney's beta, at the centre.
+  double anisotropy_radius = 0;  ///< Orbits turn radial beyond it. Zero for none.
+  double spin = 0;               ///< Peebles's lambda, about z.
+
+  bool operator==(const Kinematics&) const = default;
+};
+
 /// Hernquist's (1990) profile times exp(-(r / taper_radius)^2). A sharp edge would have no equilibrium.
 struct SpheroidShape {
   double mass;  ///< After the taper.
@@ -15,6 +24,7 @@ struct SpheroidShape {
   double taper;  ///< In scale radii.
 
   [[nodiscard]] double taper_radius() const { return taper * scale; }
+  [[nodiscard]] double density(double r) const;  ///< Up to a constant factor.
 
   /// Radii that resolve both the cusp and the edge.
   [[nodiscard]] std::vector<double> radii() const;

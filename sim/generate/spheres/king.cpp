@@ -32,6 +32,8 @@ double draw_king_speed(double depth, Random& random) {
 
 }  // namespace
 
+double KingProfile::density(double W) { return king_density(W); }
+
 KingProfile::KingProfile(double central_depth) {
   constexpr double step = 1e-3;   // In ln r, by the midpoint rule.
   constexpr double inner = 1e-3;  // The density is taken as flat within this.

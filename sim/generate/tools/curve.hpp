@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <utility>
 #include <vector>
@@ -52,6 +53,9 @@ class Curve {
     return {std::move(share), x_};
   }
 
+  /// The curve must never fall.
+  [[nodiscard]] Curve inverse() const { return {y_, x_}; }
+
   [[nodiscard]] double last() const { return y_.back(); }
 
  private:
@@ -65,6 +69,13 @@ inline std::vector<double> evenly_spaced(double first, double last, std::size_t 
   for (std::size_t i = 0; i < count; ++i) {
     values[i] = first + ((last - first) * static_cast<double>(i) / static_cast<double>(count - 1));
   }
+  return values;
+}
+
+/// The same, even in the logarithm.
+inline std::vector<double> geometrically_spaced(double first, double last, std::size_t count) {
+  std::vector<double> values = evenly_spaced(std::log(first), std::log(last), count);
+  std::ranges::transform(values, values.begin(), [](double logarithm) { return std::exp(logarithm); });
   return values;
 }
 

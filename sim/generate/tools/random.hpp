@@ -17,7 +17,8 @@ class Random {
   std::uint64_t bits() { return mix(key_ + (++draws_ * golden_step)); }
 
   /// Strictly between 0 and 1.
-  double uniform() { return (static_cast<double>(bits() >> 12U) + 0.5) * 0x1p-52; }
+  double uniform() { return as_uniform(bits()); }
+  static double as_uniform(std::uint64_t bits) { return (static_cast<double>(bits >> 12U) + 0.5) * 0x1p-52; }
 
   double angle() { return 2 * std::numbers::pi * uniform(); }
 
@@ -47,6 +48,17 @@ class Random {
 
   std::uint64_t key_;
   std::uint64_t draws_ = 0;
+};
+
+/// Points that cover the unit square far more evenly than random ones, in any run of them: multiples of the
+/// plastic number's inverse and of its square, from a start that the seed picks.
+struct EvenPoint {
+  double first;
+  double second;
+
+  EvenPoint(Random start, std::uint64_t number)
+      : first(Random::as_uniform(start.bits() + (number * 0xc13fa9a902a6328f))),
+        second(Random::as_uniform(start.bits() + (number * 0x91e10da5c79e7b1d))) {}
 };
 
 }  // namespace starling::sim

@@ -56,9 +56,9 @@ PerType<double> common_softening(const std::vector<Component>& components,
                                  const std::vector<Assignment>& users, Scene& scene) {
   PerType<std::vector<double>> wanted;
   for (const Component& component : components) {
-    const PerType<std::uint64_t> counts = count_by_type(component.content.particles);
+    const TypeSet present = component.types();
     for (std::size_t type = 0; type < particle_types; ++type) {
-      if (counts[type] > 0) {
+      if (present[type]) {
         wanted[type].push_back(component.softening[type]);
       }
     }

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 #include <stdexcept>
 
+#include "sim/host/words.hpp"
 #include "sim/scene/components/model_scene.hpp"
 #include "sim/scene/keys/parameters.hpp"
 
@@ -28,11 +30,12 @@ std::vector<Component> group_by_component(const std::vector<Assignment>& users) 
   return components;
 }
 
-/// Refuses every key of a table but `spared`.
+/// Refuses every key of a table but those listed in `spared`.
 void refuse_table(const Component& component, std::string_view table, std::string_view spared,
                   const std::string& cause) {
   for (const Parameter& parameter : parameters()) {
-    if (parameter.key.starts_with(table) && parameter.key != spared && component.gives(parameter.key)) {
+    if (parameter.key.starts_with(table) && !is_listed(parameter.key, spared) &&
+        component.gives(parameter.key)) {
       component.refuse(parameter.key, cause);
     }
   }
@@ -43,6 +46,16 @@ bool has_source(const Component& component) {
 }
 
 }  // namespace
+
+TypeSet Component::types() const {
+  if (parts.empty()) return types_in(content.particles);
+  TypeSet present;
+  for (const Part& part : parts) {
+    if (part.count > part.gas_count) present.set(index_of(part.type));
+    if (part.gas_count > 0) present.set(index_of(ParticleType::gas));
+  }
+  return present;
+}
 
 bool Component::gives(std::string_view key) const {
   return find_assignment(assignments, key_in_component(key, name)) != nullptr;
@@ -70,6 +83,8 @@ std::vector<Component> find_components(const std::vector<Assignment>& users, con
   std::vector<Component> components = group_by_component(users);
   const bool has_named = components.size() > 1;
   std::uint64_t seed = components.front().config.request.seed;
+  const Equilibrium equilibrium = components.front().config.equilibrium;
+  std::optional<Assignment> total;
   if (!has_source(components.front())) {
     if (!has_named) {
       throw std::runtime_error(input +
@@ -77,29 +92,35 @@ std::vector<Component> find_components(const std::vector<Assignment>& users, con
     }
     for (const char* table : {"generate.", "place."}) {
       refuse_table(
-          components.front(), table, "generate.seed",
+          components.front(), table, " generate.seed generate.count generate.equilibrium ",
           "belongs to no component: put it under one, as in component." + components[1].name + ".KEY");
     }
+    if (const Assignment* count = find_assignment(components.front().assignments, "generate.count"))
+      total = *count;
     components.erase(components.begin());
   }
 
   for (Component& component : components) {
+    const std::string_view shared =
+        has_named && component.name.empty() ? " generate.seed generate.equilibrium " : "";
     if (!has_source(component)) {
       component.refuse("generate.model", "or .file is needed, to give that component its particles");
     }
     if (component.gives("input.file")) {
-      refuse_table(component, "generate.", has_named && component.name.empty() ? "generate.seed" : "",
+      refuse_table(component, "generate.", shared,
                    "cannot be used, as the particles come from the file " + component.config.input_file);
     } else {
       refuse_table(component, "input.", "", "cannot be used, as the particles come from a model");
-      choose_model(component);
+      choose_model(component, shared);
     }
     // Two like components should not be the same sample.
     if (!component.gives("generate.seed")) {
       component.config.request.seed = seed;
     }
     ++seed;
+    if (!component.gives("generate.equilibrium")) component.config.equilibrium = equilibrium;
   }
+  if (total) share_count(*total, components);
   return components;
 }
 

@@ -20,6 +20,10 @@ struct Component {
   ParticleFile content;          ///< A model fills in only the particles.
   PerType<double> softening{};   ///< What suits it alone.
   Communicator ranks;            ///< That read or make it.
+  std::vector<Part> parts;       ///< Of a model that is made once the softening is known.
+
+  /// Of its particles, made or not.
+  [[nodiscard]] TypeSet types() const;
 
   [[nodiscard]] bool gives(std::string_view key) const;
 

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 
+#include "sim/host/words.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/parameters.hpp"
+#include "sim/time/expansion.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -24,34 +26,71 @@ const Model& model_named_by(const Component& component) {
                                                  component.config.model));
 }
 
-void refuse_unheeded_keys(const Component& component) {
+void refuse_unheeded_keys(const Component& component, std::string_view shared) {
   const Model& model = *component.model;
   for (const Parameter& parameter : parameters()) {
     if (parameter.key.starts_with("generate.") && component.gives(parameter.key) &&
-        !model.heeds(parameter.key)) {
+        !model.heeds(parameter.key) && !is_listed(parameter.key, shared)) {
       component.refuse(parameter.key, fmt::format("does not apply to {}, which takes count, seed, {}",
                                                   model.name, fmt::join(model.options, ", ")));
     }
   }
 }
 
-void require_thin_disc(const Component& component) {
-  const DiscShape& disc = component.config.request.galaxy.disc;
+void require_thin_disc(const Component& component, const std::string& table, const DiscShape& disc) {
   if (disc.thickness < 0.01 * disc.scale || disc.thickness > disc.scale) {
     component.refuse(
-        component.gives("generate.disc.height") ? "generate.disc.height" : "generate.disc.radius",
+        table + (component.gives(table + "height") ? "height" : "radius"),
         fmt::format("makes the disc's height {:g} and its radius {:g}, but the height must be from "
                     "0.01 to 1 times the radius",
                     disc.thickness, disc.scale));
   }
 }
 
+void check_virial_mass(const Component& component, const Scene& scene) {
+  for (const char* key : {"generate.mass", "generate.radius"}) {
+    if (component.gives(key)) component.refuse(key, "cannot be used with m200, which decides it");
+  }
+  if (!scene.has_units || scene.settings.gravity.constant == 0)
+    component.refuse("generate.m200",
+                     "needs G above 0, and the scene to have units, such as units.length = \"1 kpc\"");
+}
+
 }  // namespace
 
-void choose_model(Component& component) {
+void choose_model(Component& component, std::string_view shared) {
   component.model = &model_named_by(component);
-  refuse_unheeded_keys(component);
-  require_thin_disc(component);
+  refuse_unheeded_keys(component, shared);
+}
+
+void share_count(const Assignment& total, std::vector<Component>& components) {
+  double left = numbers_of(total).front();
+  double claims = 0;
+  const auto claim_of = [](const Component& component) {
+    return component.model != nullptr ? static_cast<double>(component.config.request.count) : 0;
+  };
+  for (const Component& component : components) claims += claim_of(component);
+  if (claims == 0)
+    throw std::runtime_error(total.origin + ": generate.count cannot be used, as no component is a model");
+  for (Component& component : components) {
+    const double claim = claim_of(component);
+    if (claim == 0) continue;
+    ModelRequest& request = component.config.request;
+    // A single particle is a body, and no sample.
+    if (claim > 1) request.scale_counts(std::max(left, 0.0) / claims);
+    left -= claim_of(component);
+    claims -= claim;
+    // The keys are read again once their units are known.
+    SceneConfig scaled = component.config;
+    for (const Parameter& parameter : parameters()) {
+      if (parameter.key == "generate.count" ||
+          (parameter.key.ends_with(".count") && parameter.is_of_component() &&
+           component.gives(parameter.key))) {
+        component.assignments.push_back(
+            {key_in_component(parameter.key, component.name), parameter.numbers(scaled), total.origin});
+      }
+    }
+  }
 }
 
 std::vector<Assignment> box_of_model(const Component& component) {
@@ -63,20 +102,33 @@ std::vector<Assignment> box_of_model(const Component& component) {
           {.key = "box.periodic", .value = "true", .origin = component.label()}};
 }
 
-void generate_component(Component& component, const Settings& settings, bool only_a_sample) {
+void prepare_model(Component& component, const Scene& scene) {
   const Model& model = *component.model;
+  const Settings& settings = scene.settings;
+  ModelRequest& request = component.config.request;
   if (model.generate == generate_uniform && !settings.box.is_open() && component.gives("generate.radius")) {
     component.refuse("generate.radius", "cannot be used, as the uniform model fills the periodic box");
   }
-  ModelRequest request = component.config.request;
+  require_thin_disc(component, "generate.disc.", request.galaxy.disc);
+  require_thin_disc(component, "generate.thick_disc.", request.galaxy.thick_disc);
+  if (request.m200 > 0) check_virial_mass(component, scene);
   request.gravitational_constant = settings.gravity.constant;
+  request.hubble = 0.7 * hubble_over_h * scene.units.time();
   request.box = settings.box;
   request.ranks = component.ranks;
   request.gas = settings.gas;
   request.cosmology = settings.cosmology;
   component.softening = model.softening(request);
+  // A single particle has no equilibrium to find.
+  if (model.parts != nullptr && model.count(request) > 1) component.parts = model.parts(request);
+}
+
+void generate_component(Component& component, bool only_a_sample) {
+  const Model& model = *component.model;
+  ModelRequest request = component.config.request;
   if (constexpr std::uint64_t sample = 20'000; only_a_sample && model.count(request) > sample) {
-    request.count = sample;
+    request.scale_counts(sample / static_cast<double>(model.count(request)));
+    if (request.part_counts == PartCounts{}) request.count = sample;
     request.grid.across = 0;
   }
   component.content.particles = naming_file(component.label(), [&] { return model.make(request); });

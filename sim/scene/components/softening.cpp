@@ -13,6 +13,7 @@
 #include "sim/generate/tools/random.hpp"
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/particles/slices.hpp"
+#include "sim/particles/types.hpp"
 #include "sim/tree/capacities.hpp"
 
 namespace starling::sim {

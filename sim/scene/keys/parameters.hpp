@@ -34,7 +34,7 @@ struct Measure {
 /// Where a key's value lives, and so its type.
 using KeyValue = std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*,
                               bool*, GravityMethod*, EquationOfState*, GasKernel*, Layout*, GasQuantity*,
-                              ColourMap*, ParticleType*, OrbitCentre*, FieldKind*, FieldPreset*,
+                              ColourMap*, ParticleType*, OrbitCentre*, FieldKind*, FieldPreset*, Equilibrium*,
                               detail::Coloured*, std::string*, std::vector<double>*>;
 
 /// Every value but text is held as numbers here: false is 0, and a choice is its place among the names.

@@ -14,6 +14,8 @@ namespace starling::sim {
 
 enum class OrbitCentre : std::uint8_t { components, external };
 
+enum class Equilibrium : std::uint8_t { automatic, alone, joint };
+
 enum class FieldPreset : std::uint8_t { none, milky_way, milky_way_and_lmc };
 
 /// Of one `[field.NAME]`.
@@ -61,6 +63,7 @@ struct SceneConfig {
   bool drops_massless_gas = false;
   std::string model;
   ModelRequest request;
+  Equilibrium equilibrium = Equilibrium::automatic;
   Place place;
 
   Settings settings;

@@ -1,0 +1,28 @@
+// The gravity about one centre, as particles of each type feel it. G is 1.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "sim/generate/equilibrium/part.hpp"
+#include "sim/particles/types.hpp"
+
+namespace starling::sim::detail {
+
+struct Well {
+  std::vector<Part> sources = {};  ///< Discs lie in the xy plane.
+  /// The acceleration of the external fields at an offset from the centre. Empty for none.
+  std::function<Vector3d(const Vector3d&)> field = {};
+  PerType<double> softening = {};
+
+  /// The inward pull, averaged over the sphere of that radius.
+  [[nodiscard]] double pull(double radius, ParticleType type) const;
+
+  /// Minus Clausius's virial for unit mass of the part, which in equilibrium is its mean squared speed.
+  [[nodiscard]] double virial(const Part& part) const;
+
+  /// The forces on a disc, averaged over rings and over its height.
+  [[nodiscard]] DiscSupport support(const DiscShape& disc, ParticleType type) const;
+};
+
+}  // namespace starling::sim::detail
