@@ -12,18 +12,18 @@ namespace starling::sim::detail {
 
 /// 1 / dt² = (orbital frequency / accuracy)² + (speed / (share distance))²
 struct OrbitRule {
-  double accuracy;
-  double share;
+  double orbit_weight;
+  double passage_weight;
   /// With this a cusp allows the step that a live halo of the same softening would.
   double cusp_per_softening;
 
   explicit OrbitRule(const Settings& settings)
-      : accuracy(settings.time.accuracy),
-        share(passing_share(settings.time)),
-        cusp_per_softening(settings.gravity.is_mutual() ? 2 / accuracy : 0) {}
+      : orbit_weight(std::pow(settings.time.accuracy, -2)),
+        passage_weight(std::pow(passing_share(settings.time), -2)),
+        cusp_per_softening(settings.gravity.is_mutual() ? 2 / settings.time.accuracy : 0) {}
 
   [[nodiscard]] STARLING_INLINE double step(double orbit_squared, double passage_squared) const {
-    return inverse_sqrt(orbit_squared / (accuracy * accuracy) + passage_squared / (share * share));
+    return inverse_sqrt(orbit_weight * orbit_squared + passage_weight * passage_squared);
   }
 };
 
@@ -37,18 +37,25 @@ struct LimitByExternalField {
 
   STARLING_INLINE void operator()(Index place) const {
     const Index i = active[place];
+    look_ahead(i, step_at(i, dynamics.particles().position[i], dynamics.particles().velocity[i]));
+  }
+
+  /// `here` is what the rule asks for where the particle is.
+  STARLING_INLINE void look_ahead(Index i, double here) const {
     const ParticleArrays& particles = dynamics.particles();
-    const double cusp = rule.cusp_per_softening * dynamics.softening(i);
-    const auto step_at = [&](const Vector3d& position, const Vector3d& velocity) STARLING_INLINE_LAMBDA {
-      return rule.step(potential.at<set>(position, cusp).rate_squared,
-                       potential.passage_rate_squared<set>(position, velocity));
-    };
-    const double half = step_at(particles.position[i], particles.velocity[i]) / 2;
+    const double half = here / 2;
     if (!(half < infinity)) return;
     const double step =
-        step_at(particles.position[i] + half * particles.velocity[i],
+        step_at(i, particles.position[i] + half * particles.velocity[i],
                 particles.velocity[i] + half * vector_cast<double>(particles.external[i].acceleration));
     tighten(particles.step_bound[i], StepRule::external_field, static_cast<float>(step));
+  }
+
+  [[nodiscard]] STARLING_INLINE double step_at(Index i, const Vector3d& position,
+                                               const Vector3d& velocity) const {
+    return rule.step(
+        potential.at<set>(position, rule.cusp_per_softening * dynamics.softening(i)).rate_squared,
+        potential.passage_rate_squared<set>(position, velocity));
   }
 };
 

@@ -17,15 +17,22 @@ inline Course course_for(const Settings& settings, FeatureSet features) {
 template <FieldSet set>
 struct StepTracer {
   Leapfrog leapfrog;
-  StoreExternalGravity<set> store_force;
   LimitByExternalField<set> limit;
 
   STARLING_INLINE void operator()(Index i) const {
-    if (leapfrog.state->clock.length == 0) store_force.particles.gravity[i] = {};
+    const ParticleArrays& particles = leapfrog.dynamics.particles();
+    const bool is_refresh = leapfrog.state->clock.length == 0;
+    if (is_refresh) particles.gravity[i] = {};
     leapfrog.kick_and_drift(i, {});
-    store_force(i);
+    const ExternalGravity field = limit.potential.template at<set>(particles.position[i]);
+    particles.external[i] = field.rounded();
     leapfrog.closing_kick(i);
-    limit(i);
+    const double here = limit.rule.step(
+        field.rate_squared,
+        limit.potential.template passage_rate_squared<set>(particles.position[i], particles.velocity[i]));
+    // Only the shortest counts, and a step changes it by far less than this.
+    if (is_refresh || here < 2 * step_of(leapfrog.state->slowest.bound)) return limit.look_ahead(i, here);
+    tighten(particles.step_bound[i], StepRule::external_field, static_cast<float>(here));
   }
 };
 
@@ -154,7 +161,7 @@ class Tracers {
     const Subset all{nullptr, particles.owned()};
     env_.executor().for_each(
         all.count, StepTracer<set>{leapfrog,
-                                   {external_.potential(), particles, all},
+
                                    {external_.potential(), leapfrog.dynamics, all, OrbitRule(settings_)}});
   }
 

@@ -55,6 +55,15 @@ def test_a_remnant_is_found_and_weighed_among_tails_ten_times_its_mass(device):
     assert table["mass"] == pytest.approx(11) and table["bound_mass"] == pytest.approx(1, rel=0.02)
 
 
+def test_a_stripped_satellite_is_not_held_by_the_host_that_its_tails_surround(device):
+    x, v = sphere("plummer", 4000)
+    angle = np.random.default_rng(1).uniform(0, 2 * np.pi, 30_000)
+    ring = 100 * np.column_stack([np.cos(angle) - 1, np.sin(angle), 0 * angle])
+    host = {"hernquist": {"mass": 1e4, "radius": 50}, "centre": [-100, 0, 0]}
+    table = measured(device, np.vstack([x, ring]), np.vstack([v, 0 * ring + [0, 0, 4]]), 1 / 4000, external=host)
+    assert table["bound_mass"] == pytest.approx(1, rel=0.02)
+
+
 def test_stars_are_held_by_their_own_halo_or_a_field_but_not_by_a_distant_host(device):
     x, v = sphere("plummer", 6000)
     light = np.repeat([1e-6, 1], 3000) / 3000

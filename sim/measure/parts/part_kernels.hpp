@@ -66,6 +66,7 @@ struct SphereSums {
 
 struct PartCensus {
   std::uint64_t count;
+  float lightest;
   float heaviest;
 };
 

@@ -25,12 +25,15 @@ struct CountTerms {
   static constexpr double resolution = 1;
 
   ParticleView view;
-  std::uint32_t* lightness;  ///< The complement of the largest mass's bits.
+  std::uint32_t*
+      extremes;  ///< For each part, the bits of its least mass, and the complement of its largest's.
 
   STARLING_DEVICE Term<width> operator()(Index i) const {
     const Index part = part_of(view, i);
-    const std::uint32_t bits = ~bits_of(view.mass[i] + 0.0F);
-    if (bits < simt::load_relaxed(&lightness[part])) simt::atomic_min(&lightness[part], bits);
+    const std::uint32_t bits = bits_of(view.mass[i] + 0.0F);
+    std::uint32_t* const own = extremes + std::size_t{2} * part;
+    if (bits < simt::load_relaxed(own)) simt::atomic_min(own, bits);
+    if (~bits < simt::load_relaxed(own + 1)) simt::atomic_min(own + 1, ~bits);
     return {part, {1}};
   }
 };

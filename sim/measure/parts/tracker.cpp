@@ -23,13 +23,17 @@ struct Part {
   double mass = 0;
   std::array<double, lagrangian_shares.size()> radii{};
   double bound_share = 1;
-  double speed = 0;  ///< The root mean square within the half-mass radius.
+  // These are of the clump about its centre. The half-mass radius of one that is stripped lies in its tails.
+  double reach = 0;
+  double speed = 0;  ///< The dispersion.
+  Vector3d spin{};   ///< The mean of r x v, over the reach.
   double bar_amplitude = NAN;
   double bar_radius = NAN;
   double pattern_speed = NAN;
 
   [[nodiscard]] std::size_t type() const { return number % particle_types; }
   [[nodiscard]] double half_mass_radius() const { return radii[2]; }
+  [[nodiscard]] double heart() const { return std::min(half_mass_radius(), reach / 2); }
 };
 
 double radius_holding(double wanted, std::span<const double> shares) {
@@ -74,14 +78,15 @@ class Survey {
       throw std::runtime_error(
           fmt::format("at most {} components can be measured", most_measured_components));
     for (Index number = 0; number < most_parts; ++number) {
-      const auto [count, heaviest] = census[number];
+      const auto [count, lightest, heaviest] = census[number];
       if (count == 0) continue;
       constexpr double samples = 512;
       const auto size = static_cast<double>(count);
       frames_.resize(number + 1);
       frames_.back() = {rows(), true, 1 / (size * (heaviest > 0 ? heaviest : 1)), heaviest > 0,
                         samples / size};
-      parts_.push_back({number, count});
+      parts_.push_back({number, count, size * heaviest});
+      has_mixed_masses_ |= lightest < heaviest;
     }
   }
 
@@ -102,6 +107,7 @@ class Survey {
   }
 
   void weigh() {
+    if (!has_mixed_masses_) return;
     for_each_row(add_up(PartPass::mass), [](Part& part, PartFrame& frame, Row sums) {
       frame.weight /= sums[0];
       part.mass = frame.has_mass ? 1 / frame.weight : 0;
@@ -125,8 +131,8 @@ class Survey {
       for (int round = 0; round < 2; ++round) centre_on_clump(own, view_.box, frame);
     }
     settle_spheres();
-    for (int round = 0; round < 3; ++round) {
-      for (PartFrame& frame : frames_) frame.radius *= 0.4;
+    for (int round = 0; round < 2; ++round) {
+      for (PartFrame& frame : frames_) frame.radius *= 0.3;
       for_each_sphere([&](Part& /*part*/, PartFrame& frame, const SphereSums& sums) {
         // Smaller spheres would only add noise.
         if (sums.count >= 100 && sums.share > 0)
@@ -139,25 +145,25 @@ class Survey {
 
   void find_radii() {
     shares_ = add_up(PartPass::shells);
-    for_each_row(shares_, [](Part& part, PartFrame& frame, Row shares) {
+    for_each_row(shares_, [](Part& part, PartFrame& /*frame*/, Row shares) {
       std::ranges::transform(lagrangian_shares, part.radii.begin(),
                              [&](double share) { return radius_holding(share, shares); });
-      frame.radius = std::max(part.half_mass_radius(), Shells::inner_radius(1));
     });
   }
 
   /// Only the parts that rotate stay wanted.
   void find_planes() {
-    for_each_sphere([](Part& part, PartFrame& frame, const SphereSums& sums) {
-      part.speed = sums.share > 0 ? std::sqrt(sums.squared_speed / sums.share) : 0;
-      frame.is_wanted = sums.count >= 100 && length(sums.spin) > 0.2 * sums.share * part.speed;
-      if (!frame.is_wanted) return;
-      const Vector3d axis = 1 / length(sums.spin) * sums.spin;
+    for (const Part& part : parts_) {
+      PartFrame& frame = frames_[part.number];
+      frame.is_wanted =
+          part.count >= 200 && length(part.spin) > 0.15 * part.speed && part.half_mass_radius() > 0;
+      if (!frame.is_wanted) continue;
+      const Vector3d axis = 1 / length(part.spin) * part.spin;
       const Vector3d across = cross(axis, std::abs(axis.x) < 0.5 ? Vector3d{1, 0, 0} : Vector3d{0, 1, 0});
       frame.plane[0] = 1 / length(across) * across;
       frame.plane[1] = cross(axis, frame.plane[0]);
-      frame.radius *= 1.5;
-    });
+      frame.radius = 1.5 * std::min(part.half_mass_radius(), 2 * part.reach);
+    }
   }
 
   void find_bars() {
@@ -189,8 +195,7 @@ class Survey {
     std::vector<std::vector<double>> external;
     for (const Part& part : parts_) {
       frames_[part.number].is_wanted = part.mass > 0;
-      external.push_back(
-          external_depths(moving.at(time), view_.units, frame_of(part).centre, part.half_mass_radius()));
+      external.push_back(external_depths(moving.at(time), view_.units, frame_of(part).centre, part.heart()));
     }
     for (bool has_changed = true; std::exchange(has_changed, false);) {
       shares_ = add_up(PartPass::bound, depths(internal.gravity, external));
@@ -236,23 +241,26 @@ class Survey {
     std::vector<Vector3d> last_shifts(rows());
     bool is_moving = true;
     for (int round = 0; round < 12 && std::exchange(is_moving, false); ++round) {
-      for_each_sphere([&](Part& /*part*/, PartFrame& frame, const SphereSums& sums) {
+      for_each_sphere([&](Part& part, PartFrame& frame, const SphereSums& sums) {
         if (sums.share == 0) return;
         Vector3d shift = 1 / sums.share * sums.offset;
+        const Vector3d drift = 1 / sums.share * sums.velocity;
+        part.reach = frame.radius;
+        part.speed = std::sqrt(std::max(sums.squared_speed / sums.share - dot(drift, drift), 0.0));
+        part.spin = 1 / sums.share * sums.spin - cross(shift, drift);
         is_moving |= length(shift) > std::max(0.5 / std::sqrt(sums.count), 0.002);
         const Vector3d last = std::exchange(last_shifts[frame.row], shift);
         if (round % 2 == 1 && last != Vector3d{})
           shift = 1 / (1 - std::clamp(dot(shift, last) / dot(last, last), 0.0, 0.8)) * shift;
         frame.centre = view_.box.wrapped(frame.centre + frame.radius * shift);
-        frame.velocity += 1 / sums.share * sums.velocity;
+        frame.velocity += drift;
       });
     }
   }
 
   /// Whether the other lies in the part's heart and moves with it.
   [[nodiscard]] bool helps_to_hold(const Part& other, const Part& part) const {
-    return length(view_.box.nearest(frame_of(other).centre - frame_of(part).centre)) <=
-               part.half_mass_radius() / 2 &&
+    return length(view_.box.nearest(frame_of(other).centre - frame_of(part).centre)) <= part.heart() &&
            length(frame_of(other).velocity - frame_of(part).velocity) <= part.speed;
   }
 
@@ -281,6 +289,7 @@ class Survey {
   const ParticleView& view_;
   std::vector<Part> parts_;
   std::vector<PartFrame> frames_;
+  bool has_mixed_masses_ = false;
   std::vector<double>
       shares_;  ///< In each row's shells: first of all its particles, and then of the bound ones.
 };
