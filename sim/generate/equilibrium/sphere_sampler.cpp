@@ -60,7 +60,8 @@ SphereSampler::SphereSampler(const SphereProfile& profile, const Kinematics& kin
       f[i] = amounts.front() / bounds[1];
     }
     wanted[i] = r * r * r * profile.density(r);
-    given[i] = r * r * r * (passing + amounts.front()) / to_reduced;
+    // With no pull, any density is in equilibrium at rest.
+    given[i] = kinetic > 0 ? r * r * r * (passing + amounts.front()) / to_reduced : wanted[i];
     energy_quantiles_[i] = Curve(running_shares(amounts), std::move(bounds));
   }
 

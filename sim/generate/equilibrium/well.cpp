@@ -151,7 +151,8 @@ DiscSupport Well::support(const DiscShape& disc, ParticleType type) const {
   Well round{.softening = softening};
   std::vector<DiscWave> waves;
   for (const Part& source : sources) {
-    if (source.disc) {
+    // A far smaller disc would need too many waves, and is as good as round.
+    if (source.disc && source.disc->scale > disc.scale / 20) {
       std::ranges::copy(waves_between(*source.disc, disc, kernel_radius(*this, source.type, type)),
                         std::back_inserter(waves));
     } else {
