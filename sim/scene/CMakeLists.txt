@@ -7,7 +7,7 @@ add_library(starling_scene STATIC
   ../cosmology/eisenstein_hu.cpp ../cosmology/growth.cpp ../cosmology/lagrangian.cpp
   ../cosmology/linear_spectrum.cpp ../cosmology/mesh.cpp
   ../generate/cosmic_box.cpp ../generate/models.cpp
-  ../generate/equilibrium/part.cpp ../generate/equilibrium/sampling.cpp
+  ../generate/equilibrium/disc_support.cpp ../generate/equilibrium/part.cpp ../generate/equilibrium/sampling.cpp
   ../generate/equilibrium/sphere_sampler.cpp ../generate/equilibrium/well.cpp
   ../generate/galaxies/disc.cpp ../generate/galaxies/disc_galaxy.cpp ../generate/galaxies/galaxy.cpp
   ../generate/galaxies/galaxy_collision.cpp ../generate/galaxies/galaxy_parts.cpp ../generate/galaxies/spheroid.cpp

@@ -1,7 +1,8 @@
 // Models made from parts. Each limit on a sample is four standard errors of as many independent draws.
 #include <numbers>
 
-#include "sim/generate/equilibrium/sampling.hpp"
+#include "sim/generate/equilibrium/disc_support.hpp"
+#include "sim/generate/models.hpp"
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/particles/slices.hpp"
 #include "tests/generate/measure.hpp"
@@ -132,7 +133,7 @@ TEST(Well, PullsAsTheSoftenedSumOverAShellDoes) {
 TEST(Well, GivesAThinDiscFreemansRotationAndSpitzersDispersion) {
   const sim::DiscShape disc{.mass = 1, .scale = 1, .thickness = 0.001, .toomre_q = 1};
   const sim::DiscSupport support =
-      Well{.sources = {sim::detail::as_disc({}, disc)}}.support(disc, ParticleType::disc);
+      support_in(Well{.sources = {sim::detail::as_disc({}, disc)}}, disc, ParticleType::disc);
   for (const double r : {0.5, 2.15, 4.0}) {  // The corrections are of the order of ten thicknesses.
     const double y = r / 2;
     const double freeman = 2 * y * y *

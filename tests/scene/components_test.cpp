@@ -215,7 +215,7 @@ TEST(SceneNotes, ASampleTellsTheIdsOfTheWholeScene) {
   const sim::Scene scene = sim::load_scene(
       "plummer", {"generate.count=50000", "component.b.model=king", "component.b.count=30000"},
       {.only_samples = true});
-  EXPECT_TRUE(mentions(scene.notes.front(), {"1 to 50000", "50001 to 80000"}));
+  EXPECT_TRUE(mentions(scene.notes.at(1), {"1 to 50000", "50001 to 80000"}));
 }
 
 TEST(SceneKeys, AModelCannotBeComoving) {

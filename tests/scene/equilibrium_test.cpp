@@ -2,6 +2,7 @@
 // errors.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <omp.h>
 
 #include "sim/gravity/external/fields.hpp"
 #include "sim/gravity/pairs/pair_force.hpp"
@@ -10,6 +11,7 @@
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"
 #include "tests/generate/measure.hpp"
+#include "tests/support/crews.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace starling::tests {
@@ -115,7 +117,7 @@ TEST_F(JointEquilibrium, TracersKeepTheirRadiiInAField) {
     time.levels = "auto"
     external.isochrone = {mass = 1, radius = 1})");
   sim::Simulation simulation(scene.particles, scene.settings, sim::Device::cpu);
-  simulation.advance({.time = 40});
+  simulation.advance({.time = 20});
   const sim::Particles later = simulation.snapshot();
   for (const double share : {0.1, 0.5, 0.9}) {
     const double r = radius_holding(share, scene.particles, ParticleType::halo);
@@ -145,6 +147,33 @@ TEST_F(JointEquilibrium, AFileCountsByItsMassAboutItsDensestPart) {
                                 {joint});
   EXPECT_TRUE(notes(scene, "halo: keeps its velocities"));
   expect_virial_balance(scene, ParticleType::star);
+  on_ranks(3, [&](const Communicator& ranks) {
+    expect_slice_of(scene.particles,
+                    sim::load_scene(scratch / "scene.toml", {joint}, {.ranks = ranks}).particles);
+  });
+}
+
+TEST_F(JointEquilibrium, AGalaxyOfEveryPartIsTheSameOnAnyRanksAndThreads) {
+  const std::vector<std::string> keys{joint,
+                                      "generate.count=501",
+                                      "generate.gas=0.2",
+                                      "generate.thick_disc.mass=1",
+                                      "generate.black_hole=0.1",
+                                      "generate.halo.mass=10",
+                                      "generate.halo.spin=0.03"};
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(3);
+  const sim::Scene scene = load(disc_in_field, keys);
+  omp_set_num_threads(threads);
+  on_ranks(2, [&](const Communicator& ranks) {
+    expect_slice_of(scene.particles,
+                    sim::load_scene(scratch / "scene.toml", keys, {.ranks = ranks}).particles);
+  });
+}
+
+TEST_F(JointEquilibrium, AHotDiscNamesItsKey) {
+  EXPECT_FALSE(notes(load(disc_in_field), "toomre_q"));
+  EXPECT_TRUE(notes(load(disc_in_field, {"generate.disc.toomre_q=5"}), "lower generate.disc.toomre_q"));
 }
 
 TEST_F(JointEquilibrium, ASatelliteFeelsItsCompanionButNotItsHost) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "sim/generate/equilibrium/disc_support.hpp"
 #include "sim/generate/equilibrium/sphere_sampler.hpp"
 #include "sim/particles/allocate.hpp"
 
@@ -98,13 +99,19 @@ class PartMaker {
   }
 
   void add_disc(const Part& part, std::span<const Part> all) {
-    DiscSupport support = around_.well.support(*part.disc, part.type);
+    DiscSupport support = support_in(around_.well, *part.disc, part.type);
     support.surface_density = Curve::of(part.disc->radii(), [&](double r) {
       double sum = 0;
       for (const Part& other : all) sum += other.disc ? other.disc->surface_density(r) : 0;
       return sum;
     });
     const Disc disc(*part.disc, support);
+    if (disc.warmth() > 0.4) {
+      add_note(around_,
+               fmt::format("a disc's radial dispersion is {:.2f} of its circular speed, too hot for the "
+                           "epicycle approximation, so it will settle by several percent; lower {}{}toomre_q",
+                           disc.warmth(), around_.table, part.table));
+    }
     const double gas_share = static_cast<double>(part.gas_count) / static_cast<double>(part.count);
     add(part.type, (1 - gas_share) * part.mass, part.count - part.gas_count, [&](Partner one, Random& own) {
       return disc.star_at(one.side * disc.draw_position(one.shares.first, one.of_pair), own);

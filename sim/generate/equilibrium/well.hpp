@@ -21,8 +21,11 @@ struct Well {
   /// Minus Clausius's virial for unit mass of the part, which in equilibrium is its mean squared speed.
   [[nodiscard]] double virial(const Part& part) const;
 
-  /// The forces on a disc, averaged over rings and over its height.
-  [[nodiscard]] DiscSupport support(const DiscShape& disc, ParticleType type) const;
+  /// The field's outward and upward acceleration, as x and z, averaged around a ring and its mirror image.
+  [[nodiscard]] Vector3d field_on_ring(double radius, double height) const;
+
+  /// Of the spline between two types of particle.
+  [[nodiscard]] double kernel_radius(ParticleType a, ParticleType b) const;
 };
 
 }  // namespace starling::sim::detail

@@ -85,7 +85,9 @@ Disc::Disc(const DiscShape& shape, const Curve& round_mass)
     : Disc(shape, thin_disc_support(shape, round_mass)) {}
 
 Disc::Disc(const DiscShape& shape, const DiscSupport& support)
-    : thickness_(shape.thickness), vertical_dispersion_(support.vertical_dispersion) {
+    : thickness_(shape.thickness),
+      vertical_dispersion_(support.vertical_dispersion),
+      layers_(support.layers) {
   radius_quantiles_ = Curve::of(evenly_spaced(0, shape.edge(), 1000), [&](double r) {
                         return r * shape.surface_density(r);
                       }).quantiles();
@@ -107,25 +109,35 @@ Disc::Disc(const DiscShape& shape, const DiscSupport& support)
   // Asymmetric drift, from the radial Jeans equation (Hernquist 1993, ApJS 86, 389):
   //
   //   <v_phi>² = v_c² + sigma_R² (1 - sigma_phi² / sigma_R² - R / scale + d ln sigma_R² / d ln R).
-  rotation_ = Curve::of(radii, [&](double r) {
+  lag_ = Curve::of(radii, [&](double r) {
     const double pressure =
         1 - anisotropy(r) - (r / shape.scale) + (2 * logarithmic_slope(radial_dispersion_, r));
-    return std::sqrt(std::max(0.0, circular_squared(r) + (std::pow(radial_dispersion_(r), 2) * pressure)));
+    return std::pow(radial_dispersion_(r), 2) * pressure;
   });
+  rotation_ =
+      Curve::of(radii, [&](double r) { return std::sqrt(std::max(0.0, circular_squared(r) + lag_(r))); });
 }
 
 PhasePoint Disc::gas_at(Vector3d position, double sound_speed) const {
   const double r = std::hypot(position.x, position.y);
   position.z *= std::min(sound_speed / vertical_dispersion_(r), 1.0);
-  return {position, circular_speed_(r) / r * Vector3d{-position.y, position.x, 0}};
+  const double speed =
+      layers_.empty() ? circular_speed_(r) : std::sqrt(std::max(layers_.front().circular_squared(r), 0.0));
+  return {position, speed / r * Vector3d{-position.y, position.x, 0}};
 }
 
 PhasePoint Disc::draw(Random& random) const {
   const double r = radius_quantiles_(random.uniform());
   const double phi = random.angle();
   const double z = thickness_ * std::atanh((2 * random.uniform()) - 1);
+  const double radial = radial_dispersion_(r) * random.normal();
+  const double azimuthal = rotation_(r) + (azimuthal_dispersion_(r) * random.normal());
+  const double vertical = vertical_dispersion_(r) * random.normal();
+
   const Vector3d outwards{std::cos(phi), std::sin(phi), 0};
-  return {.position = r * outwards + z * Vector3d{0, 0, 1}, .velocity = draw_velocity(r, outwards, random)};
+  const Vector3d up{0, 0, 1};
+  return {.position = r * outwards + z * up,
+          .velocity = radial * outwards + azimuthal * cross(up, outwards) + vertical * up};
 }
 
 Vector3d Disc::draw_position(double inner_share, Random& random) const {
@@ -136,15 +148,27 @@ Vector3d Disc::draw_position(double inner_share, Random& random) const {
 
 PhasePoint Disc::star_at(const Vector3d& position, Random& random) const {
   const double r = std::hypot(position.x, position.y);
-  return {position, draw_velocity(r, {position.x / r, position.y / r, 0}, random)};
+  const auto above =
+      static_cast<std::size_t>(std::abs(position.z) / (DiscSupport::layer_height * thickness_));
+  const DiscSupport::Layer& layer = layers_.at(std::min(above, layers_.size() - 1));
+  // Where pressure alone would more than hold the star up, the azimuthal dispersion gives way.
+  const double rotation_squared = layer.circular_squared(r) + lag_(r);
+  const double variance = std::pow(azimuthal_dispersion_(r), 2) + std::min(rotation_squared, 0.0);
+  const double radial = radial_dispersion_(r) * random.normal();
+  const double azimuthal =
+      std::sqrt(std::max(rotation_squared, 0.0)) + (std::sqrt(std::max(variance, 0.0)) * random.normal());
+  return {position,
+          {((radial * position.x) - (azimuthal * position.y)) / r,
+           ((radial * position.y) + (azimuthal * position.x)) / r,
+           layer.vertical_dispersion(r) * random.normal()}};
 }
 
-Vector3d Disc::draw_velocity(double r, const Vector3d& outwards, Random& random) const {
-  const double radial = radial_dispersion_(r) * random.normal();
-  const double azimuthal = rotation_(r) + (azimuthal_dispersion_(r) * random.normal());
-  const double vertical = vertical_dispersion_(r) * random.normal();
-  const Vector3d up{0, 0, 1};
-  return radial * outwards + azimuthal * cross(up, outwards) + vertical * up;
+double Disc::warmth() const {
+  const auto ratio = [&](double share) {
+    const double r = radius_quantiles_(share);
+    return radial_dispersion_(r) / circular_speed_(r);
+  };
+  return Curve::of(evenly_spaced(0.05, 0.95, 19), ratio).integral().last() / 0.9;
 }
 
 }  // namespace starling::sim

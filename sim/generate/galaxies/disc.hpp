@@ -2,6 +2,8 @@
 // epicycle approximation (Hernquist 1993). G is 1.
 #pragma once
 
+#include <vector>
+
 #include "sim/generate/tools/curve.hpp"
 #include "sim/generate/tools/populate.hpp"
 
@@ -26,9 +28,16 @@ struct DiscShape {
 
 /// What a disc's velocities follow from, by radius.
 struct DiscSupport {
-  Curve circular_squared;
+  struct Layer {
+    Curve circular_squared;
+    Curve vertical_dispersion;
+  };
+  static constexpr double layer_height = 0.2;  ///< In thicknesses.
+
+  Curve circular_squared;  ///< This and the next are means over the height.
   Curve vertical_dispersion;
-  Curve surface_density = {};  ///< That Toomre's Q refers to.
+  Curve surface_density = {};      ///< That Toomre's Q refers to.
+  std::vector<Layer> layers = {};  ///< From the plane up.
 };
 
 class Disc {
@@ -40,22 +49,26 @@ class Disc {
   PhasePoint draw(Random& random) const;
   /// At the radius that holds this share of the mass.
   Vector3d draw_position(double inner_share, Random& random) const;
+  /// In balance at its own height. Needs the support's layers.
   PhasePoint star_at(const Vector3d& position, Random& random) const;
 
   /// A gas particle on a circular orbit. Its layer is thinner than the stars' by the ratio of `sound_speed`
   /// to their vertical dispersion, and never thicker.
   [[nodiscard]] PhasePoint gas_at(Vector3d position, double sound_speed) const;
 
- private:
-  Vector3d draw_velocity(double r, const Vector3d& outwards, Random& random) const;
+  /// The radial dispersion over the circular speed, in a mean over the mass.
+  [[nodiscard]] double warmth() const;
 
+ private:
   double thickness_;
   Curve radius_quantiles_;
   Curve circular_speed_;
   Curve rotation_;
+  Curve lag_;  ///< The squared rotation less the squared circular speed.
   Curve radial_dispersion_;
   Curve azimuthal_dispersion_;
   Curve vertical_dispersion_;
+  std::vector<DiscSupport::Layer> layers_;
 };
 
 }  // namespace starling::sim

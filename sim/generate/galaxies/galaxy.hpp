@@ -31,7 +31,7 @@ struct GalaxyShape {
   bool has_dark_matter = true;
 
   // `Galaxy` has none of these; see galaxy_parts.hpp.
-  DiscShape thick_disc{.mass = 0, .scale = 3, .thickness = 1.5, .toomre_q = 2.5};
+  DiscShape thick_disc{.mass = 0, .scale = 3, .thickness = 1.5, .toomre_q = 1.8};
   Kinematics bulge_kinematics = {};
   Kinematics halo_kinematics = {};
 
