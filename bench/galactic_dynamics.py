@@ -6,6 +6,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
@@ -23,12 +24,18 @@ def galpy_orbits(count: int = 20_000, steps: int = 2000) -> None:
     from galpy.orbit import Orbit
     from galpy.potential import MWPotential2014
 
-    halo = starling.Simulation("bench/tracers.toml", count=count, device="cpu")
+    halo = starling.Simulation(Path(__file__).with_name("tracers.toml"), count=count, device="cpu")
     (x, y, z), (vx, vy, vz) = halo.positions.T / 8, halo.velocities.T / 220
     radius = np.hypot(x, y)
-    orbits = Orbit(np.column_stack([radius, (x * vx + y * vy) / radius, (x * vy - y * vx) / radius, z, vz, np.arctan2(y, x)]))
+    orbits = Orbit(
+        np.column_stack(
+            [radius, (x * vx + y * vy) / radius, (x * vy - y * vx) / radius, z, vz, np.arctan2(y, x)]
+        )
+    )
     times = np.array([0, steps / 128])
-    took = seconds_for(lambda: orbits.integrate(times, MWPotential2014, method="leapfrog_c", dt=1 / 128, progressbar=False))
+    took = seconds_for(
+        lambda: orbits.integrate(times, MWPotential2014, method="leapfrog_c", dt=1 / 128, progressbar=False)
+    )
     print(f"galpy: {count * steps / took:.3g} particle steps a second")
 
 
@@ -39,7 +46,7 @@ def run_in_folder(simulation: starling.Simulation) -> float:
         return with_steps - 2 * seconds_for(lambda: simulation.run(folder=folder, overwrite=True))
 
 
-def overheads(scene: str, count: int = 2**20, steps: int = 300) -> None:
+def overheads(scene: str, count: int = 2**20, steps: int = 1000) -> None:
     make = partial(starling.Simulation, scene, count=count, time_levels=1, time_steps=steps)
 
     def step(callback: Callable[[starling.Substep], None] | None) -> float:
@@ -56,7 +63,9 @@ def overheads(scene: str, count: int = 2**20, steps: int = 300) -> None:
         ),
     }
     for name, pair in pairs.items():
-        without, within = map(statistics.median, zip(*([work() for work in pair] for _ in range(3)), strict=True))
+        without, within = map(
+            statistics.median, zip(*([work() for work in pair] for _ in range(3)), strict=True)
+        )
         print(f"{scene}, {name}: {1000 * without / steps:.3f} ms a step, and {within / without - 1:+.1%}")
 
 

@@ -64,7 +64,9 @@ def require_shape(shape: tuple[int, ...], wanted: tuple[int | None, ...], name: 
         raise ValueError(f"{name} must have shape {str(wanted).replace('None', 'N')}, not {tuple(shape)}")
 
 
-def readable(array: Any, wanted: tuple[int | None, ...], name: str, may_repeat: bool = False) -> tuple[object, int]:
+def readable(
+    array: Any, wanted: tuple[int | None, ...], name: str, may_repeat: bool = False
+) -> tuple[object, int]:
     """What the solver can read, and its number of rows. An array on a GPU stays as it is.
 
     If it `may_repeat`, one number or one vector stands for all rows.

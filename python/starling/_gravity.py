@@ -66,7 +66,9 @@ def gravity(
         return _solvers[place].solve(sources, weights, probes, *numbers, wrap, like_never_copies(model))
 
 
-def _with_units(positions: Any, masses: Any, targets: Any, softening: Any, accuracy: float, G: Any, device: DeviceName) -> Gravity:
+def _with_units(
+    positions: Any, masses: Any, targets: Any, softening: Any, accuracy: float, G: Any, device: DeviceName
+) -> Gravity:
     import astropy.constants
     import astropy.units as u
 

@@ -51,12 +51,19 @@ def take_units(given: Mapping[str, Any], keys: Keys) -> tuple[Mapping[str, Any],
     chosen = [(key, value) for key, value in keys if key.lower().startswith("units.")]
     if not any(map(is_quantity, given.values())) or [key for key, _ in chosen] == ["units.G"]:
         return given, keys
-    if plain := [name for name, array in given.items() if any(_core.dimension_of(name)) and not is_quantity(array) and np.any(array)]:
+    if plain := [
+        name
+        for name, array in given.items()
+        if any(_core.dimension_of(name)) and not is_quantity(array) and np.any(array)
+    ]:
         raise ValueError(f"{plain[0]} needs a unit, as other arrays have one")
     if not chosen:
         bases = {"length": "positions", "mass": "masses", "velocity": "velocities"}
         chosen = [
-            (f"units.{base}", as_text(1 * given[name].unit) if is_quantity(given.get(name)) else _GALACTIC[base])
+            (
+                f"units.{base}",
+                as_text(1 * given[name].unit) if is_quantity(given.get(name)) else _GALACTIC[base],
+            )
             for base, name in bases.items()
         ]
         keys = keys + chosen
@@ -78,9 +85,13 @@ def can_stay_on_gpu(given: Mapping[str, Any], keys: Keys) -> bool:
     return (
         is_on_gpu(given.get("positions"))
         and np.shape(given["positions"])[:1] > (0,)
-        and not any(key.lower().startswith(("place.", "input.", "cosmology.", "component.", "change.")) for key, _ in keys)
+        and not any(
+            key.lower().startswith(("place.", "input.", "cosmology.", "component.", "change."))
+            for key, _ in keys
+        )
         and all(
-            np.shape(array) and ("float" in str(array.dtype) or (name in _WHOLE and "int" in str(array.dtype)))
+            np.shape(array)
+            and ("float" in str(array.dtype) or (name in _WHOLE and "int" in str(array.dtype)))
             for name, array in given.items()
             if is_on_gpu(array)
         )
@@ -134,5 +145,13 @@ def particle_fields(given: Mapping[str, Any]) -> dict[str, NDArray[Any]]:
     types = field("types", _GAS if "internal_energies" in arrays else _HALO, np.uint8)
     if "internal_energies" not in arrays and np.any(types == _GAS):
         raise ValueError("gas, which is type 0, needs internal_energies")
-    reals = ("masses", "positions", "velocities", "internal_energies", *(name for name in _EXTRAS if name in arrays))
-    return {"types": types, "ids": field("ids", np.arange(count), np.uint64)} | {name: field(name, 0, np.float64) for name in reals}
+    reals = (
+        "masses",
+        "positions",
+        "velocities",
+        "internal_energies",
+        *(name for name in _EXTRAS if name in arrays),
+    )
+    return {"types": types, "ids": field("ids", np.arange(count), np.uint64)} | {
+        name: field(name, 0, np.float64) for name in reals
+    }

@@ -16,7 +16,15 @@ from numpy.typing import NDArray
 
 from starling import _core
 from starling._arrays import DeviceName, choose_device, is_on_gpu, on_host, readable
-from starling._inputs import can_stay_on_gpu, fields_in_place, particle_fields, plain_fields, scene_keys, shape_of, take_units
+from starling._inputs import (
+    can_stay_on_gpu,
+    fields_in_place,
+    particle_fields,
+    plain_fields,
+    scene_keys,
+    shape_of,
+    take_units,
+)
 from starling._substep import Substep
 from starling._units import Units, as_text, is_quantity
 
@@ -139,7 +147,9 @@ class Simulation:
         with self._changing():
             self._run.step(steps)
 
-    def run(self, until: Any = None, *, folder: str | os.PathLike[str] | None = None, overwrite: bool = False) -> None:
+    def run(
+        self, until: Any = None, *, folder: str | os.PathLike[str] | None = None, overwrite: bool = False
+    ) -> None:
         """To exactly that time, which may also be like "2 Gyr" or "z=0", or else to the scene's end.
 
         A negative time that is past turns the run backwards, and a later one turns it forwards again.
@@ -148,7 +158,9 @@ class Simulation:
         if is_quantity(until):
             until = as_text(until)
         with self._changing():
-            self._run.run(until if until is None or isinstance(until, str) else repr(float(until)), folder, overwrite)
+            self._run.run(
+                until if until is None or isinstance(until, str) else repr(float(until)), folder, overwrite
+            )
 
     def set(self, **changes: Any) -> None:
         """Replaces `positions`, `velocities`, `masses` or `internal_energies`, or changes live keys.
@@ -170,10 +182,15 @@ class Simulation:
             with self._changing():
                 return self._run.change([("add", input), *keys])
         if unfit := [key for key, _ in keys if not key.startswith("gravity.softening")]:
-            raise ValueError(f"{unfit[0]} cannot go with added arrays, which take only a softening for a new type")
+            raise ValueError(
+                f"{unfit[0]} cannot go with added arrays, which take only a softening for a new type"
+            )
         fields = particle_fields(plain_fields(input, self.units))
         units = zip(Units._fields, self.units or (), ("cm", "g", "cm/s"), strict=False)
-        keys += [("units.G", repr(self.G)), *((f"units.{name}", f"{size!r} {unit}") for name, size, unit in units)]
+        keys += [
+            ("units.G", repr(self.G)),
+            *((f"units.{name}", f"{size!r} {unit}") for name, size, unit in units),
+        ]
         with self._changing():
             self._run.add(fields, keys, "ids" in input, "components" in input)
 
@@ -269,7 +286,11 @@ class Simulation:
         """Returns whether to stop."""
         self._calling.is_inside = True
         try:
-            if self._callback and self._callback(Substep(substep, self._library, self.units, self._warn_of_steps)) is not None:
+            if (
+                self._callback
+                and self._callback(Substep(substep, self._library, self.units, self._warn_of_steps))
+                is not None
+            ):
                 raise TypeError("a callback returns nothing; it calls add_acceleration or add_heating")
         finally:
             self._calling.is_inside = False
@@ -282,7 +303,9 @@ class Simulation:
 
     def _turn(self) -> contextlib.AbstractContextManager[Any]:
         if getattr(self._calling, "is_inside", False):
-            raise RuntimeError("a callback cannot use its simulation; its argument has the time and the fields")
+            raise RuntimeError(
+                "a callback cannot use its simulation; its argument has the time and the fields"
+            )
         return self._lock
 
     @contextlib.contextmanager

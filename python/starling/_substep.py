@@ -17,7 +17,9 @@ class Substep:
     the solver's own order; `rows` has their places in the input. Nothing is fetched until it is asked for.
     """
 
-    def __init__(self, core: _core.Substep, library: Any, units: Units | None, on_adding: Callable[[], None]) -> None:
+    def __init__(
+        self, core: _core.Substep, library: Any, units: Units | None, on_adding: Callable[[], None]
+    ) -> None:
         self._core = core
         self._library = library
         self._units = units
@@ -37,7 +39,9 @@ class Substep:
 
     def add_acceleration(self, accelerations: Any) -> None:
         """(N, 3), or one vector for all."""
-        self._add(in_units(accelerations, (-1, 0, 2), self._units, "accelerations"), (len(self), 3), "accelerations")
+        self._add(
+            in_units(accelerations, (-1, 0, 2), self._units, "accelerations"), (len(self), 3), "accelerations"
+        )
 
     def add_heating(self, rates: Any) -> None:
         """Energy per unit mass and time: (N,), or one number for all. Only gas takes it."""

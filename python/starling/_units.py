@@ -26,7 +26,9 @@ def in_units(value: Any, dimension: Dimension, units: Units | None, name: str) -
     import astropy.units as u
 
     if units is None and any(dimension):
-        raise ValueError(f"{name} has a unit, but the simulation has none; start it from quantities or set units")
+        raise ValueError(
+            f"{name} has a unit, but the simulation has none; start it from quantities or set units"
+        )
     unit = u.dimensionless_unscaled
     for base, size, power in zip((u.cm, u.g, u.cm / u.s), units or (1, 1, 1), dimension, strict=True):
         unit *= u.Unit(size * base) ** power
@@ -36,7 +38,9 @@ def in_units(value: Any, dimension: Dimension, units: Units | None, name: str) -
 
 
 def _holds_quantities(items: Any) -> bool:
-    return is_quantity(items[0]) or (isinstance(items[0], list | tuple) and bool(items[0]) and _holds_quantities(items[0]))
+    return is_quantity(items[0]) or (
+        isinstance(items[0], list | tuple) and bool(items[0]) and _holds_quantities(items[0])
+    )
 
 
 def as_text(quantity: Any) -> str:
@@ -47,5 +51,9 @@ def as_text(quantity: Any) -> str:
         if quantity.unit.is_equivalent(plain):
             return repr(float(quantity.to_value(plain)))
     in_cgs = quantity.decompose([u.cm, u.g, u.s, u.rad])
-    powers = [(base, power) for base, power in zip(in_cgs.unit.bases, in_cgs.unit.powers, strict=True) if base != u.rad]
+    powers = [
+        (base, power)
+        for base, power in zip(in_cgs.unit.bases, in_cgs.unit.powers, strict=True)
+        if base != u.rad
+    ]
     return f"{float(in_cgs.value)!r} " + " ".join(f"{base}^{power}" for base, power in powers)

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "sim/cosmology/mesh.hpp"
 #include "sim/measure/kernels.hpp"

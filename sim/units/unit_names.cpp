@@ -39,6 +39,7 @@ constexpr std::array named_units{
     NamedUnit{dimension::velocity, "cm/s", 1},
     NamedUnit{dimension::velocity, "m/s", 1e2},
     NamedUnit{dimension::velocity, "km/s", 1e5, 0.1},
+    NamedUnit{{-1, 0, 1}, "km/s/kpc", 1e2 / cgs::parsec},
     NamedUnit{dimension::density, "Msun/pc³", cgs::solar_mass / cubic_parsec},
     NamedUnit{dimension::density, "g/cm³", 1, 1e-19},
     NamedUnit{dimension::acceleration, "cm/s²", 1},

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "sim/io/checkpoint/checkpoint.hpp"
+#include "sim/io/particle_file.hpp"
 #include "tests/cli/batch.hpp"
 
 namespace starling::tests {

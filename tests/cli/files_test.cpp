@@ -1,4 +1,5 @@
 // What the commands do with files that are there, and with files that cannot run.
+#include "sim/io/particle_file.hpp"
 #include "sim/io/snapshot.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/cli/batch.hpp"

@@ -122,6 +122,11 @@ def test_pal_5_keeps_to_galpys_orbit_for_3_gyr(device):
     ahead.run(until="3 Gyr")
     assert np.linalg.norm(ahead.positions[0] - galpys_pal_5_after(3)) < 0.01
 
+    for levels in (1, "auto"):
+        behind = tracers([PAL_5["position"]], device, PAL_5["velocity"], time_levels=levels, **keys)
+        behind.run(until="-3 Gyr")
+        assert np.linalg.norm(behind.positions[0] - galpys_pal_5_after(-3)) < 0.01
+
     back = tracers([[0, 0, 0]], device, place=PAL_5 | {"look_back": "3 Gyr"}, **keys)
     assert back.time == pytest.approx(-3 * GYR)
     assert np.linalg.norm(back.positions[0] - galpys_pal_5_after(-3)) < 0.01
@@ -139,3 +144,45 @@ def test_a_look_back_finds_its_way_home_past_the_lmc_and_through_a_snapshot(devi
     later = starling.Simulation("midway.hdf5", device=device)
     later.run(until=0)
     assert np.linalg.norm(later.positions[0] - PAL_5["position"]) < 0.01
+
+
+def test_the_lmc_and_a_cluster_beside_it_keep_to_orbits_in_galpys_forces(device):
+    """The preset as the manual describes it, in galpy's units."""
+    integrate = pytest.importorskip("scipy.integrate")
+    galaxy, mass, radius = potential.MWPotential2014, 43009.17 * 15 / (220**2 * 8), 17.14 / 8
+    cloud = potential.HernquistPotential(2 * mass, radius)
+
+    def dispersion(_):
+        return np.sqrt(-force_of(galaxy, [place])[0] @ place / 2)
+
+    drag = potential.ChandrasekharDynamicalFrictionForce(
+        GMs=mass, rhm=radius, gamma=1, dens=galaxy, sigmar=lambda r: 1.0, const_lnLambda=1, nr=2
+    )
+    drag.sigmar = drag.sigmar_orig = dispersion
+
+    def rates(_, state):
+        nonlocal place
+        place, speed, star, its_speed = state.reshape(4, 3)
+        recoil = -force_of(cloud, [-place])[0]
+        across, phi = np.hypot(*place[:2]), np.arctan2(place[1], place[0])
+        planar = (speed[0] + 1j * speed[1]) * np.exp(-1j * phi)
+        slowing = drag.zforce(across, place[2], phi=phi, v=[planar.real, planar.imag, speed[2]]) / speed[2]
+        friction = slowing * speed * np.log(np.linalg.norm(place) / radius)
+        pulls = force_of(galaxy, [place, star]) + recoil
+        return np.ravel(
+            [speed, pulls[0] + friction, its_speed, pulls[1] + force_of(cloud, [star - place])[0]]
+        )
+
+    place = np.array([-1.007, -41.044, -27.845]) / 8
+    today = [
+        place,
+        np.array([-57.127, -236.342, 208.892]) / 220,
+        np.divide(PAL_5["position"], 8),
+        np.divide(PAL_5["velocity"], 220),
+    ]
+    past = integrate.solve_ivp(
+        rates, (0, -3 * GYR * 220 / 8), np.ravel(today), "DOP853", rtol=1e-8, atol=1e-8
+    )
+    simulation = tracers([PAL_5["position"]], device, PAL_5["velocity"], G=43009.17, external_preset="mw-lmc")
+    simulation.run("-3 Gyr")
+    assert np.linalg.norm(simulation.positions[0] - 8 * past.y[6:9, -1]) < 0.01

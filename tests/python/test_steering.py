@@ -99,7 +99,9 @@ def test_what_is_refused_changes_nothing(change, words):
 def test_live_keys_act_at_once(device):
     simulation = cluster(device)
     simulation.set(softening=0.5, time_max_step=1e-3)
-    assert simulation.diagnostics.potential == pytest.approx(cluster(device, softening=0.5).diagnostics.potential, rel=1e-3)
+    assert simulation.diagnostics.potential == pytest.approx(
+        cluster(device, softening=0.5).diagnostics.potential, rel=1e-3
+    )
     simulation.step(2)
     assert simulation.time == pytest.approx(2e-3)
 
@@ -110,7 +112,9 @@ def test_particles_come_and_go(device):
     before, ids, time = simulation.positions, simulation.ids, simulation.time
     is_far = np.linalg.norm(before, axis=1) > 2
     simulation.remove(is_far)
-    assert np.array_equal(simulation.ids, ids[~is_far]) and np.array_equal(simulation.positions, before[~is_far])
+    assert np.array_equal(simulation.ids, ids[~is_far]) and np.array_equal(
+        simulation.positions, before[~is_far]
+    )
     left = len(simulation.ids)
     simulation.add({"positions": [[9, 0, 0]], "velocities": [[0, 1, 0]], "masses": 0.5, "types": 5})
     simulation.add({"positions": [[0, 9, 0]], "masses": 0, "ids": 70_000, "components": 1})
@@ -137,7 +141,13 @@ def test_a_callback_makes_harmonic_oscillators_to_the_second_order(device):
 
 @pytest.mark.parametrize("scene", ["plummer", "evrard"])
 def test_a_callback_with_time_levels_does_what_the_same_external_field_does(device, scene):
-    keys = {"count": 1500, "device": device, "time_levels": 5, "time_max_step": 0.1, "gravity_method": "direct"}
+    keys = {
+        "count": 1500,
+        "device": device,
+        "time_levels": 5,
+        "time_max_step": 0.1,
+        "gravity_method": "direct",
+    }
     built_in = starling.Simulation(scene, external_uniform=[0, 0, -0.01], **keys)
     steered = starling.Simulation(scene, **keys)
     sizes = []
@@ -164,7 +174,9 @@ def test_a_callback_cools_gas_and_sees_velocities_of_its_own_time(device):
     assert gas.diagnostics.thermal / before == pytest.approx(np.exp(-0.5), rel=0.5 * 5 * 2e-3)
 
     stars, seen = cluster(device), {}
-    stars.set_callback(lambda now: seen.update(time=now.time, velocities=now.velocities[np.argsort(now.rows)]))
+    stars.set_callback(
+        lambda now: seen.update(time=now.time, velocities=now.velocities[np.argsort(now.rows)])
+    )
     stars.step(2)
     assert seen["time"] == stars.time
     np.testing.assert_allclose(seen["velocities"], stars.velocities, atol=1e-14)
@@ -240,7 +252,9 @@ def test_run_writes_a_folder_and_goes_on_with_it(device):
     times = [starling.Simulation(f"out/snapshot_{n:04}.hdf5", device="cpu").time for n in range(5)]
     assert times == [0, 0.1, 0.2, 0.3, 0.35]
     steps = simulation.diagnostics.step
-    assert np.genfromtxt("out/diagnostics.csv", delimiter=",", names=True)["step"].tolist() == list(range(steps + 1))
+    assert np.genfromtxt("out/diagnostics.csv", delimiter=",", names=True)["step"].tolist() == list(
+        range(steps + 1)
+    )
     tracks = np.genfromtxt("out/components.csv", delimiter=",", names=True)
     assert set(range(0, steps, 2)) < set(tracks["step"]) and np.all(np.diff(tracks["step"]) > 0)
     assert tracks["r50"][-1] == pytest.approx(simulation.measure("components")["r50"][0])
@@ -260,7 +274,11 @@ def test_a_start_in_place_is_a_start_from_the_host(device, has_gas, monkeypatch)
     arrays = arrays_of(cluster("cpu", count=9000)) | {"types": np.where(np.arange(9000) == 4001, 5, 4)}
     if has_gas:
         arrays["types"][:3000] = 0
-        arrays |= {"internal_energies": 0.1, "ids": 2**60 + np.arange(9000)[::-1], "components": np.arange(9000) % 3}
+        arrays |= {
+            "internal_energies": 0.1,
+            "ids": 2**60 + np.arange(9000)[::-1],
+            "components": np.arange(9000) % 3,
+        }
     usual = starling.Simulation(arrays, device=device, softening=0.02)
     monkeypatch.setattr(_simulation, "can_stay_on_gpu", lambda *_: True)
     monkeypatch.setattr(starling.Simulation, "_has_one_gpu", lambda _: True)
@@ -296,16 +314,53 @@ def test_quantities_are_converted(device):
     with pytest.raises(ValueError, match="masses needs a unit"):
         starling.Simulation(sun_and_earth | {"masses": 1})
 
-    bar = {"kind": "bar", "mass": 1e10 * u.Msun, "radius": 3000 * u.pc, "height": 1, "rotation": [0, 0, 0.5] * u.rad}
+    bar = {
+        "kind": "bar",
+        "mass": 1e10 * u.Msun,
+        "radius": 3000 * u.pc,
+        "height": 1,
+        "rotation": [0, 0, 0.5] * u.rad,
+    }
     plain = bar | {"mass": 1, "radius": 3, "rotation": [0, 0, np.degrees(0.5)], "pattern_speed": 40}
     fields = (bar | {"pattern_speed": 40 * u.km / u.s / u.kpc}, plain)
-    runs = [cluster(device, count=50, external_preset="mw-potential-2014", field={"bar": field}) for field in fields]
+    runs = [
+        cluster(device, count=50, external_preset="mw-potential-2014", field={"bar": field})
+        for field in fields
+    ]
     for simulation in runs:
         simulation.run(5 * u.Myr)
     np.testing.assert_allclose(runs[0].positions, runs[1].positions, atol=1e-3)
 
     pull = starling.gravity(sun_and_earth["positions"], sun_and_earth["masses"], device=device).accelerations
     assert pull[1, 0].to_value(u.mm / u.s**2) == pytest.approx(-5.9301, rel=1e-4)
+
+
+def test_several_ranks_are_steered_as_one_is(monkeypatch):
+    monkeypatch.setenv("STARLING_OVERSUBSCRIBE", "1")
+    ends = []
+    for gpus in (1, 3):
+        keys = {"count": 900, "time_levels": 3, "time_max_step": 0.05, "output_track_every": 1}
+        simulation = starling.Simulation("evrard", gpus=gpus, **keys)
+        simulation.set(positions=simulation.positions * [1, 1, 0.5], masses=np.linspace(1, 2, 900) / 900)
+        with pytest.raises(ValueError, match="gas needs mass"):
+            simulation.masses = np.arange(900.0)
+        with pytest.raises(ZeroDivisionError):
+            simulation.set_callback(lambda now: 1 / 0 if 7 in now.rows else None)
+        simulation.set_callback(
+            lambda now: now.add_heating(now.densities) or now.add_acceleration(-now.velocities)
+        )
+        simulation.step()
+        simulation.remove(np.arange(0, 900, 3))
+        simulation.add({"positions": [[2, 0, 0]], "masses": 0.1, "types": 5}, softening=0.1)
+        simulation.set(gas_viscosity=2, internal_energies=0.2)
+        simulation.run(0.2, folder=str(gpus))
+        ends.append(
+            (
+                simulation.velocities.tolist(),
+                *(open(f"{gpus}/{name}.csv").read() for name in ("components", "sinks")),
+            )
+        )
+    assert ends[0] == ends[1]
 
 
 def test_a_notebook_gets_a_picture(device):

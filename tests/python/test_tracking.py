@@ -31,7 +31,9 @@ def test_each_of_two_spheres_has_its_own_centre_radii_and_mass(device):
     x, v = sphere("hernquist", count)
     place, speed = np.array([300, -20, 7.0]), np.array([3, 0, -1.0])
     positions, velocities = np.vstack([x, x / 100 + place]), np.vstack([v, v + speed])
-    table = measured(device, positions, velocities, np.repeat([1, 0.01], count) / count, np.repeat([0, 1], count))
+    table = measured(
+        device, positions, velocities, np.repeat([1, 0.01], count) / count, np.repeat([0, 1], count)
+    )
     assert table["component"].tolist() == [0, 1] and table["count"].tolist() == [count, count]
     np.testing.assert_allclose(table["mass"], [1, 0.01], rtol=1e-6)
     np.testing.assert_allclose(table["bound_mass"], table["mass"], rtol=0.01)
@@ -42,14 +44,18 @@ def test_each_of_two_spheres_has_its_own_centre_radii_and_mass(device):
         # The model's own centre of mass is shifted by its far particles.
         cusp = np.median(x[np.linalg.norm(x - centres[0], axis=1) < radii(table)[0, 0]], axis=0)
         assert np.linalg.norm(centres[part] - centre - size * cusp) < 0.1 * radii(table)[part, 0]
-    np.testing.assert_allclose(vectors(table, "vx", "vy", "vz"), [0 * speed, speed], atol=4 * v.std() / 500**0.5)
+    np.testing.assert_allclose(
+        vectors(table, "vx", "vy", "vz"), [0 * speed, speed], atol=4 * v.std() / 500**0.5
+    )
     assert np.isnan(table["bar_amplitude"]).all()
 
 
 def test_a_remnant_is_found_and_weighed_among_tails_ten_times_its_mass(device):
     x, v = sphere("plummer", 4000)
     along = np.random.default_rng(1).uniform(-100, 900, 40_000)
-    tails = np.column_stack([along, along**2 / 500, 0 * along]) + np.random.default_rng(2).normal(0, 3, (40_000, 3))
+    tails = np.column_stack([along, along**2 / 500, 0 * along]) + np.random.default_rng(2).normal(
+        0, 3, (40_000, 3)
+    )
     table = measured(device, np.vstack([x, tails]), np.vstack([v, 0 * tails + [0, 0, 4]]), 1 / 4000)
     assert np.linalg.norm(vectors(table, "x", "y", "z")) < 0.2
     assert table["mass"] == pytest.approx(11) and table["bound_mass"] == pytest.approx(1, rel=0.02)
@@ -60,7 +66,9 @@ def test_a_stripped_satellite_is_not_held_by_the_host_that_its_tails_surround(de
     angle = np.random.default_rng(1).uniform(0, 2 * np.pi, 30_000)
     ring = 100 * np.column_stack([np.cos(angle) - 1, np.sin(angle), 0 * angle])
     host = {"hernquist": {"mass": 1e4, "radius": 50}, "centre": [-100, 0, 0]}
-    table = measured(device, np.vstack([x, ring]), np.vstack([v, 0 * ring + [0, 0, 4]]), 1 / 4000, external=host)
+    table = measured(
+        device, np.vstack([x, ring]), np.vstack([v, 0 * ring + [0, 0, 4]]), 1 / 4000, external=host
+    )
     assert table["bound_mass"] == pytest.approx(1, rel=0.02)
 
 
@@ -73,7 +81,9 @@ def test_stars_are_held_by_their_own_halo_or_a_field_but_not_by_a_distant_host(d
     assert measured(device, apart, v, light, parts)["bound_mass"][0] < 1e-8
     for distance, share in [(0, 1), (30, 0)]:
         well = {"point": {"mass": 1, "radius": 1}, "centre": [distance, 0, 0]}
-        assert measured(device, x, v, 1e-6 / 6000, external=well)["bound_mass"] == pytest.approx(share * 1e-6, abs=2e-8)
+        assert measured(device, x, v, 1e-6 / 6000, external=well)["bound_mass"] == pytest.approx(
+            share * 1e-6, abs=2e-8
+        )
 
 
 @pytest.mark.parametrize("stretch", [0, 0.4])
@@ -98,13 +108,21 @@ def test_a_box_wraps_and_particles_with_no_mass_count_alike(device):
     x, v = sphere("plummer", 5000)
     inside = np.linalg.norm(x, axis=1) < 20
     open_space = measured(device, x[inside], v[inside], 1, gravity_method="none")
-    box = measured(device, x[inside] % 50, v[inside], 0, gravity_method="none", box={"size": 50, "periodic": True})
+    box = measured(
+        device, x[inside] % 50, v[inside], 0, gravity_method="none", box={"size": 50, "periodic": True}
+    )
     np.testing.assert_allclose(radii(box), radii(open_space), rtol=0.03)
     assert box["mass"] == 0
 
 
 def test_sinks_are_listed_by_id_and_a_snapshot_gives_the_same(device):
-    arrays = {"positions": np.eye(3), "velocities": np.eye(3)[::-1], "masses": [0.1, 2, 3], "types": [5, 1, 5], "ids": [9, 8, 7]}
+    arrays = {
+        "positions": np.eye(3),
+        "velocities": np.eye(3)[::-1],
+        "masses": [0.1, 2, 3],
+        "types": [5, 1, 5],
+        "ids": [9, 8, 7],
+    }
     sinks = starling.Simulation(arrays, device=device).measure("sinks")
     assert sinks["id"].tolist() == [7, 9] and sinks["mass"] == pytest.approx([3, 0.1])
     assert sinks["z"].tolist() == [1, 0] and sinks["vz"].tolist() == [0, 1]

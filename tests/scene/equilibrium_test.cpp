@@ -209,5 +209,15 @@ TEST_F(JointEquilibrium, ComponentsShareTheScenesCountInProportion) {
   EXPECT_EQ(sim::count_by_type(scene.particles), (sim::PerType<std::uint64_t>{0, 750, 0, 0, 250, 0}));
 }
 
+TEST_F(JointEquilibrium, CollidingGalaxiesSayThatTheyIgnoreAField) {
+  const sim::Scene scene =
+      sim::load_scene("galaxy-collision", {"generate.count=100", "external.point.mass=5"});
+  EXPECT_EQ(std::ranges::count_if(scene.notes,
+                                  [](const std::string& note) {
+                                    return note.find("ignore the external field") != std::string::npos;
+                                  }),
+            1);
+}
+
 }  // namespace
 }  // namespace starling::tests

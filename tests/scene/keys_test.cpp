@@ -197,6 +197,7 @@ TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
                                                                    "sedov",
                                                                    "sod",
                                                                    "sound-wave",
+                                                                   "stream",
                                                                    "uniform"}));
   for (const std::string& name : sim::built_in_scene_names()) {
     const sim::Scene few = sim::load_scene(name, {"generate.count=100"});

@@ -104,6 +104,26 @@ TEST_F(Edited, LiveKeysSurviveAndARefusedEditLeavesTheRun) {
   EXPECT_EQ(session->status().report.step, 1U);
 }
 
+TEST_F(Edited, AFieldHasItsOwnValuesAndAPresetsPartCanBeChanged) {
+  Draft draft = open("stream");
+  EXPECT_EQ(draft.config_of_field("field.bar.").field.pattern_speed, -40);
+  EXPECT_NEAR(draft.config_of_field("field.halo.").field.radius, 16, 1e-9);
+  EXPECT_EQ(draft.config_of_field("field.none.").field.kind, sim::FieldKind::none);
+  const sim::Vector3d start = draft.orbits({}).at(0).front();
+  const std::vector<std::string> keys =
+      draft.keys_of_field(session->status().settings.external.fields.back());
+  EXPECT_EQ(std::ranges::count(keys, "field.halo.axes"), 1);
+  EXPECT_EQ(std::ranges::count(keys, "field.halo.height"), 0);
+
+  draft.set("", "field.halo.axes", {1, 1, 0.8});
+  draft.set("", "field.bar.pattern_speed", {-55});
+  ASSERT_TRUE(starts(draft));
+  const std::vector<sim::ExternalField> made = session->status().settings.external.fields;
+  EXPECT_EQ(made.front().pattern_speed, -55);
+  EXPECT_EQ(made.back().axes.z, 0.8);
+  EXPECT_GT(length(Draft(*session->status().scene).orbits({}).at(0).front() - start), 1);
+}
+
 TEST(Encounter, TheGalaxiesStartAsFarApartAndAsFastAsAsked) {
   const sim::Particles particles =
       sim::load_scene(

@@ -6,6 +6,7 @@
 
 #include "app/viewer/display/layout.hpp"
 #include "sim/io/particle_file.hpp"
+#include "sim/scene/scene.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/scratch.hpp"
 #include "tests/viewer/user.hpp"
@@ -192,6 +193,21 @@ TEST_P(Viewer, ASliderChangesThePhysicsAndTheSavedRunRepeatsIt) {
   const sim::Particles again = sim::read_particle_file("again/snapshot_0001.hdf5").particles;
   EXPECT_GT(live.time, 0);
   EXPECT_TRUE(live.time == again.time && live.position == again.position && live.velocity == again.velocity);
+}
+
+TEST_P(Viewer, AFieldsKnobMakesTheSceneAnew) {
+  const InScratch here;
+  here.scratch.write("held.toml",
+                     "about.knobs = 'field.well.mass'\ngenerate.model = 'plummer'\nfield.well = {kind = "
+                     "'point', mass = 1, radius = 1}");
+  User user = open("held.toml");
+  go_to_start(user);
+  user.click_at(app::layout::panel_width - 25, app::layout::tab_top + 36);
+  user.press("s");
+  user.look();
+  user.press("w");
+  user.wait_to_read("Saved starling-output/held-1/scene.toml");
+  EXPECT_GT(sim::load_scene("starling-output/held-1/scene.toml").settings.external.fields.at(0).mass, 2);
 }
 
 TEST_P(Viewer, ABadFileIsRefusedAndAGoodOneOpens) {

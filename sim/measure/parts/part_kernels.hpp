@@ -44,7 +44,6 @@ struct PartFrame {
 };
 
 enum class PartPass : std::uint8_t {
-  mass,    ///< The shares.
   sphere,  ///< `SphereSums` within the radius.
   shells,  ///< The share in each.
   bound,   ///< The same, of particles that their shell's depth holds.
@@ -66,8 +65,7 @@ struct SphereSums {
 
 struct PartCensus {
   std::uint64_t count;
-  float lightest;
-  float heaviest;
+  double mass;
 };
 
 struct PartMember {
@@ -80,8 +78,6 @@ struct PartMember {
 
 class PartKernels {
  public:
-  static constexpr int neighbours = 10;
-
   PartKernels() = default;
   PartKernels(const PartKernels&) = delete;
   PartKernels& operator=(const PartKernels&) = delete;
@@ -97,7 +93,7 @@ class PartKernels {
   [[nodiscard]] virtual std::vector<PartMember> sample(const ParticleView& view,
                                                        std::span<const PartFrame> frames, Index most) = 0;
 
-  /// For each of a sample, how far the last of its nearest `neighbours` in its own part is.
+  /// For each of a sample, a measure of the distance to its dozen nearest in its own part.
   [[nodiscard]] virtual std::vector<float> find_elbow_room(std::span<const PartMember> sample,
                                                            const PeriodicBox& box) = 0;
 

@@ -62,7 +62,7 @@ struct Accumulate {
     Index bin = no_bin;
     const auto hand_in = [&] {
       for (int k = 0; k < Terms::width && bin != no_bin; ++k) {
-        simt::atomic_add(&own[bin * Terms::width + k], sums.of[k]);
+        if (sums.of[k] != 0) simt::atomic_add(&own[bin * Terms::width + k], sums.of[k]);
         sums.of[k] = 0;
       }
     };
@@ -85,17 +85,10 @@ class PartKernelsOn final : public PartKernels {
   [[nodiscard]] primitives::Memory& memory() override { return executor_; }
 
   std::vector<PartCensus> take_census(const ParticleView& view) override {
-    constexpr std::size_t parts = most_parts + 1;
-    const std::vector<double> counts =
-        sums_of(CountTerms{view, extremes_.upload(std::vector(2 * parts, ~0U))}, parts);
-    std::vector<std::uint32_t> extremes =
-        view.ranks.joined(downloaded(executor_, extremes_.data(), 2 * parts));
-    for (std::size_t k = 2 * parts; k < extremes.size(); ++k)
-      extremes[k % (2 * parts)] = minimum(extremes[k % (2 * parts)], extremes[k]);
+    const std::vector<double> sums = sums_of(CountTerms{view}, most_parts + 1);
     std::vector<PartCensus> census;
-    for (std::size_t part = 0; part < parts; ++part)
-      census.push_back({static_cast<std::uint64_t>(counts[part]), float_of(extremes[2 * part]),
-                        float_of(~extremes[2 * part + 1])});
+    for (std::size_t first = 0; first < sums.size(); first += CountTerms::width)
+      census.push_back(CountTerms::census_from(&sums[first]));
     return census;
   }
 
@@ -114,9 +107,21 @@ class PartKernelsOn final : public PartKernels {
   }
 
   std::vector<float> find_elbow_room(std::span<const PartMember> sample, const PeriodicBox& box) override {
-    const auto count = static_cast<Index>(sample.size());
-    executor_.for_each(count, FindElbowRoom{members_.upload(sample), count, box, floats_.hold(count)});
-    return downloaded(executor_, floats_.data(), count);
+    std::vector<SamplePoint> points;
+    while (points.size() < sample.size()) {
+      const auto first = static_cast<Index>(points.size());
+      const auto end = static_cast<Index>(
+          std::ranges::upper_bound(sample, sample[first].row, {}, &PartMember::row) - sample.begin());
+      for (Index k = first; k < end; ++k)
+        points.push_back({vector_cast<float>(sample[k].position - sample[first].position), first, end});
+    }
+    const auto items = static_cast<Index>(points.size() * FindElbowRoom::quarters);
+    executor_.for_each(
+        items, FindElbowRoom{points_.upload(points), vector_cast<float>(box.period), floats_.hold(items)});
+    std::vector<float> room(points.size());
+    for (std::size_t item = 0; const float distance : downloaded(executor_, floats_.data(), items))
+      room[item++ / FindElbowRoom::quarters] += distance;
+    return room;
   }
 
   std::vector<double> add_up(PartPass pass, const ParticleView& view, std::span<const PartFrame> frames,
@@ -129,7 +134,6 @@ class PartKernelsOn final : public PartKernels {
         return sums_of_each(terms, frames, rows);
       }
     };
-    if (pass == PartPass::mass) return run.template operator()<PartPass::mass>();
     if (pass == PartPass::sphere) return run.template operator()<PartPass::sphere>();
     if (pass == PartPass::shells) return run.template operator()<PartPass::shells>();
     if (pass == PartPass::bound) return run.template operator()<PartPass::bound>();
@@ -183,7 +187,7 @@ class PartKernelsOn final : public PartKernels {
   primitives::Environment<Executor> env_{executor_};
   primitives::Buffer<Index> count_{executor_, 1};
   Growing<std::uint64_t> table_{executor_};
-  Growing<std::uint32_t> extremes_{executor_};
+  Growing<SamplePoint> points_{executor_};
   Growing<PartFrame> frames_{executor_};
   Growing<PartMember> members_{executor_};
   Growing<float> floats_{executor_};

@@ -20,21 +20,28 @@ STARLING_INLINE Index part_of(const ParticleView& view, Index i) {
   return minimum<Index>(component * particle_types + static_cast<Index>(view.type[i]), most_parts);
 }
 
+/// One for the count, and the mass as digits to a large base, since parts may differ by any factor.
 struct CountTerms {
-  static constexpr int width = 1;
+  static constexpr int width = 5;
   static constexpr double resolution = 1;
+  static constexpr double base = 0x1p28;
 
   ParticleView view;
-  std::uint32_t*
-      extremes;  ///< For each part, the bits of its least mass, and the complement of its largest's.
 
-  STARLING_DEVICE Term<width> operator()(Index i) const {
-    const Index part = part_of(view, i);
-    const std::uint32_t bits = bits_of(view.mass[i] + 0.0F);
-    std::uint32_t* const own = extremes + std::size_t{2} * part;
-    if (bits < simt::load_relaxed(own)) simt::atomic_min(own, bits);
-    if (~bits < simt::load_relaxed(own + 1)) simt::atomic_min(own + 1, ~bits);
-    return {part, {1}};
+  STARLING_INLINE Term<width> operator()(Index i) const {
+    Term<width> term{part_of(view, i), {1}};
+    double rest = view.mass[i];
+    for (int digit = 1; digit < width; ++digit) {
+      term.values[digit] = std::floor(rest *= base);
+      rest -= term.values[digit];
+    }
+    return term;
+  }
+
+  static PartCensus census_from(const double* sums) {
+    double mass = 0;
+    for (int digit = width - 1; digit > 0; --digit) mass = (mass + sums[digit]) / base;
+    return {static_cast<std::uint64_t>(sums[0]), mass};
   }
 };
 
@@ -59,9 +66,7 @@ struct PartTerms {
     if (!frame.is_wanted) return {};
     const double share = frame.has_mass ? frame.weight * view.mass[i] : frame.weight;
     const Vector3d x = view.box.nearest(view.position[i] - frame.centre);
-    if constexpr (pass == PartPass::mass) {
-      return {frame.row, {share}};
-    } else if constexpr (pass == PartPass::sphere) {
+    if constexpr (pass == PartPass::sphere) {
       if (dot(x, x) > frame.radius * frame.radius) return {};
       const Vector3d s = share / frame.radius * x;
       const Vector3d v = view.velocity[i] - frame.velocity;
@@ -133,33 +138,34 @@ struct SampleParticle {
   }
 };
 
+struct SamplePoint {
+  Vector3f position;  ///< From the first of its part.
+  Index first;
+  Index end;
+};
+
+/// The distance to the third nearest in one quarter of the part. Four short loops are far quicker than a long
+/// one.
 struct FindElbowRoom {
-  const PartMember* sample;
-  Index count;
-  PeriodicBox box;
+  static constexpr Index quarters = 4;
+
+  const SamplePoint* points;
+  Vector3f period;
   float* room;
 
-  STARLING_INLINE void operator()(Index k) const {
-    const PartMember own = sample[k];
-    Index first = k;
-    for (Index stride = 1U << 20U; stride > 0; stride /= 2) {
-      if (stride <= first && sample[first - stride].row == own.row) first -= stride;
-    }
-    float nearest[PartKernels::neighbours + 1];  // rising, and itself first
-    for (float& squared : nearest) squared = infinity;
-    for (Index j = first; j < count && sample[j].row == own.row; ++j) {
-      const Vector3f apart = vector_cast<float>(box.nearest(sample[j].position - own.position));
-      // Each product is exact, so every device finds the same.
-      auto carried = static_cast<float>(dot(vector_cast<double>(apart), vector_cast<double>(apart)));
+  STARLING_INLINE void operator()(Index item) const {
+    const SamplePoint own = points[item / quarters];
+    float nearest[3] = {infinity, infinity, infinity};
+    for (Index j = own.first + item % quarters; j < own.end; j += quarters) {
+      const Vector3f apart = nearest_image(points[j].position - own.position, period);
+      float carried = j != item / quarters ? dot(apart, apart) : infinity;
       for (float& squared : nearest) {
         const float larger = maximum(squared, carried);
         squared = minimum(squared, carried);
         carried = larger;
       }
     }
-    float last = 0;
-    for (const float squared : nearest) last = squared < infinity ? squared : last;
-    room[k] = std::sqrt(last);
+    room[item] = std::sqrt(nearest[2]);
   }
 };
 

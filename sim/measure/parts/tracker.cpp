@@ -78,15 +78,13 @@ class Survey {
       throw std::runtime_error(
           fmt::format("at most {} components can be measured", most_measured_components));
     for (Index number = 0; number < most_parts; ++number) {
-      const auto [count, lightest, heaviest] = census[number];
+      const auto [count, mass] = census[number];
       if (count == 0) continue;
       constexpr double samples = 512;
       const auto size = static_cast<double>(count);
       frames_.resize(number + 1);
-      frames_.back() = {rows(), true, 1 / (size * (heaviest > 0 ? heaviest : 1)), heaviest > 0,
-                        samples / size};
-      parts_.push_back({number, count, size * heaviest});
-      has_mixed_masses_ |= lightest < heaviest;
+      frames_.back() = {rows(), true, 1 / (mass > 0 ? mass : size), mass > 0, samples / size};
+      parts_.push_back({number, count, mass});
     }
   }
 
@@ -106,14 +104,6 @@ class Survey {
                      : std::vector<PartMember>{};
   }
 
-  void weigh() {
-    if (!has_mixed_masses_) return;
-    for_each_row(add_up(PartPass::mass), [](Part& part, PartFrame& frame, Row sums) {
-      frame.weight /= sums[0];
-      part.mass = frame.has_mass ? 1 / frame.weight : 0;
-    });
-  }
-
   /// Shrinking spheres (Power et al. 2003, MNRAS 338, 14). They begin about the clump where a sample is
   /// densest, so that long tails do not lead them astray.
   void find_centres() {
@@ -131,6 +121,7 @@ class Survey {
       for (int round = 0; round < 2; ++round) centre_on_clump(own, view_.box, frame);
     }
     settle_spheres();
+    for (const Part& part : parts_) frames_[part.number].is_wanted = true;
     for (int round = 0; round < 2; ++round) {
       for (PartFrame& frame : frames_) frame.radius *= 0.3;
       for_each_sphere([&](Part& /*part*/, PartFrame& frame, const SphereSums& sums) {
@@ -239,16 +230,16 @@ class Survey {
   /// way, and two in a row tell how much.
   void settle_spheres() {
     std::vector<Vector3d> last_shifts(rows());
-    bool is_moving = true;
-    for (int round = 0; round < 12 && std::exchange(is_moving, false); ++round) {
+    for (int round = 0; round < 12 && std::ranges::any_of(frames_, &PartFrame::is_wanted); ++round) {
       for_each_sphere([&](Part& part, PartFrame& frame, const SphereSums& sums) {
+        frame.is_wanted = false;
         if (sums.share == 0) return;
         Vector3d shift = 1 / sums.share * sums.offset;
         const Vector3d drift = 1 / sums.share * sums.velocity;
         part.reach = frame.radius;
         part.speed = std::sqrt(std::max(sums.squared_speed / sums.share - dot(drift, drift), 0.0));
         part.spin = 1 / sums.share * sums.spin - cross(shift, drift);
-        is_moving |= length(shift) > std::max(0.5 / std::sqrt(sums.count), 0.002);
+        frame.is_wanted = length(shift) > std::max(0.5 / std::sqrt(sums.count), 0.002);
         const Vector3d last = std::exchange(last_shifts[frame.row], shift);
         if (round % 2 == 1 && last != Vector3d{})
           shift = 1 / (1 - std::clamp(dot(shift, last) / dot(last, last), 0.0, 0.8)) * shift;
@@ -289,7 +280,6 @@ class Survey {
   const ParticleView& view_;
   std::vector<Part> parts_;
   std::vector<PartFrame> frames_;
-  bool has_mixed_masses_ = false;
   std::vector<double>
       shares_;  ///< In each row's shells: first of all its particles, and then of the bound ones.
 };
@@ -313,7 +303,6 @@ Tracker::Tables Tracker::measure(const ParticleView& view, const Settings& setti
   Tables tables = headings();
   Survey survey(*kernels_, view);
   if (survey.parts().empty()) return tables;
-  survey.weigh();
   survey.find_centres();
   survey.find_radii();
   survey.find_planes();

@@ -191,8 +191,15 @@ class Balance {
 
 std::vector<std::string> generate_in_equilibrium(std::vector<Component>& components, const Settings& settings,
                                                  bool only_samples) {
+  std::vector<std::string> notes;
+  for (const Component& component : components) {
+    if (component.parts.empty() && component.model != nullptr && component.model->is_galactic &&
+        settings.external.has_wells() && component.config.equilibrium != Equilibrium::alone)
+      notes.push_back(component.note(
+          "its two galaxies ignore the external field, which a disc-galaxy component for each would feel"));
+  }
   if (std::ranges::all_of(components, [](const Component& component) { return component.parts.empty(); }))
-    return {};
+    return notes;
   std::vector<Attractor> attractors = attractors_of(components, settings);
   check_input(settings.external);
   ExternalFields moving(settings.external, settings.gravity.constant);
@@ -201,7 +208,6 @@ std::vector<std::string> generate_in_equilibrium(std::vector<Component>& compone
     attractors.push_back(
         {.name = "the external field", .centre = {field.centre, field.velocity}, .field = field});
 
-  std::vector<std::string> notes;
   for (std::size_t i = 0; i < components.size(); ++i) {
     Component& component = components[i];
     if (component.parts.empty()) {
