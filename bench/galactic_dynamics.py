@@ -1,4 +1,4 @@
-"""Times tracers in the Milky Way beside galpy's C integrator, and what measuring and a callback cost a step."""
+"""Times tracers in the Milky Way beside galpy, and what measuring and a callback add to a step."""
 
 import statistics
 import sys

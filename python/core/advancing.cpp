@@ -39,7 +39,9 @@ sim::Limit Run::limit_for(const std::optional<std::string>& until) {
     throw nb::python_error();
   const double wanted = end->in(scene_);
   if (time.is_before(wanted, now.time)) {
-    if (!time.is_backwards && wanted >= 0)
+    const bool is_asked =
+        until || (now.step == 0 && sim::detail::find_assignment(scene_.keys, "time.end") != nullptr);
+    if (!time.is_backwards && (wanted >= 0 || !is_asked))
       throw std::invalid_argument("the simulation is already past that time");
     turn_round();
   }

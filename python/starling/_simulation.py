@@ -165,7 +165,7 @@ class Simulation:
     def set(self, **changes: Any) -> None:
         """Replaces `positions`, `velocities`, `masses` or `internal_energies`, or changes live keys.
 
-        The forces are found anew, once for all the arrays and once for all the keys.
+        The forces are found anew, first for all the keys and then for all the arrays.
         """
         given = plain_fields({name: changes.pop(name) for name in _SETTABLE if name in changes}, self.units)
         with self._changing():
@@ -186,11 +186,9 @@ class Simulation:
                 f"{unfit[0]} cannot go with added arrays, which take only a softening for a new type"
             )
         fields = particle_fields(plain_fields(input, self.units))
-        units = zip(Units._fields, self.units or (), ("cm", "g", "cm/s"), strict=False)
-        keys += [
-            ("units.G", repr(self.G)),
-            *((f"units.{name}", f"{size!r} {unit}") for name, size, unit in units),
-        ]
+        keys.append(("units.G", repr(self.G)))
+        if units := self.units:
+            keys.append(("units.length", f"{units.length!r} cm"))
         with self._changing():
             self._run.add(fields, keys, "ids" in input, "components" in input)
 
@@ -213,10 +211,11 @@ class Simulation:
         """
         if callback is not None and not callable(callback):
             raise TypeError("the callback must be a function or None")
-        call_back = weakref.WeakMethod(self._call_back)  # so that the two do not keep each other alive
+        # The solver is hidden from the garbage collector, so it must not hold on to the callback.
+        own = weakref.proxy(self)
         with self._changing():
             self._callback, self._library = callback, library
-            self._run.set_callback(callback and (lambda substep: call_back()(substep)))  # type: ignore[misc]
+            self._run.set_callback(None if callback is None else lambda substep: own._call_back(substep))
 
     def on_device(self, name: str) -> Any:
         """A copy of a field that stays on the device, for `cupy.from_dlpack` or `torch.from_dlpack`."""
@@ -259,7 +258,8 @@ class Simulation:
         return pixels[..., :3]
 
     def __repr__(self) -> str:
-        return f"<Simulation at t = {self.time:.6g} after {self.diagnostics.step} steps, on the {self.device.upper()}>"
+        step, time = self.diagnostics[:2]
+        return f"<Simulation at t = {time:.6g} after {step} steps, on the {self.device.upper()}>"
 
     def _repr_png_(self) -> bytes:
         """What a notebook shows."""
@@ -286,11 +286,8 @@ class Simulation:
         """Returns whether to stop."""
         self._calling.is_inside = True
         try:
-            if (
-                self._callback
-                and self._callback(Substep(substep, self._library, self.units, self._warn_of_steps))
-                is not None
-            ):
+            now = Substep(substep, self._library, self.units, self._warn_of_steps)
+            if self._callback is not None and self._callback(now) is not None:
                 raise TypeError("a callback returns nothing; it calls add_acceleration or add_heating")
         finally:
             self._calling.is_inside = False

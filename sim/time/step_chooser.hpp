@@ -51,6 +51,8 @@ inline float slack_of_shared_steps(const GravitySettings& gravity, const TypeSet
 }
 
 struct StepChooser {
+  static constexpr unsigned most_levels_of_flight = 15;  ///< Nothing can interrupt one.
+
   double max_step;  ///< Infinite for no limit.
   unsigned levels;
   SubstepCost cost;
@@ -96,7 +98,7 @@ struct StepChooser {
   /// With one level all particles take the whole step, whatever it is beside the shortest.
   [[nodiscard]] STARLING_INLINE unsigned levels_for(double shortest_step, double remaining,
                                                     const StepCensus& census, std::uint64_t particles) const {
-    if (levels != automatic_levels) return levels;
+    if (levels != automatic_levels) return own_steps > 0 ? minimum(levels, most_levels_of_flight) : levels;
     if (own_steps > 0 && minimum(max_step, remaining) < infinity) return levels_of_flight(census, particles);
     // Steps that are powers of two are shorter than need be, and their changes spoil the energy.
     constexpr float handicap = 1.4F;
@@ -141,7 +143,7 @@ struct StepChooser {
  private:
   [[nodiscard]] STARLING_INLINE unsigned levels_of_flight(const StepCensus& census,
                                                           std::uint64_t particles) const {
-    constexpr float most_steps = 0x1p14F;  // of one particle, since nothing can interrupt them
+    constexpr auto most_steps = static_cast<float>(1U << (most_levels_of_flight - 1));
     float per_shortest = 0;
     for (int octave = 0; octave < StepCensus::octaves; ++octave)
       per_shortest += std::ldexp(static_cast<float>(census.in_octave[octave]), -octave);

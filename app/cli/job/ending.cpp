@@ -17,8 +17,11 @@ sim::Limit limit_of(sim::Scene& scene, const EndOptions& options) {
   const double start = scene.particles.time;
   const std::optional<double> end = options.until ? options.until->in(scene) : scene.end_time;
   sim::TimeSettings& time = scene.settings.time;
-  if (end && *end < std::min(start, 0.0) &&
-      sim::detail::find_assignment(scene.keys, "time.backwards") == nullptr)
+  const auto gives = [&](const char* key) {
+    return sim::detail::find_assignment(scene.keys, key) != nullptr;
+  };
+  // A snapshot's own end may simply be over.
+  if (end && *end < std::min(start, 0.0) && (options.until || gives("time.end")) && !gives("time.backwards"))
     time.is_backwards = true;
 
   const std::optional<std::uint64_t> steps = options.steps || options.until ? options.steps : scene.end_step;
