@@ -55,7 +55,7 @@ def overheads(scene: str, count: int = 2**20, steps: int = 1000) -> None:
         simulation.step(10)
         return seconds_for(lambda: simulation.step(steps))
 
-    pairs = {
+    pairs: dict[str, tuple[Callable[[], float], ...]] = {
         "an empty callback": (lambda: step(None), lambda: step(lambda now: None)),
         "measuring every tenth step": (
             lambda: run_in_folder(make(output_interval=0, output_track_every=0)),

@@ -36,9 +36,8 @@ struct StepTracer {
   }
 };
 
-/// Each step times the last is the square of what the rule asks for between them. That is the same backwards,
-/// and needs no look ahead (Holder, Leimkuhler & Reich 2001, Appl. Numer. Math. 39, 367). With the plain set
-/// the fields must not change.
+/// What the rule will ask for half a step ahead is foreseen from its last two answers, so a step takes one
+/// force. With the plain set the fields must not change.
 template <FieldSet set>
 struct Fly {
   static constexpr Index counters = 256;
@@ -56,30 +55,38 @@ struct Fly {
     const double whole = state->clock.length;
     Vector3d position = particles.position[i];
     Vector3d velocity = particles.velocity[i];
+    Vector3d acceleration{};
     double step = 0;
+    double last_wanted = 0;
     std::uint64_t steps = 0;
-    for (double left = whole;; ++steps) {
+    for (double left = whole;;) {
       const double time = state->clock.end - left;
-      Vector3d acceleration = uniform;
+      // The rule needs the velocity after the kick, but placing the fields twice would cost far more.
+      const Vector3d foreseen = velocity + step / 2 * acceleration;
+      acceleration = uniform;
       double orbit_squared = 0;
+      double passage_squared = 0;
       for (Index k = 0; k < well_count; ++k) {
-        const ExternalGravity one = well(k, time).template at<set>(position, 0);
+        const PlacedField& placed = well(k, time);
+        const ExternalGravity one = placed.at<set>(position, 0);
         acceleration += one.acceleration;
         orbit_squared += one.rate_squared;
+        passage_squared = maximum(passage_squared, placed.passage_rate_squared<set>(position, foreseen));
       }
       velocity += step / 2 * acceleration;
       if (left == 0) break;
 
-      double passage_squared = 0;
-      for (Index k = 0; k < well_count; ++k)
-        passage_squared =
-            maximum(passage_squared, well(k, time).template passage_rate_squared<set>(position, velocity));
-      const double wanted = minimum(rule.step(orbit_squared, passage_squared), 2 * whole);
-      // Where the rule has a kink, long and short steps would take turns ever after.
-      step =
-          steps == 0 ? step_of(particles.step_bound[i]) : wanted * minimum(maximum(wanted / step, 0.8), 1.25);
-      step = left <= step * (1 + 1e-9) ? left : minimum(step, left / 2);
-      if (!(left - step < left)) {  // It has fallen into a point, which the totals will report.
+      if (left < 0) {
+        step = left;
+      } else {
+        const double wanted = minimum(rule.step(orbit_squared, passage_squared), whole);
+        step = steps++ == 0 ? minimum<double>(step_of(particles.step_bound[i]), whole)
+                            : wanted * std::sqrt(minimum(wanted / last_wanted, 2.0));
+        last_wanted = wanted;
+        if (left <= step * (1 + 1e-9)) step = steps > 1 ? overshoot(left, step) : left;
+      }
+      if (!(std::fabs(step) >
+            0x1p-52 * std::fabs(left))) {  // It has fallen into a point, which the totals will report.
         velocity.x = infinity;
         break;
       }
@@ -93,6 +100,13 @@ struct Fly {
   }
 
  private:
+  /// A step's error goes as its cube, and those on the way into a well cancel those on the way out. A short
+  /// last step would spoil that. So it goes too far and comes back, with the cubes adding up to its share of
+  /// a full one.
+  STARLING_INLINE static double overshoot(double left, double full) {
+    return maximum(left, left / 2 + std::sqrt(full * full / 3 - left * left / 12));
+  }
+
   [[nodiscard]] STARLING_INLINE decltype(auto) well(Index k, [[maybe_unused]] double time) const {
     if constexpr (set == FieldSet::plain) {
       return (wells[k].start);

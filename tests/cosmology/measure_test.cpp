@@ -1,3 +1,4 @@
+#include <complex>
 #include <numbers>
 #include <numeric>
 

@@ -91,6 +91,24 @@ TEST_P(RealTracerSteps, OwnOnesKeepEachEnergyForAHundredOrbits) {
   EXPECT_GT(updates, 8 * driver.report().step * before.size());
 }
 
+/// Errors on the way in must cancel those on the way out, wherever the whole steps end. Each step's own is of
+/// the third order in the accuracy, and what is left of them two orders higher.
+TEST_P(RealTracerSteps, OwnOnesKeepTheEnergyOfAPlungingOrbit) {
+  for (const double pericentre : {0.3, 1e-2, 1e-4}) {
+    Particles lone = swarm(1);
+    lone.position = {{2 - pericentre, 0, 0}};
+    lone.velocity = {{0, std::sqrt(pericentre / (2 - pericentre)), 0}};
+    Settings settings = in_a_well(sim::automatic_levels);
+    settings.external = {.point = {1, 0}};
+    Driver driver = start(lone, settings);
+    constexpr double orbits = 10;
+    driver.advance({.time = orbits * 2 * std::numbers::pi});
+    const Particles after = driver.snapshot({});
+    EXPECT_NEAR(dot(after.velocity[0], after.velocity[0]) / 2 - 1 / length(after.position[0]), -0.5,
+                orbits * std::pow(0.025, 4) / pericentre);
+  }
+}
+
 TEST_P(TracerSteps, OwnOnesAreCountedAndFollowACircle) {
   Particles lone = swarm(1);
   lone.position = {{1, 0, 0}};

@@ -11,6 +11,7 @@
 #include "sim/gravity/external/fields.hpp"
 #include "sim/measure/parts/binding.hpp"
 #include "sim/measure/parts/part_kernels_on.hpp"
+#include "sim/particles/types.hpp"
 
 namespace starling::sim::detail {
 namespace {
