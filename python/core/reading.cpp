@@ -95,7 +95,9 @@ nb::object Run::on_device(const std::string& name) {
   const sim::detail::ParticleView view = gathered ? gathered->view : simulation().view();
   const sim::detail::Field& field = real_field_of(view, name);
   const Result result(view.numbered, field.columns, sim::detail::Element::float64, view.device);
-  exchange_of(parts_.front()).put_in_input_order(view, field, result.output());
+  // What several ranks have gathered is on the host.
+  const auto on_host = gathered ? sim::detail::make_exchange(view.device) : nullptr;
+  (gathered ? *on_host : exchange_of(parts_.front())).put_in_input_order(view, field, result.output());
   return result.hand_over();
 }
 

@@ -93,7 +93,7 @@ class PartKernels {
   [[nodiscard]] virtual std::vector<PartMember> sample(const ParticleView& view,
                                                        std::span<const PartFrame> frames, Index most) = 0;
 
-  /// For each of a sample, a measure of the distance to its dozen nearest in its own part.
+  /// For each of a sample, about four times the distance to the twelfth nearest in its own part.
   [[nodiscard]] virtual std::vector<float> find_elbow_room(std::span<const PartMember> sample,
                                                            const PeriodicBox& box) = 0;
 

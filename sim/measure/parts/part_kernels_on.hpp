@@ -36,10 +36,11 @@ struct SumsOfOnePart {
 
   Terms terms;
   Index part;
+  PartFrame frame;
 
   STARLING_INLINE Sums operator[](Index i) const {
     if (terms.view.type[i] == removed_type || part_of(terms.view, i) != part) return {};
-    const auto term = terms(i);
+    const auto term = terms.in_frame(i, frame);
     return term.bin != no_bin ? Sums::template from<Terms>(term) : Sums{};
   }
 };
@@ -127,11 +128,11 @@ class PartKernelsOn final : public PartKernels {
   std::vector<double> add_up(PartPass pass, const ParticleView& view, std::span<const PartFrame> frames,
                              Index rows, std::span<const float> depths) override {
     const auto run = [&]<PartPass which>() {
-      const PartTerms<which> terms{view, frames_.upload(frames), floats_.upload(depths)};
-      if constexpr (PartTerms<which>::bins > 1) {
-        return sums_of(terms, rows * terms.bins);
+      using Terms = PartTerms<which>;
+      if constexpr (Terms::bins > 1) {
+        return sums_of(Terms{view, frames_.upload(frames), floats_.upload(depths)}, rows * Terms::bins);
       } else {
-        return sums_of_each(terms, frames, rows);
+        return sums_of_each(Terms{view, nullptr, nullptr}, frames, rows);
       }
     };
     if (pass == PartPass::sphere) return run.template operator()<PartPass::sphere>();
@@ -168,17 +169,20 @@ class PartKernelsOn final : public PartKernels {
     auto* const table = reinterpret_cast<Sums*>(cleared_table(std::size_t{rows} * Terms::width));
     for (Index part = 0; part < frames.size(); ++part) {
       if (frames[part].is_wanted)
-        primitives::reduce(SumsOfOnePart<Terms>{terms, part}, terms.view.count, table + frames[part].row,
-                           Sums{}, primitives::Sum{}, env_);
+        primitives::reduce(SumsOfOnePart<Terms>{terms, part, frames[part]}, terms.view.count,
+                           table + frames[part].row, Sums{}, primitives::Sum{}, env_);
     }
     return table_of_all(terms, rows * Terms::width);
   }
 
   template <class Terms>
   std::vector<double> table_of_all(const Terms& terms, Index size) {
+    const auto mailbox = executor_.idle_mailbox(size * sizeof(std::uint64_t));  // Pinned memory is quicker.
+    mailbox->request(table_.data());
+    const auto* const own = static_cast<const std::uint64_t*>(mailbox->wait());
     std::vector<double> sums;
     sums.reserve(size);
-    for (const std::uint64_t sum : terms.view.ranks.sums(downloaded(executor_, table_.data(), size)))
+    for (const std::uint64_t sum : terms.view.ranks.sums(std::vector(own, own + size)))
       sums.push_back(Terms::resolution * static_cast<double>(static_cast<std::int64_t>(sum)));
     return sums;
   }

@@ -63,7 +63,10 @@ struct PartTerms {
 
   STARLING_INLINE Term<width> operator()(Index i) const {
     const PartFrame& frame = frames[part_of(view, i)];
-    if (!frame.is_wanted) return {};
+    return frame.is_wanted ? in_frame(i, frame) : Term<width>{};
+  }
+
+  [[nodiscard]] STARLING_INLINE Term<width> in_frame(Index i, const PartFrame& frame) const {
     const double share = frame.has_mass ? frame.weight * view.mass[i] : frame.weight;
     const Vector3d x = view.box.nearest(view.position[i] - frame.centre);
     if constexpr (pass == PartPass::sphere) {

@@ -26,8 +26,9 @@ struct Part {
   double bound_share = 1;
   // These are of the clump about its centre. The half-mass radius of one that is stripped lies in its tails.
   double reach = 0;
-  double speed = 0;  ///< The dispersion.
-  Vector3d spin{};   ///< The mean of r x v, over the reach.
+  double in_reach = 0;  ///< How many particles.
+  double speed = 0;     ///< The dispersion.
+  Vector3d spin{};      ///< The mean of r x v, over the reach.
   double bar_amplitude = NAN;
   double bar_radius = NAN;
   double pattern_speed = NAN;
@@ -48,6 +49,7 @@ double radius_holding(double wanted, std::span<const double> shares) {
 /// The first radius by which the number inside has nearly ceased to grow faster than along a line.
 double reach_of_clump(std::span<const PartMember> sample, const Vector3d& middle, const PeriodicBox& box) {
   std::vector<double> distances;
+  distances.reserve(sample.size());
   for (const PartMember& member : sample) distances.push_back(length(box.nearest(member.position - middle)));
   std::ranges::sort(distances);
   std::size_t inside = std::min<std::size_t>(20, distances.size() - 1);
@@ -56,7 +58,6 @@ double reach_of_clump(std::span<const PartMember> sample, const Vector3d& middle
 }
 
 void centre_on_clump(std::span<const PartMember> sample, const PeriodicBox& box, PartFrame& frame) {
-  frame.radius = reach_of_clump(sample, frame.centre, box);
   for (int round = 0; round < 3; ++round) {
     Vector3d sum{};
     double count = 0;
@@ -119,7 +120,10 @@ class Survey {
       const PartMember& densest = own[std::min_element(first, first + std::ssize(own)) - first];
       frame.centre = densest.position;
       frame.velocity = densest.velocity;
-      for (int round = 0; round < 2; ++round) centre_on_clump(own, view_.box, frame);
+      frame.radius = first[&densest - &own[0]];
+      centre_on_clump(own, view_.box, frame);
+      frame.radius = reach_of_clump(own, frame.centre, view_.box);
+      centre_on_clump(own, view_.box, frame);
     }
     settle_spheres();
     for (const Part& part : parts_) frames_[part.number].is_wanted = true;
@@ -147,8 +151,9 @@ class Survey {
   void find_planes() {
     for (const Part& part : parts_) {
       PartFrame& frame = frames_[part.number];
-      frame.is_wanted =
-          part.count >= 200 && length(part.spin) > 0.15 * part.speed && part.half_mass_radius() > 0;
+      frame.is_wanted = part.count >= 200 &&
+                        length(part.spin) > (0.04 + 2 / std::sqrt(part.in_reach)) * part.speed &&
+                        part.half_mass_radius() > 0;
       if (!frame.is_wanted) continue;
       const Vector3d axis = 1 / length(part.spin) * part.spin;
       const Vector3d across = cross(axis, std::abs(axis.x) < 0.5 ? Vector3d{1, 0, 0} : Vector3d{0, 1, 0});
@@ -238,9 +243,10 @@ class Survey {
         Vector3d shift = 1 / sums.share * sums.offset;
         const Vector3d drift = 1 / sums.share * sums.velocity;
         part.reach = frame.radius;
+        part.in_reach = sums.count;
         part.speed = std::sqrt(std::max(sums.squared_speed / sums.share - dot(drift, drift), 0.0));
         part.spin = 1 / sums.share * sums.spin - cross(shift, drift);
-        frame.is_wanted = length(shift) > std::max(0.5 / std::sqrt(sums.count), 0.002);
+        frame.is_wanted = length(shift) > std::max(0.5 / std::sqrt(sums.count), 0.005);
         const Vector3d last = std::exchange(last_shifts[frame.row], shift);
         if (round % 2 == 1 && last != Vector3d{})
           shift = 1 / (1 - std::clamp(dot(shift, last) / dot(last, last), 0.0, 0.8)) * shift;
