@@ -56,6 +56,7 @@ class PointGravityOn final : public PointGravity {
         code_(runner_.env(), &state_.data()->cube, SystemScale{points, 0},
               room),  // only a box needs the mass
         slot_of_point_(executor_, points) {
+    state_.clear();  // Its padding is downloaded but never written.
     number_points();
   }
 
