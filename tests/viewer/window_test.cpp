@@ -202,7 +202,7 @@ TEST_P(Viewer, AFieldsKnobMakesTheSceneAnew) {
                      "'point', mass = 1, radius = 1}");
   User user = open("held.toml");
   go_to_start(user);
-  user.click_at(app::layout::panel_width - 25, app::layout::tab_top + 36);
+  user.click_at(app::layout::panel_width - 25, app::layout::tab_top + 11);  // the slider's right end
   user.press("s");
   user.look();
   user.press("w");
