@@ -22,7 +22,8 @@ void launch_each() {
 void instantiate() {
   using namespace sim::detail;
   launch_each<UpsweepKernel<MomentVisitor>, FarFieldKernel, NearFieldKernel<1>,
-              NeighbourKernel<DensityPass, false>, NeighbourKernel<ForcePass, false>>();
+              NeighbourKernel<DensityPass, false>,
+              NeighbourKernel<ForcePass<starling::sim::GasScheme::standard>, false>>();
 }
 
 }  // namespace starling::bench

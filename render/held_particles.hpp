@@ -45,7 +45,8 @@ class HeldParticles final : public ParticleCopy {
 
   sim::detail::ParticleView hold_between(double share) override {
     const sim::detail::ParticleView& later = interval_.to;
-    const sim::detail::ParticleView view = hold(interval_.from);
+    sim::detail::ParticleView view = hold(interval_.from);
+    view.time = std::lerp(view.time, later.time * later.units.time() / view.units.time(), share);
     executor_.for_each(view.count, MoveBetween{view, later, partners_.data(), share,
                                                interval_.duration / view.units.time()});
     for (const sim::detail::Field& field : sim::detail::fields) {

@@ -30,6 +30,7 @@ class Pipeline final : public Renderer {
     if (pixels_.size() != size.cells()) pixels_ = {executor_, size.cells()};
     projection_ = camera.projection(size, particles.units.length, particles.box);
     mass_unit_ = particles.units.mass;
+    has_kelvin_ = particles.temperature != nullptr;
     const Colouring colouring(settings, survey_);
     drawn_ = colouring.drawn;
     tinted_ = colouring.tinted;
@@ -42,6 +43,9 @@ class Pipeline final : public Renderer {
           light_up(index_of(layer), points_of(particles, plain(layer)), size,
                    look_of(layer, survey_.only_dark_matter() || !(settings.stars || settings.gas)), settings);
     }
+    if (settings.ages && particles.formation_time != nullptr &&
+        (plain(Layer::stars) & sim::detail::only_stars) != 0)
+      light_by_age(particles, camera, size, lit);
     if (tinted_ != 0) {
       const Points points = points_of(particles, tinted_);
       lit.tinted = light_up(tinted_planes, points, size, look_of_tinted(), settings);
@@ -65,8 +69,10 @@ class Pipeline final : public Renderer {
   std::vector<Pixel> download() override { return pixels_.download(); }
 
   [[nodiscard]] std::optional<ColourScale> colour_scale() const override {
-    if (tinted_ != 0) return tint_.scale();
-    return has_gas_scale_ ? std::optional(gas_.scale()) : std::nullopt;
+    if (tinted_ == 0 && !has_gas_scale_) return std::nullopt;
+    ColourScale scale = tinted_ != 0 ? tint_.scale() : gas_.scale();
+    scale.has_kelvin = has_kelvin_;
+    return scale;
   }
 
   double seen() override {
@@ -135,9 +141,28 @@ class Pipeline final : public Renderer {
     return {particles, types, static_cast<float>(mass / count), projection_};
   }
 
-  LitLayer light_up(std::size_t index, const Points& points, Size size, const Look& look,
-                    const sim::PictureSettings& settings) {
-    Planes& planes = planes_[index];
+  /// The young stars' light comes on top of all stars' old light, and at its exposure.
+  void light_by_age(const sim::detail::ParticleView& particles, const Camera& camera, Size size,
+                    LitPoints& lit) {
+    Points young = points_of(particles, plain(Layer::stars));
+    young.types = sim::detail::only_stars;
+    lit.stars.look = look_of_old_stars();
+    lit.young_stars = lit.stars;
+    lit.young_stars.look = look_of_young_stars();
+    lit.young_stars.light = shine(
+        young_planes_, young, YoungLight{particles.formation_time, particles.time, particles.myr_per_time},
+        size, lit.young_stars.look);
+
+    const auto& gas = survey_.layer[index_of(Layer::gas)];
+    if (gas.count == 0 || particles.metallicity == nullptr) return;
+    const LitGas metals = dust_.light_up(particles, gas.mean_mass, camera, size,
+                                         {.quantity = sim::detail::quantity_named("metallicity")}, false);
+    lit.dust = {metals.weighted,
+                static_cast<float>(Dust::opacity * particles.cgs_per_column * dust_.weighted_unit())};
+  }
+
+  template <class Share>
+  Refinement shine(Planes& planes, const Points& points, const Share& share, Size size, const Look& look) {
     if (planes.column[0].size != size) {
       const int top = levels_for(size) - 1;
       const int widest_glow = std::max(+metered_level, top - 2);
@@ -146,13 +171,19 @@ class Pipeline final : public Renderer {
                 {executor_, size, 1, widest_glow},
                 {executor_, static_cast<std::size_t>(size.width)}};
     }
+    splat_points(executor_, points, share, planes.deposits);
+    collect(executor_, points.particles.ranks, planes.deposits, planes.column);
+    return smooth(executor_, planes.column, look.crowd, planes.light);
+  }
+
+  LitLayer light_up(std::size_t index, const Points& points, Size size, const Look& look,
+                    const sim::PictureSettings& settings) {
+    Planes& planes = planes_[index];
     // A handful of particles should stay points on a dark sky, not be brightened into a fog.
     const float least_typical = 300 * look.crowd / static_cast<float>(size.cells()) + 1e-9F;
     Exposure* const exposure = exposures_.data() + index;
 
-    splat_points(executor_, points, Whole{}, planes.deposits);
-    collect(executor_, points.particles.ranks, planes.deposits, planes.column);
-    const Refinement light = smooth(executor_, planes.column, look.crowd, planes.light);
+    const Refinement light = shine(planes, points, Whole{}, size, look);
     meter(executor_, planes.light[metered_level], least_typical, planes.strips.data(), exposure);
     return {light, exposure, look, static_cast<float>(settings.brightness)};
   }
@@ -174,7 +205,9 @@ class Pipeline final : public Renderer {
   TintLayer<Executor> tint_{executor_};
   Probe<Executor> probe_{executor_};
   GasLayer<Executor> gas_{executor_};
+  GasLayer<Executor> dust_{executor_};
   PerLayer<Planes> planes_;
+  Planes young_planes_;
   primitives::Buffer<Exposure> exposures_{executor_, layer_count};
   primitives::Buffer<std::uint32_t> wires_;
   // Of the last picture.
@@ -183,6 +216,7 @@ class Pipeline final : public Renderer {
   TypeMask drawn_ = 0;
   TypeMask tinted_ = 0;
   bool has_gas_scale_ = false;
+  bool has_kelvin_ = false;
   double mass_unit_ = 1;
 };
 

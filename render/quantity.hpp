@@ -12,18 +12,19 @@ struct QuantityReader {
   GasQuantity quantity;
   sim::detail::FieldReader field;
   const sim::Vector3d* velocity;
-  const float* density;
-  double unit;  ///< Turns the values into the user's units.
+  const float* density;  ///< By which the field is divided, or null.
+  double unit;           ///< Turns the values into the user's units.
   double offset = 0;
 
   static QuantityReader of(const sim::detail::ParticleView& particles, GasQuantity quantity) {
-    // The temperature is shown as P / rho.
+    // Only gas that cools knows its molecular weight. Other gas shows P / rho.
+    const bool is_pressure_ratio = quantity == GasQuantity::temperature && particles.temperature == nullptr;
     const sim::detail::Field* field =
-        sim::detail::field_shown_by(quantity == GasQuantity::temperature ? GasQuantity::pressure : quantity);
+        sim::detail::field_shown_by(is_pressure_ratio ? GasQuantity::pressure : quantity);
     QuantityReader reader{quantity,
                           {},
                           particles.velocity,
-                          particles.density,
+                          is_pressure_ratio ? particles.density : nullptr,
                           std::abs(particles.units.velocity) * particles.units.stretch(-1)};
     if (field == nullptr) return reader;
     reader.field = particles.reader_of(*field);
@@ -31,9 +32,8 @@ struct QuantityReader {
       reader.field = particles.reader_of(sim::detail::field_named("origin"));
       reader.offset = static_cast<double>(particles.id_offset);
     }
-    reader.unit = quantity == GasQuantity::temperature
-                      ? particles.units.specific_energy() * particles.units.stretch(-2)
-                      : reader.field.unit;
+    reader.unit = is_pressure_ratio ? particles.units.specific_energy() * particles.units.stretch(-2)
+                                    : reader.field.unit;
     return reader;
   }
 
@@ -42,7 +42,7 @@ struct QuantityReader {
     if (quantity == GasQuantity::column) return 0;
     if (quantity == GasQuantity::speed) return length(sim::vector_cast<float>(velocity[i]));
     const auto value = static_cast<float>(field.exists() ? offset + field.in_internal_units(i) : 0);
-    return quantity == GasQuantity::temperature ? value / density[i] : value;
+    return density != nullptr ? value / density[i] : value;
   }
 };
 

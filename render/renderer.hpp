@@ -21,6 +21,7 @@ struct ColourScale {
   double high;
   std::optional<sim::GasQuantity> of_points = {};  ///< What they show. None if the map is the gas's.
   std::uint64_t labels = 0;  ///< In place of the ends: a bit for each label that is there.
+  bool has_kelvin = false;   ///< Whether a temperature is in kelvin, and not P / rho.
 };
 
 /// Some of the particles, in the back end's units.

@@ -21,11 +21,12 @@ struct StageTimes {
   double gas_forces = 0;
   double sinks = 0;
   double step_limits = 0;  ///< The searches for what approaches.
+  double subgrid = 0;      ///< Cooling, star formation and supernovae.
 
   [[nodiscard]] double build() const { return sort + tree + moments; }
   [[nodiscard]] double gravity() const { return far_field + near_field; }
   [[nodiscard]] double total() const {
-    return integrate + build() + gravity() + gas_density + gas_forces + sinks + step_limits;
+    return integrate + build() + gravity() + gas_density + gas_forces + sinks + step_limits + subgrid;
   }
 };
 
@@ -76,7 +77,7 @@ struct NamedTimer {
   Timer timer;
 };
 
-inline constexpr std::array<NamedTimer, 10> timers{{{"integrate", &StageTimes::integrate},
+inline constexpr std::array<NamedTimer, 11> timers{{{"integrate", &StageTimes::integrate},
                                                     {"sort", &StageTimes::sort},
                                                     {"tree", &StageTimes::tree},
                                                     {"moments", &StageTimes::moments},
@@ -85,7 +86,8 @@ inline constexpr std::array<NamedTimer, 10> timers{{{"integrate", &StageTimes::i
                                                     {"gas_density", &StageTimes::gas_density},
                                                     {"gas_forces", &StageTimes::gas_forces},
                                                     {"sinks", &StageTimes::sinks},
-                                                    {"step_limits", &StageTimes::step_limits}}};
+                                                    {"step_limits", &StageTimes::step_limits},
+                                                    {"subgrid", &StageTimes::subgrid}}};
 
 }  // namespace detail
 
@@ -118,7 +120,15 @@ struct StepReport {
   /// The energy that the universe's expansion has taken since the start. With it the total is conserved.
   double expansion_loss = 0;
 
-  [[nodiscard]] double total_energy() const { return kinetic + potential + thermal + expansion_loss; }
+  // These three are sums since the start.
+  double radiated = 0;  ///< Less what the background has heated, and with the heat of gas that became stars.
+  double supernova_energy = 0;
+  double stars_formed = 0;         ///< Their mass at birth.
+  double star_formation_rate = 0;  ///< In solar masses a year.
+
+  [[nodiscard]] double total_energy() const {
+    return kinetic + potential + thermal + expansion_loss + radiated - supernova_energy;
+  }
 };
 
 /// |a - a_exact| / |a_exact| over a sample of particles, against a direct sum in double precision.

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "sim/particles/particles.hpp"
+#include "sim/units/units.hpp"
 
 namespace starling::sim {
 
@@ -35,6 +36,9 @@ struct GravitySettings {
 enum class GasKernel : std::uint8_t { cubic, wendland_c2, wendland_c4 };
 enum class EquationOfState : std::uint8_t { ideal, isothermal, barotropic };
 
+/// `matrix` corrects the kernel's gradients, and keeps the viscosity from acting on smooth flows.
+enum class GasScheme : std::uint8_t { standard, matrix };
+
 /// More would make a cubic spline's particles pair up; fewer would bias the Wendland kernels' densities.
 constexpr double usual_neighbours(GasKernel kernel) {
   return kernel == GasKernel::cubic ? 50 : kernel == GasKernel::wendland_c2 ? 100 : 200;
@@ -56,6 +60,51 @@ struct GasSettings {
   double sound_speed_radius = 1;  ///< One in the user's units.
   double critical_density = 0;    ///< Above it barotropic gas stiffens to `gamma`.
   double cooling_beta = 0;        ///< Ideal gas cools in this many radians of its orbit. Zero for no cooling.
+
+  GasScheme scheme = GasScheme::standard;
+};
+
+enum class Cooling : std::uint8_t { none, primordial, metals };
+
+namespace detail {
+struct BackgroundTable;
+struct MetalTable;
+}  // namespace detail
+
+/// The Sun's mass fraction of metals, as Cloudy has it.
+inline constexpr double solar_metallicity = 0.01295;
+
+/// Radiative cooling of ideal gas. It needs `Settings::units`.
+struct CoolingSettings {
+  static constexpr const char* built_in = "built-in";
+
+  Cooling kind = Cooling::none;
+  std::string background = built_in;  ///< Or "none", or the file that `background_table` is from.
+  std::string metals = built_in;      ///< Or the file that `metal_table` is from.
+  std::shared_ptr<const detail::BackgroundTable> background_table = {};
+  std::shared_ptr<const detail::MetalTable> metal_table = {};
+  double redshift = 0;                     ///< Of those tables, in static space.
+  double metallicity = solar_metallicity;  ///< Of particles that come with none of their own.
+  double temperature_floor = 10;           ///< In kelvin.
+  double pressure_floor = 10;  ///< How many kernels' masses a Jeans mass must hold. Zero for no floor.
+
+  [[nodiscard]] bool is_on() const { return kind != Cooling::none; }
+};
+
+enum class Feedback : std::uint8_t { none, stochastic, dump };
+
+/// Star formation and supernovae. They need `Settings::units`.
+struct StarSettings {
+  double efficiency = 0;  ///< The share of dense gas that turns into stars in a free-fall time.
+  double threshold = 10;  ///< In hydrogen nuclei in a cubic centimetre.
+  Feedback feedback = Feedback::stochastic;
+  double supernova_energy = 1e51;  ///< In erg.
+  double mass_per_supernova = 91;  ///< In solar masses.
+  double delay = 5;                ///< In Myr.
+  double heating = 3.16e7;         ///< In kelvin.
+  double returned_mass = 0.163;    ///< This and the next are shares of a star's mass.
+  double metal_yield = 0.029;
+  std::uint64_t seed = 1;
 };
 
 /// Particles of the sink type swallow gas if the radius is above zero.
@@ -218,6 +267,11 @@ struct Settings {
   ExternalSettings external;
   SinkSettings sinks;
   CosmologySettings cosmology = {};
+  CoolingSettings cooling = {};
+  StarSettings stars = {};
+  Units units = {};  ///< What the numbers mean to atoms and stars. Zero if nothing.
+
+  [[nodiscard]] bool has_subgrid_physics() const { return cooling.is_on() || stars.efficiency > 0; }
 };
 
 /// A structured binding of Settings has its first six members, however many more it gains.

@@ -41,7 +41,7 @@ Archive::Archive(const OutputFolder& folder, const sim::RunIdentity& identity, c
       conservation_(scene),
       tracks_(folder.path(), scene, now.step, ranks_) {
   ranks_.on_first([&] {
-    diagnostics_.emplace(folder.diagnostics(), now.step,
+    diagnostics_.emplace(folder.diagnostics(), scene, now.step,
                          [this](const sim::StepReport& row) { take_earlier_row(row); });
     if (rows_kept_ == 0) diagnostics_->add(now);
   });

@@ -10,6 +10,7 @@ namespace starling::app {
 
 /// The total energy at the start, unless that means little: where its parts nearly cancel, or in a periodic
 /// box, whose potential has no natural zero. There the most kinetic and thermal energy so far counts too.
+/// So does all that supernovae have given or gas has radiated, once that is more.
 class EnergyScale {
  public:
   /// At the start, and after whatever changes the energy on purpose.
@@ -22,6 +23,7 @@ class EnergyScale {
 
   void include(const sim::StepReport& report) {
     if (total_means_little_) value_ = std::max(value_, report.kinetic + report.thermal);
+    value_ = std::max({value_, report.supernova_energy, std::abs(report.radiated)});
   }
 
   [[nodiscard]] double value() const { return value_; }

@@ -17,10 +17,11 @@ std::string as_json(const Conditions& conditions, const std::vector<ProblemResul
   for (const ProblemResult& result : results) {
     Json checks = Json::array();
     for (const Check& check : result.findings.checks) {
-      checks.push_back({{"what", check.what},
-                        {"value", check.value},
-                        {check.bound == Bound::at_most ? "at_most" : "at_least", check.limit},
-                        {"passed", check.passes()}});
+      Json& entry = checks.emplace_back(Json{{"what", check.what}, {"value", check.value}});
+      constexpr std::array bounds{"at_most", "at_least", "ideally"};
+      entry[bounds.at(static_cast<std::size_t>(check.bound))] = check.limit;
+      entry["passed"] = check.passes();
+      if (check.with_default_kernel) entry["with_default_kernel"] = *check.with_default_kernel;
       all_pass = all_pass && check.passes();
     }
     list.push_back({{"name", result.name},

@@ -1,7 +1,9 @@
 // Runs the built-in gas scenes and compares them with their known answers.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,16 +28,22 @@ struct Conditions {
   }
 };
 
-enum class Bound : std::uint8_t { at_most, at_least };
+/// A figure with no bound is only reported: nobody has published what a code should reach.
+enum class Bound : std::uint8_t { at_most, at_least, none };
 
 struct Check {
   std::string what;
   double value;
   double limit;
   Bound bound = Bound::at_most;
+  std::optional<double> with_default_kernel = {};  ///< Where the problem takes another.
 
   /// A NaN never passes.
-  [[nodiscard]] bool passes() const { return bound == Bound::at_most ? value <= limit : value >= limit; }
+  [[nodiscard]] bool passes() const {
+    return bound == Bound::none      ? !std::isnan(value)
+           : bound == Bound::at_most ? value <= limit
+                                     : value >= limit;
+  }
 };
 
 struct Findings {
@@ -45,8 +53,12 @@ struct Findings {
 };
 
 struct Problem {
-  std::string_view name;  ///< Of its scene.
+  std::string_view name;
   Findings (*run)(const Conditions&);
+  std::string_view scene = name;
+
+  /// Runs it again with the default kernel, unless it has that or the conditions choose one.
+  [[nodiscard]] Findings run_with_both_kernels(const Conditions& conditions) const;
 };
 
 std::span<const Problem> problems();
@@ -54,6 +66,8 @@ std::span<const Problem> problems();
 Findings validate_sound_wave(const Conditions& conditions);
 Findings validate_gresho(const Conditions& conditions);
 Findings validate_kelvin_helmholtz(const Conditions& conditions);
+Findings validate_even_kelvin_helmholtz(const Conditions& conditions);
+Findings validate_square(const Conditions& conditions);
 Findings validate_sod(const Conditions& conditions);
 Findings validate_sedov(const Conditions& conditions);
 Findings validate_noh(const Conditions& conditions);

@@ -1,4 +1,4 @@
-// A sound wave, Gresho's vortex and the Kelvin-Helmholtz instability.
+// A sound wave, Gresho's vortex, the Kelvin-Helmholtz instability and a square at rest.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -37,6 +37,21 @@ double mode_amplitude(const sim::Particles& gas) {
     weights += weight;
   }
   return 2 * std::abs(sum) / weights;
+}
+
+/// The sum of r^4 cos(4 phi) over that of r^4, for the particles that began inside the square.
+double fourfold_moment(const sim::Particles& gas) {
+  const double lightest = std::ranges::min(gas.mass);
+  double corners = 0;
+  double all = 0;
+  for (std::size_t i = 0; i < gas.size(); ++i) {
+    if (gas.mass[i] == lightest) continue;
+    const std::complex<double> power =
+        std::pow(std::complex(gas.position[i].x - 0.5, gas.position[i].y - 0.5), 4);
+    corners += power.real();
+    all += std::abs(power);
+  }
+  return corners / all;
 }
 
 }  // namespace
@@ -109,6 +124,33 @@ Findings validate_kelvin_helmholtz(const Conditions& conditions) {
            {"energy drift", trial.energy_drift(), 1e-3},
            {"momentum drift", trial.momentum_drift(), round_off}},
           {{"time", "mode amplitude", {growth, answer}}, {"x", "y", {band}}}};
+}
+
+Findings validate_even_kelvin_helmholtz(const Conditions& conditions) {
+  Conditions even = conditions;
+  even.overrides.insert(even.overrides.begin(), "generate.model=kelvin-helmholtz-even");
+  return validate_kelvin_helmholtz(even);
+}
+
+Findings validate_square(const Conditions& conditions) {
+  Trial trial("square", slab_keys(conditions.by_size(32, 128), conditions), conditions);
+  const double at_first = fourfold_moment(trial.particles());
+  Series kept{"Starling", Stroke::line, {}};
+  for (const double time : sim::evenly_spaced(0, 4, 9)) {
+    trial.advance_to(time);
+    kept.points.push_back({time, fourfold_moment(trial.particles()) / at_first});
+  }
+  const sim::Particles gas = trial.particles();
+  const double lightest = std::ranges::min(gas.mass);
+  Series square{"the dense gas", Stroke::dots, {}};
+  for (std::size_t i = 0; i < gas.size(); i += (gas.size() / 8000) | 1U) {
+    if (gas.mass[i] > lightest) square.points.push_back({gas.position[i].x, gas.position[i].y});
+  }
+  return {gas.size(),
+          {{"share of the corners that is left", kept.points.back().y, 1, Bound::none},
+           {"energy drift", trial.energy_drift(), 1e-3},
+           {"momentum drift", trial.momentum_drift(), round_off}},
+          {{"time", "fourfold moment, of the first", {kept}}, {"x", "y", {square}}}};
 }
 
 }  // namespace starling::app

@@ -28,7 +28,7 @@ std::pair<double, std::string> in_named_unit(double value, const sim::Dimension&
 }
 
 /// The title of a colour bar, and what multiplies the user's values to suit it.
-std::pair<std::string, double> title_of(sim::GasQuantity quantity, const sim::Units& units) {
+std::pair<std::string, double> title_of(sim::GasQuantity quantity, const sim::Units& units, bool has_kelvin) {
   constexpr double kelvin_per_speed_squared = cgs::proton_mass / cgs::boltzmann_constant;
   const double density = units.mass / std::pow(units.length, 3);
   const double heat = units.velocity * units.velocity;
@@ -44,6 +44,7 @@ std::pair<std::string, double> title_of(sim::GasQuantity quantity, const sim::Un
     case sim::GasQuantity::density:
       return titled("density", "g/cm³", density);
     case sim::GasQuantity::temperature:
+      if (has_kelvin) return {"temperature (K)", 1};
       return titled(is_physical(units) ? "temperature / μ" : "temperature, P / ρ", "K",
                     heat * kelvin_per_speed_squared);
     case sim::GasQuantity::pressure:
@@ -55,6 +56,9 @@ std::pair<std::string, double> title_of(sim::GasQuantity quantity, const sim::Un
   }
   const sim::detail::Field& field = *sim::detail::field_shown_by(quantity);
   const std::string name = field.in_words();
+  if (!field.fixed_unit.empty()) return {fmt::format("{} ({})", name, field.fixed_unit), 1};
+  if (field.dimension == sim::dimension::time)
+    return titled(name.c_str(), "Myr", 1e3 * units.time_in_gigayears());
   if (field.dimension == sim::Dimension{}) return {name, 1};
   if (field.dimension == sim::dimension::velocity) return titled(name.c_str(), "km/s", units.velocity / 1e5);
   if (field.dimension == sim::dimension::mass && units.mass >= 1e-6 * cgs::solar_mass)
@@ -159,7 +163,8 @@ void draw_colour_bar(Canvas& canvas, const CaptionFacts& facts, const ColourScal
   const int line = canvas.line();
   const int width = std::min(18 * line, canvas.width() - (12 * line));
   const int left = canvas.width() - width - (2 * line);
-  const auto [title, factor] = title_of(scale.of_points.value_or(facts.settings.shown()), facts.units);
+  const auto [title, factor] =
+      title_of(scale.of_points.value_or(facts.settings.shown()), facts.units, scale.has_kelvin);
   const Palette palette = Palette::of(facts.settings.colours);
   canvas.write(title, left + (width / 2), 2 * line, 0.5);
   if (scale.labels != 0) {

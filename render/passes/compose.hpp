@@ -4,6 +4,7 @@
 #include "render/passes/exposure.hpp"
 #include "render/passes/gas_layer.hpp"
 #include "render/passes/look.hpp"
+#include "render/passes/starlight.hpp"
 #include "render/passes/tint_layer.hpp"
 
 namespace starling::render {
@@ -17,6 +18,15 @@ struct LitLayer {
   [[nodiscard]] STARLING_INLINE Colour colour(int x, int y) const {
     return look.colour(light(x, y), light.column(x, y), brightness * exposure->factor);
   }
+
+  /// Dust dims the light before the tone curve does its part.
+  [[nodiscard]] STARLING_INLINE Colour colour(int x, int y, const Colour& transmission) const {
+    const Light seen = light(x, y);
+    const auto through = [&](float share) STARLING_INLINE_LAMBDA {
+      return look.colour(seen, light.column(x, y), share * brightness * exposure->factor);
+    };
+    return {through(transmission.x).x, through(transmission.y).y, through(transmission.z).z};
+  }
 };
 
 struct LitPoints {
@@ -24,6 +34,8 @@ struct LitPoints {
   LitLayer stars;
   LitLayer tinted;
   LitTint tint;
+  LitLayer young_stars;
+  Dust dust;
 };
 
 namespace detail {
@@ -51,7 +63,13 @@ void compose(Executor& executor, const LitPoints& lit, const LitGas& gas, const 
     Colour sum{0.008F, 0.010F, 0.020F};  // the night sky
     if (gas.weight.cells != nullptr) sum = maximum(sum, gas.colour(x, y));
     if (lit.dark_matter.exposure != nullptr) sum = screen(sum, lit.dark_matter.colour(x, y));
-    if (lit.stars.exposure != nullptr) sum = screen(sum, lit.stars.colour(x, y));
+    if (lit.young_stars.exposure != nullptr) {
+      const Colour transmission = lit.dust.transmission(x, y);
+      sum = screen(screen(sum, lit.stars.colour(x, y, transmission)),
+                   lit.young_stars.colour(x, y, transmission));
+    } else if (lit.stars.exposure != nullptr) {
+      sum = screen(sum, lit.stars.colour(x, y));
+    }
     if (lit.tinted.exposure != nullptr) {
       // It covers what is behind, or its colours would not be those of the bar.
       const float cover = lit.tinted.colour(x, y).x;

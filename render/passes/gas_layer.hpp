@@ -68,8 +68,8 @@ class GasLayer {
       if (!particles.box.is_open()) crop(executor_, faces, plane->sums[0]);
     }
 
-    unit_ = is_mean ? quantity.unit / per_quantity
-                    : mean_mass * particles.units.mass / std::pow(camera.pixel_length(size), 2);
+    column_unit_ = mean_mass * particles.units.mass / std::pow(camera.pixel_length(size), 2);
+    unit_ = is_mean ? quantity.unit / per_quantity : column_unit_;
     lit_ = {weights_.sums[0],
             is_mean ? weighted_.sums[0] : Image<float>{},
             palette_.of(settings.colours),
@@ -82,6 +82,8 @@ class GasLayer {
   }
 
   [[nodiscard]] const ColourScale& scale() const { return scale_; }
+  /// Turns `LitGas::weighted` into the column of the quantity times the mass, in the user's units.
+  [[nodiscard]] double weighted_unit() const { return unit_ * column_unit_; }
   /// The sum of the weights.
   [[nodiscard]] double seen() const { return seen_; }
   [[nodiscard]] Image<float> weights() const { return lit_.weight; }
@@ -198,6 +200,7 @@ class GasLayer {
   primitives::Buffer<Sample> samples_;
   LitGas lit_{};
   double unit_ = 1;
+  double column_unit_ = 1;
   double seen_ = 0;
   ColourScale scale_{};
 };

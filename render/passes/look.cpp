@@ -26,6 +26,24 @@ Look look_of(Layer layer, bool only_dark_matter) {
   return layer == Layer::stars || only_dark_matter ? stars : backdrop;
 }
 
+Look look_of_old_stars() {
+  Look look = stars;
+  look.bands = {{{0.04F, {0.10F, 0.04F, 0.02F}},
+                 {0.5F, {0.48F, 0.24F, 0.10F}},
+                 {3.5F, {0.40F, 0.44F, 0.28F}},
+                 {30, {0.04F, 0.26F, 0.50F}}}};
+  return look;
+}
+
+Look look_of_young_stars() {
+  Look look = stars;
+  look.bands = {{{0.04F, {0.00F, 0.01F, 0.04F}},
+                 {0.5F, {0.04F, 0.26F, 0.70F}},
+                 {3.5F, {0.25F, 0.42F, 0.35F}},
+                 {30, {0.55F, 0.25F, 0.00F}}}};
+  return look;
+}
+
 Look look_of_tinted() {
   // It levels off early, so that most of the difference between two places is in their colours.
   return {.crowd = stars.crowd,

@@ -34,6 +34,10 @@ struct Look {
 /// Dark matter is a faint backdrop to stars and gas, but shines like stars when it is alone.
 Look look_of(Layer layer, bool only_dark_matter);
 
+/// For stars that have ages.
+Look look_of_old_stars();
+Look look_of_young_stars();
+
 /// White, for points that take their colour from a quantity.
 Look look_of_tinted();
 

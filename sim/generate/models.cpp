@@ -81,6 +81,7 @@ bool Model::is_plain(const ModelRequest& request) const {
   const GalaxyShape& galaxy = request.galaxy;
   return generate != generate_dehnen && generate != generate_nfw && request.surroundings == nullptr &&
          request.black_hole == 0 && galaxy.thick_disc.mass == 0 && request.part_counts == PartCounts{} &&
+         galaxy.shares.empty() &&
          std::ranges::count(std::array{request.kinematics, galaxy.bulge_kinematics, galaxy.halo_kinematics},
                             Kinematics{}) == 3;
 }
@@ -188,7 +189,7 @@ std::span<const Model> models() {
       Model{.name = "disc-galaxy",
             .generate = generate_disc_galaxy,
             .reference_softening = detail::galaxy_softening,
-            .options = {"disc", "bulge", "halo", "gas", "dark_matter", "thick_disc", "black_hole",
+            .options = {"disc", "bulge", "halo", "gas", "dark_matter", "thick_disc", "black_hole", "shares",
                         "equilibrium"},
             .is_galactic = true,
             .parts = detail::galaxy_parts},
@@ -206,6 +207,8 @@ std::span<const Model> models() {
       gas_in_box("sedov", generate_sedov, unit_cube),
       gas_in_box("gresho", generate_gresho, unit_slab),
       gas_in_box("kelvin-helmholtz", generate_kelvin_helmholtz, unit_slab),
+      gas_in_box("kelvin-helmholtz-even", generate_even_kelvin_helmholtz, unit_slab),
+      gas_in_box("square", generate_square, unit_slab),
       Model{.name = "noh",
             .generate = generate_noh,
             .reference_softening = gas_softening,

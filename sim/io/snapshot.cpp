@@ -40,10 +40,16 @@ void write_header(const Object& header, const PerType<std::uint64_t>& counts, co
   header.set("Redshift", labels.redshift_at(time));
   header.set("NumFilesPerSnapshot", static_cast<std::int32_t>(set.files));
   write_space(header, labels);
-  for (const char* flag :
-       {"Flag_Sfr", "Flag_Cooling", "Flag_Feedback", "Flag_StellarAge", "Flag_Metals", "Flag_Entropy_ICs"}) {
-    header.set(flag, 0);
-  }
+  const auto is_on = [&](const char* key) {
+    return labels.keys.contains(key) && labels.keys.at(key).front() > 0;
+  };
+  const bool forms_stars = is_on("stars.efficiency");
+  header.set("Flag_Sfr", forms_stars ? 1 : 0);
+  header.set("Flag_Cooling", is_on("gas.cooling") ? 1 : 0);
+  header.set("Flag_Feedback", forms_stars && is_on("stars.feedback") ? 1 : 0);
+  header.set("Flag_StellarAge", forms_stars ? 1 : 0);
+  header.set("Flag_Metals", forms_stars ? 1 : 0);
+  header.set("Flag_Entropy_ICs", 0);
   header.set("Flag_DoublePrecision", labels.is_single_precision ? 0 : 1);
 }
 
@@ -72,13 +78,17 @@ template <class T>
 void write_column(const Object& group, const detail::Field& field, std::span<const T> values,
                   const SnapshotLabels& labels) {
   const std::string name(field.dataset);
+  const auto describe = [&](const Object& dataset) {
+    if (!field.fixed_unit.empty()) return;  // readers know those by their names
+    const bool is_scale_factor = labels.cosmology && field.name == "formation_time";
+    write_dimension(dataset, is_scale_factor ? Dimension{} : field.dimension, labels);
+  };
   const auto write_reals = [&](std::span<const double> reals, hsize_t columns) {
-    if (!labels.is_single_precision)
-      return write_dimension(group.write(name, reals, columns), field.dimension, labels);
+    if (!labels.is_single_precision) return describe(group.write(name, reals, columns));
     const std::vector<float> narrow(reals.begin(), reals.end());
     if (!std::ranges::all_of(narrow, [](float real) { return std::isfinite(real); }))
       throw std::runtime_error(name + " are too large for output.precision = single");
-    write_dimension(group.write<float>(name, narrow, columns), field.dimension, labels);
+    describe(group.write<float>(name, narrow, columns));
   };
   if constexpr (std::is_same_v<T, Vector3d>) {
     write_reals({&values.front().x, 3 * values.size()}, 3);
@@ -112,7 +122,8 @@ void write_type(const Object& group, const Particles& particles, ParticleType ty
     write_column(group, field, std::span<const T>(are_together ? &column[first] : gathered.data(), count),
                  labels);
   });
-  if (type == ParticleType::gas && labels.kelvin_per_energy > 0 && is_wanted("Temperature"))
+  if (type == ParticleType::gas && labels.kelvin_per_energy > 0 && is_wanted("Temperature") &&
+      !particles.extra.contains("temperature"))
     write_temperatures(group, particles, labels.kelvin_per_energy);
 }
 
@@ -139,7 +150,7 @@ void detail::write_member_of_set(const std::filesystem::path& path, const Partic
 
 std::vector<std::string> detail::datasets_named(const std::vector<std::string>& names) {
   if (names.empty() || (names.size() == 1 && lower_case(names.front()) == "all")) return {};
-  std::map<std::string_view, std::string_view> offered{{"temperatures", "Temperature"}};
+  std::map<std::string_view, std::string_view> offered;
   for (const Field& field : fields) {
     if (!field.dataset.empty()) offered[field.plural] = field.dataset;
   }

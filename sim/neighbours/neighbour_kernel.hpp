@@ -26,9 +26,9 @@ template <class Pass, bool may_coast>
 struct NeighbourKernel {
   static constexpr unsigned warps = 4;
   static constexpr unsigned threads = warps * warp_size;
-  static constexpr unsigned blocks_per_multiprocessor = may_coast                            ? 3
-                                                        : sizeof(typename Pass::Source) > 16 ? 4
-                                                                                             : 5;
+  static constexpr std::size_t source_bytes = sizeof(typename Pass::Source);
+  static constexpr bool has_wide_sources = source_bytes > 32;
+  static constexpr unsigned blocks_per_multiprocessor = may_coast ? 3 : source_bytes > 16 ? 4 : 5;
   static constexpr Index few_leaves = 4000;
 
   using Group = TargetGroup<Pass>;
@@ -58,10 +58,10 @@ struct NeighbourKernel {
     } of_warp[warps];
     Index ticket;
   };
-  using Shared = BlockShared<Tables<4, 128, 768, 3 * warp_size>>;
+  using Shared = BlockShared<Tables<has_wide_sources ? 2 : 4, 128, 768, 3 * warp_size>>;
   /// With two planes, four blocks just fit in 100 KB.
   using TightShared = BlockShared<Tables<2, 48, 256, warp_size>>;
-  static_assert(may_coast || sizeof(TightShared) <= 24 * 1024);
+  static_assert(may_coast || has_wide_sources || sizeof(TightShared) <= 24 * 1024);
 
   Pass pass;
   Subset leaves;

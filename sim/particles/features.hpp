@@ -18,6 +18,11 @@ enum class Feature : std::uint8_t {
   changing,      ///< Particles may be removed or spawned, and change their type or mass.
   sink_radii,    ///< Some sinks have their own.
   long_origins,  ///< The ranks together have so many particles that `origin` may not tell them apart.
+  matrix_scheme,
+  cooling,
+  metals,
+  star_ages,
+  star_formation,  ///< Or supernovae that are still to come.
 };
 
 class FeatureSet {
@@ -30,11 +35,20 @@ class FeatureSet {
     return changed;
   }
 
-  /// Adds or drops those that depend on the settings. Masses that have changed stay changed.
+  /// Adds or drops those that depend on the settings. Masses that have changed stay changed, and stars stay.
   [[nodiscard]] FeatureSet suited_to(const Settings& settings) const {
-    return with(Feature::waking, has(Feature::gas) && settings.time.may_use_levels())
+    const bool has_gas = has(Feature::gas);
+    const bool has_stars = has(Feature::star_formation) || (has_gas && settings.stars.efficiency > 0);
+    return with(Feature::waking, has_gas && settings.time.may_use_levels())
         .with(Feature::external, settings.external.is_present())
-        .with(Feature::changing, has(Feature::changing) || (has(Feature::gas) && settings.sinks.radius > 0));
+        .with(Feature::changing,
+              has(Feature::changing) || has_stars || (has_gas && settings.sinks.radius > 0))
+        .with(Feature::matrix_scheme, has_gas && settings.gas.scheme == GasScheme::matrix)
+        .with(Feature::cooling, has_gas && settings.cooling.is_on())
+        .with(Feature::metals,
+              has(Feature::metals) || has_stars || (has_gas && settings.cooling.kind == Cooling::metals))
+        .with(Feature::star_ages, has(Feature::star_ages) || has_stars)
+        .with(Feature::star_formation, has_stars);
   }
 
   bool operator==(const FeatureSet&) const = default;

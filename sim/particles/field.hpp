@@ -18,6 +18,7 @@ namespace starling::sim::detail {
 using TypeMask = std::uint8_t;
 inline constexpr TypeMask all_types = 0xff;
 inline constexpr TypeMask only_gas = 1U << static_cast<unsigned>(ParticleType::gas);
+inline constexpr TypeMask only_stars = 1U << static_cast<unsigned>(ParticleType::star);
 inline constexpr TypeMask only_sinks = 1U << static_cast<unsigned>(ParticleType::sink);
 
 STARLING_INLINE constexpr bool includes(TypeMask types, ParticleType type) {
@@ -43,6 +44,7 @@ struct Field {
   float least = -infinity;        ///< Users see no lower value.
 
   double stretch = 0;  ///< In an expanding universe, users see it times the scale factor to this power.
+  std::string_view fixed_unit = {};  ///< Of a field that is not in the scene's units.
 
   // `Row` fills in the rest.
   Element element = Element::float64;
@@ -67,6 +69,9 @@ struct Field {
     return with(&Field::plural, in_python).with(&Field::dataset, in_snapshots);
   }
   [[nodiscard]] constexpr Field stretched(double power) const { return with(&Field::stretch, power); }
+  [[nodiscard]] constexpr Field always_in(std::string_view unit) const {
+    return with(&Field::fixed_unit, unit);
+  }
   [[nodiscard]] constexpr Field as_input() const { return with(&Field::is_input, true); }
   [[nodiscard]] constexpr Field starting_at(float value) const { return with(&Field::initial, value); }
   [[nodiscard]] constexpr Field at_least(float value) const { return with(&Field::least, value); }

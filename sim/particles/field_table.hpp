@@ -72,6 +72,21 @@ inline constexpr std::tuple field_rows{
     Row<&ParticleArrays::sink_radius>(Field{"sink_radius"}.needing(Feature::sink_radii)
         .carried_by(only_sinks).measuring(dimension::length).shown_as("sink_radii", "SinkRadius").as_input()),
     Row<&ParticleArrays::long_origin>(Field{"long_origin"}.needing(Feature::long_origins)),
+    Row<&ParticleArrays::gradients>(Field{"gradients"}.needing(Feature::matrix_scheme).carried_by(only_gas)),
+
+    Row<&ParticleArrays::temperature>(Field{"temperature"}.needing(Feature::cooling).carried_by(only_gas)
+        .always_in("K").shown_as("temperatures", "Temperature")),
+    Row<&ParticleArrays::metallicity>(Field{"metallicity"}.needing(Feature::metals)
+        .carried_by(only_gas | only_stars).shown_as("metallicities", "Metallicity").as_input().at_least(0)),
+    Row<&ParticleArrays::star_formation_rate>(Field{"star_formation_rate"}.needing(Feature::star_formation)
+        .carried_by(only_gas).always_in("Msun/yr").shown_as("star_formation_rates", "StarFormationRate")),
+    Row<&ParticleArrays::formation_time>(Field{"formation_time"}.needing(Feature::star_ages)
+        .carried_by(only_stars).measuring(dimension::time)
+        .shown_as("formation_times", "StellarFormationTime").as_input()),
+    Row<&ParticleArrays::supernova_delay>(Field{"supernova_delay"}.needing(Feature::star_formation)
+        .carried_by(only_stars).measuring(dimension::time).shown_as("supernova_delays", "SupernovaDelay")
+        .as_input().at_least(0)),
+    Row<&ParticleArrays::blast>(Field{"blast"}.needing(Feature::star_formation).carried_by(only_stars)),
 };
 // clang-format on
 

@@ -103,6 +103,8 @@ Settings InternalUnits::convert(Settings settings) const {
   settings.gas.critical_density /= density();
   settings.sinks.radius /= length;
   settings.sinks.density /= density();
+  settings.units = {settings.units.length * length, settings.units.mass * mass,
+                    settings.units.velocity * std::abs(velocity)};
   settings.box.size = 1 / length * settings.box.size;
 
   ExternalSettings& external = settings.external;

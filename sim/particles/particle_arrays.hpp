@@ -7,6 +7,8 @@
 #include "primitives/core/atomic.hpp"
 #include "primitives/core/count.hpp"
 #include "sim/execution/gate.hpp"
+#include "sim/math/short_pair.hpp"
+#include "sim/math/symmetric_matrix.hpp"
 #include "sim/particles/features.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/particles/step_bound.hpp"
@@ -28,6 +30,35 @@ struct GravityField {
 
 /// Aligned, so that it is one load or store.
 struct alignas(16) StoredGravity : GravityField<float> {};
+
+/// What the matrix scheme knows of a gas particle's surroundings. Only the first needs all its digits.
+struct alignas(16) GasGradients {
+  Vector3f correction_diagonal;  ///< Of the matrix that corrects the kernel's gradient.
+  ShortPair words[5];            ///< The rest of that matrix, and then the rate of strain.
+
+  STARLING_INLINE static GasGradients of(const SymmetricMatrix<float>& correction,
+                                         const SymmetricMatrix<float>& strain) {
+    return {correction.diagonal,
+            {{correction.off.x, correction.off.y},
+             {correction.off.z, strain.diagonal.x},
+             {strain.diagonal.y, strain.diagonal.z},
+             {strain.off.x, strain.off.y},
+             {strain.off.z, 0}}};
+  }
+  [[nodiscard]] STARLING_INLINE SymmetricMatrix<float> correction() const {
+    return {correction_diagonal, {words[0].first(), words[0].second(), words[1].first()}};
+  }
+  [[nodiscard]] STARLING_INLINE SymmetricMatrix<float> strain() const {
+    return {{words[1].second(), words[2].first(), words[2].second()},
+            {words[3].first(), words[3].second(), words[4].first()}};
+  }
+};
+
+/// Of a star whose supernovae are due.
+struct Blast {
+  float radius;  ///< Zero until it is found.
+  float weight;  ///< The sum of the gas's kernel weights. Above zero only in the substep of the explosion.
+};
 
 /// The type of a particle that has been removed, until the next sort drops it.
 inline constexpr ParticleType removed_type{particle_types};
@@ -89,6 +120,14 @@ struct ParticleArrays {
   StepBound* step_bound;       ///< On the step that an active particle begins next.
   float* sink_radius;          ///< Zero for `sinks.radius`.
   std::uint64_t* long_origin;  ///< `origin` has only its low word. Such a run stores its IDs.
+  GasGradients* gradients;
+
+  float* temperature;
+  float* metallicity;  ///< The share of the mass that is neither hydrogen nor helium.
+  float* star_formation_rate;
+  double* formation_time;  ///< Zero for a star that the input did not date.
+  float* supernova_delay;  ///< The physical time that is left. Zero if none is to come.
+  Blast* blast;
 
   [[nodiscard]] STARLING_INLINE simt::Count<Index> owned() const { return {&population->owned, most_owned}; }
 
@@ -97,6 +136,9 @@ struct ParticleArrays {
   }
   [[nodiscard]] STARLING_INLINE bool is_gas(Index particle) const {
     return features.has(Feature::gas) && type[particle] == ParticleType::gas;
+  }
+  [[nodiscard]] STARLING_INLINE bool is_active_star(Index particle) const {
+    return is_active(particle) && type[particle] == ParticleType::star;
   }
   [[nodiscard]] STARLING_INLINE bool is_removed(Index particle) const {
     return features.has(Feature::changing) && type[particle] == removed_type;

@@ -29,6 +29,10 @@ struct ParticleView : ParticleArrays {
   PeriodicBox box = {};
   double G = 0;             ///< Zero if `gravity` means nothing.
   Communicator ranks = {};  ///< The others have the rest of the particles.
+  double time = 0;
+  // These two are zero where the numbers have no physical meaning.
+  double myr_per_time = 0;    ///< At present, which matters in an expanding universe.
+  double cgs_per_column = 0;  ///< A mass over an area, in the user's units.
 
   /// From the other particles' gravity.
   [[nodiscard]] STARLING_INLINE Vector3d pull_on(Index particle) const {

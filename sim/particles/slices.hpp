@@ -17,6 +17,12 @@ inline bool has_energies(const Particles& particles) {
   return particles.ranks.any(!particles.internal_energy.empty());
 }
 
+inline bool has_extra(const Particles& particles, std::string_view name) {
+  const auto column = particles.extra.find(std::string(name));
+  return particles.ranks.any(column != particles.extra.end() && !column->second.empty() &&
+                             column->second.size() == particles.size());
+}
+
 /// Zero if there are no particles.
 std::uint64_t largest_id(const Particles& particles);
 

@@ -6,9 +6,8 @@
 // particle's fate and changes nothing else; a second carries the fates out.
 #pragma once
 
-#include "sim/sph/gas_arrays.hpp"
+#include "sim/sph/gas_search.hpp"
 #include "sim/stages/stage.hpp"
-#include "sim/tree/search.hpp"
 
 namespace starling::sim::detail {
 
@@ -36,26 +35,6 @@ struct Sinks {
   }
 
   [[nodiscard]] STARLING_INLINE const TreeArrays& tree() const { return gas.search.tree; }
-
-  [[nodiscard]] STARLING_INLINE Vector3d from_to(Index from, Index to) const {
-    return gas.search.box.nearest(position_now(gas.particles, tree().lagging_clock(), to) -
-                                  position_now(gas.particles, tree().lagging_clock(), from));
-  }
-
-  [[nodiscard]] STARLING_INLINE Surroundings around(Index leaf, Index particle) const {
-    return {tree(), gas.search.box, leaf, Box<float>::around(tree().body[particle].offset)};
-  }
-
-  /// The whole team calls visit(particle) for each of the leaf's that passes the test.
-  template <class Team, class Test, class Visit>
-  STARLING_INLINE void for_each_in(const Team& team, Index leaf, const Test& test, const Visit& visit) const {
-    const Range range = tree().particles[leaf];
-    std::uint32_t chosen = 0;
-    team.share(range,
-               [&](Index i) STARLING_INLINE_LAMBDA { chosen |= test(i) ? 1U << (i - range.first) : 0; });
-    for (chosen = team.combine(chosen, primitives::Sum{}); chosen != 0; chosen &= chosen - 1)
-      visit(range.first + simt::lowest_one(chosen));
-  }
 };
 
 struct DecideFates : Sinks {
@@ -65,7 +44,7 @@ struct DecideFates : Sinks {
   }
 
   [[nodiscard]] STARLING_INLINE bool may_enter(const Demand& demand, Gaps gaps, Index source) const {
-    return gaps.to_box < maximum(demand.reach, gas.bounds[source].sink_radius);
+    return gaps.to_box < maximum(demand.reach, gas.bounds[source].body_reach);
   }
 
   [[nodiscard]] Cargo cargo(bool is_sparse) const {
@@ -89,10 +68,10 @@ struct DecideFates : Sinks {
     team.walk(
         tree(),
         [&](Index node)
-            STARLING_INLINE_LAMBDA { return near.gap_to(tree(), node) < gas.bounds[node].sink_radius; },
+            STARLING_INLINE_LAMBDA { return near.gap_to(tree(), node) < gas.bounds[node].body_reach; },
         [&](Index other) STARLING_INLINE_LAMBDA {
           for_each_in(
-              team, other,
+              team, tree(), other,
               [&](Index i) STARLING_INLINE_LAMBDA { return particles.type[i] == ParticleType::sink; },
               [&](Index sink) STARLING_INLINE_LAMBDA {
                 team.share(range,
@@ -110,7 +89,7 @@ struct DecideFates : Sinks {
 
     if (least_density == 0 || gas.bounds[leaf].density < least_density) return;
     for_each_in(
-        team, leaf, [&](Index i) STARLING_INLINE_LAMBDA { return may_collapse(i, range); },
+        team, tree(), leaf, [&](Index i) STARLING_INLINE_LAMBDA { return may_collapse(i, range); },
         [&](Index candidate) STARLING_INLINE_LAMBDA {
           if (!is_peak(team, leaf, candidate) || !is_bound(team, leaf, candidate)) return;
           team.share(range, [&](Index i) STARLING_INLINE_LAMBDA {
@@ -131,7 +110,7 @@ struct DecideFates : Sinks {
                                                    : particles.mass[i] < particles.mass[sink]);
     if (!particles.is_active(i) || !particles.is_active(sink) || !(is_gas || is_lighter_sink)) return false;
     const float radius = gas.sink_radius_of(sink);
-    const Vector3f apart = vector_cast<float>(from_to(sink, i));
+    const Vector3f apart = vector_cast<float>(from_to(gas, sink, i));
     const float r = length(apart);
     if (r >= radius) return false;
 
@@ -141,7 +120,7 @@ struct DecideFates : Sinks {
     const bool is_captured = dot(velocity, velocity) * r < 2 * G_mass && dot(spin, spin) < G_mass * radius;
     if (!is_captured && !(is_gas && r < 0.8F * radius)) return false;
     const Index rival = fates.of_particle[i];
-    if (rival == Fates::stays || r < length(vector_cast<float>(from_to(rival, i))))
+    if (rival == Fates::stays || r < length(vector_cast<float>(from_to(gas, rival, i))))
       fates.of_particle[i] = sink;
     return true;
   }
@@ -156,7 +135,7 @@ struct DecideFates : Sinks {
                                                         (particles.density[other] == density &&
                                                          particles.origin[other] < particles.origin[i])
                                                   : particles.type[other] == ParticleType::sink;
-    return outranks && length(vector_cast<float>(from_to(i, other))) < 2 * gas.sink_radius;
+    return outranks && length(vector_cast<float>(from_to(gas, i, other))) < 2 * gas.sink_radius;
   }
 
   [[nodiscard]] STARLING_INLINE bool may_collapse(Index i, Range leaf) const {
@@ -170,12 +149,12 @@ struct DecideFates : Sinks {
 
   template <class Team>
   [[nodiscard]] STARLING_INLINE bool is_peak(const Team& team, Index leaf, Index i) const {
-    const Surroundings near = around(leaf, i);
+    const Surroundings near = surroundings_of(gas, leaf, i);
     Index rivals = 0;
     team.walk(
         tree(),
         [&](Index node) STARLING_INLINE_LAMBDA {
-          return (gas.bounds[node].density >= gas.particles.density[i] || gas.bounds[node].sink_radius > 0) &&
+          return (gas.bounds[node].density >= gas.particles.density[i] || gas.bounds[node].body_reach > 0) &&
                  near.gap_to(tree(), node) < 2 * gas.sink_radius;
         },
         [&](Index node) STARLING_INLINE_LAMBDA {
@@ -200,7 +179,7 @@ struct DecideFates : Sinks {
   template <class Team>
   [[nodiscard]] STARLING_INLINE bool is_bound(const Team& team, Index leaf, Index i) const {
     const ParticleArrays& particles = gas.particles;
-    const Surroundings near = around(leaf, i);
+    const Surroundings near = surroundings_of(gas, leaf, i);
     const float radius = gas.sink_radius;
     Cloud cloud;
     team.walk(
@@ -208,7 +187,8 @@ struct DecideFates : Sinks {
         [&](Index node) STARLING_INLINE_LAMBDA {
           const Index lagging = tree().if_lagging(node, tree().is_sparse());
           team.share(tree().particles[node], [&](Index other) STARLING_INLINE_LAMBDA {
-            if (!particles.is_gas(other) || length(vector_cast<float>(from_to(i, other))) > radius) return;
+            if (!particles.is_gas(other) || length(vector_cast<float>(from_to(gas, i, other))) > radius)
+              return;
             const float mass = particles.mass[other];
             const Vector3f velocity = gas.motion_now(other, lagging).velocity - gas.motion[i].velocity;
             const GasThermal state = gas.thermal_now(other, lagging);
@@ -229,7 +209,7 @@ struct Swallow : Sinks {
   static constexpr float rounding = 1.001F;
 
   [[nodiscard]] STARLING_INLINE Demand demand_of(Index node) const {
-    const float radius = gas.bounds[node].sink_radius;
+    const float radius = gas.bounds[node].body_reach;
     return radius > 0 ? Demand::of_leaf(tree(), node, rounding * radius) : Demand{};
   }
 
@@ -249,10 +229,10 @@ struct Swallow : Sinks {
 
   template <class Team>
   STARLING_INLINE void operator()(const Team& team, Index leaf) const {
-    if (gas.bounds[leaf].sink_radius == 0) return;
+    if (gas.bounds[leaf].body_reach == 0) return;
     // A sink that is itself swallowed leaves its food for the next substep.
     for_each_in(
-        team, leaf,
+        team, tree(), leaf,
         [&](Index i) STARLING_INLINE_LAMBDA {
           return fates.of_particle[i] == Fates::stays && gas.particles.type[i] == ParticleType::sink;
         },
@@ -301,7 +281,7 @@ struct Swallow : Sinks {
   template <class Team>
   STARLING_INLINE void feed(const Team& team, Index leaf, Index sink) const {
     const ParticleArrays& particles = gas.particles;
-    const Surroundings near = around(leaf, sink);
+    const Surroundings near = surroundings_of(gas, leaf, sink);
     const float reach = rounding * gas.sink_radius_of(sink);
     Meal meal;
     team.walk(
@@ -313,8 +293,8 @@ struct Swallow : Sinks {
             if (fates.of_particle[i] != particles.origin[sink]) return;
             fates.is_spared[i] = 0;
             const double mass = particles.mass[i];
-            meal = meal + Meal{particles.exact_mass[i], mass * from_to(sink, i), mass * particles.velocity[i],
-                               mass * vector_cast<double>(own_acceleration(i))};
+            meal = meal + Meal{particles.exact_mass[i], mass * from_to(gas, sink, i),
+                               mass * particles.velocity[i], mass * vector_cast<double>(own_acceleration(i))};
           });
           return true;
         });

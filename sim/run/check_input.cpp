@@ -9,6 +9,7 @@
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/particles/periodic_box.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/time/expansion.hpp"
 
@@ -18,6 +19,9 @@ namespace {
 void require(bool holds, const char* rule) {
   if (!holds) throw std::runtime_error(rule);
 }
+
+constexpr const char* lack_of_units =
+    "cooling and stars need to know what the numbers mean: give units.length, units.mass and units.velocity";
 
 bool is_amount(double value) { return std::isfinite(value) && value >= 0; }
 bool is_finite(const Vector3d& vector) { return std::isfinite(dot(vector, vector)); }
@@ -73,6 +77,36 @@ void check_gas(const Settings& settings) {
           "sinks need gravity; sinks.radius = 0 turns them off");
   require(4 * settings.sinks.radius < PeriodicBox::from(settings.box).shortest_period(),
           "sinks.radius must be less than a quarter of the shortest side of a periodic box");
+}
+
+void check_subgrid(const Settings& settings) {
+  const CoolingSettings& cooling = settings.cooling;
+  const StarSettings& stars = settings.stars;
+  require(std::ranges::all_of(std::array{cooling.redshift, cooling.metallicity, cooling.temperature_floor,
+                                         cooling.pressure_floor, stars.efficiency, stars.threshold,
+                                         stars.supernova_energy, stars.mass_per_supernova, stars.delay,
+                                         stars.heating, stars.returned_mass, stars.metal_yield},
+                              is_amount),
+          "the settings of cooling and stars must be finite and not negative");
+  require(cooling.temperature_floor >= 1 && stars.mass_per_supernova > 0,
+          "gas.temperature_floor must be at least 1 K, and stars.mass_per_supernova above zero");
+  require(stars.metal_yield <= stars.returned_mass && stars.returned_mass < 1,
+          "stars.metal_yield is a part of stars.returned_mass, which must be below 1");
+  require(!cooling.is_on() || (settings.gas.eos == EquationOfState::ideal && settings.gas.cooling_beta == 0),
+          R"(gas.cooling needs gas.eos = "ideal", and no gas.cooling_beta)");
+  require(
+      !cooling.is_on() || ((cooling.background == "none" || cooling.background == CoolingSettings::built_in ||
+                            cooling.background_table) &&
+                           (cooling.metals == CoolingSettings::built_in || cooling.metal_table)),
+      "gas.background or gas.metal_table names a file that has not been read");
+  require(!settings.has_subgrid_physics() || settings.units.length > 0, lack_of_units);
+  if (stars.efficiency == 0) return;
+  require(!settings.gravity.is_mutual() || settings.gravity.softening[index_of(ParticleType::star)] > 0 ||
+              settings.gravity.softening[index_of(ParticleType::gas)] == 0,
+          "stars that form need a gravity.softening.star above zero, as the gas has");
+  require(settings.gravity.constant > 0, "stars.efficiency needs G above zero, for the free-fall time");
+  require(settings.gas.eos == EquationOfState::ideal || stars.feedback == Feedback::none,
+          R"(only gas.eos = "ideal" can be heated; stars.feedback = "none" turns supernovae off)");
 }
 
 void check_cosmology(const Settings& settings) {
@@ -167,6 +201,7 @@ void check_input(const Particles& particles) {
 void check_together(const Particles& particles, const Settings& settings) {
   require(!settings.time.is_backwards || !types_in(particles)[index_of(ParticleType::gas)],
           "gas cannot run backwards, since its shocks cannot be undone");
+  require(settings.units.length > 0 || !has_extra(particles, "supernova_delay"), lack_of_units);
   if (!settings.cosmology.expands()) return;
   require(particles.time > 0,
           "in an expanding universe the time is the scale factor, which must be above zero");
@@ -189,6 +224,7 @@ void check_input(const Settings& settings) {
   require(settings.time.levels <= most_time_levels, "time.levels must be from 1 to 24, or auto");
   check_box(settings);
   check_gas(settings);
+  check_subgrid(settings);
   check_cosmology(settings);
   check_input(settings.external);
 }

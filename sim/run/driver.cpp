@@ -8,6 +8,7 @@
 
 #include "primitives/memory/readback.hpp"
 #include "sim/gravity/external/fields.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/particles/unpack.hpp"
 #include "sim/run/check_input.hpp"
 #include "sim/run/comoving.hpp"
@@ -50,6 +51,7 @@ Driver::Driver(const Particles& particles, const Settings& settings, const MakeB
   backend_ = make_backend(setup_);
   upload_particles(particles, units_, *backend_);
   input_masses_ = SavedArray::of(particles.mass);
+  knows_metallicity_ = has_extra(particles, "metallicity");
 
   latest_.time = particles.time / units_.time();
   settings_.gravity.constant = 0;
@@ -64,6 +66,7 @@ Driver::Driver(const SavedState& saved, const Settings& settings, const MakeBack
   setup_.time_unit = units_.time();
   backend_ = make_backend(setup_);
   input_masses_ = saved.input_masses;
+  knows_metallicity_ = saved.arrays.contains("metallicity");
   // Finding the forces again would start from other guesses, and so give other bits.
   if (settings.cosmology.expands()) report_.expansion_loss = saved.number("expansion_loss");
   take_report(restore_state(saved, *backend_));
@@ -77,7 +80,9 @@ void Driver::configure_backend() {
     throw std::runtime_error("gravity.method = direct needs a single rank; use one, or the method tree");
   if (setup_.scale.particles > most_short_origins && settings_.sinks.radius > 0)
     throw std::runtime_error("sinks need at most 2^31 particles; sinks.radius = 0 turns them off");
-  backend_->configure(units_.convert(softened_at(time(), settings_)), extension_);
+  backend_->configure(units_.convert(in_force_at(time(), settings_)), extension_);
+  if (backend_->features().has(Feature::metals) && !std::exchange(knows_metallicity_, true))
+    fill_field(field_named("metallicity"), settings_.cooling.metallicity, *backend_);
   if (backend_->features().has(Feature::changing) && setup_.ranks.any(!input_masses().bytes.empty()))
     upload_exact_masses(std::exchange(input_masses_, {}).as<double>(), units_, *backend_);
 }
@@ -132,10 +137,10 @@ void Driver::end_paused_step() {
 void Driver::advance(const Limit& limit, const StepListener& listener, const SubstepListener& on_substep) {
   const std::uint64_t last_step = latest_.step + std::min(limit.steps, ~latest_.step);
   for (bool goes_on = true; goes_on;) {
-    const double change = next_softening_change(time(), settings_);
+    const double change = next_notch(time(), settings_);
     goes_on = take_steps({settings_.time.sooner(limit.time, change), last_step - latest_.step}, listener,
                          on_substep);
-    if (paused_at() || next_softening_change(time(), settings_) == change) return;
+    if (paused_at() || next_notch(time(), settings_) == change) return;
     configure_backend();
     goes_on = goes_on && time() < limit.time && latest_.step < last_step;
   }
@@ -226,7 +231,11 @@ void Driver::take_report(const StepState& state) {
              .largest_smoothing_length = totals.widest * units_.length,
              .lacking_neighbours = totals.lacking_neighbours,
              .limit = limit_of(state.limiting),
-             .expansion_loss = before.expansion_loss};
+             .expansion_loss = before.expansion_loss,
+             .radiated = state.ledger.settled.radiated * units_.energy(),
+             .supernova_energy = state.ledger.settled.supernova_energy * units_.energy(),
+             .stars_formed = state.ledger.settled.stars_formed * units_.mass,
+             .star_formation_rate = state.ledger.settled.star_formation_rate};
   if (settings_.cosmology.expands() && before.time > 0)
     report_.expansion_loss += lost_to_expansion(before, report_, settings_.gas.gamma);
 }
@@ -245,6 +254,11 @@ SavedState Driver::save() const {
 ParticleView Driver::view(Device device) const {
   const TreeArrays& tree = backend_->tree();
   const Settings internal = units_.convert(settings_);
+  const Expansion expansion = expansion_of(settings_);
+  const double a = expansion.is_on() ? time() : 1;
+  const double seconds = settings_.units.length > 0
+                             ? settings_.units.time() * (expansion.is_on() ? a / expansion.rate(a) : 1)
+                             : 0;
   return {
       backend_->particles(),
       device,
@@ -255,7 +269,10 @@ ParticleView Driver::view(Device device) const {
       {tree.node != nullptr && setup_.ranks.is_alone() ? report_.nodes : 0, tree.node, tree.box, tree.parent},
       PeriodicBox::from(internal.box),
       internal.gravity.is_mutual() ? internal.gravity.constant : 0,
-      setup_.ranks};
+      setup_.ranks,
+      latest_.time,
+      seconds * units_.time() / (1e6 * cgs::year),
+      seconds > 0 ? settings_.units.of({.length = -2, .mass = 1}) / (a * a) : 0};
 }
 
 Particles Driver::snapshot(WithForces forces) const {

@@ -65,6 +65,7 @@ class Driver {
   std::unique_ptr<Backend> backend_;
   mutable SavedArray input_masses_;  ///< Dropped once the back end has exact masses of its own.
   mutable primitives::Buffer<double> given_masses_;  ///< Of all ranks. They replace those when the host asks.
+  bool knows_metallicity_ = false;  ///< Otherwise it takes that of the settings, once it is needed.
   unsigned steps_in_flight_;
   StepState latest_{};
   StepReport report_;

@@ -38,6 +38,16 @@ void for_each_saved_number(StepState& state, const Visit& visit) {
   visit("lacking_neighbours", totals.lacking_neighbours);
 }
 
+template <class Visit>
+void for_each_account(Ledger& ledger, const Visit& visit) {
+  for (const auto& [name, accounts] : {std::pair{"running", &ledger.running}, {"settled", &ledger.settled}}) {
+    visit(name + std::string(".radiated"), accounts->radiated);
+    visit(name + std::string(".supernova_energy"), accounts->supernova_energy);
+    visit(name + std::string(".stars_formed"), accounts->stars_formed);
+    visit(name + std::string(".star_formation_rate"), accounts->star_formation_rate);
+  }
+}
+
 /// What the plan of the next substep needs. If that is within a step, it begins with a new tree.
 template <class Visit>
 void for_each_number_of_plan(StepState& state, const Visit& visit) {
@@ -119,6 +129,7 @@ SavedState save_state(Backend& backend, StepState latest, const BackendSetup& se
   if (units.scale_factor > 0) save("input.has_mixed_masses", setup.scale.has_mixed_masses);
   for_each_saved_number(latest, save);
   for_each_number_of_plan(latest, save);
+  for_each_account(latest.ledger, save);
   return saved;
 }
 
@@ -164,6 +175,7 @@ StepState restore_state(const SavedState& saved, Backend& backend) {
   };
   for_each_saved_number(state, restore);
   if (has_plan(saved)) for_each_number_of_plan(state, restore);
+  if (saved.numbers.contains("running.radiated")) for_each_account(state.ledger, restore);
   state.population.elsewhere = saved.ranks.sum(saved.size()) - saved.size();
   backend.memory().upload(backend.state(), &state, sizeof(state));
   return state;

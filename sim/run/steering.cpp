@@ -39,6 +39,7 @@ Driver::Driver(const GivenParticles& given, const Settings& settings, const Make
   const auto count = static_cast<Index>(given.size());
   setup_ = setup_for(sample, settings, units_, room);
   setup_.features = setup_.features.with(Feature::stored_ids, column_named(given.columns, "id") != nullptr);
+  knows_metallicity_ = column_named(given.columns, "metallicity") != nullptr;
   setup_.scale.particles = setup_.capacity = count;
   setup_.time_unit = units_.time();
   backend_ = make_backend(setup_);

@@ -50,7 +50,7 @@ StepState initial_state(const Particles& particles, const InternalUnits& units) 
 
 BackendSetup setup_for(const Particles& particles, const Settings& settings, const InternalUnits& units,
                        Capacities room) {
-  const TypeSet types = types_in(particles);
+  TypeSet types = types_in(particles);
   const std::uint64_t total = total_count(particles);
   const bool is_huge = total > most_short_origins;
   FeatureSet features = FeatureSet{}
@@ -59,12 +59,10 @@ BackendSetup setup_for(const Particles& particles, const Settings& settings, con
                             .with(Feature::stored_ids, is_huge || !ids_count_up(particles))
                             .with(Feature::long_origins, is_huge);
   for (const Field& field : fields) {
-    if (!field.is_input || !is_extra(field)) continue;
-    const auto column = particles.extra.find(std::string(field.name));
-    if (particles.ranks.any(column != particles.extra.end() && !column->second.empty() &&
-                            column->second.size() == particles.size()))
+    if (field.is_input && is_extra(field) && has_extra(particles, field.name))
       features = features.with(field.needs);
   }
+  if (features.suited_to(settings).has(Feature::star_formation)) types.set(index_of(ParticleType::star));
   SystemScale scale{total, total_mass(particles) / units.mass};
   scale.find_bodies(std::span(particles.mass), units.mass, particles.ranks);
   return among(particles.ranks,
@@ -115,6 +113,10 @@ void upload_exact_masses(std::span<const double> input_masses, const InternalUni
                                              : std::vector<std::uint64_t>(low.begin(), low.end()));
   upload_field(field_named("exact_mass"), masses.size(), backend,
                [&](std::size_t slot, int) { return masses[slot] / units.mass; });
+}
+
+void fill_field(const Field& field, double value, Backend& backend) {
+  upload_field(field, population_of(backend).owned, backend, [&](std::size_t, int) { return value; });
 }
 
 Population population_of(Backend& backend) {

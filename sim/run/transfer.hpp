@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/execution/download.hpp"
+#include "sim/particles/field.hpp"
 #include "sim/particles/internal_units.hpp"
 #include "sim/step/backend.hpp"
 
@@ -22,6 +23,9 @@ void upload_particles(const Particles& particles, const InternalUnits& units, Ba
 
 /// `input_masses` are in the user's units, by origin; each rank has a slice.
 void upload_exact_masses(std::span<const double> input_masses, const InternalUnits& units, Backend& backend);
+
+/// With a value in internal units.
+void fill_field(const Field& field, double value, Backend& backend);
 
 Population population_of(Backend& backend);
 

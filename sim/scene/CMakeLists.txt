@@ -21,7 +21,7 @@ add_library(starling_scene STATIC
   components/merge.cpp components/model_scene.cpp components/orbits.cpp components/periodic_box.cpp
   components/placement.cpp components/scene_units.cpp components/softening.cpp
   keys/assignment.cpp keys/field_keys.cpp
-  keys/nearest_name.cpp keys/parameter.cpp keys/parameters.cpp keys/picture_keys.cpp
+  keys/nearest_name.cpp keys/parameter.cpp keys/parameters.cpp keys/picture_keys.cpp keys/subgrid_keys.cpp
   keys/reference.cpp keys/toml_scene.cpp
   replay/changes.cpp replay/playback.cpp replay/resuming.cpp)
 target_link_libraries(starling_scene

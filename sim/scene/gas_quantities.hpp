@@ -30,7 +30,7 @@ inline constexpr std::array gas_quantities = [] {
   constexpr std::array<std::string_view, 9> first{"column",          "density",     "temperature",
                                                   "pressure",        "speed",       "smoothing_length",
                                                   "internal_energy", "sound_speed", "viscosity_alpha"};
-  std::array<QuantityChoice, 3 + colouring_fields> all;  // three of the first are no fields
+  std::array<QuantityChoice, 2 + colouring_fields> all;  // two of the first are no fields
   std::size_t size = 0;
   for (const std::string_view name : first) all[size++] = QuantityChoice::of(name);
   for (const Field& field : fields) {
@@ -46,7 +46,12 @@ inline constexpr std::array gas_quantity_names = [] {
   return names;
 }();
 
-/// Null for the column, the temperature and the speed.
+inline GasQuantity quantity_named(std::string_view name) {
+  return static_cast<GasQuantity>(std::ranges::find(gas_quantities, name, &QuantityChoice::name) -
+                                  gas_quantities.begin());
+}
+
+/// Null for the column and the speed.
 inline const Field* field_shown_by(GasQuantity quantity) {
   return find_field(gas_quantities.at(static_cast<std::size_t>(quantity)).name);
 }

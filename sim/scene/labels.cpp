@@ -6,6 +6,7 @@
 #include "sim/scene/keys/field_keys.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/keys/picture_keys.hpp"
+#include "sim/scene/keys/subgrid_keys.hpp"
 #include "sim/scene/loading.hpp"
 
 namespace starling::sim {
@@ -35,9 +36,11 @@ SceneKeys all_keys(const Scene& scene) {
            numbers.empty() || (is_cosmic && !scene.settings.cosmology.expands());
   });
   // Older releases refuse these.
-  for (const char* key : {"external.friction", "time.backwards", "output.track_every"}) {
+  for (const char* key : {"external.friction", "time.backwards", "output.track_every", "gas.scheme"}) {
     if (keys.at(key) == std::vector{0.0}) keys.erase(key);
   }
+  if (scene.picture.ages) keys.erase("picture.ages");
+  detail::store_subgrid_keys(scene.settings, keys);
   keys.merge(detail::field_keys(scene.settings.external.fields));
   if (!scene.end_time) keys.erase("time.end");
   if (!scene.end_step) keys.erase("time.steps");
@@ -81,9 +84,10 @@ std::vector<Assignment> detail::resolved_keys(const Scene& scene) {
   std::vector<Assignment> keys = scene.keys;
   convert_quantities(keys, scene.units);
   std::erase_if(keys, [](const Assignment& key) {
-    return !is_of_component(key.key) && !is_listed(parameter_of(key).key,
-                                                   " cosmology.comoving cosmology.sigma8 cosmology.n_s "
-                                                   "output.fields output.measure field.NAME.file ");
+    return !is_of_component(key.key) &&
+           !is_listed(parameter_of(key).key,
+                      " cosmology.comoving cosmology.sigma8 cosmology.n_s "
+                      "output.fields output.measure field.NAME.file gas.background gas.metal_table ");
   });
   SceneKeys settings = all_keys(scene);
   // Units that are made up would pass for chosen ones, and a file's that contradict G would be refused.
@@ -92,6 +96,7 @@ std::vector<Assignment> detail::resolved_keys(const Scene& scene) {
     for (const char* key : {"units.length", "units.mass", "units.velocity"}) settings.erase(key);
   }
   if (is_cosmic_model) settings.erase("units.G");
+  for (const Assignment& key : keys) settings.erase(lower_case(key.key));
   for (const auto& [key, numbers] : settings) keys.push_back(stored_assignment(key, numbers, scene.name));
   return keys;
 }

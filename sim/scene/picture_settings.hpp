@@ -70,6 +70,7 @@ struct PictureSettings {
   double width = 0;      ///< Zero frames the particles.
   detail::Followed follow = {};
   std::vector<detail::KeyFrame> key_frames = {};  ///< In order of time.
+  bool ages = true;
 
   bool operator==(const PictureSettings&) const = default;
 

@@ -34,6 +34,7 @@
 #include "sim/scene/keys/field_keys.hpp"
 #include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/picture_keys.hpp"
+#include "sim/scene/keys/subgrid_keys.hpp"
 #include "sim/scene/loading.hpp"
 
 namespace starling::sim {
@@ -65,7 +66,7 @@ Assignments read_scene_file(const fs::path& path) {
       detail::parse_toml_scene(naming_file(path, [&] { return read_scene_text(path); }), path.string());
   for (Assignment& assignment : assignments) {
     auto* file = std::get_if<std::string>(&assignment.value);
-    if (detail::names_a_file(assignment.key) && file != nullptr && !file->empty()) {
+    if (detail::names_a_file(assignment) && file != nullptr && !file->empty()) {
       *file = (path.parent_path() / *file).string();
     }
   }
@@ -112,9 +113,10 @@ void convert_to_scene_units(std::vector<Component>& components, Assignments& use
   for (Change& change : scene.changes) detail::convert_quantities(change.keys, scene.units);
 }
 
-/// All but the softening. Only `input.file` brings the settings of its own run.
-void decide_settings(const std::vector<Component>& components, const Assignments& users, double G,
-                     Scene& scene) {
+/// All but the softening. Only `input.file` brings the settings of its own run. Returns the keys that were
+/// given.
+Assignments decide_settings(const std::vector<Component>& components, const Assignments& users, double G,
+                            Scene& scene) {
   Assignments all;
   if (components.front().name.empty()) {
     all = detail::stated_by_file(components.front(), users);
@@ -125,12 +127,18 @@ void decide_settings(const std::vector<Component>& components, const Assignments
   scene.settings.gravity.constant = G;
   detail::take_fields(all, users, scene);
   std::ranges::copy(users, std::back_inserter(all));
+  detail::take_cooling_tables(users, scene);
+  if (GasSettings& gas = scene.settings.gas; gas.scheme == GasScheme::matrix) {
+    if (find_assignment(all, "gas.kernel") == nullptr) gas.kernel = GasKernel::wendland_c2;
+    if (find_assignment(all, "gas.viscosity_floor") == nullptr) gas.viscosity_floor = 0.15;
+  }
   if (find_assignment(all, "gas.neighbours") == nullptr) {
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
   }
   if (const Assignment* periodic = find_assignment(all, "box.periodic")) {
     detail::require_size_if_periodic(scene.settings.box, periodic->origin);
   }
+  return all;
 }
 
 RunSize size_of(const std::vector<Component>& components) {
@@ -205,7 +213,7 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
 
   const double constant = decide_units(components, users, scene);
   convert_to_scene_units(components, users, scene);
-  decide_settings(components, users, constant, scene);
+  const Assignments given = decide_settings(components, users, constant, scene);
   check_expansion(components.front(), scene);
   require_runnable();
   check_sizes(size_of(components), scene, options);
@@ -219,6 +227,7 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
     }
   }
   decide_softening(components, users, scene);
+  detail::choose_subgrid_defaults(given, scene);
   const std::vector<std::string> balance =
       generate_in_equilibrium(components, scene.settings, options.only_samples);
   place_components(components, scene.settings);

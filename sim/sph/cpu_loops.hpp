@@ -8,7 +8,8 @@ namespace starling::sim::detail {
 
 struct GasLoops {
   void (*density)(const DensityPass&, Index leaf);
-  void (*forces)(const ForcePass&, Index leaf);
+  void (*forces)(const ForcePass<GasScheme::standard>&, Index leaf);
+  void (*matrix_forces)(const ForcePass<GasScheme::matrix>&, Index leaf);
 };
 
 const GasLoops& gas_loops();

@@ -11,6 +11,7 @@
 
 #include "sim/sph/adaptive_softening.hpp"
 #include "sim/sph/gas_arrays.hpp"
+#include "sim/sph/matrix_scheme.hpp"
 #include "sim/sph/viscosity_switch.hpp"
 
 namespace starling::sim::detail {
@@ -143,7 +144,7 @@ struct DensityPass {
     const float mass = sum.mass - gas.kernel.own_excess * gas.motion[particle].mass;
     const float density =
         gas.kernel.normalisation * mass * std::exp(-last_step * sum.mass_slope / mass) / (h * h * h);
-    const ThermalState state = gas.predicted_state(particle, density);
+    const ThermalState state = gas.predicted_state(particle, density, h);
 
     // The grad-h terms of force_pass.hpp. They vanish for an h that is held at a limit.
     const float per_slope = is_solved && sum.gradient.trace() < 0 ? 1 / sum.gradient.trace() : 0;
@@ -165,13 +166,17 @@ struct DensityPass {
     particles.divergence[particle] = now.divergence;
     particles.viscosity_alpha[particle] = now.alpha;
     particles.balsara[particle] = now.balsara;
+    if (particles.gradients != nullptr) {
+      particles.gradients[particle] =
+          GasGradients::of(gradient_correction(sum.gradient),
+                           {1 / summed_h * gradient.strain.diagonal, 1 / summed_h * gradient.strain.off});
+    }
     if (!gas.thermodynamics.is_ideal()) {
       particles.internal_energy[particle] =
           state.sound_speed * state.sound_speed * gas.thermodynamics.energy_per_speed_squared();
     }
     gas.store(particle, state);
-    gas.thermal[particle] =
-        gas.thermal_of(state.sound_speed, density, mu, zeta, now.alpha * now.balsara, now.divergence);
+    gas.thermal[particle] = gas.thermal_of(state, density, mu, zeta, now.alpha * now.balsara, now.divergence);
   }
 };
 

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cmath>
+#include <numbers>
 
 #include "sim/settings.hpp"
 
@@ -17,6 +18,30 @@ namespace starling::sim::detail {
 struct ThermalState {
   float pressure;
   float sound_speed;
+  bool is_floored = false;  ///< Whether both are those of the `PressureFloor`.
+};
+
+/// Keeps cold gas from fragmenting below the resolution, as in the AGORA comparison:
+///
+///   c² >= 4 / pi  N^(2/3) G rho l²
+///
+/// Here l is the smoothing length, held between the softening and its support. Above that, gravity is
+/// resolved and thin gas needs no help.
+struct PressureFloor {
+  float strength = 0;  ///< Without G. Zero for none.
+  float shortest = 0;
+  float longest = 0;
+
+  static PressureFloor of(const Settings& settings) {
+    if (!settings.cooling.is_on() || !settings.gravity.is_mutual()) return {};
+    const auto softening = static_cast<float>(settings.gravity.softening.front());
+    return {static_cast<float>(4 / std::numbers::pi * std::pow(settings.cooling.pressure_floor, 2.0 / 3)),
+            softening, softening > 0 ? 2.8F * softening : infinity};
+  }
+
+  [[nodiscard]] STARLING_INLINE float sound_speed(float G, float density, float h) const {
+    return std::sqrt(strength * G * density) * minimum(maximum(h, shortest), longest);
+  }
 };
 
 class Thermodynamics {
@@ -40,8 +65,12 @@ class Thermodynamics {
   [[nodiscard]] STARLING_INLINE bool is_ideal() const { return eos_ == EquationOfState::ideal; }
 
   [[nodiscard]] STARLING_INLINE ThermalState at(float energy, float density, const Vector3d& position) const {
-    const float c = sound_speed(energy, density, position);
-    return {density * c * c * inverse_effective_gamma_, c};
+    return with_sound_speed(sound_speed(energy, density, position), density);
+  }
+
+  [[nodiscard]] STARLING_INLINE ThermalState with_sound_speed(float c, float density,
+                                                              bool is_floored = false) const {
+    return {density * c * c * inverse_effective_gamma_, c, is_floored};
   }
 
   /// P / rho², with `volume` = 1 / rho.

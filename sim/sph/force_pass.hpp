@@ -26,24 +26,32 @@
 //   du_i/dt = alpha_u / 2  sum_j m_j v_u (u_i - u_j) <W' / rho>
 //
 // v_u is (c_i + c_j) |P_i - P_j| / (P_i + P_j), or |w| where gravity can hold up a difference in pressure.
+// Gas that cools would radiate what a shock conducts to it, so there v_u falls to zero as the larger alpha of
+// the pair reaches its maximum (after Borrow et al. 2022, MNRAS 511, 2367). It is zero too under the pressure
+// floor, where c says nothing of u.
 #pragma once
 
 #include "sim/sph/adaptive_softening.hpp"
 #include "sim/sph/gas_arrays.hpp"
+#include "sim/sph/matrix_scheme.hpp"
 #include "sim/time/neighbour_limits.hpp"
 
 namespace starling::sim::detail {
 
+template <GasScheme scheme>
 struct ForcePass {
+  static constexpr bool has_matrices = scheme == GasScheme::matrix;
   static constexpr bool is_symmetric = true;
   static constexpr bool wakes_sources = true;
   GasArrays gas;
   float conduction;  ///< alpha_u times u / c².
   bool conducts_by_speed;
   float courant;
+  float conduction_limiter;  ///< 1 / the largest alpha, or zero for no limit.
+  float inverse_spacing;     ///< The smoothing length over the mean distance between particles.
 
   template <class Real>
-  struct Target {
+  struct PlainTarget {
     Vector<Real> offset;
     Real reach_squared;
     Real inverse_h;
@@ -57,12 +65,24 @@ struct ForcePass {
     Real pressure_term;    ///< P / rho²
     Real pressure_grad_h;  ///< mu P / rho²
     Real zeta;
+    Real conductivity;
   };
+  template <class Real>
+  struct MatrixTarget : PlainTarget<Real> {
+    SymmetricMatrix<Real> correction;
+    SymmetricMatrix<Real> strain;
+  };
+  template <class Real>
+  using Target = std::conditional_t<has_matrices, MatrixTarget<Real>, PlainTarget<Real>>;
 
-  struct Source {
+  struct PlainSource {
     GasMotion motion;
     GasThermal thermal;
   };
+  struct MatrixSource : PlainSource {
+    GasGradients gradients;
+  };
+  using Source = std::conditional_t<has_matrices, MatrixSource, PlainSource>;
 
   /// The first three lack the kernel's normalisation.
   template <class Real>
@@ -86,29 +106,42 @@ struct ForcePass {
 
   [[nodiscard]] STARLING_INLINE Target<float> begin(Index particle, Index /*leaf*/) const {
     const SourcePlace place = gas.search.place[particle];
-    const auto [motion, thermal] = source(particle, no_node);
+    const Source own = source(particle, no_node);
+    const GasMotion& motion = own.motion;
+    const GasThermal& thermal = own.thermal;
     const float inverse_h = inverse_sqrt(place.reach_squared);
     const float pressure_term = gas.thermodynamics.pressure_term(thermal.sound_speed, thermal.volume);
-    return {place.offset,
-            place.reach_squared,
-            inverse_h,
-            (inverse_h * inverse_h) * (inverse_h * inverse_h),
-            motion.velocity,
-            1 / motion.mass,
-            thermal.sound_speed,
-            thermal.volume,
-            thermal.shock.viscosity(),
-            thermal.shock.contraction(),
-            pressure_term,
-            gas.particles.grad_h_pressure[particle] * pressure_term,
-            gas.particles.grad_h_softening[particle]};
+    const PlainTarget<float> plain{place.offset,
+                                   place.reach_squared,
+                                   inverse_h,
+                                   (inverse_h * inverse_h) * (inverse_h * inverse_h),
+                                   motion.velocity,
+                                   1 / motion.mass,
+                                   thermal.sound_speed,
+                                   thermal.volume,
+                                   thermal.shock.viscosity(),
+                                   thermal.shock.contraction(),
+                                   pressure_term,
+                                   gas.particles.grad_h_pressure[particle] * pressure_term,
+                                   gas.particles.grad_h_softening[particle],
+                                   conductivity_of(thermal.shock)};
+    if constexpr (has_matrices) {
+      return {plain, own.gradients.correction(), own.gradients.strain()};
+    } else {
+      return plain;
+    }
   }
 
   [[nodiscard]] STARLING_INLINE SourcePlace place(Index particle, Index lagging) const {
     return gas.place_now(particle, lagging);
   }
   [[nodiscard]] STARLING_INLINE Source source(Index particle, Index lagging) const {
-    return {gas.motion_now(particle, lagging), gas.thermal_now(particle, lagging)};
+    const PlainSource plain{gas.motion_now(particle, lagging), gas.thermal_now(particle, lagging)};
+    if constexpr (has_matrices) {
+      return {plain, gas.particles.gradients[particle]};
+    } else {
+      return plain;
+    }
   }
 
   template <class Shape, class Real>
@@ -130,9 +163,17 @@ struct ForcePass {
         (gas.thermodynamics.pressure_term(sound_speed, volume) - grad_h * target.inverse_mass) *
         other_gradient;
 
-    const Real receding = dot(target.velocity - splat<Real>(source.motion.velocity), apart) * inverse_r;
-    const Real approach =
-        minimum(receding + r * minimum(target.contraction, splat<Real>(shock.contraction())), Real{});
+    const Vector<Real> relative = target.velocity - splat<Real>(source.motion.velocity);
+    const Real receding = dot(relative, apart) * inverse_r;
+    Real explained = minimum(target.contraction, splat<Real>(shock.contraction()));
+    if constexpr (has_matrices) {
+      // A pair that is much closer than the rest is no sample of the smooth flow.
+      const Real spacings = r * inverse_spacing * minimum(target.inverse_h, splat<Real>(inverse_h));
+      const Real fade = minimum(maximum(2.0F * spacings - 1.0F, Real{}), splat<Real>(1));
+      explained = -fade * smooth_recession(target.strain, source.gradients.strain(), inverse_r * apart) +
+                  gas.clock->now.rate;
+    }
+    const Real approach = minimum(receding + r * explained, Real{});
     const Real signal_speed = target.sound_speed + sound_speed - 3.0F * approach;
     // 2 m_j <W' / rho>
     const Real coupling = mass * target.volume * own_gradient + volume * other_gradient;
@@ -141,11 +182,19 @@ struct ForcePass {
     const Real viscous =
         -four_halves * (target.viscosity + shock.viscosity()) * signal_speed * approach * coupling;
 
-    sum.acceleration -=
-        (own_pressure - target.zeta * own_gradient + other_pressure + 2.0F * viscous) * inverse_r * apart;
-    sum.heating += (own_pressure + viscous) * receding;
-    sum.conducted += conduction_speed(target, source.thermal, receding) *
-                     (target.sound_speed * target.sound_speed - sound_speed * sound_speed) * coupling;
+    if constexpr (has_matrices) {
+      const Vector<Real> own_push = own_pressure * inverse_r * (target.correction * apart);
+      sum.acceleration -= own_push + other_pressure * inverse_r * (source.gradients.correction() * apart) +
+                          (2.0F * viscous - target.zeta * own_gradient) * inverse_r * apart;
+      sum.heating += dot(own_push, relative) + viscous * receding;
+    } else {
+      sum.acceleration -=
+          (own_pressure - target.zeta * own_gradient + other_pressure + 2.0F * viscous) * inverse_r * apart;
+      sum.heating += (own_pressure + viscous) * receding;
+    }
+    Real speed = conduction_speed<Real>(target, source.thermal, receding);
+    if (conduction_limiter > 0) speed *= minimum(target.conductivity, splat<Real>(conductivity_of(shock)));
+    sum.conducted += speed * (target.sound_speed * target.sound_speed - sound_speed * sound_speed) * coupling;
     sum.signal_speed = maximum(sum.signal_speed, select(coupling < 0, signal_speed, Real{}));
     if (gas.adapts_softening) {
       add_adaptation(sum.gravity, -apart, r2, splat<Real>(mass), target.inverse_h, splat<Real>(inverse_h),
@@ -214,9 +263,13 @@ struct ForcePass {
     return heating - paid;
   }
 
+  [[nodiscard]] STARLING_INLINE float conductivity_of(ShockState shock) const {
+    return shock.is_floored() ? 0 : short_of_one(conduction_limiter, shock.viscosity());
+  }
+
   template <class Real>
-  [[nodiscard]] STARLING_INLINE Real conduction_speed(const Target<Real>& target, const GasThermal& other,
-                                                      Real receding) const {
+  [[nodiscard]] STARLING_INLINE Real conduction_speed(const PlainTarget<Real>& target,
+                                                      const GasThermal& other, Real receding) const {
     if (conducts_by_speed) return absolute(receding);
     const Real own = target.sound_speed * target.sound_speed * other.volume;
     const Real others = other.sound_speed * other.sound_speed * target.volume;

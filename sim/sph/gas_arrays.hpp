@@ -19,24 +19,22 @@ struct alignas(16) GasMotion {
   float mass;
 };
 
-/// Two numbers that need few digits, as 16-bit floats in one word, so that a source is three loads and not
-/// four.
+/// In one word, so that a source is three loads and not four.
 class ShockState {
  public:
   ShockState() = default;
-  STARLING_INLINE ShockState(float viscosity, float contraction)
-      : bits_((bits_of(viscosity) + half_unit) >> 16U | ((bits_of(contraction) + half_unit) & high_half)) {}
+  STARLING_INLINE ShockState(float viscosity, float contraction, bool is_floored)
+      : pair_(viscosity, std::copysign(contraction, is_floored ? -1.0F : 1.0F)) {}
 
   /// alpha times Balsara's limiter.
-  [[nodiscard]] STARLING_INLINE float viscosity() const { return float_of(bits_ << 16U); }
+  [[nodiscard]] STARLING_INLINE float viscosity() const { return pair_.first(); }
   /// -div v / 3 where the flow converges: how fast all lengths would shrink in a homologous collapse. In an
   /// expanding universe it also holds the Hubble flow, which the velocities lack.
-  [[nodiscard]] STARLING_INLINE float contraction() const { return float_of(bits_ & high_half); }
+  [[nodiscard]] STARLING_INLINE float contraction() const { return pair_.size_of_second(); }
+  [[nodiscard]] STARLING_INLINE bool is_floored() const { return pair_.second_has_sign(); }
 
  private:
-  static constexpr std::uint32_t high_half = 0xffff0000U;
-  static constexpr std::uint32_t half_unit = 0x8000U;
-  std::uint32_t bits_;
+  ShortPair pair_;
 };
 
 struct alignas(16) GasThermal {
@@ -46,18 +44,18 @@ struct alignas(16) GasThermal {
   ShockState shock;
 };
 
-/// Of the gas and the sinks in a node, for searches.
+/// Of the gas in a node, and of the sinks and stars that act on gas, for searches.
 struct GasBounds {
   Box<float> velocity = Box<float>::empty();
-  float mass = 0;         ///< This and the next two are the largest.
-  float density = 0;      ///< Only where sinks may form.
-  float sink_radius = 0;  ///< Zero if there is no sink.
+  float mass = 0;        ///< This and the next two are the largest.
+  float density = 0;     ///< Only where sinks may form.
+  float body_reach = 0;  ///< The radius of a sink, or of a star's blast.
 
   [[nodiscard]] STARLING_INLINE bool has_gas() const { return velocity.low.x <= velocity.high.x; }
 
   STARLING_INLINE GasBounds operator+(const GasBounds& other) const {
     return {Enclose{}(velocity, other.velocity), maximum(mass, other.mass), maximum(density, other.density),
-            maximum(sink_radius, other.sink_radius)};
+            maximum(body_reach, other.body_reach)};
   }
 };
 
@@ -65,6 +63,8 @@ struct GasBounds {
 struct GasPhysics {
   KernelConstants kernel;
   Thermodynamics thermodynamics;
+  PressureFloor pressure_floor;
+  float least_viscosity;              ///< After Balsara's limiter.
   float contraction_per_convergence;  ///< A third, or zero if the viscosity is fixed.
   float G;
   bool adapts_softening;
@@ -152,13 +152,21 @@ struct GasArrays : GasPhysics {
            static_cast<float>(factor) * particles.gas_acceleration[particle];
   }
 
-  [[nodiscard]] STARLING_INLINE ThermalState predicted_state(Index particle, float density) const {
+  /// `energy` is the solver's.
+  [[nodiscard]] STARLING_INLINE ThermalState state_of(float energy, float density, float h,
+                                                      const Vector3d& position) const {
+    const ThermalState state = thermodynamics.at(clock->now.heat * energy, density, position);
+    if (pressure_floor.strength == 0) return state;
+    const float least = pressure_floor.sound_speed(present_constant(), density, h);
+    return least > state.sound_speed ? thermodynamics.with_sound_speed(least, density, true) : state;
+  }
+
+  [[nodiscard]] STARLING_INLINE ThermalState predicted_state(Index particle, float density, float h) const {
     const double factor =
         clock->heating_factor(step_so_far(particle)) - clock->heating_factor(kicked(particle));
     const float energy = static_cast<float>(particles.internal_energy[particle]) +
                          static_cast<float>(factor) * particles.heating[particle];
-    return thermodynamics.at(clock->now.heat * energy, density,
-                             position_now(particles, search.tree.lagging_clock(), particle));
+    return state_of(energy, density, h, position_now(particles, search.tree.lagging_clock(), particle));
   }
 
   /// In mid-step, h = h0 exp(t d ln h / dt) and rho = rho0 (h0 / h)³.
@@ -171,9 +179,13 @@ struct GasArrays : GasPhysics {
     return particles.density[particle] / (factor * factor * factor);
   }
 
+  [[nodiscard]] STARLING_INLINE float predicted_length(Index particle) const {
+    return swelling(particle) * particles.smoothing_length[particle];
+  }
+
   [[nodiscard]] STARLING_INLINE SourcePlace predicted_place(Index particle, const Vector3f& offset) const {
     if (!particles.is_gas(particle)) return SourcePlace::nowhere();
-    const float h = swelling(particle) * particles.smoothing_length[particle];
+    const float h = predicted_length(particle);
     return {offset, h * h};
   }
 
@@ -181,9 +193,9 @@ struct GasArrays : GasPhysics {
     return {predicted_velocity(particle), particles.mass[particle]};
   }
 
-  [[nodiscard]] STARLING_INLINE GasThermal predicted_thermal(Index i, float sound_speed,
+  [[nodiscard]] STARLING_INLINE GasThermal predicted_thermal(Index i, ThermalState state,
                                                              float density) const {
-    return thermal_of(sound_speed, density, particles.grad_h_pressure[i], particles.grad_h_softening[i],
+    return thermal_of(state, density, particles.grad_h_pressure[i], particles.grad_h_softening[i],
                       particles.viscosity_alpha[i] * particles.balsara[i], particles.divergence[i]);
   }
 
@@ -204,7 +216,8 @@ struct GasArrays : GasPhysics {
   [[nodiscard]] STARLING_INLINE GasThermal thermal_now(Index particle, Index lagging) const {
     if (lagging == no_node) return thermal[particle];
     const float density = predicted_density(particle);
-    return predicted_thermal(particle, predicted_state(particle, density).sound_speed, density);
+    return predicted_thermal(particle, predicted_state(particle, density, predicted_length(particle)),
+                             density);
   }
 
   STARLING_INLINE void store(Index particle, ThermalState state) const {
@@ -213,13 +226,14 @@ struct GasArrays : GasPhysics {
   }
 
   /// `viscosity` is alpha times Balsara's limiter.
-  [[nodiscard]] STARLING_INLINE GasThermal thermal_of(float c, float density, float mu, float zeta,
+  [[nodiscard]] STARLING_INLINE GasThermal thermal_of(ThermalState state, float density, float mu, float zeta,
                                                       float viscosity, float divergence) const {
     const float volume = 1 / density;
-    return {c,
+    return {state.sound_speed,
             volume,
-            mu * thermodynamics.pressure_term(c, volume) + zeta,
-            {viscosity, clock->now.rate + contraction_per_convergence * maximum(-divergence, 0.0F)}};
+            mu * thermodynamics.pressure_term(state.sound_speed, volume) + zeta,
+            {maximum(viscosity, least_viscosity),
+             clock->now.rate + contraction_per_convergence * maximum(-divergence, 0.0F), state.is_floored}};
   }
 
  private:

@@ -40,11 +40,16 @@ class Hydrodynamics {
         .reads(for_prediction)
         .reads({"active leaves"})
         .changes(from_density)
-        .changes({"internal_energy", "pressure", "sound_speed", "lacks_neighbours", "gas sources"})
+        .changes(
+            {"internal_energy", "pressure", "sound_speed", "lacks_neighbours", "gradients", "gas sources"})
         .needs_other_ranks();
-    list.add("gas forces", &StageTimes::gas_forces, [this](const ParticleArrays& p) { find_forces(p); })
+    list.add("gas forces", &StageTimes::gas_forces,
+             [this](const ParticleArrays& p) {
+               settings_.gas.scheme == GasScheme::matrix ? find_forces(p, gas_loops().matrix_forces)
+                                                         : find_forces(p, gas_loops().forces);
+             })
         .reads(for_prediction)
-        .reads({"external", "sink_radius", "active leaves"})
+        .reads({"external", "sink_radius", "blast", "gradients", "active leaves"})
         .changes({"gravity", "internal_energy", "gas_acceleration", "heating", "gas_step", "neighbour_limit",
                   "gas sources"})
         .borrows("reach of nodes", {room_for(gas_.search.reach_squared, tree_.node_capacity)})
@@ -67,7 +72,7 @@ class Hydrodynamics {
     if (!gas_.thermodynamics.is_ideal()) return;
     list.add("equation of state", &StageTimes::integrate,
              [this](const ParticleArrays& p) { update_state(p); })
-        .reads({"type", "internal_energy", "density", "active particles"})
+        .reads({"type", "internal_energy", "density", "smoothing_length", "active particles"})
         .changes({"pressure", "sound_speed"});
   }
 
@@ -95,7 +100,7 @@ class Hydrodynamics {
           const Index i = active[place];
           if (!gas.particles.is_gas(i)) return;
           const auto energy = static_cast<float>(gas.particles.internal_energy[i]);
-          gas.store(i, gas.thermodynamics.at(gas.clock->now.heat * energy, gas.particles.density[i], {}));
+          gas.store(i, gas.state_of(energy, gas.particles.density[i], gas.particles.smoothing_length[i], {}));
         });
   }
 
@@ -107,6 +112,11 @@ class Hydrodynamics {
     gas_.search.most_swelling = static_cast<float>(std::exp(4 * settings.gas.courant / 3));
     gas_.kernel = KernelConstants::of(settings.gas);
     gas_.thermodynamics = Thermodynamics(settings);
+    gas_.pressure_floor = PressureFloor::of(settings);
+    gas_.least_viscosity =
+        settings.gas.scheme == GasScheme::matrix
+            ? static_cast<float>(std::min(settings.gas.viscosity_floor, settings.gas.viscosity))
+            : 0;
     gas_.contraction_per_convergence = settings.gas.viscosity_floor < settings.gas.viscosity ? 1.0F / 3 : 0;
     gas_.G = static_cast<float>(settings.gravity.constant);
     gas_.adapts_softening = settings.gravity.adaptive && settings.gravity.is_mutual();
@@ -133,16 +143,21 @@ class Hydrodynamics {
     run(pass, gas_loops().density);
   }
 
-  void find_forces(const ParticleArrays& particles) const {
+  template <class Pass>
+  void find_forces(const ParticleArrays& particles, void (*on_cpu)(const Pass&, Index leaf)) const {
     const GasSettings& gas = settings_.gas;
     // Viscosity and conduction are diffusions, which a longer step would make unstable.
     const double courant = gas.courant / std::max({1.0, gas.viscosity / 2, gas.conduction});
-    const ForcePass pass{arrays_for(particles),
-                         static_cast<float>(gas.conduction) * gas_.thermodynamics.energy_per_speed_squared(),
-                         settings_.gravity.is_mutual() || settings_.external.is_present(),
-                         static_cast<float>(courant)};
+    const bool limits_conduction =
+        settings_.cooling.is_on() || particles.features.has(Feature::star_formation);
+    const Pass pass{arrays_for(particles),
+                    static_cast<float>(gas.conduction) * gas_.thermodynamics.energy_per_speed_squared(),
+                    settings_.gravity.is_mutual() || settings_.external.is_present(),
+                    static_cast<float>(courant),
+                    limits_conduction ? static_cast<float>(1 / std::max(gas.viscosity, 0.01)) : 0,
+                    static_cast<float>(std::cbrt(gas.neighbours * 3 / (4 * std::numbers::pi)))};
     domain_.upsweep(ReachVisitor{pass.gas});
-    if (!run(pass, gas_loops().forces)) return;
+    if (!run(pass, on_cpu)) return;
     domain_.return_least(particles.neighbour_limit);
     domain_.return_stirs();
   }

@@ -23,8 +23,8 @@ struct PredictGas {
     const GasMotion motion = gas.predicted_motion(i);
     if (!gas.particles.is_active(i)) {
       const float density = gas.predicted_density(i);
-      const ThermalState state = gas.predicted_state(i, density);
-      gas.thermal[i] = gas.predicted_thermal(i, state.sound_speed, density);
+      const ThermalState state = gas.predicted_state(i, density, gas.predicted_length(i));
+      gas.thermal[i] = gas.predicted_thermal(i, state, density);
       gas.store(i, state);
     }
     gas.search.place[i] = place;
@@ -70,7 +70,11 @@ struct ReachVisitor {
   };
 
   [[nodiscard]] STARLING_INLINE Summary of_particle(Index i) const {
-    if (!gas.particles.is_gas(i)) return {0, {Box<float>::empty(), 0, 0, gas.sink_radius_of(i)}};
+    if (!gas.particles.is_gas(i)) {
+      const bool may_blast = gas.particles.blast != nullptr && gas.particles.type[i] == ParticleType::star;
+      return {0,
+              {Box<float>::empty(), 0, 0, may_blast ? gas.particles.blast[i].radius : gas.sink_radius_of(i)}};
+    }
     const float h = gas.particles.smoothing_length[i];
     const float predicted = gas.search.place[i].reach_squared;
     const GasMotion motion = gas.motion[i];

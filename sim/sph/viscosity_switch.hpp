@@ -11,7 +11,7 @@
 
 #include <cmath>
 
-#include "sim/math/vector.hpp"
+#include "sim/math/symmetric_matrix.hpp"
 
 namespace starling::sim::detail {
 
@@ -41,6 +41,7 @@ struct VelocityGradient {
   float growth = 0;  ///< dh/dt, which keeps the number of neighbours.
   float divergence = 0;
   float rotation = 0;
+  SymmetricMatrix<float> strain{};
 
   STARLING_INLINE static VelocityGradient of(const GradientSums<float>& sums) {
     constexpr float regularisation =
@@ -59,8 +60,10 @@ struct VelocityGradient {
     const Vector3f u = solved(sums.velocity[0]);
     const Vector3f v = solved(sums.velocity[1]);
     const Vector3f w = solved(sums.velocity[2]);
-    return {scale * (sums.velocity[0].x + sums.velocity[1].y + sums.velocity[2].z), u.x + v.y + w.z,
-            length(Vector3f{w.y - v.z, u.z - w.x, v.x - u.y})};
+    return {scale * (sums.velocity[0].x + sums.velocity[1].y + sums.velocity[2].z),
+            u.x + v.y + w.z,
+            length(Vector3f{w.y - v.z, u.z - w.x, v.x - u.y}),
+            {{u.x, v.y, w.z}, 0.5F * Vector3f{w.y + v.z, u.z + w.x, v.x + u.y}}};
   }
 };
 

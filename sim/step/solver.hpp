@@ -3,6 +3,7 @@
 
 #include "sim/gravity/external/stage.hpp"
 #include "sim/physics/sink_stages.hpp"
+#include "sim/physics/subgrid_stages.hpp"
 #include "sim/sph/hydrodynamics.hpp"
 #include "sim/step/backend.hpp"
 #include "sim/step/integrator.hpp"
@@ -26,6 +27,7 @@ class Solver final : public Backend {
         tracers_(runner_.env(), integrator_, external_, state(), setup.ranks),
         hydro_(runner_.env(), tree(), code_.domain, code_.active, &state()->clock),
         sinks_(runner_.env(), hydro_, code_.domain, code_.active),
+        subgrid_(runner_.env(), hydro_, code_.domain, code_.active, &state()->ledger),
         may_fly_(setup.may_fly) {
     if (setup.ranks.is_alone()) return;
     set_.own_at_most(setup.capacity - setup.for_imports);
@@ -41,6 +43,7 @@ class Solver final : public Backend {
     if (extension.callback) features = features.with(Feature::external);
     if (features.has(Feature::external)) external_.configure(settings);
     limits_.configure(settings, external_.potential());
+    subgrid_.configure(settings, features);
     reshape(features, particles().capacity);
     list_stages();
   }
@@ -102,7 +105,9 @@ class Solver final : public Backend {
     if (particles().features.has(Feature::external)) external_.add_stage(list);
     if (has_gas) hydro_.add_stages(list, particles(), settings_);
     if (extension_.callback) add_callback(list);
+    subgrid_.add_stage_before_kick(list, particles());
     integrator_.add_closing_kick(list);
+    subgrid_.add_stages_after_kick(list, particles());
     if (has_gas) hydro_.add_stage_after_kick(list);
     if (has_gas) hydro_.add_step_limit(list);
     if (has_gas && settings_.sinks.radius > 0)
@@ -159,6 +164,7 @@ class Solver final : public Backend {
   Tracers<Env> tracers_;
   Hydrodynamics<Env> hydro_;
   SinkStages<Env> sinks_;
+  SubgridStages<Env> subgrid_;
   bool may_fly_;
   std::optional<RankSteps<Executor>> rank_steps_;
   Settings settings_;

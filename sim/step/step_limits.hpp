@@ -168,10 +168,14 @@ class StepLimits {
   }
 
   [[nodiscard]] bool may_have_bodies(FeatureSet features) const {
-    if (features.has(Feature::changing) || code_.scale.has_heavy_bodies) return true;
+    const bool forms_stars = features.has(Feature::star_formation);
+    if ((features.has(Feature::changing) && !forms_stars) || (forms_stars && settings_.sinks.radius > 0) ||
+        code_.scale.has_heavy_bodies)
+      return true;
     const EncounterRule rule(settings_, infinity);
     for (std::size_t type = 0; type < particle_types; ++type) {
-      if (types_[type] && rule.is_body(static_cast<ParticleType>(type), 0)) return true;
+      const bool is_present = types_[type] || (forms_stars && type == index_of(ParticleType::star));
+      if (is_present && rule.is_body(static_cast<ParticleType>(type), 0)) return true;
     }
     return false;
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "sim/particles/periodic_box.hpp"
+#include "sim/physics/ledger.hpp"
 #include "sim/stages/stage_clock.hpp"
 #include "sim/step/totals.hpp"
 #include "sim/time/clock.hpp"
@@ -83,6 +84,7 @@ struct StepState {
   double time;
   double last_step;
   double floor_energy;
+  Ledger ledger;
   bool is_stalled;   ///< The step that accuracy asks for is too small to change the time.
   bool is_complete;  ///< Whether the latest launch ran to its end.
   bool is_paused;    ///< Whether it did nothing, as `MidStep::pause` asks.

@@ -20,6 +20,12 @@ struct Clock : Timeline {
   [[nodiscard]] STARLING_INLINE double kick_factor(Interval interval) const { return duration(interval); }
   [[nodiscard]] STARLING_INLINE double heating_factor(Interval interval) const { return duration(interval); }
 
+  /// The time that atoms and stars know, of an interval that ends with the substep.
+  [[nodiscard]] STARLING_INLINE double physical_duration(Interval interval) const {
+    const double tau = duration(interval);
+    return now.a * now.a * tau / (1 + now.rate * tau);
+  }
+
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): a Timeline knows of no expansion
   [[nodiscard]] STARLING_INLINE double time_after_substep() const {
     return expands_to > 0 ? expands_to : Timeline::time_after_substep();

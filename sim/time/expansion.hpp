@@ -19,6 +19,12 @@ struct Epoch {
   double a = 1;
   float rate = 0;  ///< d ln a / d tau
   float heat = 1;  ///< a² u / u'
+
+  /// u / u'
+  [[nodiscard]] STARLING_INLINE double physical_energy() const { return heat / (a * a); }
+  [[nodiscard]] STARLING_INLINE float physical_density(float comoving) const {
+    return comoving / static_cast<float>(a * a * a);
+  }
 };
 
 /// In ln a, where `time.max_step` gives none.

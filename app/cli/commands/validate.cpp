@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
@@ -16,9 +17,14 @@ void print_result(const ProblemResult& result) {
   fmt::print("{}: {} particles, {:.1f} s, {}\n", result.name, result.findings.particles, result.seconds,
              result.plot.string());
   for (const Check& check : result.findings.checks) {
-    fmt::print("  {:<42} {:>9.3g}  {:<8} {:<7g} {}\n", check.what, check.value,
-               check.bound == Bound::at_most ? "at most" : "at least", check.limit,
-               check.passes() ? "ok" : "FAILED");
+    constexpr std::array bounds{"at most", "at least", "ideally"};
+    fmt::print(
+        "  {:<42} {:>9.3g}  {:<8} {:<7g} {}{}\n", check.what, check.value,
+        bounds.at(static_cast<std::size_t>(check.bound)), check.limit,
+        !check.passes()              ? "FAILED"
+        : check.bound == Bound::none ? "no limit"
+                                     : "ok",
+        check.with_default_kernel ? fmt::format(" (cubic kernel: {:.3g})", *check.with_default_kernel) : "");
   }
   std::fflush(stdout);
 }
@@ -31,7 +37,7 @@ ProblemResult run_problem(const Problem& problem, const Conditions& conditions,
                           const std::filesystem::path& folder) {
   const auto start = std::chrono::steady_clock::now();
   ProblemResult result{.name = std::string(problem.name),
-                       .findings = problem.run(conditions),
+                       .findings = problem.run_with_both_kernels(conditions),
                        .plot = plot_of(problem, folder)};
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   sim::write_whole_stream(result.plot, [&](std::ostream& file) { file << as_svg(result.findings.graphs); });

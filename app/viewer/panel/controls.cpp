@@ -86,7 +86,7 @@ std::optional<double> read_typed(std::string_view text, const sim::Parameter& pa
   if (!quantity->unit) return quantity->number / shown.factor;
   const std::optional<sim::Measure> measure = parameter.measure();
   if (!measure || !quantity->can_be(measure->dimension) || units.is_made_up()) return std::nullopt;
-  return quantity->in(measure->is_cgs ? sim::cgs_units : units);
+  return measure->of(*quantity, units);
 }
 
 }  // namespace

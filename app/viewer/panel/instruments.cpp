@@ -60,6 +60,7 @@ void show_timings(const sim::StageTimes& times, const Viewport& viewport) {
     stage("gas density", times.gas_density);
     stage("gas forces", times.gas_forces);
     stage("sinks", times.sinks);
+    stage("cooling, stars", times.subgrid);
     stage("step limits", times.step_limits);
     fact("whole step", fmt::format("{:.2f}", times.total()));
     fact("picture", fmt::format("{:.2f}", viewport.milliseconds()));
@@ -71,6 +72,9 @@ void show_timings(const sim::StageTimes& times, const Viewport& viewport) {
 void Instruments::show(const SessionStatus& status, Runner* runner, Viewport& viewport,
                        const sim::DeviceChoice& device) {
   constexpr double seconds_between_profiles = 0.2;
+  const bool forms_stars = status.settings.stars.efficiency > 0 || status.report.stars_formed > 0;
+  if (forms_stars && !status.is_finished_run && widgets::section("Star formation"))
+    show_chart(star_formation_history(status));
   if (status.census.has_gas() && widgets::section("Gas"))
     show_chart(phase_diagram(status, viewport.sample()));
   if (widgets::section("About the middle of the view")) {

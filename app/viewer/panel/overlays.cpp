@@ -110,9 +110,13 @@ void Overlays::show_picked() const {
     row("step level", fmt::format("{}", particle.level));
     for (std::size_t k = 0; k < particle.gas.size(); ++k) {
       const sim::detail::Field* field = sim::detail::field_shown_by(static_cast<sim::GasQuantity>(k));
-      if (field != nullptr && sim::detail::includes(field->carriers, particle.type) &&
-          field->name != "type" && field->name != "id")
-        row(field->in_words().c_str(), sim::detail::with_unit(particle.gas[k], field->dimension, units_));
+      if (field == nullptr || !sim::detail::includes(field->carriers, particle.type) ||
+          field->name == "type" || field->name == "id" ||
+          (field->needs >= sim::detail::Feature::cooling && particle.gas[k] == 0))
+        continue;
+      row(field->in_words().c_str(), field->fixed_unit.empty()
+                                         ? sim::detail::with_unit(particle.gas[k], field->dimension, units_)
+                                         : fmt::format("{:.4g} {}", particle.gas[k], field->fixed_unit));
     }
   });
 }

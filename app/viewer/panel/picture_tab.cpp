@@ -19,12 +19,14 @@ std::string_view unit_of_scale(sim::GasQuantity quantity) {
     return field != nullptr && measure && !measure->is_cgs && measure->dimension == field->dimension;
   });
   if (known != sim::parameters().end()) return known->unit;
-  return field != nullptr && field->dimension == sim::Dimension{} ? "" : "scene units";
+  return field != nullptr && field->dimension == sim::Dimension{} && quantity != sim::GasQuantity::temperature
+             ? ""
+             : "scene units";
 }
 
-/// Gas may have formed sinks since the census.
+/// Gas may have formed sinks or stars since the census.
 unsigned types_present(const Census& census) {
-  unsigned types = census.has_gas() ? sim::detail::only_sinks : 0;
+  unsigned types = census.has_gas() ? sim::detail::only_sinks | sim::detail::only_stars : 0;
   for (std::size_t type = 0; type < sim::particle_types; ++type)
     types |= census.counts[type] > 0 || !census.knows_types ? 1U << type : 0;
   return types;

@@ -71,9 +71,19 @@ std::vector<Graph> profile_graphs(const SessionStatus& status,
   return graphs;
 }
 
+Graph star_formation_history(const SessionStatus& status) {
+  using Formation = History::Formation;
+  Graph graph{status.redshift ? "scale factor" : "time",
+              "Msun a year",
+              {series_of("", status.history.formation(), &Formation::time, &Formation::rate)}};
+  if (!status.redshift) give_unit(graph, &Point::x, sim::dimension::time, status.scene->units);
+  return graph;
+}
+
 Graph phase_diagram(const SessionStatus& status, const std::vector<render::ParticleFacts>& sample) {
   const sim::Scene& scene = *status.scene;
-  const bool has_kelvin = scene.has_units && scene.output.molecular_weight > 0;
+  const bool has_kelvin =
+      status.settings.cooling.is_on() || (scene.has_units && scene.output.molecular_weight > 0);
   const double kelvin = scene.units.of(sim::dimension::specific_energy) * scene.output.molecular_weight *
                         sim::cgs::proton_mass / sim::cgs::boltzmann_constant;
   Graph graph{
@@ -81,8 +91,10 @@ Graph phase_diagram(const SessionStatus& status, const std::vector<render::Parti
   for (const render::ParticleFacts& particle : sample) {
     const double density = particle.gas[static_cast<std::size_t>(sim::GasQuantity::density)];
     const double pressure = particle.gas[static_cast<std::size_t>(sim::GasQuantity::pressure)];
+    const double known = particle.gas[static_cast<std::size_t>(sim::GasQuantity::temperature)];
     if (density > 0 && pressure > 0)
-      graph.series.front().points.push_back({density, (has_kelvin ? kelvin : 1) * pressure / density});
+      graph.series.front().points.push_back(
+          {density, known > 0 ? known : (has_kelvin ? kelvin : 1) * pressure / density});
   }
   give_unit(graph, &Point::x, sim::dimension::density, scene.units);
   if (!has_kelvin) give_unit(graph, &Point::y, sim::dimension::specific_energy, scene.units);

@@ -16,6 +16,8 @@ std::vector<Graph> profile_graphs(const SessionStatus& status,
                                   const std::vector<render::ParticleFacts>& sample,
                                   const sim::Vector3d& centre, double reach);
 
+Graph star_formation_history(const SessionStatus& status);
+
 /// Temperature against density.
 Graph phase_diagram(const SessionStatus& status, const std::vector<render::ParticleFacts>& sample);
 

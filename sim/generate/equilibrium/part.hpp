@@ -29,7 +29,8 @@ struct Part {
   std::optional<SphereProfile> sphere = {};
   Kinematics kinematics = {};
   std::optional<DiscShape> disc = {};
-  std::uint64_t gas_count = 0;  ///< Those of a disc's `count` that are gas.
+  std::uint64_t gas_count = 0;           ///< Those of a disc's `count` that are gas.
+  std::optional<double> gas_share = {};  ///< Of its mass, unless all its particles weigh the same.
 
   [[nodiscard]] bool needs_velocities() const { return count > 0 && (sphere || disc); }
 };

@@ -112,7 +112,8 @@ class PartMaker {
                            "epicycle approximation, so it will settle by several percent; lower {}{}toomre_q",
                            disc.warmth(), around_.table, part.table));
     }
-    const double gas_share = static_cast<double>(part.gas_count) / static_cast<double>(part.count);
+    const double gas_share =
+        part.gas_share.value_or(static_cast<double>(part.gas_count) / static_cast<double>(part.count));
     add(part.type, (1 - gas_share) * part.mass, part.count - part.gas_count, [&](Partner one, Random& own) {
       return disc.star_at(one.side * disc.draw_position(one.shares.first, one.of_pair), own);
     });

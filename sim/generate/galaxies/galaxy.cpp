@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "sim/math/rotation.hpp"
 #include "sim/particles/allocate.hpp"
@@ -31,8 +32,14 @@ GalaxyShape GalaxyShape::scaled(double mass, double length) const {
 }
 
 PartCounts GalaxyShape::divide(std::uint64_t count) const {
-  const std::uint64_t in_bulge = bulge.mass > 0 ? count / 10 : 0;
-  const std::uint64_t in_halo = halo_mass() > 0 ? count - (count / 2) - in_bulge : 0;
+  const auto asked_for = [&](std::size_t part) {
+    return static_cast<std::uint64_t>(static_cast<double>(count) * shares.at(part) /
+                                      std::reduce(shares.begin(), shares.end()));
+  };
+  const std::uint64_t in_bulge = !(bulge.mass > 0) ? 0 : shares.empty() ? count / 10 : asked_for(3);
+  const std::uint64_t in_halo = !(halo_mass() > 0) ? 0
+                                : shares.empty()   ? count - (count / 2) - in_bulge
+                                                   : asked_for(0);
   const std::uint64_t in_discs = count - in_halo - in_bulge;
   const auto in_thick_disc = static_cast<std::uint64_t>(
       std::ceil(static_cast<double>(in_discs) * thick_disc.mass / (disc.mass + thick_disc.mass)));

@@ -34,6 +34,8 @@ struct GalaxyShape {
   DiscShape thick_disc{.mass = 0, .scale = 3, .thickness = 1.5, .toomre_q = 1.8};
   Kinematics bulge_kinematics = {};
   Kinematics halo_kinematics = {};
+  std::vector<double> shares =
+      {};  ///< Of the count: halo, disc stars, gas and bulge. Empty for the usual ones.
 
   /// Half go to the discs, by mass, a tenth to the bulge and the rest to the halo. A bulge or halo with no
   /// mass leaves its share to the discs.

@@ -27,10 +27,13 @@ std::vector<Part> galaxy_parts(const ModelRequest& request) {
     parts.push_back(as_sphere({"halo.", ParticleType::halo, shape.halo.mass, counts.halo},
                               profile_of(shape.halo), shape.halo_kinematics));
   }
-  const auto in_gas =
-      static_cast<std::uint64_t>(std::llround(shape.gas_share * static_cast<double>(counts.disc)));
-  parts.push_back(as_disc(
+  const bool has_own_share = !shape.shares.empty() && shape.gas_share > 0 && shape.gas_share < 1;
+  const double of_count =
+      has_own_share ? shape.shares[2] / (shape.shares[1] + shape.shares[2]) : shape.gas_share;
+  const auto in_gas = static_cast<std::uint64_t>(std::llround(of_count * static_cast<double>(counts.disc)));
+  Part& disc = parts.emplace_back(as_disc(
       {.table = "disc.", .type = ParticleType::disc, .count = counts.disc, .gas_count = in_gas}, shape.disc));
+  if (has_own_share && in_gas > 0 && in_gas < counts.disc) disc.gas_share = shape.gas_share;
   if (shape.bulge.mass > 0) {
     parts.push_back(as_sphere({"bulge.", ParticleType::bulge, shape.bulge.mass, counts.bulge},
                               profile_of(shape.bulge), shape.bulge_kinematics));

@@ -6,6 +6,7 @@
 
 #include "sim/math/rotation.hpp"
 #include "sim/particles/allocate.hpp"
+#include "sim/particles/slices.hpp"
 
 namespace starling::sim {
 namespace {
@@ -86,6 +87,15 @@ Points points_in_ball(const ModelRequest& request) {
   }
   std::erase_if(points, [](const Vector3d& point) { return dot(point, point) > 1; });
   return points;
+}
+
+GasPoint sheared_gas(const Vector3d& at) {
+  const double depth = 0.25 - std::abs(at.y - 0.5);  // into the dense band
+  const double side = std::copysign(1 - std::exp(-std::abs(depth) / 0.025), depth);
+  return {.position = at,
+          .velocity = {-0.5 * side, 0.01 * std::sin(4 * pi * at.x), 0},
+          .density = 1.5 + (0.5 * side),
+          .pressure = 2.5};
 }
 
 }  // namespace
@@ -184,13 +194,26 @@ Particles generate_gresho(const ModelRequest& request) {
 }
 
 Particles generate_kelvin_helmholtz(const ModelRequest& request) {
+  return gas_in(unit_slab(request), across_box(request, 2), request, sheared_gas);
+}
+
+Particles generate_even_kelvin_helmholtz(const ModelRequest& request) {
+  const Curve height_of_share = Curve::of(evenly_spaced(0, 1, 4001), [](double y) {
+                                  return sheared_gas({0, y, 0}).density;
+                                }).quantiles();
+  Particles particles = gas_in(unit_slab(request), across_box(request, 2), request, [&](const Vector3d& at) {
+    return sheared_gas({at.x, height_of_share(at.y), at.z});
+  });
+  const double mean_density = 1.5;
+  std::ranges::fill(particles.mass, mean_density * unit_slab(request).z /
+                                        static_cast<double>(detail::total_count(particles)));
+  return particles;
+}
+
+Particles generate_square(const ModelRequest& request) {
   return gas_in(unit_slab(request), across_box(request, 2), request, [](const Vector3d& at) {
-    const double depth = 0.25 - std::abs(at.y - 0.5);  // into the dense band
-    const double side = std::copysign(1 - std::exp(-std::abs(depth) / 0.025), depth);
-    return GasPoint{.position = at,
-                    .velocity = {-0.5 * side, 0.01 * std::sin(4 * pi * at.x), 0},
-                    .density = 1.5 + (0.5 * side),
-                    .pressure = 2.5};
+    const bool is_inside = std::max(std::abs(at.x - 0.5), std::abs(at.y - 0.5)) < 0.25;
+    return GasPoint{.position = at, .density = is_inside ? 4.0 : 1.0, .pressure = 2.5};
   });
 }
 

@@ -36,6 +36,13 @@ double gresho_pressure(double radius);
 /// Two smooth shear layers in the unit slab (McNally, Lyra & Passy 2012).
 Particles generate_kelvin_helmholtz(const ModelRequest& request);
 
+/// The same flow, with a lattice that is squeezed and stretched along y so that all masses are equal.
+Particles generate_even_kelvin_helmholtz(const ModelRequest& request);
+
+/// A square of side 1/2 and density 4 in the unit slab, at rest and in balance with the gas of density 1
+/// around it (Saitoh & Makino 2013).
+Particles generate_square(const ModelRequest& request);
+
 /// A rigidly rotating ball of mass 1 and radius 1, whose density goes as 1 + cos(2 phi) / 2 (Boss &
 /// Bodenheimer 1979).
 Particles generate_cloud(const ModelRequest& request);

@@ -6,19 +6,20 @@
 #include <cstdint>
 #include <numbers>
 
+#include "sim/math/hash.hpp"
 #include "sim/math/vector.hpp"
 
 namespace starling::sim {
 
 class Random {
  public:
-  Random(std::uint64_t seed, std::uint64_t id) : key_(mix(mix(seed + golden_step) + (id * golden_step))) {}
+  Random(std::uint64_t seed, std::uint64_t id) : key_(detail::hashed(detail::hashed(seed, 1), id)) {}
 
-  std::uint64_t bits() { return mix(key_ + (++draws_ * golden_step)); }
+  std::uint64_t bits() { return detail::hashed(key_, ++draws_); }
 
   /// Strictly between 0 and 1.
   double uniform() { return as_uniform(bits()); }
-  static double as_uniform(std::uint64_t bits) { return (static_cast<double>(bits >> 12U) + 0.5) * 0x1p-52; }
+  static double as_uniform(std::uint64_t bits) { return detail::as_uniform(bits); }
 
   double angle() { return 2 * std::numbers::pi * uniform(); }
 
@@ -37,15 +38,6 @@ class Random {
   }
 
  private:
-  static constexpr std::uint64_t golden_step = 0x9e3779b97f4a7c15;
-
-  /// The SplitMix64 hash (Steele, Lea & Flood 2014).
-  static std::uint64_t mix(std::uint64_t x) {
-    x = (x ^ (x >> 30U)) * 0xbf58476d1ce4e5b9;
-    x = (x ^ (x >> 27U)) * 0x94d049bb133111eb;
-    return x ^ (x >> 31U);
-  }
-
   std::uint64_t key_;
   std::uint64_t draws_ = 0;
 };

@@ -98,6 +98,13 @@ class TypeGroup {
     return dataset.has_value();
   }
 
+  /// Of a dataset with a row for each particle, and otherwise 1.
+  [[nodiscard]] hsize_t columns_of(const std::string& name) const {
+    const std::optional<Object> dataset = group_ ? group_->child(name) : std::nullopt;
+    const std::vector<hsize_t> shape = dataset ? dataset->shape() : std::vector<hsize_t>{};
+    return shape.size() == 2 && shape[1] > 0 && dataset && dataset->is_stored() ? shape[1] : 1;
+  }
+
  private:
   [[nodiscard]] std::optional<Object> open(std::initializer_list<const char*> names, hsize_t columns) const {
     for (const char* name : names) {
@@ -139,7 +146,12 @@ void read_extra_inputs(const TypeGroup& group, ParticleType type, const SliceByT
       continue;
     std::vector<double>& column = particles.extra[std::string(field.name)];
     column.resize(particles.size());
-    std::ignore = group.read({name.c_str()}, slice.part_of(column, index_of(type)));
+    // GIZMO's Metallicity goes on with the single elements.
+    const std::span<double> own = slice.part_of(column, index_of(type));
+    const hsize_t columns = field.name == "metallicity" ? group.columns_of(name) : 1;
+    std::vector<double> rows(columns * own.size());
+    std::ignore = group.read({name.c_str()}, std::span(rows), columns);
+    for (std::size_t i = 0; i < own.size(); ++i) own[i] = rows[i * columns];
   }
 }
 
@@ -207,7 +219,6 @@ void note_unread_datasets(const Object& file, const PerType<std::uint64_t>& coun
                                      "SmoothingLengths", "Potentials"}) {
     names.erase(in_other_codes);
   }
-  if (file.child("Starling")) names.erase("Temperature");
   if (!names.empty()) {
     content.notes.push_back(fmt::format("unknown datasets are skipped: {}", fmt::join(names, ", ")));
   }

@@ -8,6 +8,7 @@
 #include <map>
 #include <stdexcept>
 
+#include "sim/cooling/primordial.hpp"
 #include "sim/generate/tools/random.hpp"
 #include "sim/io/totals.hpp"
 #include "sim/particles/columns.hpp"
@@ -92,8 +93,10 @@ void find_internal_energies(Component& component, const Scene& scene) {
     // Hydrogen and helium, which are ionised from about this temperature on.
     const double kelvin = component.config.temperature;
     const double weight = component.gives("input.molecular_weight") ? component.config.molecular_weight
-                          : kelvin < 1e4                            ? 1.22
-                                                                    : 0.59;
+                          : scene.settings.cooling.is_on()
+                              ? PrimordialGas(std::max(kelvin, 1.0)).at(1, {}).weight
+                          : kelvin < 1e4 ? 1.22
+                                         : 0.59;
     for (std::size_t i = 0; i < energies.size(); ++i) {
       if (file.particles.type[i] == ParticleType::gas)
         energies[i] = kelvin / kelvin_per_energy(scene, weight);

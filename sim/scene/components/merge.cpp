@@ -43,7 +43,11 @@ void number_components(std::vector<Component>& components, Scene& scene, bool ar
 
 }  // namespace
 
-void add_component(Particles more, Particles& all, bool keeps_components) {
+void add_component(Particles more, Particles& all, const Settings& settings, bool keeps_components) {
+  if (has_extra(more, "metallicity") || has_extra(all, "metallicity")) {
+    for (Particles* const either : {&more, &all})
+      either->extra["metallicity"].resize(either->size(), settings.cooling.metallicity);
+  }
   std::vector<double>& tags = all.extra["component"];
   tags.resize(all.size());
   if (!keeps_components)
@@ -65,7 +69,7 @@ void merge_components(std::vector<Component> components, Scene& scene, bool are_
   if (components.size() > 1) scene.particles.extra.erase("component");
   join_lists(scene.particles, {scene.particles.size()});
   for (std::size_t i = 1; i < components.size(); ++i) {
-    add_component(std::move(components[i].content.particles), scene.particles);
+    add_component(std::move(components[i].content.particles), scene.particles, scene.settings);
   }
 }
 

@@ -13,6 +13,6 @@ namespace starling::sim::detail {
 void merge_components(std::vector<Component> components, Scene& scene, bool are_samples);
 
 /// Tags `more` as the component after the last one of `all`, and appends it.
-void add_component(Particles more, Particles& all, bool keeps_components = false);
+void add_component(Particles more, Particles& all, const Settings& settings, bool keeps_components = false);
 
 }  // namespace starling::sim::detail

@@ -61,6 +61,9 @@ void check_virial_mass(const Component& component, const Scene& scene) {
 void choose_model(Component& component, std::string_view shared) {
   component.model = &model_named_by(component);
   refuse_unheeded_keys(component, shared);
+  if (const std::size_t shares = component.config.request.galaxy.shares.size(); shares != 0 && shares != 4)
+    component.refuse("generate.shares",
+                     "takes four weights: for the halo, the disc's stars, its gas and the bulge");
 }
 
 void share_count(const Assignment& total, std::vector<Component>& components) {

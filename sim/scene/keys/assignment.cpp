@@ -14,6 +14,7 @@
 #include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/keys/picture_keys.hpp"
+#include "sim/scene/keys/subgrid_keys.hpp"
 #include "sim/units/quantity.hpp"
 
 namespace starling::sim::detail {
@@ -27,6 +28,7 @@ std::optional<double> parse_choice(std::string_view word, const Parameter& param
 
 std::optional<Quantity> parse_entry(std::string_view word, const Parameter& parameter) {
   if (!word.empty() && lower_case(word) == parameter.word_for_zero) return Quantity{0};
+  if (parameter.unit == "kelvin" && lower_case(word).ends_with(" k")) word.remove_suffix(2);
   if (parameter.names.empty()) return parse_quantity(word);
   const std::optional<double> choice = parse_choice(word, parameter);
   return choice ? std::optional(Quantity{*choice}) : std::nullopt;
@@ -140,7 +142,7 @@ std::vector<double> numbers_in(const std::string& text, const Target& target, co
                               : "a number with no unit",
                       text));
     }
-    numbers.push_back(entry.in(measure && measure->is_cgs ? cgs_units : units));
+    numbers.push_back(measure ? measure->of(entry, units) : entry.number);
   }
   return numbers;
 }
@@ -215,6 +217,7 @@ Assignment parse_override(std::string_view text) {
 Assignment stored_assignment(const std::string& key, const std::vector<double>& numbers,
                              const std::string& origin) {
   if (key == "picture.follow") return {.key = key, .value = spell_stored_follow(numbers), .origin = origin};
+  if (names_a_cooling_table(key)) return {.key = key, .value = spell_stored_table(numbers), .origin = origin};
   const std::string field = field_table_in(key);
   const auto parameter = std::ranges::find(
       parameters(), field.empty() ? key : std::string(any_field) + key.substr(field.size()), &Parameter::key);
@@ -255,8 +258,11 @@ std::string field_table_in(std::string_view key) {
 
 bool is_of_component(const std::string& key) { return find_target(key).parameter->is_of_component(); }
 
-bool names_a_file(std::string_view key) {
-  return lower_case(key).ends_with(".file") || lower_case(key).ends_with(".spectrum");
+bool names_a_file(const Assignment& assignment) {
+  const std::string key = lower_case(assignment.key);
+  const auto* text = std::get_if<std::string>(&assignment.value);
+  return key.ends_with(".file") || key.ends_with(".spectrum") ||
+         (names_a_cooling_table(key) && text != nullptr && !is_name_of_table(*text));
 }
 
 std::string key_in_component(std::string_view key, std::string_view name) {

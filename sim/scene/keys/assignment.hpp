@@ -35,7 +35,7 @@ inline constexpr std::string_view any_field = "field.NAME.";
 bool is_of_component(const std::string& key);
 
 /// Whether its value is a path.
-bool names_a_file(std::string_view key);
+bool names_a_file(const Assignment& assignment);
 
 /// How a component writes a key of the table: "generate.mass" is "component.NAME.mass", unless it has no
 /// name.

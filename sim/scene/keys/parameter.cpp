@@ -69,7 +69,9 @@ std::optional<Measure> Parameter::measure() const {
     if (name == unit) return Measure{.dimension = powers, .is_cgs = false};
   }
   const std::optional<Unit> fixed = parse_unit(unit);
-  return fixed ? std::optional(Measure{.dimension = fixed->dimension, .is_cgs = true}) : std::nullopt;
+  return fixed
+             ? std::optional(Measure{.dimension = fixed->dimension, .is_cgs = true, .in_cgs = fixed->in_cgs})
+             : std::nullopt;
 }
 
 std::string Parameter::allowed() const {

@@ -6,6 +6,7 @@
 #include "sim/scene/gas_quantities.hpp"
 #include "sim/scene/keys/field_parameters.hpp"
 #include "sim/scene/keys/model_parameters.hpp"
+#include "sim/scene/keys/subgrid_parameters.hpp"
 
 namespace starling::sim {
 namespace {
@@ -17,6 +18,7 @@ using detail::truth_names;
 constexpr std::array<std::string_view, 2> precision_names{"double", "single"};
 constexpr std::array<std::string_view, 3> method_names{"tree", "direct", "none"};
 constexpr std::array<std::string_view, 3> eos_names{"ideal", "isothermal", "barotropic"};
+constexpr std::array<std::string_view, 2> scheme_names{"standard", "matrix"};
 constexpr std::array<std::string_view, 3> kernel_names{"cubic", "wendland-c2", "wendland-c4"};
 constexpr std::array<std::string_view, 4> colour_names{"embers", "ocean", "dusk", "grey"};
 constexpr std::array<std::string_view, 9> coloured_names{"auto", "gas",  "halo",  "disc", "bulge",
@@ -271,10 +273,16 @@ constexpr std::array table{
         .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.cooling_beta; },
         .range = not_negative,
         .help = "Ideal gas cools by a factor of e in this many radians of its orbit. Zero for no cooling."},
+    Parameter{.key = "gas.scheme",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.scheme; },
+              .range = {.lowest = 0, .highest = 1},
+              .names = scheme_names,
+              .help = "With matrix, vortices and shear layers stay sharper, and a step costs more."},
     Parameter{.key = "gas.kernel",
               .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.kernel; },
               .range = {.lowest = 0, .highest = 2},
               .names = kernel_names,
+              .chosen_default = "cubic; wendland-c2 with the matrix scheme",
               .help = "The smoothing kernel."},
     Parameter{.key = "gas.neighbours",
               .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.neighbours; },
@@ -290,6 +298,7 @@ constexpr std::array table{
     Parameter{.key = "gas.viscosity_floor",
               .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.viscosity_floor; },
               .range = {.lowest = 0, .highest = 10},
+              .chosen_default = "0; 0.15 with the matrix scheme",
               .help = "Its strength elsewhere. Setting both alike turns the switch off.",
               .live = true},
     Parameter{.key = "gas.conduction",
@@ -418,6 +427,13 @@ constexpr std::array table{
               .range = {.lowest = 0, .highest = 1},
               .names = truth_names,
               .help = "Whether gas is drawn."},
+    Parameter{
+        .key = "picture.ages",
+        .field = [](SceneConfig& r) -> KeyValue { return &r.picture.ages; },
+        .range = {.lowest = 0, .highest = 1},
+        .names = truth_names,
+        .help =
+            "Whether stars that have ages shine by them, young ones blue and old ones red, and behind dust."},
     Parameter{.key = "picture.brightness",
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.brightness; },
               .range = {.lowest = 0.01, .highest = 100},
@@ -621,6 +637,8 @@ std::span<const Parameter> parameters() {
     std::vector<Parameter> rows(table.begin(), table.end());
     rows.insert(std::ranges::find(rows, "place.position", &Parameter::key), detail::model_parameters.begin(),
                 detail::model_parameters.end());
+    rows.insert(std::ranges::find(rows, "sinks.radius", &Parameter::key), detail::subgrid_parameters.begin(),
+                detail::subgrid_parameters.end());
     rows.insert(rows.end(), detail::field_parameters.begin(), detail::field_parameters.end());
     return rows;
   }();

@@ -13,6 +13,7 @@
 
 #include "sim/particles/types.hpp"
 #include "sim/scene/keys/scene_config.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace starling::sim {
 
@@ -28,14 +29,21 @@ struct ValueRange {
 /// What a number that is written with a unit must be, and is converted to.
 struct Measure {
   Dimension dimension;
-  bool is_cgs;  ///< Otherwise in the scene's units.
+  bool is_cgs;        ///< Otherwise in the scene's units.
+  double in_cgs = 1;  ///< The unit of such a key.
+
+  /// Its unit, if it has one, must suit.
+  [[nodiscard]] double of(const Quantity& quantity, const Units& units) const {
+    return is_cgs && quantity.unit ? quantity.in(cgs_units) / in_cgs : quantity.in(units);
+  }
 };
 
 /// Where a key's value lives, and so its type.
-using KeyValue = std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*,
-                              bool*, GravityMethod*, EquationOfState*, GasKernel*, Layout*, GasQuantity*,
-                              ColourMap*, ParticleType*, OrbitCentre*, FieldKind*, FieldPreset*, Equilibrium*,
-                              detail::Coloured*, std::string*, std::vector<double>*>;
+using KeyValue =
+    std::variant<double*, PerType<double>*, Vector3d*, std::array<bool, 3>*, std::uint64_t*, bool*,
+                 GravityMethod*, EquationOfState*, GasKernel*, Layout*, GasQuantity*, ColourMap*,
+                 ParticleType*, OrbitCentre*, FieldKind*, FieldPreset*, Equilibrium*, detail::Coloured*,
+                 GasScheme*, Cooling*, Feedback*, std::string*, std::vector<double>*>;
 
 /// Every value but text is held as numbers here: false is 0, and a choice is its place among the names.
 struct Parameter {

@@ -90,7 +90,7 @@ std::string line_of(const Assignment& assignment) {
   if (const auto* text = std::get_if<std::string>(&assignment.value)) {
     return fmt::format(
         "{} = {}\n", name,
-        in_quotes(detail::names_a_file(key) ? std::filesystem::absolute(*text).string() : *text));
+        in_quotes(detail::names_a_file(assignment) ? std::filesystem::absolute(*text).string() : *text));
   }
   const std::vector<double>& numbers = std::get<0>(assignment.value);
   return numbers.size() == 1 ? fmt::format("{} = {}\n", name, numbers.front())

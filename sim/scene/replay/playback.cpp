@@ -112,7 +112,7 @@ void Playback::add(Scene added, Settings settings, Keeps keeps) {
   }
   if (!keeps.ids) detail::number_from(detail::largest_id(particles) + 1, added.particles);
   detail::drop_results(particles);
-  detail::add_component(std::move(added.particles), particles, keeps.components);
+  detail::add_component(std::move(added.particles), particles, settings, keeps.components);
   restart(particles, settings);
 }
 

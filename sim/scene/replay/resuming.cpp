@@ -9,6 +9,7 @@
 
 #include "sim/host/words.hpp"
 #include "sim/scene/components/component.hpp"
+#include "sim/scene/keys/subgrid_keys.hpp"
 #include "sim/scene/loading.hpp"
 #include "sim/units/quantity.hpp"
 
@@ -29,7 +30,7 @@ std::string identity_lines(const std::vector<Assignment>& assignments, const std
     if (may_change_on_resuming(assignment)) continue;
     const std::string key = detail::lower_case(assignment.key);
     const std::string value = detail::plain_value(assignment);
-    values[key] = detail::names_a_file(key) ? std::filesystem::path(value).filename().string() : value;
+    values[key] = detail::names_a_file(assignment) ? std::filesystem::path(value).filename().string() : value;
   }
   std::string lines;
   for (const auto& [key, value] : values) lines += fmt::format("{}{} = {}\n", prefix, key, value);
@@ -86,7 +87,9 @@ RunIdentity::RunIdentity(const std::string& input, const std::vector<std::string
   fixed_lines_ += identity_lines(keys, "") + constants_entry + " = IAU 2015\n";
   for (const Assignment& key : keys) {
     const std::string name = detail::lower_case(key.key);
-    if (!name.ends_with(".file") || detail::find_assignment(keys, name) != &key) continue;
+    if (!detail::names_a_file(key) || name.ends_with(".spectrum") ||
+        detail::find_assignment(keys, name) != &key)
+      continue;
     InputFile& file = files_.emplace_back(InputFile{name, detail::plain_value(key), ""});
     try {
       if (ranks.is_first() && std::filesystem::is_regular_file(file.path))
@@ -163,8 +166,9 @@ Scene RunIdentity::scene_after(const Checkpoint& checkpoint) const {
                         : !scene.units.is_made_up();
   std::vector<Assignment> tables;
   std::ranges::copy_if(scene.keys, std::back_inserter(tables),
-                       [](const Assignment& key) { return detail::names_a_file(key.key); });
+                       [](const Assignment& key) { return detail::names_a_file(key); });
   detail::take_fields(keys, tables, scene);
+  detail::take_cooling_tables(tables, scene);
   return scene;
 }
 

@@ -1,0 +1,28 @@
+// A symmetric matrix of three rows.
+#pragma once
+
+#include "sim/math/vector.hpp"
+
+namespace starling::sim::detail {
+
+template <class Real>
+struct SymmetricMatrix {
+  Vector<Real> diagonal;
+  Vector<Real> off;  ///< yz, zx, xy
+
+  template <class Other>
+  STARLING_INLINE Vector<Other> operator*(const Vector<Other>& v) const {
+    return {diagonal.x * v.x + off.z * v.y + off.y * v.z, off.z * v.x + diagonal.y * v.y + off.x * v.z,
+            off.y * v.x + off.x * v.y + diagonal.z * v.z};
+  }
+
+  /// v·Mv, from the squares of v's components and twice their products, in the order of `off`.
+  template <class Other>
+  [[nodiscard]] STARLING_INLINE Other form(const Vector<Other>& squares,
+                                           const Vector<Other>& products) const {
+    return diagonal.x * squares.x + diagonal.y * squares.y + diagonal.z * squares.z + off.x * products.x +
+           off.y * products.y + off.z * products.z;
+  }
+};
+
+}  // namespace starling::sim::detail
