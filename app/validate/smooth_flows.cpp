@@ -121,6 +121,7 @@ Findings validate_kelvin_helmholtz(const Conditions& conditions) {
   return {gas.size(),
           {{"error of the mode's amplitude", std::abs((growth.points.back().y / published.y) - 1),
             conditions.by_size(0.3, 0.15)},
+           {"the amplitude itself", growth.points.back().y, published.y, Bound::none},
            {"energy drift", trial.energy_drift(), 1e-3},
            {"momentum drift", trial.momentum_drift(), round_off}},
           {{"time", "mode amplitude", {growth, answer}}, {"x", "y", {band}}}};

@@ -85,21 +85,21 @@ class CoolingCurve {
            compton_ * maximum(electrons_at(cell.weight), 0.0F) * (theta * cell.weight - microwaves_);
   }
 
-  /// Solves d theta / d exposure = net_rate, and returns the change of theta. It stops once that is below
+  /// Solves d theta / d exposure = net_rate, and returns the last theta. It stops once that is below
   /// `least`.
   ///
   /// The rate is taken as linear over strides of 5%, and each stride is solved exactly. Like an implicit
   /// step, that nears an equilibrium but never passes it, however long the exposure; unlike one, it is of
   /// second order.
-  [[nodiscard]] STARLING_INLINE float change_of(float theta, float exposure, float least) const {
+  [[nodiscard]] STARLING_INLINE double theta_after(double exact, float exposure, float least) const {
     constexpr float finest = 0.004F;
     constexpr float hottest = 1e10F;
     float stride = 0.05F;
-    float change = 0;
+    auto theta = static_cast<float>(exact);
     float rate = net_rate(theta);
-    while (rate < 0 ? theta + change > least : rate > 0 && theta + change < hottest) {
-      const float way = std::copysign(stride * (theta + change), rate);
-      const float next = net_rate(theta + change + way);
+    while (rate < 0 ? theta > least : rate > 0 && theta < hottest) {
+      const float way = std::copysign(stride * theta, rate);
+      const float next = net_rate(theta + way);
       const float gain = next / rate - 1;
       if (!(gain > -1) && stride > finest) {  // an equilibrium is near
         stride /= 4;
@@ -108,13 +108,13 @@ class CoolingCurve {
       const float crossing = gain > -1 ? way / rate * (gain != 0 ? std::log1p(gain) / gain : 1) : infinity;
       if (!(crossing < exposure)) {
         const float growth = (next - rate) / way * exposure;
-        return change + rate * exposure * (growth != 0 ? std::expm1(growth) / growth : 1);
+        return exact + rate * exposure * (growth != 0 ? std::expm1(growth) / growth : 1);
       }
       exposure -= crossing;
-      change += way;
+      exact = theta += way;
       rate = next;
     }
-    return change;
+    return exact;
   }
 
  private:

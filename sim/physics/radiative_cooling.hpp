@@ -28,9 +28,8 @@ class RadiativeCooling : public Subgrid {
     const CoolingCurve curve = curve_of(i);
     const double before = theta_of(i);
     const float least = floor_ / static_cast<float>(neutral_weight);
-    const double start = maximum<double>(before, least);
-    double theta = start + curve.change_of(static_cast<float>(start),
-                                           exposure_per_time_ * hydrogen_of(i) * step_of(i), least);
+    double theta = curve.theta_after(maximum<double>(before, least),
+                                     exposure_per_time_ * hydrogen_of(i) * step_of(i), least);
     if (theta * ionised_weight < floor_ && curve.kelvin(static_cast<float>(theta)) < floor_)
       theta = curve.theta_at(floor_);
     particles.internal_energy[i] = theta / (theta_per_energy_ * gas.clock->now.physical_energy());

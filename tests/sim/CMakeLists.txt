@@ -3,6 +3,7 @@ find_package(ZLIB REQUIRED)
 starling_test(sim_tests
   SOURCES
     block_step_test.cpp
+    cooling_test.cpp
     encounter_test.cpp
     engines.cpp
     evolved_gravity_test.cpp
@@ -25,6 +26,7 @@ starling_test(sim_tests
     real_files_test.cpp
     resume_test.cpp
     stages_test.cpp
+    stars_test.cpp
     step_test.cpp
     tracers_test.cpp
     tree_test.cpp

@@ -7,7 +7,7 @@
 #include "sim/domains/cuts.hpp"
 #include "sim/io/checkpoint/checkpoint.hpp"
 #include "sim/ranks/pairwise_total.hpp"
-#include "tests/sim/engines.hpp"
+#include "tests/sim/interstellar.hpp"
 #include "tests/support/crews.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -37,8 +37,9 @@ class OnRanks : public OnEngine {
     };
     EXPECT_EQ(counts(found.report()), counts(expected.report));
     const auto sums = [](const sim::StepReport& report) {
-      return std::tuple{report.kinetic, report.potential, report.thermal, report.momentum,
-                        report.angular_momentum};
+      return std::tuple{report.kinetic,          report.potential,          report.thermal,
+                        report.momentum,         report.angular_momentum,   report.radiated,
+                        report.supernova_energy, report.star_formation_rate};
     };
     EXPECT_TRUE(sums(found.report()) == sums(expected.report));
   }
@@ -101,6 +102,27 @@ TEST_P(OnRealRanks, AnExpandingBoxWithGas) {
   const sim::Scene scene =
       scene_of("cosmic-box", 1728, {"generate.baryons=true", "generate.redshift=4", "box.size=12"});
   expect_same_run(scene.particles, scene.settings, 4, {2, 7});
+}
+
+TEST_P(OnRealRanks, StarsFormAndExplodeAcrossCuts) {
+  const sim::Scene scene = hasty_galaxy(6000, {"stars.efficiency=0.03", "time.max_step=4 Myr"});
+  EXPECT_GT(expect_same_run(scene.particles, scene.settings, 3, {2, 7}).supernova_energy, 0);
+}
+
+TEST_P(OnRealRanks, ASupernovaWakesGasThatCoastsOnAnotherRank) {
+  EvenGas gas(36, 1, 10, 1e4);
+  gas.settings.time = {.max_step = 0.1 * myr, .levels = 8};
+  gas.settings.external.centre = gas.side * Vector3d{0.5, 0.5, 0.5};
+  gas.settings.external.point = {.mass = 1e-9, .radius = 1e-4};
+  gas.add_star(gas.settings.external.centre + Vector3d{1e-5, 0, 0}, {}, 4e4, 0.03 * myr);
+  const sim::StepReport report = expect_same_run(gas.particles, gas.settings, 1, {4});
+  EXPECT_GT(report.supernova_energy, 0);
+  EXPECT_GT(report.substeps, 4 * report.rebuilds);
+}
+
+TEST_P(OnRealRanks, TheMatrixScheme) {
+  const sim::Scene scene = scene_of("sedov", 8000, {"time.levels=6", "gas.scheme=matrix"});
+  expect_same_run(scene.particles, scene.settings, 1, {3});
 }
 
 TEST_P(OnRanks, SinksFormAndFeedAcrossCuts) {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "sim/particles/unpack.hpp"
-#include "tests/sim/engines.hpp"
+#include "tests/sim/interstellar.hpp"
 
 namespace starling::tests {
 namespace {
@@ -59,6 +59,12 @@ TEST_P(Resume, SoDoSinksThatSwallow) {
   Settings settings = softened(0.02);
   settings.sinks.radius = 0.1;
   EXPECT_LT(expect_seamless(cloud, settings).size(), cloud.size());
+}
+
+TEST_P(Resume, SoDoCoolingStarsAndTheMatrixScheme) {
+  const sim::Scene scene = hasty_galaxy(sized(1500, 120), {"gas.scheme=matrix", "gas.kernel=cubic"});
+  const Particles last = expect_seamless(scene.particles, scene.settings, static_cast<int>(sized(4, 2)));
+  EXPECT_TRUE(GetParam() == Engine::emulated || std::ranges::max(last.extra.at("metallicity")) > 0.0131);
 }
 
 TEST_P(Resume, SoDoesASystemThatNeedsFineKeys) {

@@ -1,0 +1,232 @@
+// Radiative cooling, beside tables that were computed apart from this code.
+#include <fstream>
+#include <sstream>
+
+#include "sim/cooling/cooling_table.hpp"
+#include "sim/cooling/metals.hpp"
+#include "tests/sim/interstellar.hpp"
+#include "tests/support/reference_data.hpp"
+
+namespace starling::tests {
+namespace {
+
+using sim::Cooling;
+using sim::detail::CoolingCurve;
+using sim::detail::CoolingTable;
+
+std::vector<std::vector<double>> rows_of(const std::string& name) {
+  std::vector<std::vector<double>> rows;
+  std::ifstream file(reference_data() / "galaxies" / name);
+  for (std::string line; std::getline(file, line);) {
+    std::ranges::replace(line, ',', ' ');
+    std::istringstream cells(line);
+    std::vector<double> row{std::istream_iterator<double>(cells), {}};
+    if (!row.empty()) rows.push_back(std::move(row));
+  }
+  EXPECT_GT(rows.size(), 10);
+  return rows;
+}
+
+/// What a particle sees of the table.
+struct Rates {
+  std::vector<sim::detail::CoolingCell> cells;
+
+  Rates(Cooling kind, const char* background) : cells(CoolingTable::cells_for({kind, background})) {}
+
+  [[nodiscard]] CoolingCurve at(double hydrogen, double metallicity = 0) const {
+    return {cells.data(), static_cast<float>(hydrogen), static_cast<float>(metallicity)};
+  }
+  [[nodiscard]] double net_cooling(double hydrogen, double kelvin, double metallicity = 0) const {
+    const CoolingCurve curve = at(hydrogen, metallicity);
+    return -CoolingTable::rate_unit * curve.net_rate(curve.theta_at(static_cast<float>(kelvin)));
+  }
+};
+
+TEST(CoolingRates, ThePrimordialCurveIsThatOfKatzWeinbergAndHernquist) {
+  SKIP_WITHOUT_REFERENCE_DATA();
+  const Rates rates(Cooling::primordial, "none");
+  double worst = 0;
+  for (const std::vector<double>& row : rows_of("primordial-cooling.csv")) {
+    const double kelvin = std::pow(10, row[0]);
+    worst = std::max(worst, std::abs(rates.net_cooling(0.37, kelvin) / row[1] - 1));
+    EXPECT_NEAR(kelvin / rates.at(0.37).theta_at(static_cast<float>(kelvin)), row[9], 0.01 * row[9])
+        << kelvin;
+  }
+  EXPECT_LT(worst, 0.01);
+  RecordProperty("worst", std::to_string(worst));
+}
+
+TEST(CoolingRates, TheBackgroundIonisesAndHeatsAsTabulated) {
+  SKIP_WITHOUT_REFERENCE_DATA();
+  const Rates rates(Cooling::primordial, "built-in");
+  for (const std::vector<double>& row : rows_of("primordial-photoheated.csv")) {
+    EXPECT_NEAR(rates.net_cooling(row[0], std::pow(10, row[1])), row[2] - row[3],
+                0.01 * std::max(row[2], row[3]))
+        << row[0] << " " << row[1];
+  }
+}
+
+TEST(CoolingRates, TheFitForMetalsFollowsCloudy) {
+  SKIP_WITHOUT_REFERENCE_DATA();
+  for (const std::vector<double>& row : rows_of("metal-cooling.csv")) {
+    const sim::detail::FittedMetals metals(std::pow(10, row[0]));
+    for (int column = 1; column <= 4; ++column)
+      EXPECT_NEAR(metals.cooling(std::pow(100, column - 2)) / row[column], 1, 0.15)
+          << row[0] << " " << column;
+  }
+}
+
+TEST(CoolingRates, MetalsCountInProportion) {
+  const Rates rates(Cooling::metals, "none");
+  const double solar = sim::detail::FittedMetals(300).cooling(50);
+  EXPECT_NEAR(rates.net_cooling(50, 300, 2 * sim::solar_metallicity), 2 * solar, 0.02 * solar);
+}
+
+TEST(CoolingRates, TheBackgroundPeaksNearRedshiftTwoAndHasABeginning) {
+  const auto hydrogen_at = [](double z) {
+    return sim::detail::BackgroundTable::built_in().at(z).ionisation[0];
+  };
+  EXPECT_EQ(hydrogen_at(0), 2.28e-14);
+  // Table 3 of Haardt & Madau (2012).
+  EXPECT_NEAR(hydrogen_at(2.01) / 9.44e-13, 1, 0.1);
+  EXPECT_NEAR(hydrogen_at(5.81) / 2.93e-13, 1, 0.1);
+  EXPECT_EQ(hydrogen_at(16), 0);
+}
+
+TEST(CoolingRates, NoExposurePassesTheEquilibriumAndHalvesMakeTheWhole) {
+  const Rates rates(Cooling::metals, "built-in");
+  Dice dice(3);
+  const auto between = [&](double low, double high) { return low * std::pow(high / low, dice.fraction()); };
+  for (int trial = 0; trial < 3000; ++trial) {
+    const CoolingCurve curve = rates.at(between(1e-10, 1e8), between(1e-5, 0.05));
+    const auto theta = static_cast<float>(between(10, 1e9));
+    const auto exposure = static_cast<float>(between(1e-3, 1e6) * theta / std::abs(curve.net_rate(theta)));
+    const auto whole = static_cast<float>(curve.theta_after(theta, exposure, 1));
+    ASSERT_TRUE(whole > 0 && whole < 1.1e10) << trial;
+    const float way = std::copysign(1.0F, curve.net_rate(theta));
+    EXPECT_GE(way * (whole - theta), 0) << trial;
+    if (std::abs(whole / theta - 1) > 0.01) {
+      EXPECT_GT(way * curve.net_rate(whole * (1 - 0.005F * way)), 0) << trial;
+    }
+    const double half = curve.theta_after(theta, exposure / 2, 1);
+    if (whole > 2 && whole < 1e10) {
+      EXPECT_NEAR(curve.theta_after(half, exposure / 2, 1) / whole, 1, 0.02) << trial;
+    }
+  }
+}
+
+using CoolingGas = OnEngine;
+ON_EVERY_ENGINE(CoolingGas);
+using CoolingRun = OnEngine;
+ON_REAL_ENGINES(CoolingRun);
+
+double kelvin_in(const Driver& driver) {
+  return driver.snapshot(sim::WithForces::no).extra.at("temperature").front();
+}
+
+TEST_P(CoolingRun, TakesTheTabulatedTimeInOneStepOrMany) {
+  SKIP_WITHOUT_REFERENCE_DATA();
+  // Its sound would take 100 Myr to cross a particle.
+  EvenGas gas(4, 1, 1e7 / sim::detail::ionised_weight, 1e16);
+  gas.settings.cooling = {Cooling::primordial, "none"};
+  for (const std::vector<double>& row : rows_of("isochoric-cooling.csv")) {
+    if (row[0] == 7) continue;
+    for (const double steps : {1, 30}) {
+      gas.settings.time.max_step = row[2] * myr / steps;
+      const auto kelvin_after = [&](double share) {
+        Driver driver = start(gas.particles, gas.settings);
+        // The kernel's own error in the density is no part of this.
+        const double excess = driver.snapshot(sim::WithForces::no).density.front() / gas.density;
+        driver.advance({.time = share * row[2] * myr / excess});
+        return kelvin_in(driver);
+      };
+      EXPECT_GT(kelvin_after(0.995), std::pow(10, row[0])) << steps;
+      EXPECT_LT(kelvin_after(1.005), std::pow(10, row[0])) << steps;
+    }
+  }
+}
+
+TEST_P(CoolingGas, SettlesWhereHeatingEqualsCoolingAndTheEnergyCloses) {
+  for (const auto& [hydrogen, kelvin] :
+       {std::pair{1e-5, 35507.0}, {1e-3, 14454.0}, {0.1, 9614.0}, {10, 7983.0}}) {
+    for (const double theta : {100.0, 2e5}) {
+      EvenGas gas(sized(4, 3), hydrogen, theta, 1e24);
+      gas.settings.cooling.kind = Cooling::primordial;
+      gas.settings.gravity.constant = 0;
+      Driver driver = start(gas.particles, gas.settings);
+      const sim::StepReport first = driver.report();
+      driver.advance({.time = 10 * myr / hydrogen});
+      EXPECT_LE(driver.report().step, 3);
+      EXPECT_NEAR(kelvin_in(driver) / kelvin, 1, 0.01) << hydrogen;
+      EXPECT_NEAR(driver.report().total_energy(), first.total_energy(),
+                  1e-6 * std::abs(driver.report().radiated));
+      if (GetParam() == Engine::emulated) return;
+    }
+  }
+}
+
+TEST_P(CoolingRun, StopsAtTheFloorAndHeedsEachParticlesMetals) {
+  EvenGas gas(4, 100, 5000, 1e16);
+  gas.settings.cooling = {.kind = Cooling::metals, .background = "none", .temperature_floor = 30};
+  gas.settings.gas.conduction = 0;
+  gas.particles.extra["metallicity"].assign(gas.particles.size(), 0.02);
+  gas.particles.extra["metallicity"][1] = 0;
+  Driver driver = start(gas.particles, gas.settings);
+  driver.advance({.time = 10 * myr});
+  const std::vector<double> kelvin = driver.snapshot(sim::WithForces::no).extra.at("temperature");
+  EXPECT_NEAR(kelvin[0], 30, 0.01);
+  EXPECT_GT(kelvin[1], 5000);
+}
+
+TEST_P(CoolingRun, ThePressureFloorHoldsTheJeansMassButNotTheHeat) {
+  EvenGas gas(6, 100, 100, 1e5);
+  gas.settings.cooling.kind = Cooling::metals;
+  gas.settings.gravity.method = sim::GravityMethod::tree;
+  for (const double in_lengths : {0.2, 0.7, 1.0}) {
+    const double h =
+        start(gas.particles, gas.settings).snapshot(sim::WithForces::no).smoothing_length.front();
+    gas.settings.gravity.softening.fill(0.44 * in_lengths * h);
+    const Particles now = start(gas.particles, gas.settings).snapshot(sim::WithForces::no);
+    const double length = std::min(h, 2.8 * gas.settings.gravity.softening.front());
+    const double jeans = 4 / std::numbers::pi * 0.6 * std::pow(10, 2.0 / 3) * gas.settings.gravity.constant *
+                         std::pow(now.density.front() * length, 2);
+    EXPECT_NEAR(now.extra.at("pressure").front() / jeans, 1, 1e-4);
+    EXPECT_EQ(now.internal_energy, gas.particles.internal_energy);
+  }
+}
+
+/// Thin ionised gas early on loses its heat to the microwave background, at
+///   d ln T / dt = -8 sigma_T a T_cmb^4 / (3 m_e c)  n_e / n   (Ikeuchi & Ostriker 1986).
+TEST_P(CoolingRun, InAnExpandingBoxHotGasCoolsOnTheMicrowaveBackground) {
+  EvenGas gas(4, 1e-9, 1e8, 1e14);
+  gas.expand_from(0.1);
+  gas.settings.cooling = {Cooling::primordial, "none"};
+  Driver driver = start(gas.particles, gas.settings);
+  const double first_kelvin = kelvin_in(driver);
+  const sim::StepReport first = driver.report();
+  driver.advance({.time = 0.125});
+  const double rate_today =
+      8 * 6.6525e-25 * 7.5657e-15 * std::pow(2.7255, 4) / (3 * 9.1094e-28 * 2.9979e10) * 0.5176;
+  const double hubble = gas.settings.cosmology.hubble / sim::Units{}.time();
+  const double loss = rate_today / hubble / 2.5 * (std::pow(0.1, -2.5) - std::pow(0.125, -2.5));
+  EXPECT_GT(loss, 0.3);
+  EXPECT_NEAR(std::log(first_kelvin * 0.64 / kelvin_in(driver)) / loss, 1, 0.05);
+  EXPECT_NEAR(driver.report().total_energy() / first.total_energy(), 1, 0.01);
+}
+
+TEST_P(CoolingRun, InAnExpandingBoxTheBackgroundComesOnAtItsTime) {
+  EvenGas gas(4, 2e-7, 20, 1e14);
+  gas.expand_from(0.04);
+  gas.settings.cooling = {.kind = Cooling::primordial, .temperature_floor = 1};
+  Driver driver = start(gas.particles, gas.settings);
+  driver.advance({.time = 1.0 / 18});
+  EXPECT_LT(kelvin_in(driver), 30);
+  driver.advance({.time = 0.25});
+  // The forest of Lyman-alpha lines shows 7,000 to 20,000 K at the mean density (Becker et al. 2011). In
+  // equilibrium the heat of reionisation itself is missed, which may halve that.
+  EXPECT_GT(kelvin_in(driver), 3500);
+  EXPECT_LT(kelvin_in(driver), 20'000);
+}
+
+}  // namespace
+}  // namespace starling::tests
