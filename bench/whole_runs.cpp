@@ -29,6 +29,7 @@ const std::map<std::string, WholeRun>& whole_runs() {
       {"hernquist", {"hernquist", {"generate.count=4194304", "gravity.softening=0.001", "time.end=4"}}},
       {"cloud-collapse", {"cloud-collapse", {"generate.count=1e6"}}},
       {"sedov", {"sedov", {"generate.count=2097152"}}},
+      {"agora-disc", {"agora-disc", {}}},
       {"galaxy-collision", {"galaxy-collision", {"generate.count=2e6", "time.end=0.4"}}}};
   return runs;
 }

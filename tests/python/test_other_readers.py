@@ -193,3 +193,25 @@ def test_both_read_a_cosmic_box_and_its_haloes():
     largest = snapshot.halos()[0]
     assert len(largest) == haloes["count"][0]
     assert np.array(largest["vel"]).mean(axis=0)[0] * np.sqrt(0.5) == pytest.approx(haloes["vx"][0])
+
+
+def test_both_find_the_temperatures_metals_rates_and_ages_of_a_star_forming_disc():
+    stars = {"threshold": 0, "efficiency": 1}
+    own = starling.Simulation("agora-disc", count=1000, generate_equilibrium="alone", stars=stars)
+    own.run(0.002, folder="out")
+    last = np.genfromtxt("out/diagnostics.csv", delimiter=",", names=True)[-1]
+    kelvins = own.temperatures[own.types == 0]
+
+    dataset = yt.load("out/snapshot_0001.hdf5")
+    data = dataset.all_data()
+    np.testing.assert_allclose(data["gas", "temperature"].to_value("K"), kelvins, rtol=1e-6)
+    np.testing.assert_allclose(data["gas", "metallicity"].to_value("Zsun"), 1, rtol=1e-5)
+    rate = data["gas", "star_formation_rate"].sum().to_value("Msun/yr")
+    assert rate == pytest.approx(last["star_formation_rate"], rel=1e-4) and rate > 0
+    assert data["PartType4", "Masses"].sum().v == pytest.approx(last["stars_formed"])
+
+    found = pynbody.load("out/snapshot_0001.hdf5")
+    np.testing.assert_allclose(found.gas["temp"].in_units("K"), kelvins, rtol=1e-6)
+    np.testing.assert_allclose(found.star["metals"], 0.01295, rtol=1e-5)
+    np.testing.assert_array_equal(found.star["aform"], data["PartType4", "StellarFormationTime"])
+    assert 0 < found.star["aform"].min() <= found.star["aform"].max() <= 0.002

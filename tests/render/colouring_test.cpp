@@ -66,6 +66,44 @@ class Coloured : public testing::TestWithParam<sim::Device> {
 INSTANTIATE_TEST_SUITE_P(On, Coloured, testing::Values(sim::Device::cpu, sim::Device::gpu),
                          [](const auto& test) { return test.param == sim::Device::gpu ? "Gpu" : "Cpu"; });
 
+TEST_P(Coloured, YoungStarsAreBlueOldOnesRedAndDustDimsAndReddensThem) {
+  const auto colours = [&](double metallicity) {
+    scene = sim::load_scene("plummer", {"generate.count=3000", "units.G=0", "generate.type=star"});
+    sim::Particles& all = scene.particles;
+    all.time = 5;
+    all.internal_energy.assign(all.size(), 1);
+    all.extra["metallicity"].assign(all.size(), metallicity);
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all.position[i].x += i % 3 == 0 ? -5 : 5;
+      all.extra["formation_time"].push_back(i % 3 == 0 ? 4.99 : 0);
+      if (i % 3 == 2) all.type[i] = sim::ParticleType::gas;
+    }
+    scene.settings.units = {};
+    const sim::Simulation still(all, scene.settings, GetParam());
+    renderer = render::make_renderer(still.view());
+    renderer->draw(still.view(), flat({}, 10), area, {.gas = false});
+    const std::vector<render::Pixel> picture = renderer->download();
+    return std::pair{picture[(100 * area.width) + 35], picture[(100 * area.width) + 155]};
+  };
+  const auto [young, old] = colours(0);
+  EXPECT_GT(young.blue, young.red);
+  EXPECT_GT(old.red, old.blue + 20);
+  const auto [clear, dusty] = colours(sim::solar_metallicity);
+  EXPECT_NEAR(clear.blue, young.blue, 5);
+  EXPECT_LT(dusty.red, 0.7 * old.red);
+  EXPECT_LT(dusty.blue * old.red, old.blue * dusty.red);
+}
+
+TEST_P(Coloured, GasThatCoolsShowsItsTemperatureInKelvin) {
+  load("agora-disc", {"generate.count=1500", "generate.equilibrium=alone"});
+  renderer->draw(simulation->view(), flat({}, 10), area, {.quantity = sim::GasQuantity::temperature});
+  const std::vector<double> kelvins = simulation->snapshot().extra.at("temperature");
+  const double shown = renderer->download_gas_values()[(100 * area.width) + 100];
+  EXPECT_GT(shown, 7000);
+  EXPECT_LT(shown, std::ranges::max(kelvins));
+  EXPECT_TRUE(renderer->colour_scale().value_or(render::ColourScale{}).has_kelvin);
+}
+
 TEST_P(Coloured, StarsHaveTheColourOfTheirSpeedOnTheBar) {
   const auto colours = two_clusters(
       {"picture.quantity=speed", "picture.logarithmic=false", "picture.low=0", "picture.high=10"});

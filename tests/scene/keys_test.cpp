@@ -178,7 +178,8 @@ TEST(Scenes, NeedExactlyOneSourceOfParticles) {
 }
 
 TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
-  ASSERT_EQ(sim::built_in_scene_names(), (std::vector<std::string>{"bar",
+  ASSERT_EQ(sim::built_in_scene_names(), (std::vector<std::string>{"agora-disc",
+                                                                   "bar",
                                                                    "cloud-collapse",
                                                                    "cosmic-box",
                                                                    "disc-galaxy",
@@ -197,12 +198,15 @@ TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
                                                                    "sedov",
                                                                    "sod",
                                                                    "sound-wave",
+                                                                   "square",
+                                                                   "starburst-merger",
                                                                    "stream",
                                                                    "uniform"}));
   for (const std::string& name : sim::built_in_scene_names()) {
     const sim::Scene few = sim::load_scene(name, {"generate.count=100"});
     const sim::Scene more = sim::load_scene(name, {"generate.count=800"});
     EXPECT_GT(few.end_time.value_or(-INFINITY), few.particles.time) << name;
+    if (name == "agora-disc") continue;  // the comparison prescribes its softening
     for (const sim::ParticleType type : few.particles.type) {
       const std::size_t index = sim::index_of(type);
       ASSERT_NEAR(few.settings.gravity.softening[index] / more.settings.gravity.softening[index], 2, 1e-12)

@@ -26,6 +26,24 @@ TEST(Instruments, TheProfileOfAPlummerSphereIsPlummers) {
   }
 }
 
+TEST(Instruments, TheHistoryOfStarFormationOutlastsAChangeAndStaysShort) {
+  SessionStatus status;
+  status.scene = std::make_shared<sim::Scene>();
+  for (int step = 0; step <= 5000; ++step) {
+    sim::StepReport report;
+    report.time = 1e-4 * step;
+    report.star_formation_rate = 2 * report.time;
+    step % 2000 == 0 ? status.history.begin(report, 1, false) : status.history.add(report);
+  }
+  const Graph graph = star_formation_history(status);
+  const std::vector<Point>& points = graph.series.front().points;
+  EXPECT_EQ(graph.x_label, "time (Myr)");
+  EXPECT_LT(points.size(), 256U);
+  EXPECT_EQ(points.front().x, 0);
+  EXPECT_NEAR(points.back().y, 1, 0.01);
+  EXPECT_NEAR(points.back().x, 489, 5);
+}
+
 TEST(Instruments, TheRotationCurveOfATiltedMovingDiscAboutAStarIsKeplers) {
   const Session session(sim::load_scene("planet-disc", {"generate.count=6000", "generate.planet=0",
                                                         "place.rotation=50,20,0", "place.velocity=3,0,1"}),
