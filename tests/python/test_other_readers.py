@@ -213,5 +213,6 @@ def test_both_find_the_temperatures_metals_rates_and_ages_of_a_star_forming_disc
     found = pynbody.load("out/snapshot_0001.hdf5")
     np.testing.assert_allclose(found.gas["temp"].in_units("K"), kelvins, rtol=1e-6)
     np.testing.assert_allclose(found.star["metals"], 0.01295, rtol=1e-5)
-    np.testing.assert_array_equal(found.star["aform"], data["PartType4", "StellarFormationTime"])
-    assert 0 < found.star["aform"].min() <= found.star["aform"].max() <= 0.002
+    births = np.array(found.star["aform"])
+    np.testing.assert_array_equal(births, data["PartType4", "StellarFormationTime"].v)
+    assert 0 < births.min() <= births.max() <= 0.002
