@@ -1,7 +1,7 @@
 """agora_outcome.py SNAPSHOT...: the stars, the wind and the Kennicutt-Schmidt relation of an `agora-disc`.
 
-As in the AGORA comparison, patches are 750 pc wide, and the stars of the last 20 Myr give their rates.
-Several snapshots are pooled.
+As in the AGORA comparison, patches are 750 pc wide and rings 300, and the stars of the last 20 Myr give their
+rates. Those with no young star count too. Several snapshots are pooled.
 """
 
 import sys
@@ -24,7 +24,13 @@ def patches(positions: NDArray[Any], masses: NDArray[Any]) -> NDArray[Any]:
     return np.histogram2d(*positions[:, :2].T, bins=[edges, edges], weights=masses)[0].ravel() / PATCH**2
 
 
-def surface_densities(path: str) -> tuple[NDArray[Any], NDArray[Any]]:
+def rings(positions: NDArray[Any], masses: NDArray[Any]) -> NDArray[Any]:
+    edges = np.linspace(0, 15, 51)
+    in_rings = np.histogram(np.hypot(*positions[:, :2].T), bins=edges, weights=masses)[0]
+    return np.asarray(in_rings / (np.pi * np.diff(edges**2)))
+
+
+def surface_densities(path: str) -> list[NDArray[Any]]:
     """Of gas, in solar masses per square parsec, and of star formation, in those per year and square kpc."""
     with h5py.File(path) as file:
         gas, stars, time = file["PartType0"], file["PartType4"], file["Header"].attrs["Time"]
@@ -41,17 +47,23 @@ def surface_densities(path: str) -> tuple[NDArray[Any], NDArray[Any]]:
             f"{time / MYR:.0f} Myr: {at_birth.sum():.3g} Msun of stars formed, now {rate.sum():.2f} a year; "
             f"{wind:.2f} a year flow out at a height of 2 kpc"
         )
-        return patches(places, masses) / 1e6, patches(stars["Coordinates"][:][young] - centre, rate)
+        births = stars["Coordinates"][:][young] - centre
+        return [np.array([bins(places, masses) / 1e6, bins(births, rate)]) for bins in (patches, rings)]
 
 
-def main() -> None:
-    gas, rate = np.concatenate([surface_densities(path) for path in sys.argv[1:]], axis=1)
-    print("gas    patches  dex above the line")
+def print_relation(name: str, gas: NDArray[Any], rate: NDArray[Any]) -> None:
+    print(f"gas    {name:<9}dex above the line")
     for low in 10 ** np.arange(0.5, 3.5, 0.25):
         chosen = (gas >= low) & (gas < low * 10**0.25)
         if rate[chosen].sum() > 0:
             line = np.mean(10**-3.78 * gas[chosen] ** 1.37)
             print(f"{gas[chosen].mean():<7.3g}{chosen.sum():<9}{np.log10(rate[chosen].mean() / line):+.2f}")
+
+
+def main() -> None:
+    each = [surface_densities(path) for path in sys.argv[1:]]
+    for place, name in enumerate(["patches", "rings"]):
+        print_relation(name, *np.concatenate([both[place] for both in each], axis=1))
 
 
 if __name__ == "__main__":

@@ -82,7 +82,9 @@ Vector3d rounded_position(const Export& job, std::size_t i) {
           inside(z, box.size.z, box.periodic[2])};
 }
 
-std::string note_on_constant(const Export& job, std::string_view what_is_lost) {
+std::string note_on_constant(const Export& job, std::string what_is_lost) {
+  if (job.particles.extra.contains("formation_time")) what_is_lost.insert(0, "ages of stars, ");
+  if (job.particles.extra.contains("metallicity")) what_is_lost.insert(0, "metals, ");
   if (job.labels.cosmology)
     return fmt::format("the numbers are comoving, as GADGET has them, and this format holds no {}",
                        what_is_lost);

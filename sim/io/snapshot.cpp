@@ -81,7 +81,8 @@ void write_column(const Object& group, const detail::Field& field, std::span<con
   const auto describe = [&](const Object& dataset) {
     if (!field.fixed_unit.empty()) return;  // readers know those by their names
     const bool is_scale_factor = labels.cosmology && field.name == "formation_time";
-    write_dimension(dataset, is_scale_factor ? Dimension{} : field.dimension, labels);
+    write_dimension(dataset, is_scale_factor ? Dimension{} : field.dimension, labels,
+                    field.dimension == dimension::time ? std::optional(0.0) : std::nullopt);
   };
   const auto write_reals = [&](std::span<const double> reals, hsize_t columns) {
     if (!labels.is_single_precision) return describe(group.write(name, reals, columns));

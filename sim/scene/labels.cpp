@@ -73,8 +73,9 @@ SnapshotLabels snapshot_labels(const Scene& scene, std::uint64_t step) {
           .scene = scene_text(keys, scene.changes),
           .changes_to_come = static_cast<int>(std::ranges::count_if(
               scene.changes, [&](const Change& change) { return change.step > step || step == 0; })),
-          .kelvin_per_energy =
-              scene.has_units ? detail::kelvin_per_energy(scene, scene.output.molecular_weight) : 0,
+          .kelvin_per_energy = scene.has_units && !scene.settings.cooling.is_on()
+                                   ? detail::kelvin_per_energy(scene, scene.output.molecular_weight)
+                                   : 0,
           .cosmology = scene.cosmology,
           .is_single_precision = scene.output.is_single_precision,
           .datasets = detail::datasets_named(detail::split_at_commas(scene.output.fields))};

@@ -25,8 +25,8 @@ struct ThermalState {
 ///
 ///   c² >= 4 / pi  N^(2/3) G rho l²
 ///
-/// Here l is the smoothing length, held between the softening and its support. Above that, gravity is
-/// resolved and thin gas needs no help.
+/// Here l is the softening, below which gravity is not resolved. Gas that has none takes its smoothing
+/// length.
 struct PressureFloor {
   float strength = 0;  ///< Without G. Zero for none.
   float shortest = 0;
@@ -36,7 +36,7 @@ struct PressureFloor {
     if (!settings.cooling.is_on() || !settings.gravity.is_mutual()) return {};
     const auto softening = static_cast<float>(settings.gravity.softening.front());
     return {static_cast<float>(4 / std::numbers::pi * std::pow(settings.cooling.pressure_floor, 2.0 / 3)),
-            softening, softening > 0 ? 2.8F * softening : infinity};
+            softening, softening > 0 ? softening : infinity};
   }
 
   [[nodiscard]] STARLING_INLINE float sound_speed(float G, float density, float h) const {

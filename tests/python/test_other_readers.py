@@ -202,6 +202,10 @@ def test_both_find_the_temperatures_metals_rates_and_ages_of_a_star_forming_disc
     last = np.genfromtxt("out/diagnostics.csv", delimiter=",", names=True)[-1]
     kelvins = own.temperatures[own.types == 0]
 
+    run_starling("convert out/snapshot_0001.hdf5 copy.hdf5")
+    copied = np.array(pynbody.load("copy.hdf5").gas["temp"])
+    assert np.median(copied) == pytest.approx(np.median(kelvins), rel=0.01)
+
     dataset = yt.load("out/snapshot_0001.hdf5")
     data = dataset.all_data()
     np.testing.assert_allclose(data["gas", "temperature"].to_value("K"), kelvins, rtol=1e-6)

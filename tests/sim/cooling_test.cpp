@@ -82,6 +82,18 @@ TEST(CoolingRates, MetalsCountInProportion) {
   EXPECT_NEAR(rates.net_cooling(50, 300, 2 * sim::solar_metallicity), 2 * solar, 0.02 * solar);
 }
 
+/// The equilibria are those of the Cloudy table itself. Near 1,500 K its rate goes as T^0.6, so 15% in that
+/// is 26%.
+TEST(CoolingRates, SolarGasUnderTheBackgroundHasAWarmAndAColdPhase) {
+  const Rates rates(Cooling::metals, "built-in");
+  for (const auto& [hydrogen, kelvin] :
+       {std::pair{0.01, 11'100.0}, {1, 8410.0}, {10, 1470.0}, {100, 170.0}}) {
+    const CoolingCurve curve = rates.at(hydrogen, sim::solar_metallicity);
+    EXPECT_NEAR(curve.kelvin(static_cast<float>(curve.theta_after(1e6, 1e15F, 1))) / kelvin, 1, 0.26)
+        << hydrogen;
+  }
+}
+
 TEST(CoolingRates, TheBackgroundPeaksNearRedshiftTwoAndHasABeginning) {
   const auto hydrogen_at = [](double z) {
     return sim::detail::BackgroundTable::built_in().at(z).ionisation[0];
@@ -179,15 +191,14 @@ TEST_P(CoolingRun, StopsAtTheFloorAndHeedsEachParticlesMetals) {
 }
 
 TEST_P(CoolingRun, ThePressureFloorHoldsTheJeansMassButNotTheHeat) {
-  EvenGas gas(6, 100, 100, 1e5);
+  EvenGas gas(6, 100, 20, 1e5);
   gas.settings.cooling.kind = Cooling::metals;
   gas.settings.gravity.method = sim::GravityMethod::tree;
-  for (const double in_lengths : {0.2, 0.7, 1.0}) {
-    const double h =
-        start(gas.particles, gas.settings).snapshot(sim::WithForces::no).smoothing_length.front();
-    gas.settings.gravity.softening.fill(0.44 * in_lengths * h);
+  const double h = start(gas.particles, gas.settings).snapshot(sim::WithForces::no).smoothing_length.front();
+  for (const double softening : {0.0, 0.2 * h, 0.4 * h}) {
+    gas.settings.gravity.softening.fill(softening);
     const Particles now = start(gas.particles, gas.settings).snapshot(sim::WithForces::no);
-    const double length = std::min(h, 2.8 * gas.settings.gravity.softening.front());
+    const double length = softening > 0 ? softening : h;
     const double jeans = 4 / std::numbers::pi * 0.6 * std::pow(10, 2.0 / 3) * gas.settings.gravity.constant *
                          std::pow(now.density.front() * length, 2);
     EXPECT_NEAR(now.extra.at("pressure").front() / jeans, 1, 1e-4);

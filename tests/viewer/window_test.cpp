@@ -195,6 +195,27 @@ TEST_P(Viewer, ASliderChangesThePhysicsAndTheSavedRunRepeatsIt) {
   EXPECT_TRUE(live.time == again.time && live.position == again.position && live.velocity == again.velocity);
 }
 
+TEST_P(Viewer, TheEfficiencyOfStarFormationIsALiveKnob) {
+  const InScratch here;
+  here.scratch.write("disc.toml",
+                     "about.knobs = 'stars.efficiency'\ngenerate = {model = 'disc-galaxy', gas = 0.5}\n"
+                     "gas.cooling = 'metals'\nstars = {efficiency = 0.1, threshold = 0}");
+  User user = open("disc.toml");
+  go_to_start(user);
+  user.press("s");
+  user.click_at(app::layout::panel_width - 25, app::layout::tab_top + 11);  // the slider's right end
+  user.press("s");
+  user.press("3");
+  user.look();
+  user.press("w");
+  user.wait_to_read("Saved starling-output/disc-1/scene.toml");
+  EXPECT_TRUE(
+      mentions(content_of("starling-output/disc-1/scene.toml"), {"[change.1]\nstep = 1\nstars.efficiency"}));
+  EXPECT_GT(std::ranges::count(sim::read_particle_file("starling-output/disc-1/final.hdf5").particles.type,
+                               sim::ParticleType::star),
+            0);
+}
+
 TEST_P(Viewer, AFieldsKnobMakesTheSceneAnew) {
   const InScratch here;
   here.scratch.write("held.toml",

@@ -18,6 +18,7 @@ void find_densities(sim::Scene& scene, std::optional<sim::Device> device) {
   sim::Particles found = at_rest(scene, sim::choose_device(device).device).snapshot();
   scene.particles.density = std::move(found.density);
   scene.particles.smoothing_length = std::move(found.smoothing_length);
+  scene.particles.extra.insert(found.extra.extract("temperature"));
 }
 
 void absorb_constant(sim::Scene& scene) {
@@ -28,6 +29,7 @@ void absorb_constant(sim::Scene& scene) {
   }
   for (double& mass : scene.particles.mass) mass *= constant;
   scene.units.mass /= constant;
+  scene.settings.units.mass /= constant;
   scene.notes.push_back(fmt::format("the masses are multiplied by {:g}, so that G = 1 and the units are {}",
                                     constant, scene.units.describe()));
 }

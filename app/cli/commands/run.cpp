@@ -177,6 +177,7 @@ std::variant<int, Breakdown> run_job(const SceneOptions& scene_options, const Ru
   const auto& ending = std::get<Ending>(outcome);
   print_notes(notes_on_steps(archive.stats()));
   print_notes(notes_on_strained_gas(job.last_report()));
+  print_notes(notes_on_stars(scene.settings, job.last_report()));
   if (ending.status != Status::failed) print_notes(notes_for_yt(scene, archive.stats().extent));
   return report_ending(ending, job.last_report(), archive, options);
 }

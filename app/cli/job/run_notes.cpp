@@ -65,6 +65,16 @@ std::vector<std::string> notes_on_strained_gas(const sim::StepReport& report) {
   return notes;
 }
 
+std::vector<std::string> notes_on_stars(const sim::Settings& settings, const sim::StepReport& report) {
+  if (settings.stars.efficiency == 0 || report.step == 0 ||
+      report.stars_formed + report.star_formation_rate > 0)
+    return {};
+  return {
+      fmt::format("no gas is as dense as stars.threshold = {:g}, and no stars have formed; coarse particles "
+                  "need a lower one",
+                  settings.stars.threshold)};
+}
+
 std::vector<std::string> notes_for_yt(const sim::Scene& scene, const Extent& extent) {
   std::vector<std::string> notes;
   // For an expanding box, yt divides by h itself.

@@ -19,6 +19,7 @@ double energy_rounding(const sim::Settings& settings, double start_time);
 std::string advice_on_energy(const sim::Settings& settings, sim::RunSize size);
 
 std::vector<std::string> notes_on_strained_gas(const sim::StepReport& report);
+std::vector<std::string> notes_on_stars(const sim::Settings& settings, const sim::StepReport& report);
 
 /// yt reads neither a file's units nor the extent of an open space.
 std::vector<std::string> notes_for_yt(const sim::Scene& scene, const Extent& extent);

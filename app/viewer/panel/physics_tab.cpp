@@ -15,7 +15,10 @@ std::string_view table_of(std::string_view key) { return key.substr(0, key.find(
 std::string label_within_table(std::string_view key) { return in_words(key.substr(key.find('.') + 1)); }
 
 /// Live keys are about accuracy, unless they are listed here.
-bool is_tolerance(const sim::Parameter& parameter) { return parameter.live && parameter.key != "gas.gamma"; }
+bool is_tolerance(const sim::Parameter& parameter) {
+  return parameter.live && table_of(parameter.key) != "stars" &&
+         !sim::detail::is_listed(parameter.key, " gas.gamma gas.temperature_floor gas.pressure_floor ");
+}
 
 /// Those that say what to write, when to stop, or what the numbers mean change nothing that is seen.
 bool is_physics(const sim::Parameter& parameter) {
@@ -97,6 +100,11 @@ bool PhysicsTab::matters(const sim::Parameter& parameter) const {
   if (table == "cosmology" || parameter.key == "gravity.physical_softening")
     return expands && parameter.key != "cosmology.comoving";
   if (expands && (table == "external" || table == "sinks" || parameter.key == "units.G")) return false;
+  if (sim::detail::is_listed(parameter.key,
+                             " gas.redshift gas.metallicity gas.temperature_floor gas.pressure_floor "))
+    return runner_->status().settings.cooling.is_on();
+  if (table == "stars" || parameter.key == "gas.cooling")
+    return runner_->status().census.has_gas() && runner_->status().scene->has_units;
   if (table == "gas" || table == "sinks" || parameter.key == "gravity.adaptive")
     return runner_->status().census.has_gas();
   return table != "gravity" || parameter.key == "gravity.method" ||

@@ -25,6 +25,8 @@ void convert_entropies(Particles& particles, Settings settings) {
   settings.gravity.method = GravityMethod::none;
   settings.gravity.constant = 0;
   settings.sinks = {};
+  settings.stars = {};
+  settings.cooling = {};
   const std::vector<double> density = Simulation(particles, settings, Device::cpu).snapshot().density;
   const double gamma = settings.gas.gamma;
   for (std::size_t i = 0; i < particles.size(); ++i) {
