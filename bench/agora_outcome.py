@@ -21,7 +21,7 @@ KEPT_MASS = 1 - 0.163
 def patches(positions: NDArray[Any], masses: NDArray[Any]) -> NDArray[Any]:
     """Solar masses in a square kiloparsec."""
     edges = PATCH * np.arange(-20, 21)
-    return np.histogram2d(*positions[:, :2].T, bins=[edges, edges], weights=masses)[0].ravel() / PATCH**2
+    return np.histogramdd(positions[:, :2], bins=[edges, edges], weights=masses)[0].ravel() / PATCH**2
 
 
 def rings(positions: NDArray[Any], masses: NDArray[Any]) -> NDArray[Any]:

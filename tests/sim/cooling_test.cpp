@@ -207,7 +207,7 @@ TEST_P(CoolingRun, ThePressureFloorHoldsTheJeansMassButNotTheHeat) {
 }
 
 /// Thin ionised gas early on loses its heat to the microwave background, at
-///   d ln T / dt = -8 sigma_T a T_cmb^4 / (3 m_e c)  n_e / n   (Ikeuchi & Ostriker 1986).
+///   d ln T / dt = -8 sigma_T a T_cmb^4 / (3 m_e c)  n_e / n.
 TEST_P(CoolingRun, InAnExpandingBoxHotGasCoolsOnTheMicrowaveBackground) {
   EvenGas gas(4, 1e-9, 1e8, 1e14);
   gas.expand_from(0.1);
@@ -233,10 +233,13 @@ TEST_P(CoolingRun, InAnExpandingBoxTheBackgroundComesOnAtItsTime) {
   driver.advance({.time = 1.0 / 18});
   EXPECT_LT(kelvin_in(driver), 30);
   driver.advance({.time = 0.25});
-  // The forest of Lyman-alpha lines shows 7,000 to 20,000 K at the mean density (Becker et al. 2011). In
-  // equilibrium the heat of reionisation itself is missed, which may halve that.
-  EXPECT_GT(kelvin_in(driver), 3500);
-  EXPECT_LT(kelvin_in(driver), 20'000);
+  const double energy = driver.snapshot(sim::WithForces::no).internal_energy.front();
+  const double theta = 1e10 * energy / 1.5 * sim::cgs::proton_mass / sim::cgs::boltzmann_constant;
+  EXPECT_NEAR(kelvin_in(driver) / theta, sim::detail::ionised_weight, 0.01);
+  // Alone it would be below 1 K by now, and only at rest could it reach its equilibrium.
+  EXPECT_GT(kelvin_in(driver), 1000);
+  const Rates now(Cooling::primordial, "built-in");
+  EXPECT_LT(now.net_cooling(64 * 2e-7, kelvin_in(driver)), 0);
 }
 
 }  // namespace

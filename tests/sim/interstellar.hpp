@@ -7,7 +7,7 @@
 
 namespace starling::tests {
 
-inline const double myr = 1e-3 / sim::Units{}.time_in_gigayears();
+inline constexpr double myr = 1e6 * sim::cgs::year * sim::Units{}.velocity / sim::Units{}.length;
 
 /// A periodic cubic lattice at rest. It has a G, but no gravity.
 struct EvenGas {
