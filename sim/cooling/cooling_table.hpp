@@ -32,8 +32,9 @@ struct CoolingTable {
     int size;
 
     [[nodiscard]] double value(int place) const { return std::exp(log_first + place / double{per_log}); }
+    /// Zero for what is not a number, so that a broken particle is reported and reads nothing wild.
     [[nodiscard]] STARLING_INLINE float place_of(float value) const {
-      return minimum(maximum((std::log(value) - log_first) * per_log, 0.0F),
+      return minimum(maximum(0.0F, (std::log(value) - log_first) * per_log),
                      static_cast<float>(size) - 1.001F);
     }
   };

@@ -127,6 +127,12 @@ TEST(CoolingRates, NoExposurePassesTheEquilibriumAndHalvesMakeTheWhole) {
   }
 }
 
+TEST(CoolingRates, ABrokenParticleStaysBroken) {
+  const Rates rates(Cooling::metals, "built-in");
+  EXPECT_TRUE(std::isnan(rates.at(NAN).theta_after(NAN, 1, 1)));
+  EXPECT_TRUE(std::isnan(rates.at(1).kelvin(NAN)));
+}
+
 using CoolingGas = OnEngine;
 ON_EVERY_ENGINE(CoolingGas);
 using CoolingRun = OnEngine;

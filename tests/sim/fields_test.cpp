@@ -130,7 +130,12 @@ TEST_P(Fields, EveryRowReachesCheckpointsAndEveryShownOneSnapshots) {
   const Driver small = evolved(sim::EquationOfState::ideal);
   sim::detail::SavedState state = small.save();
   state.arrays["long_origin"] = sim::detail::SavedArray::of(origins_in(state));
-  const Driver driver = resume_on(GetParam(), state, small.settings());
+  Driver driver = resume_on(GetParam(), state, small.settings());
+  Settings settings = small.settings();
+  settings.gas.scheme = sim::GasScheme::matrix;
+  settings.cooling.kind = sim::Cooling::metals;
+  settings.stars.efficiency = 0.01;
+  driver.configure(settings);
   ASSERT_EQ(fields_of(driver).size(), fields.size());
   const Particles particles = driver.snapshot(WithForces::no);
   const std::vector<double>& alpha = particles.extra.at("viscosity_alpha");
@@ -146,12 +151,18 @@ TEST_P(Fields, EveryRowReachesCheckpointsAndEveryShownOneSnapshots) {
   sim::write_snapshot(scratch / "snapshot", particles, {});
   const auto file = sim::hdf5::Object::open_file(scratch / "snapshot");
   for (auto [name, values] : particles.extra) {
-    const std::string dataset(sim::detail::field_named(name).dataset);
-    if (dataset.empty() || name == "sink_radius") continue;
+    const Field& field = sim::detail::field_named(name);
+    if (field.dataset.empty() || name == "sink_radius") continue;
+    const bool is_of_gas = sim::detail::includes(field.carriers, ParticleType::gas);
     std::size_t i = 0;
-    std::erase_if(values, [&](double) { return particles.type[i++] != ParticleType::gas; });
+    std::erase_if(values, [&](double) {
+      return particles.type[i++] != (is_of_gas ? ParticleType::gas : ParticleType::star);
+    });
     std::vector<double> stored(values.size());
-    file.child("PartType0")->child(dataset).value().read(std::span(stored));
+    file.child(is_of_gas ? "PartType0" : "PartType4")
+        ->child(std::string(field.dataset))
+        .value()
+        .read(std::span(stored));
     EXPECT_EQ(stored, values) << name;
   }
   EXPECT_FALSE(file.child("PartType4")->child("Pressure"));

@@ -20,8 +20,8 @@ void Viewport::take(const SessionStatus& status, const sim::detail::ParticleView
   box_ = sim::detail::PeriodicBox::from(status.settings.box);
   haloes.hear(status, particles.device);
   if (!renderer_) renderer_ = render::make_renderer(held_);
-  if (std::exchange(casts_, status.casts) != status.casts || status.settings.sinks.radius > 0)
-    renderer_->survey(held_);
+  const bool changes_types = status.settings.sinks.radius > 0 || held_.formation_time != nullptr;
+  if (std::exchange(casts_, status.casts) != status.casts || changes_types) renderer_->survey(held_);
   const bool is_new_edition = std::exchange(editions_, status.editions) != status.editions;
   if (std::exchange(scenes_, status.scenes) != status.scenes) {
     rig.open(status.scene->picture);
