@@ -2,6 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "sim/scene/keys/assignment.hpp"
+
 namespace starling::app {
 namespace {
 

@@ -5,6 +5,7 @@
 
 #include "sim/io/cooling_files.hpp"
 #include "sim/io/storage/hdf5.hpp"
+#include "sim/particles/types.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/simulation.hpp"
 #include "tests/support/scratch.hpp"
