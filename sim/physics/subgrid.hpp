@@ -8,6 +8,7 @@
 #include "sim/math/hash.hpp"
 #include "sim/physics/ledger.hpp"
 #include "sim/sph/gas_arrays.hpp"
+#include "sim/units/temperature.hpp"
 
 namespace starling::sim::detail {
 
@@ -18,8 +19,7 @@ inline double hydrogen_per_density(const Settings& settings) {
 
 /// T / mu in kelvin, of an internal energy of 1.
 inline double theta_per_energy(const Settings& settings) {
-  return (settings.gas.gamma - 1) * settings.units.of(dimension::specific_energy) * cgs::proton_mass /
-         cgs::boltzmann_constant;
+  return kelvin_per_energy(settings.units, settings.gas.gamma, /*molecular_weight=*/1);
 }
 
 struct Subgrid {

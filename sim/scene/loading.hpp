@@ -5,13 +5,12 @@
 #include "sim/scene/replay/changes.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/units/quantity.hpp"
+#include "sim/units/temperature.hpp"
 
 namespace starling::sim::detail {
 
-/// The temperature of an internal energy of 1, in an ideal gas of this molecular weight.
 inline double kelvin_per_energy(const Scene& scene, double molecular_weight) {
-  return (scene.settings.gas.gamma - 1) * scene.units.of(dimension::specific_energy) * molecular_weight *
-         cgs::proton_mass / cgs::boltzmann_constant;
+  return kelvin_per_energy(scene.units, scene.settings.gas.gamma, molecular_weight);
 }
 
 /// An end as users write it: 2.5, "2 Gyr" or "z=0".

@@ -169,9 +169,9 @@ class StepLimits {
 
   [[nodiscard]] bool may_have_bodies(FeatureSet features) const {
     const bool forms_stars = features.has(Feature::star_formation);
-    if ((features.has(Feature::changing) && !forms_stars) || (forms_stars && settings_.sinks.radius > 0) ||
-        code_.scale.has_heavy_bodies)
-      return true;
+    // Star formation also makes a run `changing`, but its stars count below, by their type.
+    const bool changes_bodies = forms_stars ? settings_.sinks.radius > 0 : features.has(Feature::changing);
+    if (changes_bodies || code_.scale.has_heavy_bodies) return true;
     const EncounterRule rule(settings_, infinity);
     for (std::size_t type = 0; type < particle_types; ++type) {
       const bool is_present = types_[type] || (forms_stars && type == index_of(ParticleType::star));
