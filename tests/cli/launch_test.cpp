@@ -150,9 +150,13 @@ TEST_F(Launched, ThirtyKillsOfRandomRanksEndEachJobAndLoseNothing) {
         mpirun(), ranks, run, random() % 10, random() % ranks));
     ASSERT_EQ(outcome.status, 128 + 9) << outcome.error;
     EXPECT_EQ(outcome.error.find("using the previous"), std::string::npos) << outcome.error;
+    // The launcher may return while a rank that is waiting for the disk still holds the folder.
+    ASSERT_EQ(shell("flock --wait 100 many/.starling-run true").status, 0);
   }
   const std::size_t last = sim::snapshots_in(scratch / "many").size();
-  const std::string end = fmt::format("--until {} ", 0.01 * static_cast<double>(last));
+  // The very time that the killed run was heading for: 35 * 0.01 is not 0.35, and would change its last
+  // steps.
+  const std::string end = fmt::format("--until {}e-2 ", last);
   EXPECT_TRUE(mentions(on_ranks(4, run + end + "--out many --resume").error, {"resuming"}));
   ASSERT_TRUE(succeeds(run + end + "--set checkpoint.interval=600 --out one"));
   for (std::size_t number = 0; number <= last; ++number) expect_same_snapshot(fmt::format("{:04}", number));
