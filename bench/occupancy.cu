@@ -22,8 +22,7 @@ void launch_each() {
 void instantiate() {
   using namespace sim::detail;
   launch_each<UpsweepKernel<MomentVisitor>, FarFieldKernel, NearFieldKernel<1>,
-              NeighbourKernel<DensityPass, false>,
-              NeighbourKernel<ForcePass<starling::sim::GasScheme::standard>, false>>();
+              NeighbourKernel<DensityPass, false>, NeighbourKernel<ForcePass<ForceKind::plain>, false>>();
 }
 
 }  // namespace starling::bench

@@ -33,7 +33,8 @@ class Pipeline final : public Renderer {
     has_kelvin_ = particles.temperature != nullptr;
     const Colouring colouring(settings, survey_);
     drawn_ = colouring.drawn;
-    tinted_ = colouring.tinted;
+    has_surface_ = settings.opaque && !settings.slice && (drawn_ & sim::detail::only_gas) != 0;
+    tinted_ = has_surface_ ? 0 : colouring.tinted;
     exposures_.clear();
 
     LitPoints lit{};
@@ -60,7 +61,8 @@ class Pipeline final : public Renderer {
           tinted_ != 0 || (settings.stars && survey_.layer[index_of(Layer::stars)].count > handful));
     }
     has_gas_scale_ = plain(Layer::gas) != 0 && colouring.gas_shows_quantity;
-    compose(executor_, lit, gas, draw_tree(particles.tree, size, settings),
+    if (has_surface_) lit.surface = light_surface(particles, size, settings);
+    compose(executor_, lit, has_surface_ ? LitGas{} : gas, draw_tree(particles.tree, size, settings),
             Image<Pixel>{pixels_.data(), size});
     executor_.wait();
     return {pixels_.data(), size};
@@ -69,8 +71,9 @@ class Pipeline final : public Renderer {
   std::vector<Pixel> download() override { return pixels_.download(); }
 
   [[nodiscard]] std::optional<ColourScale> colour_scale() const override {
-    if (tinted_ == 0 && !has_gas_scale_) return std::nullopt;
-    ColourScale scale = tinted_ != 0 ? tint_.scale() : gas_.scale();
+    const bool is_of_points = tinted_ != 0 || has_surface_;
+    if (!is_of_points && !has_gas_scale_) return std::nullopt;
+    ColourScale scale = is_of_points ? tint_.scale() : gas_.scale();
     scale.has_kelvin = has_kelvin_;
     return scale;
   }
@@ -141,6 +144,18 @@ class Pipeline final : public Renderer {
     return {particles, types, static_cast<float>(mass / count), projection_};
   }
 
+  /// It has no column, and shows its materials or its density instead.
+  LitSurface light_surface(const sim::detail::ParticleView& particles, Size size,
+                           const sim::PictureSettings& settings) {
+    const GasQuantity usual =
+        particles.material != nullptr ? sim::detail::quantity_named("material") : GasQuantity::density;
+    const Points gas = points_of(particles, sim::detail::only_gas);
+    const QuantityReader reader =
+        QuantityReader::of(particles, settings.quantity == GasQuantity::column ? usual : settings.quantity);
+    const float densest = gas_.largest(particles, QuantityReader::of(particles, GasQuantity::density));
+    return surface_.light_up(gas, tint_.choose_scale(gas, reader, settings), densest / 8, size, settings);
+  }
+
   /// The young stars' light comes on top of all stars' old light, and at its exposure.
   void light_by_age(const sim::detail::ParticleView& particles, const Camera& camera, Size size,
                     LitPoints& lit) {
@@ -203,6 +218,7 @@ class Pipeline final : public Renderer {
   Survey survey_;
   Scales<Executor> scales_{executor_};
   TintLayer<Executor> tint_{executor_};
+  SurfaceLayer<Executor> surface_{executor_};
   Probe<Executor> probe_{executor_};
   GasLayer<Executor> gas_{executor_};
   GasLayer<Executor> dust_{executor_};
@@ -217,6 +233,7 @@ class Pipeline final : public Renderer {
   TypeMask tinted_ = 0;
   bool has_gas_scale_ = false;
   bool has_kelvin_ = false;
+  bool has_surface_ = false;
   double mass_unit_ = 1;
 };
 

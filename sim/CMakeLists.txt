@@ -3,6 +3,7 @@ find_package(fmt REQUIRED)
 # The host's particles, their units and their atoms, which the solver and the files both use.
 add_library(starling_particles STATIC
   cooling/cooling_table.cpp cooling/metals.cpp cooling/primordial.cpp
+  materials/catalogue.cpp
   particles/allocate.cpp particles/columns.cpp particles/slices.cpp ranks/communicator.cpp
   units/quantity.cpp units/unit_names.cpp units/units.cpp)
 target_link_libraries(starling_particles PUBLIC starling_primitives PRIVATE fmt::fmt)

@@ -34,7 +34,9 @@ struct GravitySettings {
 };
 
 enum class GasKernel : std::uint8_t { cubic, wendland_c2, wendland_c4 };
-enum class EquationOfState : std::uint8_t { ideal, isothermal, barotropic };
+
+/// With `materials` each particle has its own, which `Particles::extra["material"]` names by its ID.
+enum class EquationOfState : std::uint8_t { ideal, isothermal, barotropic, materials };
 
 /// `matrix` corrects the kernel's gradients, and keeps the viscosity from acting on smooth flows.
 enum class GasScheme : std::uint8_t { standard, matrix };
@@ -62,6 +64,10 @@ struct GasSettings {
   double cooling_beta = 0;        ///< Ideal gas cools in this many radians of its orbit. Zero for no cooling.
 
   GasScheme scheme = GasScheme::standard;
+
+  double max_smoothing_length = 0;   ///< Zero sets no limit.
+  bool corrects_interfaces = false;  ///< The densities where materials meet or end.
+  double disc_alpha = 0;             ///< Shakura and Sunyaev's.
 };
 
 enum class Cooling : std::uint8_t { none, primordial, metals };
@@ -69,7 +75,24 @@ enum class Cooling : std::uint8_t { none, primordial, metals };
 namespace detail {
 struct BackgroundTable;
 struct MetalTable;
+struct MaterialTable;
+
+/// Otherwise the energy follows from the density and the position, and heat is lost at once.
+constexpr bool evolves_energy(EquationOfState eos) {
+  return eos == EquationOfState::ideal || eos == EquationOfState::materials;
+}
 }  // namespace detail
+
+/// One that is not built in, or that takes a built-in one's place. It has either parameters or a table.
+struct Material {
+  std::string name;
+  std::uint64_t id = 0;
+  std::vector<double> tillotson =
+      {};  ///< rho0, a, b, A, B, u0, u_iv, u_cv, alpha, beta and C_V, in SI units.
+  std::shared_ptr<const detail::MaterialTable> table = {};
+
+  bool operator==(const Material&) const = default;
+};
 
 /// The Sun's mass fraction of metals, as Cloudy has it.
 inline constexpr double solar_metallicity = 0.01295;
@@ -270,6 +293,7 @@ struct Settings {
   CoolingSettings cooling = {};
   StarSettings stars = {};
   Units units = {};  ///< What the numbers mean to atoms and stars. Zero if nothing.
+  std::vector<Material> materials = {};
 
   [[nodiscard]] bool has_subgrid_physics() const { return cooling.is_on() || stars.efficiency > 0; }
 };

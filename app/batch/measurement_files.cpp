@@ -108,14 +108,17 @@ void write_plot(const std::filesystem::path& path, Measurement kind, const sim::
   } else if (kind == Measurement::profile) {
     graphs = {of_columns("radius", "density"), of_columns("outer_radius", "circular_speed"),
               of_columns("radius", "radial_dispersion")};
-  } else if (kind != Measurement::haloes) {
+  } else if (is_tracked(kind)) {
     graphs = graphs_of_tracks(kind, table, component_names);
   } else {
     std::vector<double> masses = table.column("mass");
     std::ranges::sort(masses, std::greater{});
     std::vector<double> ranks(masses.size());
     std::iota(ranks.begin(), ranks.end(), 1);
-    graphs = {graph("mass", "haloes with that mass or more", masses, ranks)};
+    graphs = {graph(
+        "mass",
+        kind == Measurement::haloes ? "haloes with that mass or more" : "remnants with that mass or more",
+        masses, ranks)};
   }
   sim::write_whole_stream(path, [&](std::ostream& file) { file << as_svg(graphs); });
 }

@@ -207,11 +207,11 @@ void add_convert_options(CLI::App& command, ConvertOptions& options) {
 }
 
 void add_measure_options(CLI::App& command, MeasureCommand& options, SceneOptions& scene) {
-  command.add_option("WHAT", options.kind, "spectrum, haloes, profile, components or sinks")
+  command.add_option("WHAT", options.kind, "spectrum, haloes, profile, components, sinks or remnants")
       ->required()
-      ->transform(
-          CLI::IsMember({"spectrum", "haloes", "halos", "profile", "components", "sinks"}, CLI::ignore_case)
-              .description(""));
+      ->transform(CLI::IsMember({"spectrum", "haloes", "halos", "profile", "components", "sinks", "remnants"},
+                                CLI::ignore_case)
+                      .description(""));
   add_scene(command, scene)->required();
   command
       .add_option("--out", options.path,
@@ -225,7 +225,7 @@ void add_measure_options(CLI::App& command, MeasureCommand& options, SceneOption
       ->check(CLI::Range(8, 1024).description(""));
   command.add_option("--linking-length", options.how.linking_length, "In mean spacings; 0.2 by default")
       ->check(CLI::Range(1e-4, 2.0).description(""));
-  command.add_option("--least-members", options.how.least_members, "Of a halo; 20 by default")
+  command.add_option("--least-members", options.how.least_members, "Of a halo or a remnant; 20 by default")
       ->transform(in_decimal())
       ->check(CLI::Range(1, 1 << 29).description(""));
   command
@@ -234,6 +234,10 @@ void add_measure_options(CLI::App& command, MeasureCommand& options, SceneOption
           "Of a profile; by default the densest place")
       ->delimiter(',')
       ->type_name("X,Y,Z");
+  command
+      .add_option("--planet-density", options.how.planet_density,
+                  "In kg/m^3, for where a remnant's disc begins; 5500 by default")
+      ->check(CLI::Range(1e-3, 1e20).description(""));
   command.add_flag("--overwrite", options.overwrite, "Replaces earlier files");
 }
 
@@ -283,7 +287,7 @@ int run_command_line(int argc, const char* const* argv, const Launch& launch) {
   add_convert_options(convert_command, convert_options);
 
   CLI::App& measure_command = *program.add_subcommand(
-      "measure", "Finds a snapshot's power spectrum, haloes, radial profile, components or sinks");
+      "measure", "Finds a snapshot's power spectrum, haloes, radial profile, components, sinks or remnants");
   add_measure_options(measure_command, measure_options, scene);
 
   CLI::App& scenes_command = *program.add_subcommand("scenes", "Lists the built-in scenes, or prints one");

@@ -51,8 +51,9 @@ nb::dict Run::fields() {
 
 std::vector<std::pair<std::string, std::vector<double>>> Run::measure(
     const std::string& what, int mesh, double linking_length, std::uint64_t least_members,
-    const std::optional<std::array<double, 3>>& centre) {
+    const std::optional<std::array<double, 3>>& centre, double planet_density) {
   sim::detail::MeasureOptions options{mesh, linking_length, least_members};
+  options.planet_density = planet_density;
   if (centre) options.centre = {(*centre)[0], (*centre)[1], (*centre)[2]};
   std::vector<std::pair<std::string, std::vector<double>>> columns;
   without_gil([&](const auto&) {

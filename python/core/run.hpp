@@ -42,7 +42,7 @@ class Run {
   [[nodiscard]] nb::dict fields();
   [[nodiscard]] std::vector<std::pair<std::string, std::vector<double>>> measure(
       const std::string& what, int mesh, double linking_length, std::uint64_t least_members,
-      const std::optional<std::array<double, 3>>& centre);
+      const std::optional<std::array<double, 3>>& centre, double planet_density);
   [[nodiscard]] nb::object on_device(const std::string& name);
   std::vector<std::string> save(const std::filesystem::path& path, const std::string& format);
   /// And what there is to say of it.

@@ -116,7 +116,8 @@ void bind_simulation(nb::module_& core) {
       .def("run", &Run::run, nb::arg("until").none(), nb::arg("folder").none(), nb::arg("overwrite"))
       .def("fields", &Run::fields)
       .def("on_device", &Run::on_device)
-      .def("measure", &Run::measure, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("centre").none())
+      .def("measure", &Run::measure, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg("centre").none(),
+           nb::arg())
       .def("save", &Run::save)
       .def("render", &Run::take_picture, nb::arg("width"), nb::arg("height"), nb::arg("path").none())
       .def("origins", &Run::origins)

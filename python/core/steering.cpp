@@ -41,7 +41,7 @@ struct Substep {
 
   void add(const AnyArray& values, bool heats) const {
     const std::string name = heats ? "the heating" : "the accelerations";
-    if (heats && !(active().dynamics.has_ideal_gas() && active().dynamics.particles().heating != nullptr))
+    if (heats && !(active().dynamics.evolves_energy() && active().dynamics.particles().heating != nullptr))
       throw std::invalid_argument("only ideal gas can be heated, and here is none");
     primitives::Buffer<std::byte> staging;
     sim::detail::wait_for_all_streams(exchange->device());

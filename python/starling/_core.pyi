@@ -78,6 +78,7 @@ class Run:
         linking_length: float,
         least_members: int,
         centre: tuple[float, float, float] | None,
+        planet_density: float,
     ) -> list[tuple[str, list[float]]]: ...
     def save(self, path: str | os.PathLike[str], format: str) -> list[str]: ...
     def render(

@@ -224,16 +224,17 @@ class Simulation:
 
     def measure(
         self,
-        what: Literal["spectrum", "haloes", "profile", "components", "sinks"],
+        what: Literal["spectrum", "haloes", "profile", "components", "sinks", "remnants"],
         *,
         mesh: int = 0,
         linking_length: float = 0.2,
         least_members: int = 20,
         centre: tuple[float, float, float] | None = None,
+        planet_density: float = 0,
     ) -> dict[str, NDArray[np.float64]]:
         """The columns of `starling measure`, by name."""
         with self._turn():
-            columns = self._run.measure(what, mesh, linking_length, least_members, centre)
+            columns = self._run.measure(what, mesh, linking_length, least_members, centre, planet_density)
         return {name: np.array(values) for name, values in columns}
 
     def save(self, path: str | os.PathLike[str], format: str = "") -> None:

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cmath>
 
+#include "render/material_labels.hpp"
 #include "render/output/font.hpp"
 #include "render/passes/colour_map.hpp"
 #include "sim/particles/types.hpp"
@@ -146,15 +147,18 @@ void draw_scale_bar(Canvas& canvas, const CaptionFacts& facts, Anchor anchor) {
 void draw_labels(Canvas& canvas, const ColourScale& scale, int left, int width) {
   const int line = canvas.line();
   const int patches = std::min(std::popcount(scale.labels), 12);
-  const bool are_types = sim::detail::field_shown_by(scale.of_points.value_or(sim::GasQuantity{})) ==
-                         &sim::detail::field_named("type");
+  const std::string_view field =
+      sim::detail::gas_quantities.at(static_cast<std::size_t>(scale.of_points.value_or(sim::GasQuantity{})))
+          .name;
   std::uint64_t rest = scale.labels;
   for (int patch = 0; patch < patches; ++patch, rest &= rest - 1) {
     const int label = std::countr_zero(rest);
     const int x = left + (patch * width / patches);
     canvas.fill(x, 5 * line / 2, {(width / patches) - 2, 2 * line / 3},
                 colour_of_hue(std::cos(hue_of_label(label)), std::sin(hue_of_label(label))));
-    canvas.write(are_types ? std::string(sim::type_names.at(label)) : std::to_string(label),
+    canvas.write(field == "type"       ? std::string(sim::type_names.at(label))
+                 : field == "material" ? name_of_label(label)
+                                       : std::to_string(label),
                  x + (width / patches / 2), 4 * line + (line / 3), 0.5);
   }
 }
@@ -185,7 +189,7 @@ void draw_colour_bar(Canvas& canvas, const CaptionFacts& facts, const ColourScal
     if (level < 0 || level > 1) return;
     const int x = left + static_cast<int>(level * width);
     canvas.fill(x, 3 * line, {1, line / 3});
-    canvas.write(fmt::format("{:.4g}", value), x, 4 * line + (line / 3), 0.5);
+    canvas.write(fmt::format("{:.{}g}", value, value < 1e5 ? 5 : 4), x, 4 * line + (line / 3), 0.5);
   };
   const bool by_decades = facts.settings.logarithmic && high > 40 * low;
   const double step = by_decades ? std::ceil(std::log10(high / low) / 5)

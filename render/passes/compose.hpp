@@ -5,7 +5,7 @@
 #include "render/passes/gas_layer.hpp"
 #include "render/passes/look.hpp"
 #include "render/passes/starlight.hpp"
-#include "render/passes/tint_layer.hpp"
+#include "render/passes/surface_layer.hpp"
 
 namespace starling::render {
 
@@ -36,6 +36,7 @@ struct LitPoints {
   LitTint tint;
   LitLayer young_stars;
   Dust dust;
+  LitSurface surface;
 };
 
 namespace detail {
@@ -62,6 +63,8 @@ void compose(Executor& executor, const LitPoints& lit, const LitGas& gas, const 
     using detail::to_byte;
     Colour sum{0.008F, 0.010F, 0.020F};  // the night sky
     if (gas.weight.cells != nullptr) sum = maximum(sum, gas.colour(x, y));
+    if (lit.surface.covers(x, y))
+      sum = minimum(maximum(lit.surface.colour(x, y), Colour{0, 0, 0}), Colour{1, 1, 1});
     if (lit.dark_matter.exposure != nullptr) sum = screen(sum, lit.dark_matter.colour(x, y));
     if (lit.young_stars.exposure != nullptr) {
       const Colour transmission = lit.dust.transmission(x, y);

@@ -67,12 +67,11 @@ class TintLayer {
     }
     const QuantityReader reader = QuantityReader::of(points.particles, quantity);
     const bool is_label = sim::detail::is_a_label(quantity);
-    scale_ = {0, 0, quantity};
+    const PlaceOnMap place = choose_scale(points, reader, settings);
     if (is_label) {
       for (int part = 0; part < 2; ++part) add_up(points, HueOfLabel{reader, part}, sums_[part], top);
-      scale_.labels = summarise(points, reader, false).labels;
     } else {
-      add_up(points, choose_range(points, reader, settings), sums_[0], top);
+      add_up(points, place, sums_[0], top);
     }
 
     const auto step_down = [&](int level) {
@@ -89,11 +88,11 @@ class TintLayer {
   [[nodiscard]] const ColourScale& scale() const { return scale_; }
 
   struct HueOfLabel {
-    QuantityReader label;
+    QuantityReader reader;
     int part;
 
     STARLING_INLINE float operator()(Index i) const {
-      const float hue = hue_of_label(static_cast<int>(label(i)));
+      const float hue = hue_of_label(reader.label(i));
       return 0.5F + 0.5F * (part == 0 ? std::cos(hue) : std::sin(hue));
     }
   };
@@ -137,11 +136,20 @@ class TintLayer {
       if (!points.includes(i)) return {};
       const float value = is_logarithmic ? std::log(reader(i)) : reader(i);
       if (!(std::fabs(value) < sim::infinity)) return {};
-      const std::uint64_t label =
-          value >= 0 && value < 64 ? std::uint64_t{1} << static_cast<unsigned>(value) : 0;
-      return {1, value, double{value} * value, value, value, label};
+      const int label = value >= 0 ? reader.label(i) : -1;
+      return {1,     value, double{value} * value,
+              value, value, label >= 0 && label < 64 ? std::uint64_t{1} << static_cast<unsigned>(label) : 0};
     }
   };
+
+  /// Sets `scale`. Labels have no place on a map.
+  PlaceOnMap choose_scale(const Points& points, const QuantityReader& reader,
+                          const sim::PictureSettings& settings) {
+    scale_ = {0, 0, reader.quantity};
+    if (!sim::detail::is_a_label(reader.quantity)) return choose_range(points, reader, settings);
+    scale_.labels = summarise(points, reader, false).labels;
+    return {reader, false, 0, 0};
+  }
 
   void store(const MeanTint& mean, const Image<Tint>& image) {
     for_each_cell(executor_, image.size,

@@ -39,6 +39,21 @@ Model gas_in_box(std::string_view name, Particles (*generate)(const ModelRequest
   return model;
 }
 
+template <detail::Structure (*structure)(const ModelRequest&)>
+Model body(std::string_view name, PerType<double> (*softening)(const ModelRequest&),
+           std::vector<std::string_view> options) {
+  options.insert(options.end(), {"mass", "period", "settle"});
+  return {.name = name,
+          .generate = [](const ModelRequest& r) { return sample_in_shells(structure(r), r); },
+          .reference_softening = softening,
+          .options = std::move(options),
+          .structure = structure};
+}
+
+PerType<double> softening_of_planet(const ModelRequest& request) {
+  return {detail::softening_of_rock(request.mass / 1e5, request.body.units)};
+}
+
 Particles generate_dehnen(const ModelRequest& request) {
   return detail::sample_parts(detail::dehnen_parts(request), request);
 }
@@ -89,6 +104,7 @@ bool Model::is_plain(const ModelRequest& request) const {
 Particles Model::make(const ModelRequest& request) const {
   if (!is_plain(request)) return detail::sample_parts(parts(request), request);
   Particles particles = generate(request);
+  if (structure != nullptr) return particles;
   const double energy_unit = request.mass / request.radius;
   const double speed_unit = std::sqrt(energy_unit);
 #pragma omp parallel for schedule(static)
@@ -115,7 +131,7 @@ std::vector<Body> Model::outline(const ModelRequest& request) const {
   if (generate == generate_galaxy_collision) return outline_galaxy_collision(request);
   if (!is_plain(request)) return {outline_of(parts(request))};
   if (is_galactic) return {{request.galaxy.mass(), {}, Galaxy(request.galaxy, 1).share_within()}};
-  if (!heeds("generate.mass")) return {{request.mass}};
+  if (!heeds("generate.mass") || structure != nullptr) return {{request.mass}};
   ModelRequest few = request;
   few.count = 256;
   few.grid.layout = Layout::cubic;
@@ -225,6 +241,20 @@ std::span<const Model> models() {
           .generate = generate_planet_disc,
           .reference_softening = [](const ModelRequest&) { return PerType<double>{0.01, 0, 0, 0, 0, 0.01}; },
           .options = {"planet"}},
+      Model{.name = "gas-disc",
+            .generate = generate_gas_disc,
+            .reference_softening =
+                [](const ModelRequest& r) {
+                  const double softening = r.gas_disc.inner_radius / 40;
+                  return PerType<double>{softening, 0, 0, 0, 0, softening};
+                },
+            .options = {"gas_mass", "inner_radius", "outer_radius", "slope", "stars", "separation", "planets",
+                        "orbits"}},
+      body<detail::planet_structure>(
+          "planet", softening_of_planet,
+          {"materials", "fractions", "surface_temperature", "surface_pressure", "adiabatic"}),
+      body<detail::polytrope_structure>("polytrope", gas_softening, {"radius", "index"}),
+      body<detail::star_structure>("star", gas_softening, {"radius", "profile"}),
       Model{.name = "cosmic-box",
             .generate = generate_cosmic_box,
             .reference_softening =

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/generate/bodies/body.hpp"
 #include "sim/generate/equilibrium/part.hpp"
 #include "sim/generate/galaxies/galaxy.hpp"
 #include "sim/generate/tools/grid.hpp"
@@ -30,6 +31,16 @@ struct CosmicRequest {
   bool is_fixed = false;
   bool is_paired = false;
   bool has_gas = false;
+};
+
+struct GasDiscRequest {
+  double mass = 1e-3;
+  double inner_radius = 0.4;
+  double outer_radius = 2.5;
+  std::vector<double> stars = {1};  ///< Their masses.
+  double separation = 0;            ///< Of two.
+  std::vector<double> planets = {};
+  std::vector<double> orbits = {};  ///< Their radii.
 };
 
 struct ModelRequest {
@@ -54,7 +65,7 @@ struct ModelRequest {
   CosmologySettings cosmology = {};
   detail::Communicator ranks = {};  ///< Each makes a slice.
 
-  double slope = 1;           ///< Of a Dehnen sphere's cusp.
+  double slope = 1;           ///< Of a Dehnen sphere's cusp, or of a gas disc's surface density.
   double concentration = 10;  ///< Where an NFW halo is cut, in scale radii.
   double m200 = 0;            ///< Above zero, it decides that halo's mass and radius.
   double hubble = 0.07;       ///< For that. This is 70 km/s/Mpc in galactic units.
@@ -62,6 +73,8 @@ struct ModelRequest {
   double black_hole = 0;                               ///< The mass of one more particle, at the centre.
   PartCounts part_counts = {};                         ///< Zero leaves a part its share of the count.
   const detail::Surroundings* surroundings = nullptr;  ///< Null for a model that feels only itself.
+  BodyRequest body = {};
+  GasDiscRequest gas_disc = {};
 
   /// The count, and those of the parts in proportion.
   void scale_counts(double factor);
@@ -113,6 +126,9 @@ struct Model {
   bool is_cosmic = false;                          ///< It fills an expanding box.
   /// Of a model that can be in equilibrium with others, at the mass and radius asked for.
   std::vector<detail::Part> (*parts)(const ModelRequest&) = nullptr;
+  detail::Structure (*structure)(const ModelRequest&) = nullptr;  ///< Of a planet or a star.
+
+  [[nodiscard]] bool has_materials() const { return structure == detail::planet_structure; }
 
   /// Whether `generate` can make it, and not only its `parts`.
   [[nodiscard]] bool is_plain(const ModelRequest& request) const;

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace starling::sim::detail {
 
@@ -50,6 +51,17 @@ inline std::string excerpt(std::string_view text) {
   std::string shown(text.substr(0, longest));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
   return text.size() > longest ? shown + "..." : shown;
+}
+
+/// The items of a key such as `about.knobs`.
+inline std::vector<std::string> split_at_commas(std::string_view list) {
+  std::vector<std::string> items;
+  while (!list.empty()) {
+    const std::string_view item = list.substr(0, list.find(','));
+    items.emplace_back(trim(item));
+    list.remove_prefix(std::min(item.size() + 1, list.size()));
+  }
+  return items;
 }
 
 }  // namespace starling::sim::detail

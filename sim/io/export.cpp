@@ -85,6 +85,7 @@ Vector3d rounded_position(const Export& job, std::size_t i) {
 std::string note_on_constant(const Export& job, std::string what_is_lost) {
   if (job.particles.extra.contains("formation_time")) what_is_lost.insert(0, "ages of stars, ");
   if (job.particles.extra.contains("metallicity")) what_is_lost.insert(0, "metals, ");
+  if (job.particles.extra.contains("material")) what_is_lost.insert(0, "materials, ");
   if (job.labels.cosmology)
     return fmt::format("the numbers are comoving, as GADGET has them, and this format holds no {}",
                        what_is_lost);

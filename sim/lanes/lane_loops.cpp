@@ -4,11 +4,17 @@
 
 namespace starling::sim::detail {
 
+namespace {
+
+struct InLanes {
+  template <class Pass>
+  static constexpr LoopOverLeaf<Pass> loop = run_neighbour_pass<Pass>;
+};
+
+}  // namespace
+
 extern const LaneLoops STARLING_LOOPS;
-const LaneLoops STARLING_LOOPS{
-    STARLING_INSTRUCTION_SET,
-    {m2l, finish_leaf},
-    {run_neighbour_pass<DensityPass>, run_neighbour_pass<ForcePass<GasScheme::standard>>,
-     run_neighbour_pass<ForcePass<GasScheme::matrix>>}};
+constinit const LaneLoops STARLING_LOOPS{
+    STARLING_INSTRUCTION_SET, {m2l, finish_leaf}, GasLoops::from<InLanes>()};
 
 }  // namespace starling::sim::detail

@@ -1,5 +1,5 @@
 add_library(starling_measure STATIC
-  catalogue.cpp haloes.cpp kernels.cpp measure.cpp profile.cpp slabs.cpp spectrum.cpp spheres.cpp
+  catalogue.cpp haloes.cpp kernels.cpp measure.cpp profile.cpp remnants.cpp slabs.cpp spectrum.cpp spheres.cpp
   parts/binding.cpp parts/tracker.cpp)
 target_link_libraries(starling_measure PUBLIC starling_scene)
 if(STARLING_HAS_CUDA)

@@ -12,9 +12,9 @@
 
 namespace starling::sim::detail {
 
-enum class Measurement : std::uint8_t { spectrum, haloes, profile, components, sinks };
-inline constexpr std::array<std::string_view, 5> measurement_names{"spectrum", "haloes", "profile",
-                                                                   "components", "sinks"};
+enum class Measurement : std::uint8_t { spectrum, haloes, profile, components, sinks, remnants };
+inline constexpr std::array<std::string_view, 6> measurement_names{"spectrum",   "haloes", "profile",
+                                                                   "components", "sinks",  "remnants"};
 
 /// These can be measured where the particles are, as a run goes.
 inline bool is_tracked(Measurement kind) {
@@ -29,7 +29,8 @@ inline std::vector<Measurement> measurements_named(const std::vector<std::string
         std::ranges::find(measurement_names, lower_case(name) == "halos" ? "haloes" : lower_case(name));
     if (found == measurement_names.end())
       throw std::runtime_error(
-          "Starling measures spectrum, haloes, profile, components and sinks, but no \"" + name + '"');
+          "Starling measures spectrum, haloes, profile, components, sinks and remnants, but no \"" + name +
+          '"');
     kinds.push_back(static_cast<Measurement>(found - measurement_names.begin()));
   }
   return kinds;

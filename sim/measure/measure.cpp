@@ -35,6 +35,11 @@ void require_measurable(Measurement kind, const Subject& subject, const MeasureO
   if (kind == Measurement::spectrum && (box.periodic != std::array{true, true, true} ||
                                         box.size != Vector3d{box.size.x, box.size.x, box.size.x}))
     throw std::runtime_error("a spectrum needs a periodic cube: set box.size and box.periodic=true");
+  if (kind == Measurement::remnants && (!box.is_open() || subject.settings.gravity.constant == 0))
+    throw std::runtime_error(
+        "remnants are bound by gravity in open space: they need G above 0, and no periodic box");
+  if (!(options.planet_density >= 0) || (options.planet_density > 0 && subject.settings.units.length == 0))
+    throw std::runtime_error("a planet's density must be above zero, and needs the scene to have units");
   if (kind == Measurement::haloes && !types_in(particles)[index_of(ParticleType::halo)])
     throw std::runtime_error("haloes are made of dark matter, of the type halo, and here is none");
   if (kind == Measurement::spectrum && options.mesh != 0 && (options.mesh < 8 || options.mesh > 1024))
@@ -45,6 +50,7 @@ void require_measurable(Measurement kind, const Subject& subject, const MeasureO
 
 Table measure(Measurement kind, const Subject& subject, const MeasureOptions& options) {
   if (kind == Measurement::haloes) return find_haloes(subject, options).table;
+  if (kind == Measurement::remnants) return measure_remnants(subject, options);
   if (is_tracked(kind)) {
     require_measurable(kind, subject);
     const Tracker::Tables tables = Tracker(subject.device).measure(subject);

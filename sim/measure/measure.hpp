@@ -19,6 +19,8 @@ struct MeasureOptions {
   std::uint64_t least_members = 20;
   std::optional<Vector3d> centre = {};  ///< Of a profile. By default the densest place.
   std::size_t most_haloes = SIZE_MAX;
+  double planet_density =
+      0;  ///< In kg/m³, for the edge of a remnant's disc. Zero for the Earth's, if there are materials.
 };
 
 struct Subject {
@@ -40,6 +42,7 @@ struct Table {
 
 Table measure_spectrum(const Subject& subject, const MeasureOptions& options);
 Table measure_profile(const Subject& subject, const MeasureOptions& options);
+Table measure_remnants(const Subject& subject, const MeasureOptions& options);
 
 /// Several ranks give only the table.
 struct Haloes {

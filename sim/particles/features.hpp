@@ -23,6 +23,10 @@ enum class Feature : std::uint8_t {
   metals,
   star_ages,
   star_formation,  ///< Or supernovae that are still to come.
+  temperatures,
+  materials,
+  interfaces,  ///< Their densities are corrected.
+  disc_viscosity,
 };
 
 class FeatureSet {
@@ -39,6 +43,7 @@ class FeatureSet {
   [[nodiscard]] FeatureSet suited_to(const Settings& settings) const {
     const bool has_gas = has(Feature::gas);
     const bool has_stars = has(Feature::star_formation) || (has_gas && settings.stars.efficiency > 0);
+    const bool has_materials = has_gas && settings.gas.eos == EquationOfState::materials;
     return with(Feature::waking, has_gas && settings.time.may_use_levels())
         .with(Feature::external, settings.external.is_present())
         .with(Feature::changing,
@@ -48,7 +53,11 @@ class FeatureSet {
         .with(Feature::metals,
               has(Feature::metals) || has_stars || (has_gas && settings.cooling.kind == Cooling::metals))
         .with(Feature::star_ages, has(Feature::star_ages) || has_stars)
-        .with(Feature::star_formation, has_stars);
+        .with(Feature::star_formation, has_stars)
+        .with(Feature::temperatures, has_materials || (has_gas && settings.cooling.is_on()))
+        .with(Feature::materials, has_materials)
+        .with(Feature::interfaces, has_materials && settings.gas.corrects_interfaces)
+        .with(Feature::disc_viscosity, has_gas && settings.gas.disc_alpha > 0);
   }
 
   bool operator==(const FeatureSet&) const = default;

@@ -74,7 +74,7 @@ inline constexpr std::tuple field_rows{
     Row<&ParticleArrays::long_origin>(Field{"long_origin"}.needing(Feature::long_origins)),
     Row<&ParticleArrays::gradients>(Field{"gradients"}.needing(Feature::matrix_scheme).carried_by(only_gas)),
 
-    Row<&ParticleArrays::temperature>(Field{"temperature"}.needing(Feature::cooling).carried_by(only_gas)
+    Row<&ParticleArrays::temperature>(Field{"temperature"}.needing(Feature::temperatures).carried_by(only_gas)
         .always_in("K").shown_as("temperatures", "Temperature")),
     Row<&ParticleArrays::metallicity>(Field{"metallicity"}.needing(Feature::metals)
         .carried_by(only_gas | only_stars).shown_as("metallicities", "Metallicity").as_input().at_least(0)),
@@ -87,6 +87,13 @@ inline constexpr std::tuple field_rows{
         .carried_by(only_stars).measuring(dimension::time).shown_as("supernova_delays", "SupernovaDelay")
         .as_input().at_least(0)),
     Row<&ParticleArrays::blast>(Field{"blast"}.needing(Feature::star_formation).carried_by(only_stars)),
+
+    Row<&ParticleArrays::material>(Field{"material"}.needing(Feature::materials).carried_by(only_gas)
+        .shown_as("materials", "MaterialIDs").as_input()),
+    Row<&ParticleArrays::interface_state>(Field{"interface_state"}.needing(Feature::interfaces)
+        .carried_by(only_gas)),
+    Row<&ParticleArrays::kinematic_viscosity>(Field{"kinematic_viscosity"}.needing(Feature::disc_viscosity)
+        .carried_by(only_gas)),
 };
 // clang-format on
 

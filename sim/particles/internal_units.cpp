@@ -69,8 +69,12 @@ InternalUnits InternalUnits::suited_to(const Particles& particles, const Setting
     }
   });
 
-  if (settings.gas.eos != EquationOfState::ideal)
+  if (!evolves_energy(settings.gas.eos))
     specific_energy += settings.gas.sound_speed * settings.gas.sound_speed;
+
+  // Cold rock at rest still carries sound at kilometres a second.
+  if (settings.gas.eos == EquationOfState::materials)
+    specific_energy += std::pow(1e5 / settings.units.velocity, 2);
 
   for (const ExternalField& field : settings.external.fields) {
     if (field.kind == FieldKind::logarithmic) specific_energy += field.speed * field.speed;
@@ -101,6 +105,7 @@ Settings InternalUnits::convert(Settings settings) const {
   settings.gas.sound_speed /= velocity;
   settings.gas.sound_speed_radius /= length;
   settings.gas.critical_density /= density();
+  settings.gas.max_smoothing_length /= length;
   settings.sinks.radius /= length;
   settings.sinks.density /= density();
   settings.units = {settings.units.length * length, settings.units.mass * mass,

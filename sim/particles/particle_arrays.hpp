@@ -60,6 +60,14 @@ struct Blast {
   float weight;  ///< The sum of the gas's kernel weights. Above zero only in the substep of the explosion.
 };
 
+/// What a particle's uncorrected density gives; see sim/sph/interfaces.hpp. In SI units.
+struct alignas(16) InterfaceState {
+  float trust;  ///< From 1 deep inside a material to 0 at its edge.
+  float pressure;
+  float temperature;
+  float unused;
+};
+
 /// The type of a particle that has been removed, until the next sort drops it.
 inline constexpr ParticleType removed_type{particle_types};
 
@@ -128,6 +136,10 @@ struct ParticleArrays {
   double* formation_time;  ///< Zero for a star that the input did not date.
   float* supernova_delay;  ///< The physical time that is left. Zero if none is to come.
   Blast* blast;
+
+  std::uint16_t* material;  ///< Its ID, as SWIFT numbers them.
+  InterfaceState* interface_state;
+  float* kinematic_viscosity;
 
   [[nodiscard]] STARLING_INLINE simt::Count<Index> owned() const { return {&population->owned, most_owned}; }
 

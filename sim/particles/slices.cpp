@@ -1,5 +1,9 @@
 #include "sim/particles/slices.hpp"
 
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
 #include "sim/particles/columns.hpp"
 
 namespace starling::sim::detail {
@@ -92,6 +96,28 @@ void order_by_type(Particles& particles) {
     column = std::move(ordered);
   });
   join_lists(particles, sizes);
+}
+
+/// Such doubles rise with their bits, so bisecting those takes at most 63 sums.
+double kth_least(std::vector<double> own, std::uint64_t k, const Communicator& ranks) {
+  std::ranges::sort(own);
+  std::uint64_t low = 0;
+  for (auto high = std::bit_cast<std::uint64_t>(ranks.largest(own.empty() ? 0 : own.back())); low < high;) {
+    const std::uint64_t middle = std::midpoint(low, high);
+    const auto below = static_cast<std::uint64_t>(
+        std::ranges::upper_bound(own, std::bit_cast<double>(middle)) - own.begin());
+    ranks.sum(below) < k ? low = middle + 1 : high = middle;
+  }
+  return std::bit_cast<double>(low);
+}
+
+std::set<std::uint64_t> labels_in(const Particles& particles, const std::string& name) {
+  std::set<std::uint64_t> own;
+  if (const auto column = particles.extra.find(name); column != particles.extra.end()) {
+    for (const double label : column->second) own.insert(static_cast<std::uint64_t>(label));
+  }
+  const std::vector<std::uint64_t> all = particles.ranks.joined(std::vector(own.begin(), own.end()));
+  return {all.begin(), all.end()};
 }
 
 }  // namespace starling::sim::detail

@@ -1,6 +1,8 @@
 // Particles of which each rank has a slice: what holds for all of them, and how they move between ranks.
 #pragma once
 
+#include <set>
+
 #include "sim/math/box.hpp"
 #include "sim/particles/particles.hpp"
 #include "sim/ranks/shuffle.hpp"
@@ -40,5 +42,11 @@ void join_lists(Particles& particles, const std::vector<std::size_t>& sizes);
 
 /// Stably, over all ranks.
 void order_by_type(Particles& particles);
+
+/// Of all ranks' values, none of them negative, counted from 1.
+double kth_least(std::vector<double> own, std::uint64_t k, const Communicator& ranks);
+
+/// The values that an extra field of whole numbers has on any rank.
+std::set<std::uint64_t> labels_in(const Particles& particles, const std::string& name);
 
 }  // namespace starling::sim::detail

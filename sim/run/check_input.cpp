@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "sim/gravity/pairs/pair_force.hpp"
+#include "sim/materials/catalogue.hpp"
 #include "sim/particles/columns.hpp"
 #include "sim/particles/periodic_box.hpp"
 #include "sim/particles/slices.hpp"
@@ -59,13 +60,15 @@ void check_gas(const Settings& settings) {
   require(gas.gamma > 1 && gas.neighbours >= 16, "gas needs a gamma above 1 and at least 16 neighbours");
   require(gas.kernel == GasKernel::cubic || gas.neighbours >= 32,
           "a Wendland kernel needs a gas.neighbours of at least 32");
-  require(std::ranges::all_of(
-              std::array{gas.viscosity_floor, gas.conduction, gas.sound_speed, gas.critical_density,
-                         gas.cooling_beta, settings.sinks.radius, settings.sinks.density},
-              is_amount) &&
+  require(std::ranges::all_of(std::array{gas.viscosity_floor, gas.conduction, gas.sound_speed,
+                                         gas.critical_density, gas.cooling_beta, gas.max_smoothing_length,
+                                         gas.disc_alpha, settings.sinks.radius, settings.sinks.density},
+                              is_amount) &&
               std::isfinite(gas.sound_speed_slope),
           "the settings of the gas and the sinks must be finite and not negative");
-  require(gas.eos == EquationOfState::ideal || gas.sound_speed > 0,
+  require(gas.disc_alpha == 0 || (gas.scheme == GasScheme::standard && settings.box.is_open()),
+          R"(gas.disc_alpha needs open space and gas.scheme = "standard")");
+  require(evolves_energy(gas.eos) || gas.sound_speed > 0,
           "isothermal and barotropic gas need a gas.sound_speed above zero");
   require(gas.eos != EquationOfState::barotropic || gas.critical_density > 0,
           "barotropic gas needs a gas.critical_density above zero");
@@ -77,6 +80,38 @@ void check_gas(const Settings& settings) {
           "sinks need gravity; sinks.radius = 0 turns them off");
   require(4 * settings.sinks.radius < PeriodicBox::from(settings.box).shortest_period(),
           "sinks.radius must be less than a quarter of the shortest side of a periodic box");
+}
+
+void check_rock_and_ice(const Settings& settings) {
+  const GasSettings& gas = settings.gas;
+  if (gas.eos != EquationOfState::materials)
+    return require(!gas.corrects_interfaces, R"(gas.correct_interfaces needs gas.eos = "materials")");
+  check_materials(settings.materials);
+  require(settings.units.length > 0,
+          "materials need to know what the numbers mean: give units.length, units.mass and units.velocity");
+  require(gas.conduction == 0,
+          "materials need gas.conduction = 0, since their energies differ at one temperature");
+  require(gas.scheme == GasScheme::standard && gas.disc_alpha == 0 && settings.sinks.radius == 0 &&
+              settings.stars.efficiency == 0,
+          "materials cannot be used with the matrix scheme, gas.disc_alpha, sinks or star formation");
+  require(!gas.corrects_interfaces || gas.kernel == GasKernel::cubic,
+          R"(gas.correct_interfaces needs gas.kernel = "cubic")");
+}
+
+void require_known_materials(const Particles& particles, const Settings& settings) {
+  const auto column = particles.extra.find("material");
+  if (column == particles.extra.end() || column->second.size() != particles.size()) return;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    const auto id = static_cast<std::uint64_t>(column->second[i]);
+    if (particles.type[i] != ParticleType::gas || id == ideal_gas_id) continue;
+    const char* const fault =
+        settings.gas.eos != EquationOfState::materials ? R"(needs gas.eos = "materials")"
+        : is_available(id, settings.materials)         ? nullptr
+                                                       : "no [material.NAME] of this run defines";
+    if (fault != nullptr)
+      throw std::runtime_error(
+          fmt::format("particle {} is of material {}, which {}", particles.id[i], id, fault));
+  }
 }
 
 void check_subgrid(const Settings& settings) {
@@ -202,6 +237,7 @@ void check_together(const Particles& particles, const Settings& settings) {
   require(!settings.time.is_backwards || !types_in(particles)[index_of(ParticleType::gas)],
           "gas cannot run backwards, since its shocks cannot be undone");
   require(settings.units.length > 0 || !has_extra(particles, "supernova_delay"), lack_of_units);
+  particles.ranks.agree_on([&] { require_known_materials(particles, settings); });
   if (!settings.cosmology.expands()) return;
   require(particles.time > 0,
           "in an expanding universe the time is the scale factor, which must be above zero");
@@ -224,6 +260,7 @@ void check_input(const Settings& settings) {
   require(settings.time.levels <= most_time_levels, "time.levels must be from 1 to 24, or auto");
   check_box(settings);
   check_gas(settings);
+  check_rock_and_ice(settings);
   check_subgrid(settings);
   check_cosmology(settings);
   check_input(settings.external);

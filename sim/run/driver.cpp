@@ -99,6 +99,8 @@ void Driver::configure(const Settings& settings) {
     throw std::runtime_error("a universe cannot begin or cease to expand during a run");
   if (has_begun && settings.cosmology.expands() && settings.gas.gamma != settings_.gas.gamma)
     throw std::runtime_error("gas.gamma cannot change during a run in an expanding universe");
+  if (has_begun && settings_.gas.eos == EquationOfState::materials && settings.gas.eos != settings_.gas.eos)
+    throw std::runtime_error("materials cannot turn into one gas during a run");
   if (settings.time.is_backwards != (units_.velocity < 0))
     throw std::runtime_error("time.backwards cannot change during a run");
   end_paused_step();

@@ -4,6 +4,7 @@
 
 #include "sim/host/words.hpp"
 #include "sim/scene/keys/field_keys.hpp"
+#include "sim/scene/keys/material_keys.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/keys/picture_keys.hpp"
 #include "sim/scene/keys/subgrid_keys.hpp"
@@ -25,7 +26,7 @@ SceneKeys all_keys(const Scene& scene) {
   SceneKeys keys = detail::picture_keys(scene.picture);
   for (const Parameter& parameter : parameters()) {
     if (!parameter.is_of_component() && !parameter.is_for_the_eye() &&
-        !parameter.key.starts_with(detail::any_field))
+        !parameter.key.starts_with(detail::any_field) && !parameter.key.starts_with(detail::any_material))
       keys[std::string(parameter.key)] = parameter.numbers(config);
   }
   std::erase_if(keys, [&](const auto& entry) {
@@ -36,11 +37,16 @@ SceneKeys all_keys(const Scene& scene) {
            numbers.empty() || (is_cosmic && !scene.settings.cosmology.expands());
   });
   // Older releases refuse these.
-  for (const char* key : {"external.friction", "time.backwards", "output.track_every", "gas.scheme"}) {
+  for (const char* key : {"external.friction", "time.backwards", "output.track_every", "gas.scheme",
+                          "gas.correct_interfaces", "gas.disc_alpha", "picture.opaque", "picture.cut_away"}) {
     if (keys.at(key) == std::vector{0.0}) keys.erase(key);
   }
+  if (const GasSettings& gas = scene.settings.gas;
+      gas.max_smoothing_length == 0 && gas.eos != EquationOfState::materials)
+    keys.erase("gas.max_smoothing_length");
   if (scene.picture.ages) keys.erase("picture.ages");
   detail::store_subgrid_keys(scene.settings, keys);
+  detail::store_material_keys(scene.settings, keys);
   keys.merge(detail::field_keys(scene.settings.external.fields));
   if (!scene.end_time) keys.erase("time.end");
   if (!scene.end_step) keys.erase("time.steps");
@@ -73,7 +79,8 @@ SnapshotLabels snapshot_labels(const Scene& scene, std::uint64_t step) {
           .scene = scene_text(keys, scene.changes),
           .changes_to_come = static_cast<int>(std::ranges::count_if(
               scene.changes, [&](const Change& change) { return change.step > step || step == 0; })),
-          .kelvin_per_energy = scene.has_units && !scene.settings.cooling.is_on()
+          .kelvin_per_energy = scene.has_units && !scene.settings.cooling.is_on() &&
+                                       scene.settings.gas.eos != EquationOfState::materials
                                    ? detail::kelvin_per_energy(scene, scene.output.molecular_weight)
                                    : 0,
           .cosmology = scene.cosmology,
@@ -88,7 +95,8 @@ std::vector<Assignment> detail::resolved_keys(const Scene& scene) {
     return !is_of_component(key.key) &&
            !is_listed(parameter_of(key).key,
                       " cosmology.comoving cosmology.sigma8 cosmology.n_s "
-                      "output.fields output.measure field.NAME.file gas.background gas.metal_table ");
+                      "output.fields output.measure field.NAME.file gas.background gas.metal_table "
+                      "material.NAME.file gas.tables ");
   });
   SceneKeys settings = all_keys(scene);
   // Units that are made up would pass for chosen ones, and a file's that contradict G would be refused.

@@ -71,6 +71,8 @@ struct PictureSettings {
   detail::Followed follow = {};
   std::vector<detail::KeyFrame> key_frames = {};  ///< In order of time.
   bool ages = true;
+  bool opaque = false;    ///< Gas is drawn as a lit surface.
+  bool cut_away = false;  ///< Without what lies above the plane z = constant through the middle of the view.
 
   bool operator==(const PictureSettings&) const = default;
 

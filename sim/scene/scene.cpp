@@ -18,6 +18,7 @@
 #include "sim/particles/slices.hpp"
 #include "sim/run/check_input.hpp"
 #include "sim/scene/built_in.hpp"
+#include "sim/scene/components/bodies.hpp"
 #include "sim/scene/components/common_physics.hpp"
 #include "sim/scene/components/cosmology.hpp"
 #include "sim/scene/components/equilibrium.hpp"
@@ -115,11 +116,12 @@ void convert_to_scene_units(std::vector<Component>& components, Assignments& use
 
 /// All but the softening. Only `input.file` brings the settings of its own run. Returns the keys that were
 /// given.
-Assignments decide_settings(const std::vector<Component>& components, const Assignments& users, double G,
+Assignments decide_settings(std::vector<Component>& components, const Assignments& users, double G,
                             Scene& scene) {
-  Assignments all;
+  Assignments all = detail::keys_for_materials(components, users);
+  std::ranges::copy(detail::keys_for_stars(components), std::back_inserter(all));
   if (components.front().name.empty()) {
-    all = detail::stated_by_file(components.front(), users);
+    std::ranges::copy(detail::stated_by_file(components.front(), users), std::back_inserter(all));
     std::ranges::copy(detail::box_of_model(components.front()), std::back_inserter(all));
   }
   std::ranges::copy(detail::stated_gamma(components, users), std::back_inserter(all));
@@ -128,6 +130,7 @@ Assignments decide_settings(const std::vector<Component>& components, const Assi
   detail::take_fields(all, users, scene);
   std::ranges::copy(users, std::back_inserter(all));
   detail::take_cooling_tables(users, scene);
+  detail::take_materials_of(components, all, users, scene);
   if (GasSettings& gas = scene.settings.gas; gas.scheme == GasScheme::matrix) {
     if (find_assignment(all, "gas.kernel") == nullptr) gas.kernel = GasKernel::wendland_c2;
     if (find_assignment(all, "gas.viscosity_floor") == nullptr) gas.viscosity_floor = 0.15;
@@ -213,6 +216,7 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
 
   const double constant = decide_units(components, users, scene);
   convert_to_scene_units(components, users, scene);
+  weigh_bodies(components, scene.units);
   const Assignments given = decide_settings(components, users, constant, scene);
   check_expansion(components.front(), scene);
   require_runnable();
@@ -228,6 +232,8 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
   }
   decide_softening(components, users, scene);
   detail::choose_subgrid_defaults(given, scene);
+  limit_smoothing_length(components, given, scene);
+  settle_bodies(components, scene, options);
   const std::vector<std::string> balance =
       generate_in_equilibrium(components, scene.settings, options.only_samples);
   place_components(components, scene.settings);
@@ -238,6 +244,7 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
     scene.particles.time = -look_back;
     if (!scene.end_time && !scene.end_step) scene.end_time = 0;
   }
+  if (!scene.why_it_cannot_run.empty() && !options.only_to_measure) detail::drop_materials_if_lacking(scene);
   detail::note_field_in_box(scene);
   if (!options.only_samples) detail::note_particles_outside_box(scene);
   return scene;

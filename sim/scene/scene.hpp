@@ -50,6 +50,10 @@ struct LoadOptions {
   bool only_to_show = false;  ///< Takes particles whose physics Starling lacks.
   detail::Communicator ranks =
       {};  ///< All load the scene together, and each gets an even slice of its particles.
+  Device device = Device::cpu;                        ///< Where planets and stars settle.
+  std::function<void(const std::string&)> tell = {};  ///< Hears of work that may take long.
+  /// Beside `only_to_show`: keeps the IDs of materials that no simulation could take.
+  bool only_to_measure = false;
 
   /// Refuses a scene that the device cannot hold.
   static LoadOptions fitting(const detail::Processors& processors) {
@@ -57,7 +61,8 @@ struct LoadOptions {
                 [processors](RunSize size, const Scene& scene) {
                   MemoryNeeds(size, scene.settings, processors).require();
                 },
-            .ranks = processors.ranks};
+            .ranks = processors.ranks,
+            .device = processors.device};
   }
 };
 

@@ -59,6 +59,8 @@ struct DensityPass {
     return gas.motion_now(particle, lagging);
   }
 
+  static void add_sources(Columns& /*cargo*/) {}
+
   [[nodiscard]] STARLING_INLINE Target<float> begin(Index particle, Index leaf) const {
     const SourcePlace place = gas.search.place[particle];
     const float h = within_limits(place.reach_squared > 0 ? std::sqrt(place.reach_squared) : guess(leaf));
@@ -104,7 +106,7 @@ struct DensityPass {
       }
     }
     store(particle, h, is_solved ? newton : 0, sum, elapsed, is_solved);
-    gas.particles.lacks_neighbours[particle] = shortfall > 0.1F;
+    gas.particles.lacks_neighbours[particle] = shortfall > 0.1F && h < gas.largest_h;
     return true;
   }
 
@@ -117,7 +119,7 @@ struct DensityPass {
   [[nodiscard]] STARLING_INLINE float within_limits(float h) const {
     const float largest =
         gas.search.box.is_open() ? maximum(8 * gas.search.tree.node[0].radius, 1.0F) : infinity;
-    return maximum(smallest_h, minimum(h, largest));
+    return maximum(smallest_h, minimum(h, minimum(largest, gas.largest_h)));
   }
 
   /// The first guess is on the short side. A short one costs a few cheap iterations, while a long one may sum
@@ -144,7 +146,10 @@ struct DensityPass {
     const float mass = sum.mass - gas.kernel.own_excess * gas.motion[particle].mass;
     const float density =
         gas.kernel.normalisation * mass * std::exp(-last_step * sum.mass_slope / mass) / (h * h * h);
-    const ThermalState state = gas.predicted_state(particle, density, h);
+    // Materials find their state in a stage of their own. The switch makes do with the predicted one.
+    const ThermalState state = particles.material != nullptr
+                                   ? ThermalState{0, particles.sound_speed[particle]}
+                                   : gas.predicted_state(particle, density, h);
 
     // The grad-h terms of force_pass.hpp. They vanish for an h that is held at a limit.
     const float per_slope = is_solved && sum.gradient.trace() < 0 ? 1 / sum.gradient.trace() : 0;
@@ -171,7 +176,7 @@ struct DensityPass {
           GasGradients::of(gradient_correction(sum.gradient),
                            {1 / summed_h * gradient.strain.diagonal, 1 / summed_h * gradient.strain.off});
     }
-    if (!gas.thermodynamics.is_ideal()) {
+    if (!gas.thermodynamics.evolves_energy()) {
       particles.internal_energy[particle] =
           state.sound_speed * state.sound_speed * gas.thermodynamics.energy_per_speed_squared();
     }

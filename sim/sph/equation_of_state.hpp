@@ -5,7 +5,7 @@
 //   barotropic   P = rho c0² (1 + (rho / rho_c)^(gamma - 1))   (Masunaga & Inutsuka 2000, ApJ 531, 350)
 //
 // In all three P / rho and u are fixed multiples of c². The force pass relies on that, to read one number for
-// each neighbour and not three.
+// each neighbour and not three. Rock and ice are in sim/materials.
 #pragma once
 
 #include <cmath>
@@ -57,12 +57,11 @@ class Thermodynamics {
         slope_(static_cast<float>(settings.gas.sound_speed_slope)),
         inverse_radius_(static_cast<float>(1 / settings.gas.sound_speed_radius)),
         critical_density_(static_cast<float>(settings.gas.critical_density)),
-        inverse_beta_(is_ideal() && settings.gas.cooling_beta > 0
+        inverse_beta_(evolves_energy() && settings.gas.cooling_beta > 0
                           ? static_cast<float>(1 / settings.gas.cooling_beta)
                           : 0) {}
 
-  /// Otherwise the energy follows from the density and the position, and heat is lost at once.
-  [[nodiscard]] STARLING_INLINE bool is_ideal() const { return eos_ == EquationOfState::ideal; }
+  [[nodiscard]] STARLING_INLINE bool evolves_energy() const { return detail::evolves_energy(eos_); }
 
   [[nodiscard]] STARLING_INLINE ThermalState at(float energy, float density, const Vector3d& position) const {
     return with_sound_speed(sound_speed(energy, density, position), density);
@@ -100,7 +99,7 @@ class Thermodynamics {
 
   [[nodiscard]] STARLING_INLINE float sound_speed(float energy, float density,
                                                   const Vector3d& position) const {
-    if (is_ideal()) return std::sqrt(gamma_ * (gamma_ - 1) * maximum(energy, 0.0F));
+    if (evolves_energy()) return std::sqrt(gamma_ * (gamma_ - 1) * maximum(energy, 0.0F));
     constexpr float nearest = 1e-6F;  // keeps the centre finite
     const float c0 =
         slope_ == 0 ? sound_speed_

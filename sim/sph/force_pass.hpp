@@ -28,19 +28,30 @@
 // v_u is (c_i + c_j) |P_i - P_j| / (P_i + P_j), or |w| where gravity can hold up a difference in pressure.
 // Gas that cools would radiate what a shock conducts to it, so there v_u falls to zero as the larger alpha of
 // the pair reaches its maximum (after Borrow et al. 2022, MNRAS 511, 2367). It is zero too under the pressure
-// floor, where c says nothing of u.
+// floor, where c says nothing of u. Materials conduct nothing, since u jumps where they meet.
+//
+// A disc's own viscosity nu acts on pairs whether they approach or not (Español & Revenga 2003, Phys. Rev. E
+// 67, 026705), and gives a shear viscosity of nu and a bulk one of 5/3 nu:
+//
+//   Pi_ij = -10 <nu> w / r <W' / rho>
 #pragma once
 
 #include "sim/sph/adaptive_softening.hpp"
 #include "sim/sph/gas_arrays.hpp"
+#include "sim/sph/material_set.hpp"
 #include "sim/sph/matrix_scheme.hpp"
 #include "sim/time/neighbour_limits.hpp"
 
 namespace starling::sim::detail {
 
-template <GasScheme scheme>
+/// Each has a loop of its own, so that none pays for another.
+enum class ForceKind : std::uint8_t { plain, matrix, materials, viscous };
+
+template <ForceKind kind>
 struct ForcePass {
-  static constexpr bool has_matrices = scheme == GasScheme::matrix;
+  static constexpr bool has_matrices = kind == ForceKind::matrix;
+  static constexpr bool has_materials = kind == ForceKind::materials;
+  static constexpr bool is_viscous = kind == ForceKind::viscous;  ///< Then `contraction` holds nu.
   static constexpr bool is_symmetric = true;
   static constexpr bool wakes_sources = true;
   GasArrays gas;
@@ -49,6 +60,7 @@ struct ForcePass {
   float courant;
   float conduction_limiter;  ///< 1 / the largest alpha, or zero for no limit.
   float inverse_spacing;     ///< The smoothing length over the mean distance between particles.
+  MaterialSet materials;
 
   template <class Real>
   struct PlainTarget {
@@ -77,7 +89,7 @@ struct ForcePass {
 
   struct PlainSource {
     GasMotion motion;
-    GasThermal thermal;
+    std::conditional_t<has_materials, MaterialThermal, GasThermal> thermal;
   };
   struct MatrixSource : PlainSource {
     GasGradients gradients;
@@ -108,9 +120,9 @@ struct ForcePass {
     const SourcePlace place = gas.search.place[particle];
     const Source own = source(particle, no_node);
     const GasMotion& motion = own.motion;
-    const GasThermal& thermal = own.thermal;
+    const GasThermal thermal = unpacked(own.thermal);
     const float inverse_h = inverse_sqrt(place.reach_squared);
-    const float pressure_term = gas.thermodynamics.pressure_term(thermal.sound_speed, thermal.volume);
+    const float pressure_term = pressure_term_of(own.thermal);
     const PlainTarget<float> plain{place.offset,
                                    place.reach_squared,
                                    inverse_h,
@@ -136,7 +148,7 @@ struct ForcePass {
     return gas.place_now(particle, lagging);
   }
   [[nodiscard]] STARLING_INLINE Source source(Index particle, Index lagging) const {
-    const PlainSource plain{gas.motion_now(particle, lagging), gas.thermal_now(particle, lagging)};
+    const PlainSource plain{gas.motion_now(particle, lagging), thermal_now(particle, lagging)};
     if constexpr (has_matrices) {
       return {plain, gas.particles.gradients[particle]};
     } else {
@@ -144,10 +156,14 @@ struct ForcePass {
     }
   }
 
+  void add_sources(Columns& cargo) const {
+    cargo.add(gas.thermal, gas.particles.gradients, gas.particles.kinematic_viscosity);
+  }
+
   template <class Shape, class Real>
   STARLING_INLINE void add(Shape kernel, Sum<Real>& sum, const Target<Real>& target, const SourcePlace& place,
                            const Source& source) const {
-    const auto [sound_speed, volume, grad_h, shock] = source.thermal;
+    const auto [sound_speed, volume, grad_h, shock] = unpacked(source.thermal);
     const float mass = source.motion.mass;
     const float inverse_h = inverse_sqrt(place.reach_squared);
     const Vector<Real> apart = target.offset - splat<Real>(place.offset);
@@ -160,12 +176,11 @@ struct ForcePass {
 
     const Real own_pressure = (mass * target.pressure_term - target.pressure_grad_h) * own_gradient;
     const Real other_pressure =
-        (gas.thermodynamics.pressure_term(sound_speed, volume) - grad_h * target.inverse_mass) *
-        other_gradient;
+        (pressure_term_of(source.thermal) - grad_h * target.inverse_mass) * other_gradient;
 
     const Vector<Real> relative = target.velocity - splat<Real>(source.motion.velocity);
     const Real receding = dot(relative, apart) * inverse_r;
-    Real explained = minimum(target.contraction, splat<Real>(shock.contraction()));
+    Real explained = is_viscous ? Real{} : minimum(target.contraction, splat<Real>(shock.contraction()));
     if constexpr (has_matrices) {
       // A pair that is much closer than the rest is no sample of the smooth flow.
       const Real spacings = r * inverse_spacing * minimum(target.inverse_h, splat<Real>(inverse_h));
@@ -179,8 +194,9 @@ struct ForcePass {
     const Real coupling = mass * target.volume * own_gradient + volume * other_gradient;
     // m_j Pi / 2. The means of alpha and of W' / rho bring a half each, and Pi has one of its own.
     constexpr float four_halves = 1.0F / 16;
-    const Real viscous =
-        -four_halves * (target.viscosity + shock.viscosity()) * signal_speed * approach * coupling;
+    Real viscous = -four_halves * (target.viscosity + shock.viscosity()) * signal_speed * approach * coupling;
+    if constexpr (is_viscous)
+      viscous -= 10.0F / 8 * (target.contraction + shock.contraction()) * receding * inverse_r * coupling;
 
     if constexpr (has_matrices) {
       const Vector<Real> own_push = own_pressure * inverse_r * (target.correction * apart);
@@ -192,9 +208,12 @@ struct ForcePass {
           (own_pressure - target.zeta * own_gradient + other_pressure + 2.0F * viscous) * inverse_r * apart;
       sum.heating += (own_pressure + viscous) * receding;
     }
-    Real speed = conduction_speed<Real>(target, source.thermal, receding);
-    if (conduction_limiter > 0) speed *= minimum(target.conductivity, splat<Real>(conductivity_of(shock)));
-    sum.conducted += speed * (target.sound_speed * target.sound_speed - sound_speed * sound_speed) * coupling;
+    if constexpr (!has_materials) {
+      Real speed = conduction_speed<Real>(target, source.thermal, receding);
+      if (conduction_limiter > 0) speed *= minimum(target.conductivity, splat<Real>(conductivity_of(shock)));
+      sum.conducted +=
+          speed * (target.sound_speed * target.sound_speed - sound_speed * sound_speed) * coupling;
+    }
     sum.signal_speed = maximum(sum.signal_speed, select(coupling < 0, signal_speed, Real{}));
     if (gas.adapts_softening) {
       add_adaptation(sum.gravity, -apart, r2, splat<Real>(mass), target.inverse_h, splat<Real>(inverse_h),
@@ -220,26 +239,53 @@ struct ForcePass {
     if (particles.external != nullptr) gravity += particles.external[particle].acceleration;
 
     const float cooling = gas.thermodynamics.cooling_rate(gravity, particles.position[particle]);
-    const float energy =
-        target.sound_speed * target.sound_speed * gas.thermodynamics.energy_per_speed_squared();
+    const float energy = has_materials ? maximum(gas.predicted_energy(particle), 0.0F)
+                                       : target.sound_speed * target.sound_speed *
+                                             gas.thermodynamics.energy_per_speed_squared();
     const float heating =
         gas.kernel.normalisation * (sum.heating + 0.25F * conduction * sum.conducted) - cooling * energy;
     const Vector3f acceleration = gravity + gas.kernel.normalisation * sum.acceleration;
     particles.heating[particle] =
-        gas.thermodynamics.is_ideal()
+        gas.thermodynamics.evolves_energy()
             ? matched_to_kicks(particle, heating, energy, acceleration, gravity) / gas.clock->now.heat
             : 0;
     particles.gas_acceleration[particle] = acceleration;
 
-    // The Courant condition (Springel 2005, eq. 16), with like limits on expansion and cooling.
+    // The Courant condition (Springel 2005, eq. 16), with like limits on expansion, cooling and diffusion.
     const float h = gas.kernel.width / target.inverse_h;
-    const float rate = maximum(maximum(sum.signal_speed, 2 * target.sound_speed) / h,
+    const float diffusion = is_viscous ? 20 * target.contraction / h : 0;
+    const float rate = maximum((maximum(sum.signal_speed, 2 * target.sound_speed) + diffusion) / h,
                                maximum(3 * std::fabs(particles.h_growth[particle]), 2 * cooling));
     particles.gas_step[particle] = 2 * courant / rate;
     return true;
   }
 
  private:
+  [[nodiscard]] STARLING_INLINE auto thermal_now(Index particle, Index lagging) const {
+    if constexpr (has_materials) {
+      return materials.thermal_now(gas, particle, lagging);
+    } else {
+      GasThermal thermal = gas.thermal_now(particle, lagging);
+      if constexpr (is_viscous)
+        thermal.shock = {thermal.shock.viscosity(), gas.particles.kinematic_viscosity[particle],
+                         thermal.shock.is_floored()};
+      return thermal;
+    }
+  }
+
+  STARLING_INLINE static GasThermal unpacked(const GasThermal& thermal) { return thermal; }
+  STARLING_INLINE static GasThermal unpacked(const MaterialThermal& thermal) {
+    return {thermal.speed_and_volume.first(), thermal.speed_and_volume.second(), thermal.grad_h,
+            thermal.shock};
+  }
+
+  [[nodiscard]] STARLING_INLINE float pressure_term_of(const GasThermal& thermal) const {
+    return gas.thermodynamics.pressure_term(thermal.sound_speed, thermal.volume);
+  }
+  STARLING_INLINE static float pressure_term_of(const MaterialThermal& thermal) {
+    return thermal.pressure_term;
+  }
+
   /// The heating above is the work of the gas's force at the predicted velocity, but a kick does its work at
   /// its own mean velocity. With b the acceleration without gravity, and a change of da in the step dt, the
   /// heat that makes up for that is

@@ -70,6 +70,7 @@ struct GasPhysics {
   bool adapts_softening;
   float inverse_least_support;  ///< Of the gas's fixed softening.
   float sink_radius;            ///< Of those that have none of their own. Zero if sinks swallow nothing.
+  float largest_h;
 };
 
 struct GasArrays : GasPhysics {
@@ -99,6 +100,7 @@ struct GasArrays : GasPhysics {
             "balsara",
             "grad_h_pressure",
             "grad_h_softening",
+            "material",
             "geometry"};
   }
 
@@ -152,6 +154,13 @@ struct GasArrays : GasPhysics {
            static_cast<float>(factor) * particles.gas_acceleration[particle];
   }
 
+  [[nodiscard]] STARLING_INLINE float predicted_energy(Index particle) const {
+    const double factor =
+        clock->heating_factor(step_so_far(particle)) - clock->heating_factor(kicked(particle));
+    return static_cast<float>(particles.internal_energy[particle]) +
+           static_cast<float>(factor) * particles.heating[particle];
+  }
+
   /// `energy` is the solver's.
   [[nodiscard]] STARLING_INLINE ThermalState state_of(float energy, float density, float h,
                                                       const Vector3d& position) const {
@@ -162,11 +171,8 @@ struct GasArrays : GasPhysics {
   }
 
   [[nodiscard]] STARLING_INLINE ThermalState predicted_state(Index particle, float density, float h) const {
-    const double factor =
-        clock->heating_factor(step_so_far(particle)) - clock->heating_factor(kicked(particle));
-    const float energy = static_cast<float>(particles.internal_energy[particle]) +
-                         static_cast<float>(factor) * particles.heating[particle];
-    return state_of(energy, density, h, position_now(particles, search.tree.lagging_clock(), particle));
+    return state_of(predicted_energy(particle), density, h,
+                    position_now(particles, search.tree.lagging_clock(), particle));
   }
 
   /// In mid-step, h = h0 exp(t d ln h / dt) and rho = rho0 (h0 / h)³.

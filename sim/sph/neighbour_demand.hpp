@@ -32,8 +32,7 @@ struct NeighbourDemand {
     Cargo cargo = gas.cargo(is_sparse);
     cargo.of_nodes.add(tree.has_gas);
     if constexpr (Pass::is_symmetric) cargo.of_nodes.add(gas.search.reach_squared);
-    if constexpr (sizeof(typename Pass::Source) > sizeof(GasMotion))
-      cargo.of_particles.add(gas.thermal, gas.particles.gradients);
+    pass.add_sources(cargo.of_particles);
     if constexpr (Pass::wakes_sources) {
       cargo.of_nodes.add(tree.level, tree.coasting.is_stirred);
       cargo.of_particles.add(pass.limits().bits);

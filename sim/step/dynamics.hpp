@@ -16,8 +16,8 @@ class Dynamics {
       : particles_(particles),
         g_(settings.gravity.constant),
         accuracy_(static_cast<float>(settings.time.accuracy)),
-        energy_share_(
-            settings.gas.eos == EquationOfState::ideal ? static_cast<float>(settings.gas.courant / 22) : 0),
+        energy_share_(detail::evolves_energy(settings.gas.eos) ? static_cast<float>(settings.gas.courant / 22)
+                                                               : 0),
         kernel_width_(KernelConstants::of(settings.gas).width),
         softening_per_h_(settings.gravity.adaptive ? 1 / static_cast<float>(support_per_softening) : 0) {
     for (std::size_t type = 0; type < particle_types; ++type) {
@@ -37,7 +37,7 @@ class Dynamics {
     return sum;
   }
 
-  [[nodiscard]] STARLING_INLINE bool has_ideal_gas() const { return energy_share_ > 0; }
+  [[nodiscard]] STARLING_INLINE bool evolves_energy() const { return energy_share_ > 0; }
 
   /// The acceleration by pressure and viscosity alone.
   [[nodiscard]] STARLING_INLINE Vector3f gas_push(Index particle, const Epoch& found) const {
@@ -75,7 +75,7 @@ class Dynamics {
                length(particles_.gas_acceleration[particle]));
     tighten(bound, StepRule::courant, particles_.gas_step[particle]);
     // Where a few particles hold much of the energy, as early in a blast, their errors do not cancel.
-    if (has_ideal_gas() && all_energy > 0)
+    if (evolves_energy() && all_energy > 0)
       tighten(bound, StepRule::courant,
               energy_share_ * std::sqrt(all_energy / particles_.mass[particle]) /
                   length(gas_push(particle, found)));
@@ -87,7 +87,7 @@ class Dynamics {
   ParticleArrays particles_{};
   double g_ = 0;  ///< G
   float accuracy_ = 0;
-  float energy_share_ = 0;  ///< Zero unless the gas is ideal.
+  float energy_share_ = 0;  ///< Zero unless the gas evolves its energy.
   float kernel_width_ = 0;
   float softening_per_h_ = 0;
   float softening_[particle_types + 1] = {};

@@ -87,14 +87,14 @@ struct Leapfrog {
     moved.velocity += kick * dynamics.acceleration(i, clock.before);
     if (!is_gas) return;
     double energy = maximum(particles.internal_energy[i], 0.0);
-    if (dynamics.has_ideal_gas()) {
+    if (dynamics.evolves_energy()) {
       // The last of the three terms at `ForcePass::matched_to_kicks`.
       const double work =
           0.5 * kick * kick * dot(dynamics.gas_push(i, clock.before), particles.gas_acceleration[i]);
       energy -= minimum(work / clock.before.heat, energy / 2);
     }
     particles.internal_energy[i] = energy + clock.heating_factor(half) * particles.heating[i];
-    particles.gas_step[i] = dynamics.has_ideal_gas()
+    particles.gas_step[i] = dynamics.evolves_energy()
                                 ? minimum(longest, NeighbourLimits::share_of_own * particles.gas_step[i])
                                 : longest;
     particles.first_level[i] = moved.level;

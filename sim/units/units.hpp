@@ -65,6 +65,9 @@ struct Units {
 };
 
 inline constexpr Units cgs_units{.length = 1, .mass = 1, .velocity = 1};
+namespace detail {
+inline constexpr Units si_units{.length = 100, .mass = 1000, .velocity = 100};
+}
 inline constexpr Units gadget_units{.length = 3.085678e21, .mass = 1.989e43, .velocity = 1e5};
 
 }  // namespace starling::sim

@@ -5,9 +5,10 @@
 #include <sstream>
 
 #include "sim/io/totals.hpp"
-#include "tests/cli/program.hpp"
+#include "tests/cli/batch.hpp"
 #include "tests/io/sample_files.hpp"
 #include "tests/support/gpu.hpp"
+#include "tests/support/material_tables.hpp"
 
 namespace starling::tests {
 namespace {
@@ -175,6 +176,33 @@ TEST_F(RunCommand, OnTheGpuEndsWhereTheCpuDoes) {
   }
   EXPECT_EQ(snapshot_times("gpu"), (std::vector{0.0, 0.2, 0.4}));
   EXPECT_NEAR(diagnostics("gpu").back().kinetic / diagnostics("cpu").back().kinetic, 1, 2e-3);
+}
+
+using Impacts = Batch;
+
+TEST_F(Impacts, AResumedOneReadsItsTableAgainAndMeasuresItsRemnants) {
+  scratch.write("tables/air.txt", table_of_ideal_gas());
+  const std::string run =
+      "run moon-impact --device cpu --set generate.count=1200 --set component.target.settle=0.5 --set "
+      "component.impactor.settle=0.5 "
+      "--set component.target.materials=iron,granite,air --set component.target.fractions=30,66,4 --set "
+      "component.target.surface_pressure=1e9 "
+      "--set material.air.id=900 --set material.air.file=tables/air.txt --set output.measure=remnants --set "
+      "output.interval=600 ";
+  ASSERT_TRUE(succeeds(run + "--until 1200 --out whole"));
+  ASSERT_TRUE(succeeds(run + "--until 600 --out cut"));
+  std::filesystem::rename(scratch / "tables", scratch / "gone");
+  EXPECT_TRUE(mentions(starling(run + "--until 1200 --out cut --resume").error, {"air.txt"}));
+  std::filesystem::rename(scratch / "gone", scratch / "tables");
+  ASSERT_TRUE(succeeds(run + "--until 1200 --out cut --resume"));
+  expect_same_run("cut", "whole");
+
+  // A snapshot holds no table, which only a run needs.
+  EXPECT_TRUE(refuses("run whole/snapshot_0002.hdf5 --steps 1 --out on", {"material.air.file"}));
+  ASSERT_TRUE(succeeds("render whole/snapshot_0002.hdf5 --size 32x32 --device cpu --out still.png"));
+  ASSERT_TRUE(succeeds("measure remnants whole/snapshot_0002.hdf5 --device cpu --out found.csv"));
+  EXPECT_TRUE(mentions(content_of(scratch / "found.csv"), {"material_900", "disc_component_1"}));
+  EXPECT_EQ(content_of(scratch / "found.csv"), content_of(scratch / "whole/remnants_0002.csv"));
 }
 
 }  // namespace

@@ -3,8 +3,11 @@
 #include <cmath>
 #include <random>
 
+#include "sim/io/material_table_file.hpp"
 #include "sim/io/snapshot.hpp"
+#include "sim/io/star_profile_file.hpp"
 #include "tests/io/sample_files.hpp"
+#include "tests/support/material_tables.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the sanitizer's own name
 extern "C" const char* __asan_default_options() { return "max_allocation_size_mb=16:detect_leaks=0"; }
@@ -31,15 +34,21 @@ class Fuzz : public testing::Test {
   }
 
   void hunt(const std::string& whole, const std::vector<std::string>& words, int trials = 1500) {
+    hunt(whole, words, trials, [](const std::filesystem::path& path) {
+      const sim::Particles found = sim::read_particle_file(path).particles;
+      for (std::size_t i = 0; i < found.size(); ++i) {
+        const auto [x, y, z] = found.position.at(i);
+        ASSERT_TRUE(std::isfinite(x) && std::isfinite(y) && std::isfinite(z) && found.mass.at(i) >= 0);
+      }
+    });
+  }
+
+  void hunt(const std::string& whole, const std::vector<std::string>& words, int trials,
+            void (*read)(const std::filesystem::path&)) {
     int accepted = 0;
-    for (int trial = 0; trial < trials; ++trial) {
+    for (int trial = 0; trial < trials && !HasFatalFailure(); ++trial) {
       try {
-        const sim::Particles found =
-            sim::read_particle_file(scratch.write("file", mutated(whole, words))).particles;
-        for (std::size_t i = 0; i < found.size(); ++i) {
-          const auto [x, y, z] = found.position.at(i);
-          ASSERT_TRUE(std::isfinite(x) && std::isfinite(y) && std::isfinite(z) && found.mass.at(i) >= 0);
-        }
+        read(scratch.write("file", mutated(whole, words)));
         ++accepted;
       } catch (const std::runtime_error& error) {
         ASSERT_EQ(std::string_view(error.what()).find('\n'), std::string_view::npos) << error.what();
@@ -89,6 +98,20 @@ TEST_F(Fuzz, TextTablesDoNoHarm) {
   hunt("id,type,m,x,y,z,vx,vy,vz,u\n1,gas,1,0,0,0,1,2,3,4\n2,4,2.5,1e3,-1,0,0,0,0,\n", words);
   hunt("A title\n# x [kpc] y [kpc] z_kpc m (1e10 Msun) u ((km/s)^2)\n1 2 3 4 5\n6 7 8 9 1D1\n", words);
   hunt("\"X\";\"Y\";\"Z\"\r\npc;pc;pc\r\n0,5;1;2\r\n3;4;5\r\n", words);
+}
+
+TEST_F(Fuzz, TablesOfMaterialsAndStarsDoNoHarm) {
+  const std::vector<std::string> words{",", ";",   " ",     "\n",     "#",   "(",          "-",
+                                       "0", " 0 ", "1e999", "1e-320", "nan", "9999 9999\n"};
+  hunt(table_of_ideal_gas(), words, 1500, [](const std::filesystem::path& path) {
+    for (const float logarithm : sim::detail::read_material_table(path).logarithms)
+      ASSERT_TRUE(std::isfinite(logarithm));
+  });
+  hunt("A star\n# zone logR rho [g/cm3]\n1 0 0\n2 -0.5 1\n3 -1 4\n4 -2 9\n", words, 1500,
+       [](const std::filesystem::path& path) {
+         for (const auto [radius, density] : sim::detail::read_star_profile(path))
+           ASSERT_TRUE(std::isfinite(radius) && std::isfinite(density) && density >= 0);
+       });
 }
 
 }  // namespace

@@ -18,14 +18,20 @@ namespace {
 using sim::ParticleType;
 using std::numbers::pi;
 
+/// For a box and a cosmology, for units, or for a file.
+bool needs_a_scene(const sim::Model& model) {
+  return model.is_cosmic || model.has_materials() || model.heeds("generate.profile");
+}
+
 /// The others fill their space evenly, with about that many.
 bool has_exact_count(const sim::Model& model) {
-  return model.name != "planet-disc" && std::ranges::count(model.options, "layout") == 0;
+  return model.name != "planet-disc" && model.name != "gas-disc" &&
+         std::ranges::count(model.options, "layout") == 0;
 }
 
 TEST(Models, MakeExactlyTheCountAskedForAtDistinctFinitePlaces) {
   for (const sim::Model& model : sim::models()) {
-    if (model.is_cosmic) continue;  // It needs a box and a cosmology.
+    if (needs_a_scene(model)) continue;
     for (const std::uint64_t count : {1, 2, 3, 9, 1001}) {
       const sim::Particles particles = model.generate({.count = count});
       ASSERT_TRUE(particles.size() == count || (particles.size() > 0 && !has_exact_count(model)))
@@ -46,7 +52,7 @@ TEST(Models, MakeExactlyTheCountAskedForAtDistinctFinitePlaces) {
 TEST(Models, DependOnTheSeedButNotOnTheThreads) {
   const int threads = omp_get_max_threads();
   for (const sim::Model& model : sim::models()) {
-    if (model.is_cosmic) continue;  // It needs a box and a cosmology.
+    if (needs_a_scene(model)) continue;
     omp_set_num_threads(1);
     const sim::Particles alone = model.generate({.count = 1000, .seed = 7});
     omp_set_num_threads(3);

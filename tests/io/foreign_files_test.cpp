@@ -94,14 +94,14 @@ TEST_F(ForeignFile, SwiftsTypesAndDimensionAreNamed) {
   EXPECT_TRUE(mentions(file.foreign_physics, {"Dimension is 2"}));
 }
 
-TEST_F(ForeignFile, RockIsNoIdealGas) {
+TEST_F(ForeignFile, MaterialIDsAreRead) {
   for (const std::int32_t material : {0, 101}) {
     const auto file = read([&](const Object& root, const Object&) {
       const Object gas = root.create_group("PartType0");
       gas.write<double>("Coordinates", Doubles{0, 0, 0}, 3);
       gas.write<std::int32_t>("MaterialIDs", std::vector{material});
     });
-    EXPECT_EQ(file.foreign_physics.empty(), material == 0);
+    EXPECT_EQ(file.particles.extra.at("material").at(0), material);
   }
 }
 

@@ -215,3 +215,16 @@ def test_several_ranks_give_the_results_of_one(monkeypatch, tmp_path):
         np.testing.assert_array_equal(np.from_dlpack(many.on_device("positions")), one.positions)
         np.testing.assert_array_equal(many.render(size=(64, 48)), one.render(size=(64, 48)))
         np.testing.assert_allclose(many.measure("profile")["density"], one.measure("profile")["density"])
+
+
+def test_planets_have_materials_and_remnants():
+    unsettled = {"component.target.settle": 0, "component.impactor.settle": 0}
+    impact = starling.Simulation("moon-impact", count=1020, device="cpu", **unsettled)
+    assert np.bincount(impact.materials)[100:].tolist() == [306, 714]
+    assert impact.measure("remnants")["count"].sum() == 1020
+
+    fields = ("positions", "velocities", "masses", "types", "internal_energies", "materials")
+    arrays = {name: getattr(impact, name) for name in fields}
+    again = starling.Simulation(arrays, G=impact.G, device="cpu")
+    np.testing.assert_allclose(again.pressures, impact.pressures, rtol=1e-3, atol=1e7)
+    np.testing.assert_allclose(again.temperatures, impact.temperatures, atol=5)

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "render/material_labels.hpp"
 #include "render/output/caption.hpp"
 #include "render/passes/colour_map.hpp"
 #include "sim/scene/scene.hpp"
@@ -195,6 +196,37 @@ TEST_P(Coloured, ABoxWrapsAroundWhatTheCameraFollows) {
   EXPECT_NEAR(mass_in_view(), 0.25, 0.03);
   camera.centres_box = true;
   EXPECT_NEAR(mass_in_view(), 1, 0.01);
+}
+
+TEST_P(Coloured, APlanetHidesItsCoreUntilItIsCutOpen) {
+  load("moon-impact", {"generate.count=6000", "component.target.settle=0", "component.impactor.settle=0",
+                       "picture.cut_away=false"});
+  // A pixel is 100 km. The core's radius is 30 of them, and the planet's 60.
+  const auto row_through = [&](double height) {
+    renderer->draw(simulation->view(),
+                   flat(scene.particles.position.front() + sim::Vector3d{0, 0, height}, 1e-5), area,
+                   scene.picture);
+    const std::vector<render::Pixel> picture = renderer->download();
+    std::vector<render::Colour> row;
+    for (const render::Pixel pixel : std::span(picture).subspan(100 * area.width + 100, 100))
+      row.push_back(1.0F / 255 *
+                    sim::vector_cast<float>(sim::Vector<int>{pixel.red, pixel.green, pixel.blue}));
+    return row;
+  };
+  const auto is_of = [](const render::Colour& colour, int material) {
+    const float hue = render::hue_of_label(render::label_of_material(material));
+    return difference(colour, render::colour_of_hue(std::cos(hue), std::sin(hue))) < 0.02F;
+  };
+  const std::vector<render::Colour> whole = row_through(0);
+  EXPECT_TRUE(is_of(whole[0], 101) && is_of(whole[45], 101));
+  EXPECT_GT(length(whole[0]), 1.2F * length(whole[50])) << "the light comes from the left";
+  EXPECT_LT(length(whole[75]), 0.05F);
+  scene.picture.cut_away = true;
+  const std::vector<render::Colour> open = row_through(0);
+  EXPECT_TRUE(is_of(open[0], 100) && is_of(open[20], 100) && is_of(open[42], 101));
+  EXPECT_TRUE(is_of(row_through(4.5e6)[0], 101));
+  EXPECT_EQ(std::popcount(renderer->colour_scale().value_or(render::ColourScale{}).labels), 2);
+  EXPECT_EQ(render::name_of_label(render::label_of_material(402)), "fe85si15");
 }
 
 }  // namespace

@@ -192,6 +192,7 @@ TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
                                                                    "hernquist",
                                                                    "kelvin-helmholtz",
                                                                    "king",
+                                                                   "moon-impact",
                                                                    "noh",
                                                                    "planet-disc",
                                                                    "plummer",
@@ -201,6 +202,7 @@ TEST(Scenes, BuiltInOnesLoadWithAnEndAndASofteningThatFollowsTheCount) {
                                                                    "square",
                                                                    "starburst-merger",
                                                                    "stream",
+                                                                   "tidal-disruption",
                                                                    "uniform"}));
   for (const std::string& name : sim::built_in_scene_names()) {
     const sim::Scene few = sim::load_scene(name, {"generate.count=100"});

@@ -12,6 +12,7 @@ starling_test(sim_tests
     fields_test.cpp
     formula_test.cpp
     gadget_examples_test.cpp
+    gas_disc_test.cpp
     gas_physics_test.cpp
     gas_test.cpp
     gravity_solver_test.cpp
@@ -20,6 +21,7 @@ starling_test(sim_tests
     lane_locals_test.cpp
     host_memory_test.cpp
     long_run_test.cpp
+    materials_test.cpp
     particle_set_test.cpp
     periodic_test.cpp
     ranks_test.cpp

@@ -15,6 +15,7 @@
 #include "sim/particles/unpack.hpp"
 #include "sim/scene/gas_quantities.hpp"
 #include "tests/sim/engines.hpp"
+#include "tests/sim/planets.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace starling::tests {
@@ -132,21 +133,31 @@ TEST_P(Fields, EveryRowReachesCheckpointsAndEveryShownOneSnapshots) {
   state.arrays["long_origin"] = sim::detail::SavedArray::of(origins_in(state));
   Driver driver = resume_on(GetParam(), state, small.settings());
   Settings settings = small.settings();
+  // No one run can have all fields.
+  const Scratch scratch;
+  std::set<std::string_view> stored_fields;
+  const auto store = [&](const Driver& run) {
+    sim::write_checkpoint(scratch / "new", scratch / "old", {run.save(), {}, {}, "test", {}});
+    const sim::detail::SavedState saved = sim::read_checkpoint(scratch / "new").state;
+    for (const Field& field : fields) {
+      if (saved.arrays.contains(field.name)) stored_fields.insert(field.name);
+    }
+    expect_same_bits(unpack_particles(saved), run.snapshot(WithForces::no));
+  };
+  const sim::Scene planets = touching_planets(200, {"gas.correct_interfaces=true"});
+  store(start(planets.particles, planets.settings));
+  const sim::Scene disc = sim::load_scene("planet-disc", {"generate.count=100", "gas.disc_alpha=0.1"});
+  store(start(disc.particles, disc.settings));
   settings.gas.scheme = sim::GasScheme::matrix;
   settings.cooling.kind = sim::Cooling::metals;
   settings.stars.efficiency = 0.01;
   driver.configure(settings);
-  ASSERT_EQ(fields_of(driver).size(), fields.size());
+  store(driver);
+  ASSERT_EQ(stored_fields.size(), fields.size());
   const Particles particles = driver.snapshot(WithForces::no);
   const std::vector<double>& alpha = particles.extra.at("viscosity_alpha");
   EXPECT_GT(std::ranges::max(alpha), 0);
   EXPECT_LE(std::ranges::max(alpha), driver.settings().gas.viscosity);
-
-  const Scratch scratch;
-  sim::write_checkpoint(scratch / "new", scratch / "old", {driver.save(), {}, {}, "test", {}});
-  const sim::detail::SavedState saved = sim::read_checkpoint(scratch / "new").state;
-  for (const Field& field : fields) EXPECT_TRUE(saved.arrays.contains(field.name)) << field.name;
-  expect_same_bits(unpack_particles(saved), particles);
 
   sim::write_snapshot(scratch / "snapshot", particles, {});
   const auto file = sim::hdf5::Object::open_file(scratch / "snapshot");

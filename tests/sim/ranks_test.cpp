@@ -8,6 +8,7 @@
 #include "sim/io/checkpoint/checkpoint.hpp"
 #include "sim/ranks/pairwise_total.hpp"
 #include "tests/sim/interstellar.hpp"
+#include "tests/sim/planets.hpp"
 #include "tests/support/crews.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -91,6 +92,19 @@ TEST_P(OnRanks, GasThatGravitates) {
   settings.gravity.adaptive = true;
   settings.time.levels = 3;
   expect_same_run(stirred_cloud(sized(6000, 500)), settings, sized(3, 1));
+}
+
+TEST_P(OnRealRanks, MaterialsMeetAcrossCuts) {
+  for (const char* const levels : {"time.levels=1", "time.levels=6"}) {
+    const sim::Scene scene =
+        touching_planets(2500, {"gas.correct_interfaces=true", "component.impactor.impact.speed=30", levels});
+    expect_same_run(scene.particles, scene.settings, 3, {2, 5});
+  }
+}
+
+TEST_P(OnRealRanks, AViscousDisc) {
+  const sim::Scene scene = scene_of("planet-disc", 5000, {"gas.disc_alpha=0.05", "time.levels=4"});
+  expect_same_run(scene.particles, scene.settings, 2, {2, 5});
 }
 
 TEST_P(OnRealRanks, ABlastWakesGasAcrossCuts) {

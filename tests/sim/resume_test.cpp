@@ -3,6 +3,7 @@
 
 #include "sim/particles/unpack.hpp"
 #include "tests/sim/interstellar.hpp"
+#include "tests/sim/planets.hpp"
 
 namespace starling::tests {
 namespace {
@@ -65,6 +66,15 @@ TEST_P(Resume, SoDoCoolingStarsAndTheMatrixScheme) {
   const sim::Scene scene = hasty_galaxy(sized(1500, 120), {"gas.scheme=matrix", "gas.kernel=cubic"});
   const Particles last = expect_seamless(scene.particles, scene.settings, static_cast<int>(sized(4, 2)));
   EXPECT_TRUE(GetParam() == Engine::emulated || std::ranges::max(last.extra.at("metallicity")) > 0.0131);
+}
+
+TEST_P(Resume, SoDoMaterialsAndAViscousDisc) {
+  const sim::Scene planets =
+      touching_planets(sized(1500, 260), {"gas.correct_interfaces=true", "time.levels=2"});
+  expect_seamless(planets.particles, planets.settings, 2);
+  const sim::Scene disc = sim::load_scene("planet-disc", {fmt::format("generate.count={}", sized(1500, 150)),
+                                                          "gas.disc_alpha=0.05", "time.levels=2"});
+  expect_seamless(disc.particles, disc.settings, 2);
 }
 
 TEST_P(Resume, SoDoesASystemThatNeedsFineKeys) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numbers>
 
 #include "app/viewer/session/session.hpp"
 
@@ -56,6 +57,19 @@ TEST_F(Edited, TheSketchedOrbitOfASmallSatelliteInsideAGalaxyIsTheOneThatItTakes
   EXPECT_LT(length(place - path.back()), 0.05 * length(place));
 }
 
+TEST_F(Edited, AnImpactsKnobsMakeItAnew) {
+  Draft draft = open("moon-impact");
+  const double spin = session->status().report.angular_momentum.z;
+  draft.set("impactor", "place.impact.angle", {30});
+  draft.set("impactor", "place.impact.speed", {2});
+  EXPECT_TRUE(starts(draft));
+  EXPECT_NEAR(session->status().report.angular_momentum.z / spin, std::numbers::sqrt2, 1e-4);
+  EXPECT_NEAR(draft.config_of("impactor").request.mass, 7.943e23, 1e20);
+  draft.set("impactor", "generate.mass", {draft.config_of("target").request.mass});
+  EXPECT_TRUE(starts(draft));
+  EXPECT_GT(session->status().report.angular_momentum.z / spin, 4);
+}
+
 TEST_F(Edited, AnEditBringsTheKeysThatDependOnItIntoLine) {
   Draft draft = open("king");
   draft.set("", "external.nfw.mass", {5});
@@ -68,8 +82,8 @@ TEST_F(Edited, AnEditBringsTheKeysThatDependOnItIntoLine) {
   draft.add_component(0.1, 100);
   for (const sim::Model& model : sim::models()) {
     draft.set_model("", model);
-    if (model.name != "planet-disc" && model.name != "cloud-collapse" && model.box == nullptr &&
-        !model.is_cosmic) {
+    if (!sim::detail::is_listed(model.name, " planet-disc gas-disc cloud-collapse planet star ") &&
+        model.box == nullptr && !model.is_cosmic) {
       EXPECT_TRUE(starts(draft)) << model.name;
     }
   }

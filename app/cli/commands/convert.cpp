@@ -24,7 +24,8 @@ void find_densities(sim::Scene& scene, std::optional<sim::Device> device) {
 void absorb_constant(sim::Scene& scene) {
   const double constant = std::exchange(scene.settings.gravity.constant, 1);
   if (constant == 0 || scene.settings.external.has_wells() || scene.settings.sinks.radius > 0 ||
-      scene.settings.gas.eos == sim::EquationOfState::barotropic) {
+      scene.settings.gas.eos == sim::EquationOfState::barotropic ||
+      scene.settings.gas.eos == sim::EquationOfState::materials) {
     throw std::runtime_error("--unit-gravity needs a G above 0, and no setting that is a mass or a density");
   }
   for (double& mass : scene.particles.mass) mass *= constant;
@@ -38,7 +39,10 @@ void absorb_constant(sim::Scene& scene) {
 
 void convert(const SceneOptions& scene_options, const ConvertOptions& options) {
   const sim::ExportFormat& format = sim::export_format_for(options.path, options.format);
-  sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides, {.only_to_show = true});
+  sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides,
+                                     {.only_to_show = true,
+                                      .device = sim::choose_device(scene_options.device).device,
+                                      .tell = tell_of_wait});
   sim::require_not_an_input(options.path, scene.sources);
   sim::require_place_for(options.path, options.overwrite);
   if (options.unit_gravity) absorb_constant(scene);

@@ -21,7 +21,8 @@ void measure(const SceneOptions& scene_options, const MeasureCommand& options) {
                              ": --out takes a .csv file, or for haloes an .hdf5 file");
 
   const sim::Device device = sim::choose_device(scene_options.device).device;
-  sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides, {.only_to_show = true});
+  sim::Scene scene = sim::load_scene(scene_options.input, scene_options.overrides,
+                                     {.only_to_show = true, .device = device, .only_to_measure = true});
   const std::filesystem::path plot = plot_beside(options.path);
   std::vector outputs{options.path, plot};
   if (is_catalogue)

@@ -8,7 +8,7 @@
 namespace starling::app {
 
 bool should_keep_energy(const sim::Settings& settings) {
-  return settings.gas.eos == sim::EquationOfState::ideal && settings.gas.cooling_beta == 0 &&
+  return sim::detail::evolves_energy(settings.gas.eos) && settings.gas.cooling_beta == 0 &&
          settings.sinks.radius == 0 && settings.external.keeps_energy() &&
          std::ranges::max(settings.gravity.physical_softening) == 0;
 }

@@ -108,11 +108,14 @@ void Overlays::show_picked() const {
     row("position", in_brackets(particle.position, sim::dimension::length, units_));
     row("velocity", in_brackets(particle.velocity, sim::dimension::velocity, units_));
     row("step level", fmt::format("{}", particle.level));
+    // A zero in any other field most likely means that the run lacks it.
+    using sim::detail::Feature;
+    const auto usual =
+        sim::detail::FeatureSet{}.with(Feature::motion).with(Feature::gas).with(Feature::components);
     for (std::size_t k = 0; k < particle.gas.size(); ++k) {
       const sim::detail::Field* field = sim::detail::field_shown_by(static_cast<sim::GasQuantity>(k));
       if (field == nullptr || !sim::detail::includes(field->carriers, particle.type) ||
-          field->name == "type" || field->name == "id" ||
-          (field->needs >= sim::detail::Feature::cooling && particle.gas[k] == 0))
+          field->name == "type" || field->name == "id" || (particle.gas[k] == 0 && !usual.has(field->needs)))
         continue;
       row(field->in_words().c_str(), field->fixed_unit.empty()
                                          ? sim::detail::with_unit(particle.gas[k], field->dimension, units_)

@@ -24,7 +24,7 @@ bool is_tolerance(const sim::Parameter& parameter) {
 bool is_physics(const sim::Parameter& parameter) {
   return !parameter.is_of_component() && !parameter.is_for_the_eye() && !is_tolerance(parameter) &&
          (parameter.key == "units.G" ||
-          !sim::detail::is_listed(table_of(parameter.key), " units time output checkpoint field "));
+          !sim::detail::is_listed(table_of(parameter.key), " units time output checkpoint field material "));
 }
 
 std::string_view section_of(const sim::Parameter& parameter) {
@@ -103,8 +103,10 @@ bool PhysicsTab::matters(const sim::Parameter& parameter) const {
   if (sim::detail::is_listed(parameter.key,
                              " gas.redshift gas.metallicity gas.temperature_floor gas.pressure_floor "))
     return runner_->status().settings.cooling.is_on();
+  const bool has_materials = runner_->status().settings.gas.eos == sim::EquationOfState::materials;
+  if (parameter.key == "gas.correct_interfaces") return has_materials;
   if (table == "stars" || parameter.key == "gas.cooling")
-    return runner_->status().census.has_gas() && runner_->status().scene->has_units;
+    return !has_materials && runner_->status().census.has_gas() && runner_->status().scene->has_units;
   if (table == "gas" || table == "sinks" || parameter.key == "gravity.adaptive")
     return runner_->status().census.has_gas();
   return table != "gravity" || parameter.key == "gravity.method" ||
@@ -144,15 +146,20 @@ void PhysicsTab::show_component(const std::string& name, bool is_first) {
     if (model != nullptr) show_model(name, *model);
     if (model == nullptr) widgets::fact("file", draft_->config_of(name).input_file);
     bool orbits = draft_->gives(name, "place.orbit.pericentre");
-    if (orbits || !is_first || draft_->config_of("").settings.external.mass() > 0) {
+    const bool strikes = std::ranges::any_of(sim::parameters(), [&](const sim::Parameter& parameter) {
+      return parameter.key.starts_with("place.impact.") && draft_->gives(name, parameter.key);
+    });
+    if (!strikes && (orbits || !is_first || draft_->config_of("").settings.external.mass() > 0)) {
       widgets::label("on an orbit", widgets::Beside::frame);
       if (ImGui::Checkbox("##orbits", &orbits)) draft_->set_orbiting(name, orbits);
     }
     for (const sim::Parameter& parameter : sim::parameters()) {
       const bool is_of_orbit = parameter.key.starts_with("place.orbit.");
-      const bool applies = parameter.key == "place.sink_radius"
-                               ? draft_->gives(name, parameter.key)
-                               : parameter.key == "place.rotation" || is_of_orbit == orbits;
+      const bool is_of_impact = parameter.key.starts_with("place.impact.");
+      const bool applies =
+          sim::detail::is_listed(parameter.key, " place.sink_radius place.impact.time ")
+              ? draft_->gives(name, parameter.key)
+              : parameter.key == "place.rotation" || (is_of_impact == strikes && is_of_orbit == orbits);
       if (table_of(parameter.key) == "place" && applies)
         show_key(name, parameter, label_within_table(parameter.key.substr(is_of_orbit ? 6 : 0)));
     }
@@ -165,7 +172,8 @@ void PhysicsTab::show_model(const std::string& name, const sim::Model& model) {
   ImGui::SetNextItemWidth(-1);
   if (ImGui::BeginCombo("##model", std::string(model.name).c_str(), ImGuiComboFlags_HeightLarge)) {
     for (const sim::Model& other : sim::models()) {
-      if (other.is_cosmic != model.is_cosmic) continue;
+      if (other.is_cosmic != model.is_cosmic || other.heeds("generate.profile"))
+        continue;  // That needs a file.
       if (ImGui::Selectable(std::string(other.name).c_str(), &other == &model))
         draft_->set_model(name, other);
     }

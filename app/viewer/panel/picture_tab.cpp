@@ -60,7 +60,8 @@ void show_picture_tab(const SessionStatus& status, Viewport& viewport, Controls&
       const std::string_view name = parameter.key.substr(table.size());
       const auto is_among = [&](std::string_view names) { return sim::detail::is_listed(name, names); };
       if (is_among(" tilt azimuth zoom centre width follow ") ||
-          (is_among(" gas slice ") && !status.census.has_gas()) ||
+          (is_among(" gas slice opaque ") && !status.census.has_gas()) ||
+          (name == "cut_away" && !picture.opaque) ||
           (is_among(" colours logarithmic low high ") && !has_range))
         continue;
       if (!is_among(" low high ")) {

@@ -82,8 +82,9 @@ Graph star_formation_history(const SessionStatus& status) {
 
 Graph phase_diagram(const SessionStatus& status, const std::vector<render::ParticleFacts>& sample) {
   const sim::Scene& scene = *status.scene;
-  const bool has_kelvin =
-      status.settings.cooling.is_on() || (scene.has_units && scene.output.molecular_weight > 0);
+  const bool has_kelvin = status.settings.cooling.is_on() ||
+                          status.settings.gas.eos == sim::EquationOfState::materials ||
+                          (scene.has_units && scene.output.molecular_weight > 0);
   const double kelvin = scene.units.of(sim::dimension::specific_energy) * scene.output.molecular_weight *
                         sim::cgs::proton_mass / sim::cgs::boltzmann_constant;
   Graph graph{
@@ -94,7 +95,9 @@ Graph phase_diagram(const SessionStatus& status, const std::vector<render::Parti
     const double known = particle.gas[static_cast<std::size_t>(sim::GasQuantity::temperature)];
     if (density > 0 && pressure > 0)
       graph.series.front().points.push_back(
-          {density, known > 0 ? known : (has_kelvin ? kelvin : 1) * pressure / density});
+          {density, known > 0 || status.settings.gas.eos == sim::EquationOfState::materials
+                        ? known
+                        : (has_kelvin ? kelvin : 1) * pressure / density});
   }
   give_unit(graph, &Point::x, sim::dimension::density, scene.units);
   if (!has_kelvin) give_unit(graph, &Point::y, sim::dimension::specific_energy, scene.units);

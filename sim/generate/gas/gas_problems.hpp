@@ -51,4 +51,7 @@ Particles generate_cloud(const ModelRequest& request);
 /// is the sound speed over the Keplerian angular velocity.
 Particles generate_planet_disc(const ModelRequest& request);
 
+/// Any such disc. Its stars and then its planets follow the gas, as sinks.
+Particles generate_gas_disc(const ModelRequest& request);
+
 }  // namespace starling::sim

@@ -127,20 +127,11 @@ class TypeGroup {
   Stretch own_;
 };
 
-/// SWIFT and WoMa number an ideal gas 0.
-void look_for_materials(const TypeGroup& gas, std::uint64_t count, ParticleFile& content) {
-  std::vector<std::int32_t> materials(count);
-  if (!gas.read({"MaterialIDs", "MaterialID"}, std::span(materials))) return;
-  const auto other = std::ranges::find_if(materials, [](std::int32_t material) { return material != 0; });
-  if (other == materials.end()) return;
-  content.foreign_physics = fmt::format(
-      "its MaterialIDs name material {}, such as rock or ice, and Starling has only ideal gas", *other);
-}
-
 void read_extra_inputs(const TypeGroup& group, ParticleType type, const SliceByType& slice,
                        Particles& particles) {
   for (const Field& field : fields) {
-    const std::string name(field.dataset);
+    const std::string name(field.name == "material" && group.has("MaterialID") ? "MaterialID"
+                                                                               : field.dataset);
     if (!is_extra(field) || !field.is_input || name.empty() || !includes(field.carriers, type) ||
         !group.has(name))
       continue;
@@ -184,7 +175,6 @@ void read_particles(const Object& file, const PerType<std::uint64_t>& counts, st
     if (type == index_of(ParticleType::gas)) {
       lacking.internal_energy =
           !group.read({"InternalEnergy", "InternalEnergies"}, share(particles.internal_energy));
-      look_for_materials(group, slice.of(type).size(), content);
     }
   }
 }
@@ -216,7 +206,7 @@ void note_unread_datasets(const Object& file, const PerType<std::uint64_t>& coun
   }
   for (const Field* field : shown_fields()) names.erase(std::string(field->dataset));
   for (const char* in_other_codes : {"Velocity", "Mass", "DynamicalMasses", "InternalEnergies", "Densities",
-                                     "SmoothingLengths", "Potentials"}) {
+                                     "SmoothingLengths", "Potentials", "Pressures", "MaterialID"}) {
     names.erase(in_other_codes);
   }
   if (!names.empty()) {

@@ -72,7 +72,7 @@ PerType<double> common_softening(const std::vector<Component>& components,
     const auto [smallest, largest] = std::ranges::minmax(wanted[type]);
     softening[type] = smallest;
     const std::string key = fmt::format("gravity.softening.{}", type_names[type]);
-    if (smallest < largest && find_assignment(users, key) == nullptr &&
+    if (smallest < 0.99 * largest && find_assignment(users, key) == nullptr &&
         find_assignment(users, "gravity.softening") == nullptr) {
       scene.notes.push_back(
           fmt::format("the components' {} particles would have softenings from {:.3g} to {:.3g}, and share "

@@ -21,6 +21,8 @@ struct Component {
   PerType<double> softening{};   ///< What suits it alone.
   Communicator ranks;            ///< That read or make it.
   std::vector<Part> parts;       ///< Of a model that is made once the softening is known.
+  double surface = 0;            ///< The radius of a planet or a star that a model makes.
+  bool takes_a_share = false;    ///< Of the scene's count, having none of its own.
 
   /// Of its particles, made or not.
   [[nodiscard]] TypeSet types() const;

@@ -11,6 +11,7 @@
 #include "sim/io/storage/file_error.hpp"
 #include "sim/particles/slices.hpp"
 #include "sim/particles/types.hpp"
+#include "sim/scene/components/bodies.hpp"
 #include "sim/scene/components/cosmology.hpp"
 #include "sim/scene/components/file_gas.hpp"
 #include "sim/scene/components/softening.hpp"
@@ -174,7 +175,9 @@ void decide_file_softening(Component& component, const std::vector<Assignment>& 
                        "gravity.softening to give them a size"));
     return;
   }
-  const double softening = choose_softening(file.particles, file.sampled_from);
+  const double rock = has_extra(file.particles, "material") ? mass_of_gas_particle(file.particles) : 0;
+  const double softening =
+      rock > 0 ? softening_of_rock(rock, scene.units) : choose_softening(file.particles, file.sampled_from);
   for (std::size_t type = 0; type < particle_types; ++type) {
     if (undecided[type]) {
       component.softening[type] = softening;
@@ -186,7 +189,7 @@ void decide_file_softening(Component& component, const std::vector<Assignment>& 
                   softening, names_of(undecided))));
   if (const std::string doubt =
           doubt_about_softening(file.particles, softening, scene.settings.gravity.constant);
-      !doubt.empty())
+      !doubt.empty() && rock == 0)
     scene.notes.push_back(component.note(doubt));
 }
 

@@ -7,6 +7,7 @@
 
 #include "sim/host/words.hpp"
 #include "sim/io/storage/file_error.hpp"
+#include "sim/materials/catalogue.hpp"
 #include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/time/expansion.hpp"
@@ -56,6 +57,38 @@ void check_virial_mass(const Component& component, const Scene& scene) {
                      "needs G above 0, and the scene to have units, such as units.length = \"1 kpc\"");
 }
 
+/// Tillotson's water boils at 100 K, for one.
+void note_vapour(const Component& component, const Zone& top, Scene& scene) {
+  constexpr double thinnest_solid = 100;  // kg/m³
+  const std::string name = name_of_material(top.material, scene.settings.materials);
+  if (is_listed(name, " ideal-gas hydrogen helium hydrogen-helium ") ||
+      top.density * in_si(dimension::density, scene.units) > thinnest_solid)
+    return;
+  scene.notes.push_back(component.note(
+      fmt::format("its {} is vapour at the surface, which swells its radius; lower {} for a solid one", name,
+                  key_in_component("generate.surface_temperature", component.name))));
+}
+
+void prepare_body(Component& component, Scene& scene) {
+  ModelRequest& request = component.config.request;
+  if (!scene.why_it_cannot_run.empty()) throw std::runtime_error(scene.why_it_cannot_run);
+  if (!scene.settings.gravity.is_mutual() || !evolves_energy(scene.settings.gas.eos) ||
+      scene.settings.cosmology.expands())
+    component.refuse("generate.model",
+                     R"(needs its own gravity, static space, and gas.eos = "ideal" or "materials")");
+  if (constexpr std::uint64_t fewest = 500; request.count < fewest)
+    scene.notes.push_back(component.note(
+        fmt::format("{} particles are too few to resolve a body; raise generate.count", request.count)));
+  if (component.model->has_materials() && !scene.has_units)
+    component.refuse("generate.model",
+                     "needs the scene to have units: leave units.G out, or give two units with it");
+  request.body.units = scene.units;
+  request.body.own_materials = scene.settings.materials;
+  const Zone top = naming_file(component.label(), [&] { return component.model->structure(request).back(); });
+  component.surface = top.radius;
+  note_vapour(component, top, scene);
+}
+
 }  // namespace
 
 void choose_model(Component& component, std::string_view shared) {
@@ -81,6 +114,7 @@ void share_count(const Assignment& total, std::vector<Component>& components) {
     ModelRequest& request = component.config.request;
     // A single particle is a body, and no sample.
     if (claim > 1) request.scale_counts(std::max(left, 0.0) / claims);
+    component.takes_a_share = !component.gives("generate.count");
     left -= claim_of(component);
     claims -= claim;
     // The keys are read again once their units are known.
@@ -105,7 +139,7 @@ std::vector<Assignment> box_of_model(const Component& component) {
           {.key = "box.periodic", .value = "true", .origin = component.label()}};
 }
 
-void prepare_model(Component& component, const Scene& scene) {
+void prepare_model(Component& component, Scene& scene) {
   const Model& model = *component.model;
   const Settings& settings = scene.settings;
   ModelRequest& request = component.config.request;
@@ -121,6 +155,10 @@ void prepare_model(Component& component, const Scene& scene) {
   request.ranks = component.ranks;
   request.gas = settings.gas;
   request.cosmology = settings.cosmology;
+  if (model.heeds("generate.gas_mass") && (settings.gas.sound_speed == 0 || settings.gravity.constant == 0))
+    component.refuse("generate.model",
+                     "is a gas disc, which needs G above 0, and a gas.sound_speed for its thickness");
+  if (model.structure != nullptr) prepare_body(component, scene);
   component.softening = model.softening(request);
   // A single particle has no equilibrium to find.
   if (model.parts != nullptr && model.count(request) > 1) component.parts = model.parts(request);

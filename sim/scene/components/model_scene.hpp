@@ -17,7 +17,7 @@ void share_count(const Assignment& total, std::vector<Component>& components);
 std::vector<Assignment> box_of_model(const Component& component);
 
 /// Suits the request to the scene's G and box, and gives the component its softening and any parts.
-void prepare_model(Component& component, const Scene& scene);
+void prepare_model(Component& component, Scene& scene);
 
 /// Gives a prepared component its particles.
 void generate_component(Component& component, bool only_a_sample);

@@ -77,6 +77,48 @@ PhasePoint orbit_external_field(const Component& component, const Settings& sett
                         [&](double r) { return -round.at(external.centre + Vector3d{r, 0, 0}).potential; });
 }
 
+/// Shifts the earlier components so that the centre of mass stays, and returns the new one's place.
+PhasePoint sharing_centre(const PhasePoint& relative, double own_mass, const Body& host,
+                          std::span<Component> earlier) {
+  const double mass = host.mass + own_mass;
+  for (Component& other : earlier) shift_by((-own_mass / mass) * relative, other.content.particles);
+  return host.centre + (host.mass / mass) * relative;
+}
+
+/// A file's is the radius that holds 99% of its particles.
+double surface_of(const Component& component) {
+  if (component.surface > 0) return component.surface;
+  const Particles& particles = component.content.particles;
+  const Vector3d centre = body_of({&component, 1}).centre.position;
+  std::vector<double> radii;
+  radii.reserve(particles.size());
+  for (const Vector3d& position : particles.position) radii.push_back(length(position - centre));
+  return kth_least(std::move(radii), total_count(particles) - total_count(particles) / 100, particles.ranks);
+}
+
+/// At contact it moves along -x, and the pair turns anticlockwise about z.
+PhasePoint on_course_to_strike(const Component& component, double own_mass, std::span<Component> earlier,
+                               double constant) {
+  if (earlier.size() != 1)
+    component.refuse("place.impact.angle", "is for the second component, which strikes the first");
+  const Impact& impact = component.config.place.impact;
+  const Body host = body_of(earlier);
+  const double contact = surface_of(earlier.front()) + surface_of(component);
+  const double speed = impact.speed * std::sqrt(2 * constant * (host.mass + own_mass) / contact);
+  if (!(speed > 0 && contact > 0))
+    component.refuse("place.impact.speed", "needs components with a mass and a size, and G above 0");
+  Settings pair;
+  pair.gravity.constant = constant;
+  pair.external.point.mass = host.mass + own_mass;
+  const double time = component.gives("place.impact.time") ? impact.time : 3 * contact / speed;
+  const PhasePoint start =
+      follow_orbit({turned_about_z({contact, 0, 0}, impact.angle * degree), {-speed, 0, 0}}, -time, 0, pair);
+  if (time > 0 && (length(start.position) < contact || dot(start.position, start.velocity) > 0))
+    component.refuse("place.impact.time",
+                     "must be shorter: so slow a pair cannot have been falling together for that long");
+  return sharing_centre(start, own_mass, host, earlier);
+}
+
 PhasePoint orbit_components(const Component& component, double own_mass, std::span<Component> earlier,
                             double constant) {
   if (earlier.empty()) {
@@ -89,15 +131,14 @@ PhasePoint orbit_components(const Component& component, double own_mass, std::sp
   }
   const PhasePoint relative =
       start_of_orbit(component.config.place.orbit, [&](double r) { return constant * mass / r; });
-  for (Component& other : earlier) {
-    shift_by((-own_mass / mass) * relative, other.content.particles);
-  }
-  return host.centre + (host.mass / mass) * relative;
+  return sharing_centre(relative, own_mass, host, earlier);
 }
 
 PhasePoint destination_of(const Component& component, const Body& body, std::span<Component> earlier,
                           const Settings& settings) {
   const Place& place = component.config.place;
+  if (gives_any(component, "place.impact."))
+    return on_course_to_strike(component, body.mass, earlier, settings.gravity.constant);
   if (!component.gives("place.orbit.pericentre")) {
     return {.position = (component.gives("place.position") ? place.centre : body.centre).position,
             .velocity = (component.gives("place.velocity") ? place.centre : body.centre).velocity};
@@ -133,6 +174,10 @@ void set_sink_radii(Component& component, const Settings& settings) {
 }  // namespace
 
 void check_placement(const Component& component) {
+  for (const char* key : {"place.position", "place.velocity", "place.orbit.pericentre", "place.look_back"}) {
+    if (component.gives(key) && gives_any(component, "place.impact."))
+      component.refuse(key, "cannot be used with an impact, which decides the place");
+  }
   if (!gives_any(component, "place.orbit.")) {
     return;
   }

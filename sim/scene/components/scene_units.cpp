@@ -45,7 +45,8 @@ std::optional<double> constant_of_file(const Component& component) {
 /// Why a component has the scene's G, or nothing if that goes without saying.
 std::string_view reason_for_constant(const Component& component, double constant, bool is_from_files) {
   if (component.model != nullptr) {
-    return component.model->is_galactic || component.model->is_cosmic || constant == 1
+    return component.model->is_galactic || component.model->is_cosmic || component.model->has_materials() ||
+                   constant == 1
                ? ""
                : "the model's mass and radius are in the units of the rest of the scene, so";
   }
@@ -84,7 +85,12 @@ double constant_of_components(const std::vector<Component>& components, bool is_
   // A file that says nothing is most often GADGET's, and in equilibrium with its G.
   const bool has_file = std::ranges::count(components, nullptr, &Component::model) > 0;
   const double galactic = (has_file ? gadget_units : Units{}).gravitational_constant();
-  const double constant = of_files.value_or(all_suit_any_units && !is_in_galaxy ? 1 : galactic);
+  const bool has_planet = std::ranges::any_of(components, [](const Component& component) {
+    return component.model != nullptr && component.model->has_materials();
+  });
+  const double constant = of_files.value_or(has_planet ? si_units.gravitational_constant()
+                                            : all_suit_any_units && !is_in_galaxy ? 1
+                                                                                  : galactic);
 
   require_galactic_where_needed(components, constant);
   for (const Component& component : components) {

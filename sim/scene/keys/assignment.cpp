@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <sstream>
 #include <stdexcept>
 
 #include "sim/io/snapshot.hpp"
@@ -67,6 +66,30 @@ struct Target {
   std::size_t count;
 };
 
+/// The "TABLE.NAME." that a key starts with, in lower case.
+std::string named_table_in(std::string_view key, std::string_view table) {
+  const std::string name = lower_case(key);
+  const std::size_t end = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-", table.size());
+  const bool is_named =
+      name.starts_with(table) && end != std::string::npos && end > table.size() && name[end] == '.';
+  return is_named ? name.substr(0, end + 1) : "";
+}
+
+/// A table such as "field.halo." and the "field.NAME." of its rows. Both are empty for any other key.
+std::pair<std::string, std::string_view> own_table_of(const std::string& key) {
+  const std::array<std::tuple<std::string, std::string_view, const char*>, 3> kinds{
+      {{key_frame_table_in(key), "keyframe.N.", "a numbered table, such as [keyframe.1]"},
+       {field_table_in(key), any_field, "a table with a name of letters and digits, such as [field.halo]"},
+       {material_table_in(key), any_material,
+        "a table with a name of letters and digits, such as [material.olivine]"}}};
+  for (const auto& [table, rows, place] : kinds) {
+    if (!table.empty()) return {table, rows};
+    if (lower_case(key).starts_with(rows.substr(0, rows.find('.'))))
+      throw std::runtime_error(fmt::format("{} belongs in {}", key, place));
+  }
+  return {};
+}
+
 Target find_target(const std::string& key) {
   const std::string component = component_name_in(key);
   if (component.empty() && lower_case(key).starts_with("component")) {
@@ -74,13 +97,7 @@ Target find_target(const std::string& key) {
         "unknown key {}; a component's keys are like component.NAME.mass, or go under [component.NAME]",
         key));
   }
-  const std::string key_frame = key_frame_table_in(key);
-  if (key_frame.empty() && lower_case(key).starts_with("keyframe"))
-    throw std::runtime_error(fmt::format("{} belongs in a numbered table, such as [keyframe.1]", key));
-  const std::string field = field_table_in(key);
-  if (field.empty() && lower_case(key).starts_with("field"))
-    throw std::runtime_error(
-        fmt::format("{} belongs in a table with a name of letters and digits, such as [field.halo]", key));
+  const auto [table, rows] = own_table_of(key);
   SceneConfig scratch;
   std::vector<Target> targets;
   for (const Parameter& parameter : parameters()) {
@@ -88,11 +105,8 @@ Target find_target(const std::string& key) {
       continue;
     }
     const std::size_t count = std::max<std::size_t>(parameter.numbers(scratch).size(), 1);
-    constexpr std::string_view any_key_frame = "keyframe.N.";
-    targets.push_back({.key = !key_frame.empty() && parameter.key.starts_with(any_key_frame)
-                                  ? key_frame + std::string(parameter.key.substr(any_key_frame.size()))
-                              : !field.empty() && parameter.key.starts_with(any_field)
-                                  ? field + std::string(parameter.key.substr(any_field.size()))
+    targets.push_back({.key = !table.empty() && parameter.key.starts_with(rows)
+                                  ? table + std::string(parameter.key.substr(rows.size()))
                                   : key_in_component(parameter.key, component),
                        .parameter = &parameter,
                        .first = 0,
@@ -247,22 +261,17 @@ std::string key_frame_table_in(std::string_view key) {
   return is_numbered ? lower_case(key.substr(0, end + 1)) : "";
 }
 
-std::string field_table_in(std::string_view key) {
-  constexpr std::string_view table = "field.";
-  const std::string name = lower_case(key);
-  const std::size_t end = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-", table.size());
-  const bool is_named =
-      name.starts_with(table) && end != std::string::npos && end > table.size() && name[end] == '.';
-  return is_named ? name.substr(0, end + 1) : "";
-}
+std::string field_table_in(std::string_view key) { return named_table_in(key, "field."); }
+
+std::string material_table_in(std::string_view key) { return named_table_in(key, "material."); }
 
 bool is_of_component(const std::string& key) { return find_target(key).parameter->is_of_component(); }
 
 bool names_a_file(const Assignment& assignment) {
   const std::string key = lower_case(assignment.key);
   const auto* text = std::get_if<std::string>(&assignment.value);
-  return key.ends_with(".file") || key.ends_with(".spectrum") ||
-         (names_a_cooling_table(key) && text != nullptr && !is_name_of_table(*text));
+  return key.ends_with(".file") || key.ends_with(".spectrum") || key.ends_with(".profile") ||
+         key == "gas.tables" || (names_a_cooling_table(key) && text != nullptr && !is_name_of_table(*text));
 }
 
 std::string key_in_component(std::string_view key, std::string_view name) {
@@ -305,13 +314,6 @@ std::vector<double> numbers_of(const Assignment& assignment) {
 const Parameter& parameter_of(const Assignment& assignment) { return *find_target(assignment.key).parameter; }
 
 const Parameter& parameter_named(const std::string& key) { return *find_target(key).parameter; }
-
-std::vector<std::string> split_at_commas(const std::string& list) {
-  std::vector<std::string> keys;
-  std::istringstream stream(list);
-  for (std::string key; std::getline(stream, key, ',');) keys.emplace_back(trim(key));
-  return keys;
-}
 
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key) {
   const auto found = std::ranges::find(assignments.rbegin(), assignments.rend(), lower_case(key),

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/host/words.hpp"
 #include "sim/scene/change.hpp"
 #include "sim/scene/keys/parameters.hpp"
 
@@ -29,7 +30,11 @@ std::string key_frame_table_in(std::string_view key);
 /// The "field.NAME." that a key starts with, in lower case. Empty for any other key.
 std::string field_table_in(std::string_view key);
 
+/// The same for "material.NAME.".
+std::string material_table_in(std::string_view key);
+
 inline constexpr std::string_view any_field = "field.NAME.";
+inline constexpr std::string_view any_material = "material.NAME.";
 
 /// Whether a valid key is about one component's particles.
 bool is_of_component(const std::string& key);
@@ -58,9 +63,6 @@ const Parameter& parameter_of(const Assignment& assignment);
 
 /// The key may be written in any of its ways.
 const Parameter& parameter_named(const std::string& key);
-
-/// The items of a key such as `about.knobs`.
-std::vector<std::string> split_at_commas(const std::string& list);
 
 /// The last assignment to this key, in any letter case, or null.
 const Assignment* find_assignment(const std::vector<Assignment>& assignments, std::string_view key);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "sim/scene/gas_quantities.hpp"
+#include "sim/scene/keys/body_parameters.hpp"
 #include "sim/scene/keys/field_parameters.hpp"
 #include "sim/scene/keys/model_parameters.hpp"
 #include "sim/scene/keys/subgrid_parameters.hpp"
@@ -17,7 +18,7 @@ using detail::truth_names;
 
 constexpr std::array<std::string_view, 2> precision_names{"double", "single"};
 constexpr std::array<std::string_view, 3> method_names{"tree", "direct", "none"};
-constexpr std::array<std::string_view, 3> eos_names{"ideal", "isothermal", "barotropic"};
+constexpr std::array<std::string_view, 4> eos_names{"ideal", "isothermal", "barotropic", "materials"};
 constexpr std::array<std::string_view, 2> scheme_names{"standard", "matrix"};
 constexpr std::array<std::string_view, 3> kernel_names{"cubic", "wendland-c2", "wendland-c4"};
 constexpr std::array<std::string_view, 4> colour_names{"embers", "ocean", "dusk", "grey"};
@@ -246,8 +247,9 @@ constexpr std::array table{
               .help = "Whether the softening between gas particles grows with their smoothing lengths."},
     Parameter{.key = "gas.eos",
               .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.eos; },
-              .range = {.lowest = 0, .highest = 2},
+              .range = {.lowest = 0, .highest = 3},
               .names = eos_names,
+              .chosen_default = "ideal; materials where there are any",
               .help = "The equation of state."},
     Parameter{.key = "gas.gamma",
               .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.gamma; },
@@ -387,11 +389,11 @@ constexpr std::array table{
         .field = [](SceneConfig& r) -> KeyValue { return &r.output.fields; },
         .chosen_default = "all",
         .help = "The fields that snapshots hold beside positions, masses and IDs, with commas between them."},
-    Parameter{
-        .key = "output.measure",
-        .field = [](SceneConfig& r) -> KeyValue { return &r.output.measure; },
-        .chosen_default = "none",
-        .help = "What is measured at each snapshot: any of spectrum, haloes, profile, components and sinks."},
+    Parameter{.key = "output.measure",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.output.measure; },
+              .chosen_default = "none",
+              .help = "What is measured at each snapshot: any of spectrum, haloes, profile, components, "
+                      "sinks and remnants."},
     Parameter{.key = "output.track_every",
               .field = [](SceneConfig& r) -> KeyValue { return &r.output.track_every; },
               .unit = "steps",
@@ -454,6 +456,16 @@ constexpr std::array table{
               .range = {.lowest = 0, .highest = 1},
               .names = truth_names,
               .help = "Whether gas is shown only in the plane through the middle of the view."},
+    Parameter{.key = "picture.opaque",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.picture.opaque; },
+              .range = {.lowest = 0, .highest = 1},
+              .names = truth_names,
+              .help = "Whether gas is drawn as a lit surface, as suits planets."},
+    Parameter{.key = "picture.cut_away",
+              .field = [](SceneConfig& r) -> KeyValue { return &r.picture.cut_away; },
+              .range = {.lowest = 0, .highest = 1},
+              .names = truth_names,
+              .help = "Whether such a surface is cut open, at the height in z of the middle of the view."},
     Parameter{.key = "picture.colours",
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.colours; },
               .range = {.lowest = 0, .highest = 3},
@@ -635,11 +647,16 @@ constexpr std::array table{
 std::span<const Parameter> parameters() {
   static const std::vector<Parameter> all = [] {
     std::vector<Parameter> rows(table.begin(), table.end());
-    rows.insert(std::ranges::find(rows, "place.position", &Parameter::key), detail::model_parameters.begin(),
-                detail::model_parameters.end());
-    rows.insert(std::ranges::find(rows, "sinks.radius", &Parameter::key), detail::subgrid_parameters.begin(),
-                detail::subgrid_parameters.end());
-    rows.insert(rows.end(), detail::field_parameters.begin(), detail::field_parameters.end());
+    const auto put_before = [&](std::string_view key, std::span<const Parameter> more) {
+      rows.insert(std::ranges::find(rows, key, &Parameter::key), more.begin(), more.end());
+    };
+    put_before("place.position", detail::model_parameters);
+    put_before("place.position", detail::body_parameters);
+    put_before("units.G", detail::impact_parameters);
+    put_before("sinks.radius", detail::gas_material_parameters);
+    put_before("sinks.radius", detail::subgrid_parameters);
+    put_before("the end", detail::field_parameters);
+    put_before("the end", detail::material_parameters);
     return rows;
   }();
   return all;

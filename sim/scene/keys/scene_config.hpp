@@ -25,6 +25,17 @@ struct FieldKeys : ExternalField {
   double concentration = 0;
 };
 
+/// Of one `[material.NAME]`.
+struct MaterialKeys : Material {
+  std::string file;
+};
+
+struct Impact {
+  double angle = 45;  ///< Degrees
+  double speed = 1;
+  double time = 0;
+};
+
 /// Each part is meant only when its key is given.
 struct Place {
   PhasePoint centre;
@@ -33,6 +44,7 @@ struct Place {
   OrbitCentre around = OrbitCentre::components;
   double sink_radius = 0;
   double look_back = 0;
+  Impact impact = {};
 };
 
 /// Of one `[keyframe.N]`. Each part is meant only when its key is given.
@@ -78,6 +90,8 @@ struct SceneConfig {
   KeyFrameKeys key_frame;
   OutputSettings output;
   Units units;  ///< Each is meant only when its key is given.
+  MaterialKeys material = {};
+  std::string tables_folder = {};
 };
 
 }  // namespace starling::sim

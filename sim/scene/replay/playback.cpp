@@ -83,7 +83,9 @@ void Playback::apply(Change change) {
     std::vector keys = change.keys;
     keys.push_back({"units.G", std::vector{config.settings.gravity.constant}, change.add});
     Scene added = refusing([&] {
-      return detail::load_scene_with(change.add, keys, {.ranks = simulation_->processors().ranks});
+      return detail::load_scene_with(
+          change.add, keys,
+          {.ranks = simulation_->processors().ranks, .device = simulation_->processors().device});
     });
     if (detail::find_assignment(keys, "sinks.radius") != nullptr)
       config.settings.sinks.radius = added.settings.sinks.radius;

@@ -9,6 +9,7 @@
 
 #include "sim/host/words.hpp"
 #include "sim/scene/components/component.hpp"
+#include "sim/scene/keys/material_keys.hpp"
 #include "sim/scene/keys/subgrid_keys.hpp"
 #include "sim/scene/loading.hpp"
 #include "sim/units/quantity.hpp"
@@ -169,6 +170,8 @@ Scene RunIdentity::scene_after(const Checkpoint& checkpoint) const {
                        [](const Assignment& key) { return detail::names_a_file(key); });
   detail::take_fields(keys, tables, scene);
   detail::take_cooling_tables(tables, scene);
+  detail::take_materials(detail::read_material_keys(keys, tables), {}, tables, scene);
+  if (!scene.why_it_cannot_run.empty()) throw std::runtime_error(scene.why_it_cannot_run);
   return scene;
 }
 
