@@ -10,8 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import starling
 from numpy.typing import NDArray
+
+import starling
 
 Array = NDArray[np.float64]
 Keys = dict[str, str]
@@ -109,19 +110,16 @@ def head_on(count: int, keys: Keys) -> None:
         remnants = pair.measure("remnants")["mass"]
         energy = speed**2 * 2 * G * mass / contact / 8
         rows.append((energy, remnants[0] / mass if len(remnants) else 0))
-        print(f"{speed} escape speeds: Q = {energy:.3g} J/kg, M_lr / M = {rows[-1][1]:.3f}")
-    energies, shares = np.array([row for row in rows if row[1] > 0.1]).T
-    slope, intercept = np.polyfit(energies, shares, 1)
-    threshold = (0.5 - intercept) / slope
+    energies, shares = np.array(rows).T
+    threshold = np.interp(-0.5, -shares, energies)
     binding = 0.8 * np.pi * 1000 * G * (mass / (4 / 3 * np.pi * 1000)) ** (2 / 3)
-    print(
-        f"Q* = {threshold:.3g} J/kg and c* = {threshold / binding:.2f}; the slope is {slope * threshold:.2f}, "
-        f"and the shares lie within {np.abs(shares - (1 - energies / (2 * threshold))).max():.3f} of the line"
-    )
+    print(f"Q* = {threshold:.3g} J/kg and c* = {threshold / binding:.2f}")
+    for ratio, share in zip(energies / threshold, shares, strict=True):
+        print(f"Q / Q* = {ratio:.2f}: M_lr / M = {share:.3f}, for {1 - ratio / 2:.3f}")
 
 
 def disruption(count: int, keys: Keys) -> None:
-    """The tide spreads the energies by G M R / r_t², and an even spread falls back as t^(-5/3) (Rees 1988)."""
+    """The tide spreads the energies by G M R / r_t². An even spread falls back as t^(-5/3) (Rees 1988)."""
     star = start("tidal-disruption", count, keys)
     star.run(until=30)
     hole, spread = 1e6, 100
@@ -148,12 +146,14 @@ def moon(count: int, keys: Keys) -> None:
         impact.run(until=24 * HOUR)
         last, ended = impact.diagnostics, time.perf_counter()
         earth = {name: column[0] for name, column in impact.measure("remnants").items()}
+        energy = last.total / first.total - 1
+        spin = last.angular_momentum[2] / first.angular_momentum[2] - 1
+        print(f"seed {seed}: {settled - began:.0f} s to settle, {ended - settled:.0f} s to run")
+        print(f"  {last.step} steps; energy {energy:+.1e}, angular momentum {spin:+.1e}")
         print(
-            f"seed {seed}: {settled - began:.0f} s to settle and {ended - settled:.0f} s for {last.step} steps; "
-            f"energy {last.total / first.total - 1:+.1e}, angular momentum "
-            f"{last.angular_momentum[2] / first.angular_momentum[2] - 1:+.1e}; a disc of "
-            f"{earth['disc_mass'] / MOON:.2f} Moons and {earth['disc_angular_momentum'] / EARTH_MOON_SPIN:.2f} "
-            f"L_EM, {earth['disc_material_100']:.1%} iron and {earth['disc_component_1']:.0%} from the impactor"
+            f"  a disc of {earth['disc_mass'] / MOON:.2f} Moons and "
+            f"{earth['disc_angular_momentum'] / EARTH_MOON_SPIN:.2f} L_EM, "
+            f"{earth['disc_material_100']:.1%} iron and {earth['disc_component_1']:.0%} from the impactor"
         )
 
 

@@ -49,6 +49,14 @@ std::optional<ProfileHeader> header_in(std::string_view line) {
   return std::nullopt;
 }
 
+/// A row of units may come before the first. A spreadsheet's #N/A is no comment.
+bool is_row(std::string_view line, const ProfileHeader& header, bool is_first) {
+  const Cells cells = cells_of(line, header.separator);
+  const bool has_number = std::ranges::any_of(cells, is_number);
+  if (is_comment(line)) return has_number && cells.size() == header.width && cells.front().size() > 1;
+  return has_number || !(is_first || is_empty_row(line));
+}
+
 DensityAtRadius row_in(std::string_view line, const ProfileHeader& header, std::uint64_t number,
                        NumberReader& reader) {
   const Cells cells = cells_of(line, header.separator);
@@ -75,7 +83,7 @@ std::vector<DensityAtRadius> read_star_profile(const std::filesystem::path& path
     while (const std::optional<std::string_view> line = lines.next()) {
       if (const std::optional<ProfileHeader> named = rows.empty() ? header_in(*line) : std::nullopt) {
         header = named;
-      } else if (header && !is_empty_row(*line) && !is_comment(*line)) {
+      } else if (header && is_row(*line, *header, rows.empty())) {
         rows.push_back(row_in(*line, *header, lines.number(), reader));
       }
     }

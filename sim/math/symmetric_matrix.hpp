@@ -16,6 +16,18 @@ struct SymmetricMatrix {
             off.y * v.x + off.x * v.y + diagonal.z * v.z};
   }
 
+  /// The inverse times the determinant.
+  [[nodiscard]] STARLING_INLINE SymmetricMatrix cofactors() const {
+    const Vector<Real>& d = diagonal;
+    return {{d.y * d.z - off.x * off.x, d.z * d.x - off.y * off.y, d.x * d.y - off.z * off.z},
+            {off.y * off.z - d.x * off.x, off.z * off.x - d.y * off.y, off.x * off.y - d.z * off.z}};
+  }
+
+  [[nodiscard]] STARLING_INLINE Real determinant() const {
+    const SymmetricMatrix minors = cofactors();
+    return diagonal.x * minors.diagonal.x + off.z * minors.off.z + off.y * minors.off.y;
+  }
+
   /// v·Mv, from the squares of v's components and twice their products, in the order of `off`.
   template <class Other>
   [[nodiscard]] STARLING_INLINE Other form(const Vector<Other>& squares,

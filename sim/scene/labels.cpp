@@ -38,12 +38,14 @@ SceneKeys all_keys(const Scene& scene) {
   });
   // Older releases refuse these.
   for (const char* key : {"external.friction", "time.backwards", "output.track_every", "gas.scheme",
-                          "gas.correct_interfaces", "gas.disc_alpha", "picture.opaque", "picture.cut_away"}) {
+                          "gas.correct_interfaces", "gas.disc_alpha", "picture.cut_away"}) {
     if (keys.at(key) == std::vector{0.0}) keys.erase(key);
   }
-  if (const GasSettings& gas = scene.settings.gas;
-      gas.max_smoothing_length == 0 && gas.eos != EquationOfState::materials)
-    keys.erase("gas.max_smoothing_length");
+  // Materials have other defaults for these, so there a zero must be said.
+  for (const char* key : {"gas.max_smoothing_length", "picture.opaque"}) {
+    if (keys.at(key) == std::vector{0.0} && scene.settings.gas.eos != EquationOfState::materials)
+      keys.erase(key);
+  }
   if (scene.picture.ages) keys.erase("picture.ages");
   detail::store_subgrid_keys(scene.settings, keys);
   detail::store_material_keys(scene.settings, keys);

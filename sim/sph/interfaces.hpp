@@ -165,14 +165,11 @@ struct BlendPass : InterfacePass {
     const float scale = 1 / sum.weight;
     const float mean = scale * sum.pressure;
     const Vector3f centre = scale * sum.offset;
-    const Vector3f squares = scale * sum.squares + Vector3f{stiffness, stiffness, stiffness};
-    const Vector3f products = scale * sum.products;
-    const Vector3f x = Vector3f{squares.x, products.z, products.y} - centre.x * centre;
-    const Vector3f y = Vector3f{products.z, squares.y, products.x} - centre.y * centre;
-    const Vector3f z = Vector3f{products.y, products.x, squares.z} - centre.z * centre;
-    const Vector3f rise = scale * sum.moment - mean * centre;
-    const Vector3f slope = 1 / dot(x, cross(y, z)) *
-                           Vector3f{dot(rise, cross(y, z)), dot(rise, cross(z, x)), dot(rise, cross(x, y))};
+    const SymmetricMatrix<float> spread{
+        scale * sum.squares - product(centre, centre) + Vector3f{stiffness, stiffness, stiffness},
+        scale * sum.products - Vector3f{centre.y * centre.z, centre.z * centre.x, centre.x * centre.y}};
+    const Vector3f slope =
+        1 / spread.determinant() * (spread.cofactors() * (scale * sum.moment - mean * centre));
     // A top shell lies half a spacing deep, and those that it trusts one and a half to two.
     constexpr float least_share = 0.3F;
     return minimum(maximum(mean - dot(slope, centre), least_share * mean), 2 * mean);

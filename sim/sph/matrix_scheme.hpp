@@ -18,12 +18,9 @@ namespace starling::sim::detail {
 STARLING_INLINE SymmetricMatrix<float> gradient_correction(const GradientSums<float>& sums) {
   const Vector3f ones{1, 1, 1};
   if (!(sums.trace() < -1e-20F)) return {ones, {}};
-  const Vector3f d = 3 / sums.trace() * sums.squares;
-  const Vector3f o = 3 / sums.trace() * sums.products;
-  const SymmetricMatrix<float> cofactors{
-      {d.y * d.z - o.x * o.x, d.z * d.x - o.y * o.y, d.x * d.y - o.z * o.z},
-      {o.y * o.z - d.x * o.x, o.z * o.x - d.y * o.y, o.x * o.y - d.z * o.z}};
-  const float determinant = d.x * cofactors.diagonal.x + o.z * cofactors.off.z + o.y * cofactors.off.y;
+  const SymmetricMatrix<float> moments{3 / sums.trace() * sums.squares, 3 / sums.trace() * sums.products};
+  const SymmetricMatrix<float> cofactors = moments.cofactors();
+  const float determinant = moments.determinant();
   const float trust = minimum(4 * (determinant - 0.25F), 1.0F);
   if (!(trust > 0)) return {ones, {}};
   return {trust / determinant * cofactors.diagonal + (1 - trust) * ones, trust / determinant * cofactors.off};

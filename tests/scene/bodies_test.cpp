@@ -110,7 +110,7 @@ TEST_F(Bodies, PolytropesAreLaneAndEmdens) {
 }
 
 TEST_F(Bodies, ATableOfAPolytropeGivesThatPolytropeInAnyLayout) {
-  std::string plain = "Radius against density\nr [km];Density [g/cm3]\n";
+  std::string plain = "Radius against density\nr [km];Density [g/cm3]\n-;-\n";
   std::string mesa = "1 2\nmodel_number star_age\n5 1e9\n\n1 2 3\nzone logRho logR\n";
   for (int k = 1; k < 1000; ++k) {
     const auto density = [](int place) { return std::sin(std::numbers::pi * place / 1000) / place; };
@@ -133,6 +133,12 @@ TEST_F(Bodies, ATableOfAPolytropeGivesThatPolytropeInAnyLayout) {
     EXPECT_NEAR(heat(found), 3.0 / 16, 1e-3) << "half of 3 G M² / ((5 - n) R)";
   }
   EXPECT_TRUE(is_refused([&] { body("star"); }, {"generate.profile"}));
+  EXPECT_TRUE(is_refused(
+      [&] {
+        body("star",
+             {"generate.profile=" + scratch.write("sheet", "r,rho\n0,9\n#N/A,8\n2,1\n3,0\n").string()});
+      },
+      {"line 3"}));
   EXPECT_TRUE(is_refused(
       [&] { body("star", {"generate.profile=" + scratch.write("bad", "r rho\n1 3\n3 2\n2 1\n").string()}); },
       {"bad", "radii must"}));
@@ -157,6 +163,28 @@ TEST_F(Bodies, ASettledPolytropeRestsAndThenPulsatesWithTheorysPeriod) {
   };
   EXPECT_TRUE(swells_at(0.97 * 1.25));
   EXPECT_FALSE(swells_at(1.03 * 1.25));
+}
+
+// The tide spreads the energies by G M R / r_t² = 100 about zero. Where that spread is even, the debris falls
+// back as t^(-5/3) (Rees 1988, Nature 333, 523).
+TEST_F(Bodies, HalfOfADisruptedStarIsBoundWithEvenlySpreadEnergies) {
+  constexpr double count = 2000;
+  const sim::Scene scene = sim::load_scene("tidal-disruption", {"generate.count=2000", "generate.settle=2"});
+  sim::Simulation simulation(scene.particles, scene.settings, sim::Device::cpu);
+  simulation.advance({.time = 20});
+  const sim::Particles debris = simulation.snapshot();
+  const auto share_between = [&](double low, double high) {
+    return sum_over(debris, [&](std::size_t i) {
+      const double energy =
+          dot(debris.velocity[i], debris.velocity[i]) / 2 - 1e6 / length(debris.position[i]);
+      return energy > low && energy < high ? 1 : 0;
+    });
+  };
+  EXPECT_NEAR(share_between(-HUGE_VAL, 0), 0.5, 1.5 / std::sqrt(count));
+  EXPECT_GT(share_between(-100, 100), 0.9);
+  EXPECT_LT(share_between(-30, 30), 0.5);
+  const double latest = share_between(-20, 0);
+  EXPECT_NEAR(share_between(-40, -20), latest, 3 * std::sqrt(2 * latest / count));
 }
 
 TEST_F(Bodies, SpinFlattensAPlanetAndTooMuchIsRefused) {
@@ -250,8 +278,8 @@ TEST_F(Bodies, WoMasFileRunsAsItIsAndHoldsTogether) {
 TEST_F(Bodies, AScenesOwnMaterialGoesThroughItsSnapshots) {
   const std::string olivine =
       "material.olivine.tillotson=[3500, 0.5, 1.4, 1.31e11, 4.9e10, 5.5e8, 4.5e6, 1.45e7, 5, 5, 1000]";
-  const sim::Scene scene =
-      body("planet", {olivine, "material.olivine.id=190", "generate.materials=100, Olivine"});
+  const sim::Scene scene = body("planet", {olivine, "material.olivine.id=190",
+                                           "generate.materials=100, Olivine", "picture.opaque=false"});
   EXPECT_EQ(scene.particles.extra.at("material").back(), 190);
   const sim::Scene again = sim::load_scene(saved(scene));
   EXPECT_EQ(again.settings.materials, scene.settings.materials);
