@@ -48,13 +48,16 @@ double mass_of(const Members& members, const Particles& particles) {
   return sum_over<double>(members, particles, [&](std::size_t i) { return particles.mass[i]; });
 }
 
+double count_of(const Members& members, const Particles& particles) {
+  return static_cast<double>(particles.ranks.sum(std::ranges::count(members, true)));
+}
+
 Totals totals_of(const Members& members, const Particles& particles) {
   const double mass = mass_of(members, particles);
   const auto moment = sum_over<PhasePoint>(members, particles, [&](std::size_t i) {
     return particles.mass[i] * PhasePoint{particles.position[i], particles.velocity[i]};
   });
-  return {sum_over<double>(members, particles, [](std::size_t) { return 1.0; }), mass,
-          (mass > 0 ? 1 / mass : 0) * moment};
+  return {count_of(members, particles), mass, (mass > 0 ? 1 / mass : 0) * moment};
 }
 
 class RemnantSearch {
@@ -73,7 +76,7 @@ class RemnantSearch {
 
   /// None once what is deepest holds too little.
   std::optional<Members> next() {
-    const double left = totals_of(free_, particles_).count;
+    const double left = count_of(free_, particles_);
     if (left < least_members_) return std::nullopt;
     const Members seed = nearest_to(deepest_point(), std::max(least_members_, left / 100));
     Members members = seed;
@@ -86,11 +89,11 @@ class RemnantSearch {
       });
       // A spinning or shaking core is not bound by itself, so the seed stays while the remnant grows about
       // it.
-      const bool is_growing = totals_of(bound, particles_).count > totals_of(members, particles_).count;
+      const bool is_growing = count_of(bound, particles_) > count_of(members, particles_);
       const Members next =
           those_that(particles_, [&](std::size_t i) { return bound[i] || (is_growing && seed[i]); });
       if (!particles_.ranks.any(next != std::exchange(members, next))) break;
-      if (totals_of(members, particles_).count < least_members_) return std::nullopt;
+      if (count_of(members, particles_) < least_members_) return std::nullopt;
     }
     for (std::size_t i = 0; i < members.size(); ++i) free_[i] = free_[i] && !members[i];
     return members;
@@ -153,9 +156,11 @@ void add_shares(const Members& members, const Particles& particles, const std::s
   const double mass = mass_of(members, particles);
   for (const char* const field : {"material", "component"}) {
     const std::set<std::uint64_t> labels = labels_in(particles, field);
-    for (const std::uint64_t label : labels.size() > 1 ? labels : std::set<std::uint64_t>{}) {
+    if (labels.size() < 2) continue;
+    const auto column = particles.extra.find(field);  // A rank with no particles may lack it.
+    for (const std::uint64_t label : labels) {
       const auto own = sum_over<double>(members, particles, [&](std::size_t i) {
-        return particles.extra.at(field)[i] == static_cast<double>(label) ? particles.mass[i] : 0;
+        return column->second[i] == static_cast<double>(label) ? particles.mass[i] : 0;
       });
       cells.emplace_back(fmt::format("{}{}_{}", prefix, field, label), mass > 0 ? own / mass : 0);
     }

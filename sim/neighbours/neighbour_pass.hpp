@@ -7,11 +7,11 @@
 //   is_target(particle)                   for a particle of any type
 //   place(particle, lagging)              a source's. `lagging` is its leaf if that has coasted, or `no_node`
 //   Source, source(particle, lagging)     all else that it reads of a source, in 16-byte planes
-//   add_sources(cargo)                    adds the arrays that this reads of other ranks, beyond place and
-//   motion Target<float> begin(particle, leaf)   with its `offset` from the leaf's centre and its
-//   `reach_squared` add(shape, Sum<Real>&, Target<Real>, SourcePlace, Source)   must add nothing for a source
-//   out of reach static Sum<float> merged(Sum<float>, Sum<float>)   of two sums over different sources bool
-//   finish(particle, Target<float>&, Sum<float>, Iteration&)   false sums again with the changed target
+//   add_sources(cargo)                    adds the further arrays that it reads of other ranks
+//   Target<float> begin(particle, leaf)   with its `offset` from the leaf's centre and its `reach_squared`
+//   add(shape, Sum<Real>&, Target<Real>, SourcePlace, Source)   must add nothing for a source out of reach
+//   static Sum<float> merged(Sum<float>, Sum<float>)   of two sums over different sources
+//   bool finish(particle, Target<float>&, Sum<float>, Iteration&)   false sums again with the changed target
 //
 // `Target` and `Sum` hold nothing but `Real`s, so that the CPU can put several targets in SIMD lanes.
 #pragma once

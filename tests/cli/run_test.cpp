@@ -180,6 +180,13 @@ TEST_F(RunCommand, OnTheGpuEndsWhereTheCpuDoes) {
 
 using Impacts = Batch;
 
+TEST_F(Impacts, ConvertingAsksForADeviceOnlyToSettleABody) {
+  const std::string convert =
+      "CUDA_VISIBLE_DEVICES= \"$starling\" convert --device gpu --set generate.count=100 ";
+  EXPECT_EQ(shell(convert + "plummer stars.hdf5").status, 0);
+  EXPECT_EQ(shell(convert + "tidal-disruption star.hdf5").status, 1);
+}
+
 TEST_F(Impacts, AResumedOneReadsItsTableAgainAndMeasuresItsRemnants) {
   scratch.write("tables/air.txt", table_of_ideal_gas());
   const std::string run =

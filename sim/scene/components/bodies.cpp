@@ -30,12 +30,12 @@ bool is_body(const Component& component) {
 }
 
 bool has_materials(const Component& component) {
-  return component.model != nullptr ? component.model->has_materials() : !materials_in(component).empty();
+  return component.model != nullptr ? component.model->has_materials() : !component.materials.empty();
 }
 
 void settle_body(Component& component, Scene& scene, const LoadOptions& options) {
   const ModelRequest& request = component.config.request;
-  const double radius = component.surface;
+  const double radius = component.structure.back().radius;
   const double dynamical_time =
       std::sqrt(std::pow(radius, 3) / (request.gravitational_constant * request.mass));
   const double spin = request.body.period > 0 ? 2 * std::numbers::pi / request.body.period : 0;
@@ -48,7 +48,8 @@ void settle_body(Component& component, Scene& scene, const LoadOptions& options)
   }
   const Settling settling{dynamical_time, options.only_samples ? 0 : request.body.settle, spin};
   if (settling.duration > 0 && options.tell)
-    options.tell(component.note("settling; generate.settle = 0 would skip that"));
+    options.tell(component.note(fmt::format("settling; {} = 0 would skip that",
+                                            key_in_component("generate.settle", component.name))));
   const double speed = naming_file(component.label(), [&] {
     return settle(component.content.particles, settling, scene.settings, options.device);
   });
@@ -88,9 +89,12 @@ void weigh_bodies(std::vector<Component>& components, const Units& units) {
 }
 
 Assignments keys_for_materials(std::vector<Component>& components, const Assignments& users) {
-  const bool is_asked = find_assignment(users, "gas.eos") != nullptr &&
-                        numbers_of(*find_assignment(users, "gas.eos")) ==
-                            std::vector{static_cast<double>(EquationOfState::materials)};
+  for (Component& component : components) {
+    if (component.model == nullptr) component.materials = materials_in(component);
+  }
+  const Assignment* const eos = find_assignment(users, "gas.eos");
+  const bool is_asked =
+      eos != nullptr && numbers_of(*eos) == std::vector{static_cast<double>(EquationOfState::materials)};
   if (!is_asked && std::ranges::none_of(components, has_materials)) {
     for (Component& component : components) component.content.particles.extra.erase("material");
     return {};
@@ -125,7 +129,7 @@ void take_materials_of(const std::vector<Component>& components, const Assignmen
     if (scene.settings.gas.eos != EquationOfState::materials)
       throw std::runtime_error(component.label() + R"(: it has materials, which need gas.eos = "materials")");
     if (component.model == nullptr) {
-      needed.merge(materials_in(component));
+      needed.insert(component.materials.begin(), component.materials.end());
     } else {
       const std::vector<std::uint64_t> layers = naming_file(component.label(), [&] {
         return materials_of_layers(component.config.request.body, {defined.begin(), defined.end()});

@@ -2,6 +2,7 @@
 // and `place` keys make a component with no name, which comes first.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,13 +17,14 @@ struct Component {
   std::string name;
   std::vector<Assignment> assignments;  ///< At least one.
   SceneConfig config;
-  const Model* model = nullptr;  ///< Null for a file.
-  ParticleFile content;          ///< A model fills in only the particles.
-  PerType<double> softening{};   ///< What suits it alone.
-  Communicator ranks;            ///< That read or make it.
-  std::vector<Part> parts;       ///< Of a model that is made once the softening is known.
-  double surface = 0;            ///< The radius of a planet or a star that a model makes.
-  bool takes_a_share = false;    ///< Of the scene's count, having none of its own.
+  const Model* model = nullptr;       ///< Null for a file.
+  ParticleFile content;               ///< A model fills in only the particles.
+  PerType<double> softening{};        ///< What suits it alone.
+  Communicator ranks;                 ///< That read or make it.
+  std::vector<Part> parts;            ///< Of a model that is made once the softening is known.
+  Structure structure;                ///< Of a planet or a star that a model makes.
+  std::set<std::uint64_t> materials;  ///< Of a file, but for the ideal gas.
+  bool takes_a_share = false;         ///< Of the scene's count, having none of its own.
 
   /// Of its particles, made or not.
   [[nodiscard]] TypeSet types() const;

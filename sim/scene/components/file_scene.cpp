@@ -187,9 +187,10 @@ void decide_file_softening(Component& component, const std::vector<Assignment>& 
       fmt::format("chose a softening of {:g} ({}) from the particles' spacing; change it with --set "
                   "gravity.softening=VALUE",
                   softening, names_of(undecided))));
+  if (rock > 0) return;
   if (const std::string doubt =
           doubt_about_softening(file.particles, softening, scene.settings.gravity.constant);
-      !doubt.empty() && rock == 0)
+      !doubt.empty())
     scene.notes.push_back(component.note(doubt));
 }
 

@@ -58,7 +58,8 @@ void check_virial_mass(const Component& component, const Scene& scene) {
 }
 
 /// Tillotson's water boils at 100 K, for one.
-void note_vapour(const Component& component, const Zone& top, Scene& scene) {
+void note_vapour(const Component& component, Scene& scene) {
+  const Zone& top = component.structure.back();
   constexpr double thinnest_solid = 100;  // kg/m³
   const std::string name = name_of_material(top.material, scene.settings.materials);
   if (is_listed(name, " ideal-gas hydrogen helium hydrogen-helium ") ||
@@ -84,9 +85,8 @@ void prepare_body(Component& component, Scene& scene) {
                      "needs the scene to have units: leave units.G out, or give two units with it");
   request.body.units = scene.units;
   request.body.own_materials = scene.settings.materials;
-  const Zone top = naming_file(component.label(), [&] { return component.model->structure(request).back(); });
-  component.surface = top.radius;
-  note_vapour(component, top, scene);
+  component.structure = naming_file(component.label(), [&] { return component.model->structure(request); });
+  note_vapour(component, scene);
 }
 
 }  // namespace
@@ -172,7 +172,9 @@ void generate_component(Component& component, bool only_a_sample) {
     if (request.part_counts == PartCounts{}) request.count = sample;
     request.grid.across = 0;
   }
-  component.content.particles = naming_file(component.label(), [&] { return model.make(request); });
+  component.content.particles = naming_file(component.label(), [&] {
+    return component.structure.empty() ? model.make(request) : sample_in_shells(component.structure, request);
+  });
 }
 
 }  // namespace starling::sim::detail

@@ -87,7 +87,7 @@ PhasePoint sharing_centre(const PhasePoint& relative, double own_mass, const Bod
 
 /// A file's is the radius that holds 99% of its particles.
 double surface_of(const Component& component) {
-  if (component.surface > 0) return component.surface;
+  if (!component.structure.empty()) return component.structure.back().radius;
   const Particles& particles = component.content.particles;
   const Vector3d centre = body_of({&component, 1}).centre.position;
   std::vector<double> radii;

@@ -655,8 +655,8 @@ std::span<const Parameter> parameters() {
     put_before("units.G", detail::impact_parameters);
     put_before("sinks.radius", detail::gas_material_parameters);
     put_before("sinks.radius", detail::subgrid_parameters);
-    put_before("the end", detail::field_parameters);
-    put_before("the end", detail::material_parameters);
+    rows.insert(rows.end(), detail::field_parameters.begin(), detail::field_parameters.end());
+    rows.insert(rows.end(), detail::material_parameters.begin(), detail::material_parameters.end());
     return rows;
   }();
   return all;
