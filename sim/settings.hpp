@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <numbers>
 #include <string>
 #include <tuple>
 #include <type_traits>
@@ -68,6 +70,11 @@ struct GasSettings {
   double max_smoothing_length = 0;   ///< Zero sets no limit.
   bool corrects_interfaces = false;  ///< The densities where materials meet or end.
   double disc_alpha = 0;             ///< Shakura and Sunyaev's.
+
+  /// The smoothing length over the mean distance between particles.
+  [[nodiscard]] double spacings_in_reach() const {
+    return std::cbrt(neighbours * 3 / (4 * std::numbers::pi));
+  }
 };
 
 enum class Cooling : std::uint8_t { none, primordial, metals };

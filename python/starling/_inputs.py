@@ -81,9 +81,10 @@ def _check_names(given: Mapping[str, Any]) -> None:
 
 
 def can_stay_on_gpu(given: Mapping[str, Any], keys: Keys) -> bool:
-    """Not if a key changes the particles, which is the host's work."""
+    """Not if a key changes the particles, or their materials must be listed, which is the host's work."""
     return (
         is_on_gpu(given.get("positions"))
+        and "materials" not in given
         and np.shape(given["positions"])[:1] > (0,)
         and not any(
             key.lower().startswith(("place.", "input.", "cosmology.", "component.", "change."))

@@ -10,6 +10,23 @@ struct SymmetricMatrix {
   Vector<Real> diagonal;
   Vector<Real> off;  ///< yz, zx, xy
 
+  /// This multiple of the identity.
+  STARLING_INLINE static SymmetricMatrix isotropic(Real value) { return {{value, value, value}, {}}; }
+
+  /// The outer product of two parallel vectors.
+  STARLING_INLINE static SymmetricMatrix outer(const Vector<Real>& a, const Vector<Real>& b) {
+    return {product(a, b), {a.y * b.z, a.z * b.x, a.x * b.y}};
+  }
+
+  STARLING_INLINE SymmetricMatrix operator+(const SymmetricMatrix& other) const {
+    return {diagonal + other.diagonal, off + other.off};
+  }
+  STARLING_INLINE friend SymmetricMatrix operator*(Real factor, const SymmetricMatrix& matrix) {
+    return {factor * matrix.diagonal, factor * matrix.off};
+  }
+
+  [[nodiscard]] STARLING_INLINE Real trace() const { return diagonal.x + diagonal.y + diagonal.z; }
+
   template <class Other>
   STARLING_INLINE Vector<Other> operator*(const Vector<Other>& v) const {
     return {diagonal.x * v.x + off.z * v.y + off.y * v.z, off.z * v.x + diagonal.y * v.y + off.x * v.z,

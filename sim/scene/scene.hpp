@@ -50,7 +50,7 @@ struct LoadOptions {
   bool only_to_show = false;  ///< Takes particles whose physics Starling lacks.
   detail::Communicator ranks =
       {};  ///< All load the scene together, and each gets an even slice of its particles.
-  Device device = Device::cpu;                        ///< Where planets and stars settle.
+  std::optional<Device> device = {};  ///< Where planets and stars settle; as for `choose_device`.
   std::function<void(const std::string&)> tell = {};  ///< Hears of work that may take long.
   /// Beside `only_to_show`: keeps the IDs of materials that no simulation could take.
   bool only_to_measure = false;

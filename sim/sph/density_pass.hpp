@@ -173,8 +173,7 @@ struct DensityPass {
     particles.balsara[particle] = now.balsara;
     if (particles.gradients != nullptr) {
       particles.gradients[particle] =
-          GasGradients::of(gradient_correction(sum.gradient),
-                           {1 / summed_h * gradient.strain.diagonal, 1 / summed_h * gradient.strain.off});
+          GasGradients::of(gradient_correction(sum.gradient), 1 / summed_h * gradient.strain);
     }
     if (!gas.thermodynamics.evolves_energy()) {
       particles.internal_energy[particle] =

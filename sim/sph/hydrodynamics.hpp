@@ -238,7 +238,7 @@ class Hydrodynamics {
         settings_.gravity.is_mutual() || settings_.external.is_present(),
         static_cast<float>(courant),
         limits_conduction ? static_cast<float>(1 / std::max(gas.viscosity, 0.01)) : 0,
-        static_cast<float>(std::cbrt(gas.neighbours * 3 / (4 * std::numbers::pi))),
+        static_cast<float>(gas.spacings_in_reach()),
         materials_.set()};
     domain_.upsweep(ReachVisitor{pass.gas});
     if (!run(pass, forces)) return;

@@ -113,10 +113,9 @@ struct BlendPass : InterfacePass {
     Real weight;
     Real pressure;
     Real temperature;
-    Vector<Real> offset;    ///< s
-    Vector<Real> squares;   ///< sx sx, sy sy, sz sz
-    Vector<Real> products;  ///< sy sz, sz sx, sx sy
-    Vector<Real> moment;    ///< P s
+    Vector<Real> offset;           ///< s
+    SymmetricMatrix<Real> spread;  ///< s s
+    Vector<Real> moment;           ///< P s
   };
 
   void add_sources(Columns& cargo) const { cargo.add(gas.particles.interface_state); }
@@ -135,8 +134,7 @@ struct BlendPass : InterfacePass {
     sum.pressure += weight * source.pressure;
     sum.temperature += weight * source.temperature;
     sum.offset += weighted;
-    sum.squares += product(weighted, s);
-    sum.products += Vector<Real>{weighted.y * s.z, weighted.z * s.x, weighted.x * s.y};
+    sum.spread = sum.spread + SymmetricMatrix<Real>::outer(weighted, s);
     sum.moment += splat<Real>(source.pressure) * weighted;
   }
 
@@ -165,9 +163,8 @@ struct BlendPass : InterfacePass {
     const float scale = 1 / sum.weight;
     const float mean = scale * sum.pressure;
     const Vector3f centre = scale * sum.offset;
-    const SymmetricMatrix<float> spread{
-        scale * sum.squares - product(centre, centre) + Vector3f{stiffness, stiffness, stiffness},
-        scale * sum.products - Vector3f{centre.y * centre.z, centre.z * centre.x, centre.x * centre.y}};
+    using Matrix = SymmetricMatrix<float>;
+    const Matrix spread = scale * sum.spread + Matrix::outer(-centre, centre) + Matrix::isotropic(stiffness);
     const Vector3f slope =
         1 / spread.determinant() * (spread.cofactors() * (scale * sum.moment - mean * centre));
     // A top shell lies half a spacing deep, and those that it trusts one and a half to two.

@@ -16,14 +16,13 @@ namespace starling::sim::detail {
 
 /// It fades to the identity where the neighbours lie nearly in a plane.
 STARLING_INLINE SymmetricMatrix<float> gradient_correction(const GradientSums<float>& sums) {
-  const Vector3f ones{1, 1, 1};
-  if (!(sums.trace() < -1e-20F)) return {ones, {}};
-  const SymmetricMatrix<float> moments{3 / sums.trace() * sums.squares, 3 / sums.trace() * sums.products};
-  const SymmetricMatrix<float> cofactors = moments.cofactors();
+  using Matrix = SymmetricMatrix<float>;
+  if (!(sums.trace() < -1e-20F)) return Matrix::isotropic(1);
+  const Matrix moments = 3 / sums.trace() * sums.moments;
   const float determinant = moments.determinant();
   const float trust = minimum(4 * (determinant - 0.25F), 1.0F);
-  if (!(trust > 0)) return {ones, {}};
-  return {trust / determinant * cofactors.diagonal + (1 - trust) * ones, trust / determinant * cofactors.off};
+  if (!(trust > 0)) return Matrix::isotropic(1);
+  return trust / determinant * moments.cofactors() + Matrix::isotropic(1 - trust);
 }
 
 /// The speed at which a pair at this unit separation would recede in the smooth flow, over its distance. As

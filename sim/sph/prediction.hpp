@@ -21,7 +21,8 @@ struct PredictGas {
     }
     const SourcePlace place = gas.predicted_place(i, gas.search.tree.body[i].offset);
     const GasMotion motion = gas.predicted_motion(i);
-    if (!gas.particles.is_active(i)) {
+    // Materials publish a state of their own.
+    if (!gas.particles.is_active(i) && gas.particles.material == nullptr) {
       const float density = gas.predicted_density(i);
       const ThermalState state = gas.predicted_state(i, density, gas.predicted_length(i));
       gas.thermal[i] = gas.predicted_thermal(i, state, density);

@@ -19,21 +19,19 @@ namespace starling::sim::detail {
 /// follows from them is exact for a linear flow, however the particles lie.
 template <class Real>
 struct GradientSums {
-  Vector<Real> squares;      ///< g sx sx, g sy sy, g sz sz
-  Vector<Real> products;     ///< g sy sz, g sz sx, g sx sy
-  Vector<Real> velocity[3];  ///< g s times each component of the relative velocity
+  SymmetricMatrix<Real> moments;  ///< g s s
+  Vector<Real> velocity[3];       ///< g s times each component of the relative velocity
 
   STARLING_INLINE void add(Real g, const Vector<Real>& s, const Vector<Real>& relative) {
     const Vector<Real> weighted = g * s;
-    squares += product(weighted, s);
-    products += Vector<Real>{weighted.y * s.z, weighted.z * s.x, weighted.x * s.y};
+    moments = moments + SymmetricMatrix<Real>::outer(weighted, s);
     velocity[0] += relative.x * weighted;
     velocity[1] += relative.y * weighted;
     velocity[2] += relative.z * weighted;
   }
 
   /// The sum of q dw/dq.
-  [[nodiscard]] STARLING_INLINE Real trace() const { return squares.x + squares.y + squares.z; }
+  [[nodiscard]] STARLING_INLINE Real trace() const { return moments.trace(); }
 };
 
 /// The velocity's derivatives, times h.
@@ -48,18 +46,12 @@ struct VelocityGradient {
         1e-3F;  // keeps the matrix regular if all neighbours lie on a plane or a line
     if (!(sums.trace() < -1e-20F)) return {};
     const float scale = 1 / sums.trace();
-    const Vector3f diagonal = scale * sums.squares + Vector3f{regularisation, regularisation, regularisation};
-    const Vector3f off = scale * sums.products;
-    const Vector3f x{diagonal.x, off.z, off.y};
-    const Vector3f y{off.z, diagonal.y, off.x};
-    const Vector3f z{off.y, off.x, diagonal.z};
-    const float factor = scale / dot(x, cross(y, z));
-    const auto solved = [&](const Vector3f& row) STARLING_INLINE_LAMBDA {
-      return factor * Vector3f{dot(row, cross(y, z)), dot(row, cross(z, x)), dot(row, cross(x, y))};
-    };
-    const Vector3f u = solved(sums.velocity[0]);
-    const Vector3f v = solved(sums.velocity[1]);
-    const Vector3f w = solved(sums.velocity[2]);
+    const SymmetricMatrix<float> moments =
+        scale * sums.moments + SymmetricMatrix<float>::isotropic(regularisation);
+    const SymmetricMatrix<float> inverse = scale / moments.determinant() * moments.cofactors();
+    const Vector3f u = inverse * sums.velocity[0];
+    const Vector3f v = inverse * sums.velocity[1];
+    const Vector3f w = inverse * sums.velocity[2];
     return {scale * (sums.velocity[0].x + sums.velocity[1].y + sums.velocity[2].z),
             u.x + v.y + w.z,
             length(Vector3f{w.y - v.z, u.z - w.x, v.x - u.y}),

@@ -83,6 +83,20 @@ def test_a_simulation_takes_and_gives_gpu_arrays(library):
         np.testing.assert_array_equal(to_host(library.from_dlpack(gas.on_device(name))), getattr(gas, name))
 
 
+def test_planets_are_made_from_gpu_arrays_with_their_materials(library):
+    keys = {"component.target.settle": 0, "component.impactor.settle": 0}
+    made = starling.Simulation("moon-impact", count=5000, **keys)
+    fields = ("positions", "velocities", "masses", "types", "internal_energies")
+    arrays = {name: getattr(made, name) for name in fields} | {"materials": made.materials.astype(np.int32)}
+    expected = starling.Simulation(arrays, G=made.G)
+    found = starling.Simulation({name: to_gpu(library, array) for name, array in arrays.items()}, G=made.G)
+    for simulation in (expected, found):
+        simulation.step(3)
+    np.testing.assert_array_equal(found.materials, made.materials)
+    np.testing.assert_allclose(found.temperatures, expected.temperatures, atol=1)
+    np.testing.assert_allclose(found.densities, expected.densities, rtol=1e-4)
+
+
 def test_a_simulation_is_made_steered_and_pushed_without_the_host(library, monkeypatch):
     made = starling.Simulation("plummer", count=20_000, device="cpu", gravity_method="none")
     arrays = {"positions": made.positions, "velocities": made.velocities, "masses": made.masses}

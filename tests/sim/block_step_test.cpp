@@ -9,6 +9,7 @@
 #include "sim/particles/types.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/sim/engines.hpp"
+#include "tests/sim/planets.hpp"
 
 namespace starling::tests {
 namespace {
@@ -379,6 +380,13 @@ TEST_P(BlockSteps, GasThatLagsIsSeenWokenAndSwallowedAsIfAllHadMoved) {
       {.position = {0.4, 0.1, 0}, .velocity = {5, -3, 0}, .mass = 0.01, .type = ParticleType::sink});
   weightless.sinks.radius = 0.2;
   expect_coasting_to_change_nothing(particles, weightless);
+}
+
+TEST_P(BlockSteps, RockThatLagsHasItsOwnPressure) {
+  sim::Scene scene = touching_planets(sized(4000, 700));
+  scene.settings.gravity.method = sim::GravityMethod::none;
+  scene.particles.internal_energy.back() *= 3000;
+  expect_coasting_to_change_nothing(scene.particles, with_levels(scene.settings, 4));
 }
 
 TEST_P(BlockSteps, GasThatLagsIsSeenAcrossAPeriodicEdge) {

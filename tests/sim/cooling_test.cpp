@@ -231,6 +231,31 @@ TEST_P(CoolingRun, InAnExpandingBoxHotGasCoolsOnTheMicrowaveBackground) {
   EXPECT_NEAR(driver.report().total_energy() / first.total_energy(), 1, 0.01);
 }
 
+/// Euler's method, from cold gas at the background's dawn, with no table. The universe is `EvenGas`'s.
+double kelvin_of_mean_gas(double hydrogen_today, double end) {
+  constexpr double stride = 1e-4;
+  constexpr double compton_today = 8 * 6.6525e-25 * 7.5657e-15 * 55.18 / (3 * 9.1094e-28 * 2.9979e10);
+  constexpr double mass_per_hydrogen = 1 + 4 * sim::detail::helium_per_hydrogen;
+  double theta = 1;
+  double weight = 1;
+  for (int k = static_cast<int>(std::log(16.1 * end) / stride); k > 0; --k) {
+    const double a = end * std::exp(-k * stride);
+    const double hydrogen = hydrogen_today / (a * a * a);
+    const sim::detail::IonBalance gas =
+        sim::detail::PrimordialGas(theta * weight)
+            .at(hydrogen, sim::detail::BackgroundTable::built_in().at(1 / a - 1));
+    weight = gas.weight;
+    const double heating =
+        hydrogen * (gas.heating - gas.cooling) / (1.5 * sim::cgs::boltzmann_constant * mass_per_hydrogen);
+    const double compton = compton_today / std::pow(a, 4) *
+                           sim::detail::electrons_at(static_cast<float>(weight)) / mass_per_hydrogen *
+                           (theta * weight - 2.7255 / a);
+    const double hubble = 0.07 / sim::Units{}.time() * std::pow(a, -1.5);
+    theta += stride * ((heating - compton) / hubble - 2 * theta);
+  }
+  return theta * weight;
+}
+
 TEST_P(CoolingRun, InAnExpandingBoxTheBackgroundComesOnAtItsTime) {
   EvenGas gas(4, 2e-7, 20, 1e14);
   gas.expand_from(0.04);
@@ -242,10 +267,8 @@ TEST_P(CoolingRun, InAnExpandingBoxTheBackgroundComesOnAtItsTime) {
   const double energy = driver.snapshot(sim::WithForces::no).internal_energy.front();
   const double theta = 1e10 * energy / 1.5 * sim::cgs::proton_mass / sim::cgs::boltzmann_constant;
   EXPECT_NEAR(kelvin_in(driver) / theta, sim::detail::ionised_weight, 0.01);
-  // Alone it would be below 1 K by now, and only at rest could it reach its equilibrium.
-  EXPECT_GT(kelvin_in(driver), 1000);
-  const Rates now(Cooling::primordial, "built-in");
-  EXPECT_LT(now.net_cooling(64 * 2e-7, kelvin_in(driver)), 0);
+  // A run holds its rates over 5% in a, in which the heating by recombinations changes by 15%.
+  EXPECT_NEAR(kelvin_in(driver) / kelvin_of_mean_gas(2e-7, 0.25), 1, 0.15 / 2);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
@@ -9,9 +8,7 @@
 #include "sim/io/export.hpp"
 #include "sim/io/storage/whole_file.hpp"
 #include "sim/particles/periodic_box.hpp"
-#include "sim/scene/components/component.hpp"
 #include "sim/scene/labels.hpp"
-#include "sim/scene/loading.hpp"
 
 namespace starling::app {
 namespace {
@@ -22,17 +19,6 @@ void find_densities(sim::Scene& scene, std::optional<sim::Device> device) {
   scene.particles.density = std::move(found.density);
   scene.particles.smoothing_length = std::move(found.smoothing_length);
   scene.particles.extra.insert(found.extra.extract("temperature"));
-}
-
-/// Only a planet or a star needs one to load, and a plain file should not wait for a GPU or fail without it.
-sim::Device device_for_settling(const SceneOptions& options) {
-  const sim::Scene given =
-      sim::detail::read_keys(options.input, sim::detail::parse_overrides(options.overrides));
-  const bool has_body = std::ranges::any_of(
-      sim::detail::find_components(given.keys, options.input), [](const sim::detail::Component& component) {
-        return component.model != nullptr && component.model->structure != nullptr;
-      });
-  return has_body ? sim::choose_device(options.device).device : sim::Device::cpu;
 }
 
 void absorb_constant(sim::Scene& scene) {
@@ -53,9 +39,9 @@ void absorb_constant(sim::Scene& scene) {
 
 void convert(const SceneOptions& scene_options, const ConvertOptions& options) {
   const sim::ExportFormat& format = sim::export_format_for(options.path, options.format);
-  sim::Scene scene = sim::load_scene(
-      scene_options.input, scene_options.overrides,
-      {.only_to_show = true, .device = device_for_settling(scene_options), .tell = tell_of_wait});
+  sim::Scene scene =
+      sim::load_scene(scene_options.input, scene_options.overrides,
+                      {.only_to_show = true, .device = scene_options.device, .tell = tell_of_wait});
   sim::require_not_an_input(options.path, scene.sources);
   sim::require_place_for(options.path, options.overwrite);
   if (options.unit_gravity) absorb_constant(scene);

@@ -51,7 +51,8 @@ void settle_body(Component& component, Scene& scene, const LoadOptions& options)
     options.tell(component.note(fmt::format("settling; {} = 0 would skip that",
                                             key_in_component("generate.settle", component.name))));
   const double speed = naming_file(component.label(), [&] {
-    return settle(component.content.particles, settling, scene.settings, options.device);
+    return settle(component.content.particles, settling, scene.settings,
+                  choose_device(options.device).device);
   });
   const auto spell = [&](double value, const Dimension& powers) {
     return scene.has_units ? with_unit(value, powers, scene.units) : fmt::format("{:.4g}", value);
@@ -190,8 +191,7 @@ void limit_smoothing_length(const std::vector<Component>& components, const Assi
   }
   if (find_assignment(given, "gas.max_smoothing_length") != nullptr || has_thin_matter) return;
   constexpr double in_rock = 6;
-  gas.max_smoothing_length = in_rock * std::cbrt(gas.neighbours * 3 / (4 * std::numbers::pi)) *
-                             spacing_in_rock(heaviest, scene.units);
+  gas.max_smoothing_length = in_rock * gas.spacings_in_reach() * spacing_in_rock(heaviest, scene.units);
 }
 
 void settle_bodies(std::vector<Component>& components, Scene& scene, const LoadOptions& options) {
