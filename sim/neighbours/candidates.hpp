@@ -22,19 +22,20 @@ class Candidates {
   struct Walk {
     OpenNodes<many_sets> open;
     int next_image = 0;
+    Index earlier_leaves = 0;
     bool is_done = false;
   };
 
   STARLING_DEVICE Walk begin_walk() { return {OpenNodes<many_sets>(open_)}; }
 
   /// Goes on with the walk until the table of leaves is nearly full, and returns its size.
-  template <class Context, class Pass, class Around>
-  STARLING_DEVICE Index find_leaves(const Context& context, const Pass& pass, Index leaf,
-                                    const Around& around, Walk& walk) {
-    auto& [open, next_image, is_done] = walk;
+  template <class Context, class Pass, class Group>
+  STARLING_DEVICE Index find_leaves(const Context& context, const Pass& pass, Index leaf, const Group& group,
+                                    Walk& walk) {
+    auto& [open, next_image, earlier_leaves, is_done] = walk;
     const NeighbourSearch& search = pass.search();
     const bool may_lag = may_coast && search.tree.is_sparse();
-    const ImagesInReach images(search, leaf, around, may_lag);
+    const ImagesInReach images(search, leaf, group.around, may_lag);
     Node centre = open.empty() ? Node{} : images.facing(search, leaf, next_image - 1);
     Index found = 0;
     context.sync_warp();
@@ -49,7 +50,9 @@ class Candidates {
       const PresentNode node = search.tree.present(index, may_lag);
       const Range particles = search.tree.particles[index];
       const Vector3f shift = node.seen_from(centre);
-      const bool touches = around.touches(search, index, shift, node.blur, may_lag) & (candidate != no_node);
+      bool touches = group.around.touches(search, index, shift, node.blur, may_lag) & (candidate != no_node);
+      if (earlier_leaves + found >= leaves_of_a_long_walk)
+        touches &= group.any_touches(context, search, index, shift, node.blur, may_lag);
       const bool is_near = touches & (particles.first != Elsewhere::pruned);
       if (touches & !is_near) simt::store_relaxed(search.tree.elsewhere.has_missed, 1);
       open.open_if(context, is_near & !node.is_leaf(), node.children);
@@ -63,6 +66,7 @@ class Candidates {
       found += simt::count_ones(lanes);
       is_done = open.empty() && next_image >= images.size();
     }
+    earlier_leaves += found;
     if constexpr (may_coast) note_lags<Pass::wakes_sources>(context, search.tree, found);
     // Empty leaves fill the last set.
     if (context.lane() < (leaves_at_once - found % leaves_at_once) % leaves_at_once) {
@@ -111,6 +115,10 @@ class Candidates {
 
  private:
   static_assert(most_leaves % leaves_at_once == 0);
+
+  /// Ejecta that share a leaf lie far apart and reach far, so their neighbourhood may hold a whole planet
+  /// that none of them reaches, and all would wait for that one warp. So a long walk tests each target.
+  static constexpr Index leaves_of_a_long_walk = 192;
 
   struct alignas(16) NearLeaf {
     Vector3f shift;

@@ -132,7 +132,7 @@ struct NeighbourKernel {
                                       unsigned sharers) const {
     constexpr Index at_once = Own::Found::leaves_at_once;
     for (auto walk = own.candidates.begin_walk(); !walk.is_done;) {
-      const Index found = own.candidates.find_leaves(context, pass, leaf, group.around, walk);
+      const Index found = own.candidates.find_leaves(context, pass, leaf, group, walk);
       for (Index next_leaf = (sharers > 1 ? context.warp() : 0) * at_once; next_leaf < found;) {
         const Index candidates =
             own.candidates.find_particles(context, pass, group.around, found, sharers * at_once, next_leaf);

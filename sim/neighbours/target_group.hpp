@@ -52,6 +52,20 @@ struct TargetGroup {
     return context.lane() & (team_size - 1);
   }
 
+  /// Whether this lane's node is in reach of any one target.
+  template <class Context>
+  STARLING_DEVICE bool any_touches(const Context& context, const NeighbourSearch& search, Index node,
+                                   const Vector3f& shift, float blur, bool may_lag) const {
+    bool touches = false;
+    STARLING_DO_NOT_UNROLL
+    for (unsigned lane = 0; lane < targets; ++lane) {
+      const decltype(around) one{{simt::shuffle(context, target.offset, lane), {}},
+                                 simt::shuffle(context, target.reach_squared, lane)};
+      touches |= one.touches(search, node, shift, blur, may_lag);
+    }
+    return touches;
+  }
+
   template <class Tile>
   STARLING_DEVICE void add(const Pass& pass, const Tile& tile, typename Tile::Mask mask) {
     with_shape(pass.shape(), [&](auto shape) STARLING_INLINE_LAMBDA {

@@ -144,6 +144,33 @@ TEST_P(Gas, TheMostNeighboursAndAContrastOfAHundredMillionDropNone) {
   EXPECT_GT(std::ranges::max(result.density), 1e8);
 }
 
+// Their leaves' walks are long, and so test each target. The ejecta are heavy, so that a pair which only one
+// side has found would show in the momentum.
+TEST_P(Gas, EjectaAroundADenseBallFindAllTheirNeighbours) {
+  Dice dice(3);
+  Particles all;
+  for (int i = 0; i < 6000; ++i)
+    add(all, {.position = dice.point(), .mass = 1, .type = ParticleType::gas, .energy = 1});
+  for (int i = 0; i < 300; ++i) {
+    const Vector3d direction = dice.point();
+    add(all, {.position = std::pow(30, i / 300.0) / length(direction) * direction,
+              .mass = 30,
+              .type = ParticleType::gas,
+              .energy = 1});
+  }
+  const Driver driver = start(all, without_gravity());
+  expect_exact_densities(driver.snapshot(WithForces::no), without_gravity());
+  const std::vector pushes = downloaded(driver.backend(), driver.backend().particles().gas_acceleration);
+  const std::vector masses = downloaded(driver.backend(), driver.backend().particles().mass);
+  Vector3d net{};
+  double gross = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    net += sim::vector_cast<double>(masses[i] * pushes[i]);
+    gross += length(masses[i] * pushes[i]);
+  }
+  EXPECT_LT(length(net), 1e-6 * gross);
+}
+
 TEST_P(Gas, SmoothingLengthsOfTheInputDoNotMatter) {
   Particles particles = stirred_cloud(300);
   const Particles usual = start(particles, without_gravity()).snapshot(WithForces::no);
