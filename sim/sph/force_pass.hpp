@@ -253,7 +253,10 @@ struct ForcePass {
 
     // The Courant condition (Springel 2005, eq. 16), with like limits on expansion, cooling and diffusion.
     const float h = gas.kernel.width / target.inverse_h;
-    const float diffusion = is_viscous ? 20 * target.contraction / h : 0;
+    float diffusion = is_viscous ? 20 * target.contraction / h : 0;
+    // nu grows with u, which a shock in cold gas may multiply within the step.
+    if (is_viscous && gas.thermodynamics.evolves_energy() && energy > 0 && heating > 0)
+      diffusion += std::sqrt(2 * courant * h * heating * (diffusion / energy));
     const float rate = maximum((maximum(sum.signal_speed, 2 * target.sound_speed) + diffusion) / h,
                                maximum(3 * std::fabs(particles.h_growth[particle]), 2 * cooling));
     particles.gas_step[particle] = 2 * courant / rate;

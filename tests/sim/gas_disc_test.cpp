@@ -88,5 +88,19 @@ TEST_P(GasDiscs, AlphaDissipatesAsShakuraAndSunyaevHaveIt) {
   RecordProperty("worst", std::to_string(found / wanted));
 }
 
+// A star that crosses a cloud at Mach 200 heats it, and so raises its viscosity, a thousandfold.
+TEST_P(GasDiscs, AStrongShockDoesNotOutrunTheViscousStep) {
+  const sim::Scene scene = sim::load_scene(
+      "tidal-disruption",
+      {"generate.count=512", "generate.settle=0", "component.cloud.model=evrard", "component.cloud.count=200",
+       "component.cloud.radius=0.58", "component.cloud.position=-299.42,-399.42,0.59", "gas.disc_alpha=0.3",
+       "time.levels=1"});
+  Driver driver = start(scene.particles, scene.settings);
+  const sim::StepReport first = driver.report();
+  driver.advance({.steps = 12});
+  EXPECT_GT(driver.report().thermal, 30 * first.thermal);
+  EXPECT_NEAR(driver.report().total_energy() / first.total_energy(), 1, 0.01);
+}
+
 }  // namespace
 }  // namespace starling::tests
