@@ -7,6 +7,7 @@
 #include "primitives/iterators/iterators.hpp"
 #include "primitives/reduce/reduce.hpp"
 #include "render/renderer.hpp"
+#include "sim/math/hash.hpp"
 
 namespace starling::render {
 
@@ -52,7 +53,7 @@ class Scales {
       const std::uint64_t id = weight_of.particles.shown_id(i);
       const std::uint64_t mixed = id * 0xbf58476d1ce4e5b9U;
       const double chance =
-          static_cast<double>((mixed ^ mixed >> 29U) * 0x9e3779b97f4a7c15U >> 11U) * 0x1p-53;
+          static_cast<double>((mixed ^ mixed >> 29U) * sim::detail::golden_step >> 11U) * 0x1p-53;
       const double mass = weight_of(i).mass;
       if (!(mass > chance * quantum)) return;
       if (const Index place = simt::atomic_add(count, 1); place < most_specks)

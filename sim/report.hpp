@@ -30,7 +30,7 @@ struct StageTimes {
   }
 };
 
-/// What limits a time step; docs/methods.md has the formulas.
+/// What limits a time step; docs/methods/time.md has the formulas.
 enum class StepRule : std::uint8_t {
   acceleration,  ///< Of a softened particle, or of gas.
   encounter,     ///< With a single body.

@@ -148,7 +148,7 @@ struct SinkSettings {
 inline constexpr std::uint64_t automatic_levels = 0;
 
 struct TimeSettings {
-  double accuracy = 0.025;  ///< Scales all steps but the Courant step; see docs/methods.md.
+  double accuracy = 0.025;  ///< Scales all steps but the Courant step; see docs/methods/time.md.
   double max_step = 0;      ///< Zero sets no limit.
   /// How many step lengths, each half of the last, a step starts with. With 1 all particles share one.
   std::uint64_t levels = 1;
@@ -181,7 +181,7 @@ struct BoxSettings {
   }
 };
 
-/// Files store a kind as its place here. docs/scenes.md has their potentials.
+/// Files store a kind as its place here. docs/fields.md has their potentials.
 enum class FieldKind : std::uint8_t {
   none,
   point,

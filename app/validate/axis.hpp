@@ -24,8 +24,9 @@ class Axis {
     }
     if (low_ > high_) low_ = high_ = 0;
     // A logarithmic axis spans enough to have a tick, so that rounding does not pass for structure.
-    const double margin =
-        std::max(high_ > low_ ? 0.04 * (high_ - low_) : 1, is_logarithmic_ ? 0.25 - (high_ - low_) / 2 : 0);
+    // Any axis is wide enough for a double to tell its ticks apart.
+    const double margin = std::max({high_ > low_ ? 0.04 * (high_ - low_) : 1,
+                                    is_logarithmic_ ? 0.25 - (high_ - low_) / 2 : 0, 1e-9 * std::abs(high_)});
     low_ -= margin;
     high_ += margin;
   }

@@ -32,7 +32,7 @@ double weight_of(const Load& load, const Load& mean) {
 /// The key from `low` to `high` that begins the largest cell. Domains then have the fewest faces.
 Key roundest_between(Key low, Key high) {
   if (low == high || low == 0) return low;
-  const unsigned dropped = key_bits - 1 - shared_depth(low - 1, high);
+  const unsigned dropped = key_bits - 1 - shared_bits(low - 1, high);
   return high >> dropped << dropped;
 }
 
@@ -83,7 +83,7 @@ std::vector<Key> cuts_between_leaves(std::span<const Key> cuts, std::span<const 
     std::array<Index, KeysNearCuts::depths> parting{};
     for (unsigned domain = 0; domain < ranks; ++domain) {
       const bool is_below = domain < cut;
-      const unsigned deepest = shared_depth(cuts[cut], cuts[is_below ? domain + 1 : domain]);
+      const unsigned deepest = shared_bits(cuts[cut], cuts[is_below ? domain + 1 : domain]);
       for (unsigned depth = 0; depth <= key_bits; ++depth)
         parting[std::min(depth, deepest)] += counts[KeysNearCuts::place(domain, is_below, depth)];
     }

@@ -13,11 +13,6 @@
 
 namespace starling::sim::detail {
 
-/// How many leading bits are alike.
-STARLING_INLINE unsigned shared_depth(Key a, Key b) {
-  return a == b ? key_bits : simt::leading_zeros(a ^ b) - (64 - key_bits);
-}
-
 /// Of `ranks` + 1 cuts. The key must not be `removed_key`, which is the last.
 STARLING_INLINE unsigned owner_of(Key key, const Key* cuts, unsigned ranks) {
   unsigned low = 0;
@@ -36,8 +31,8 @@ struct KeyRange {
 
   /// The depth of the largest cell around this key that lies wholly in the range.
   [[nodiscard]] STARLING_INLINE unsigned depth_within(Key key) const {
-    return maximum(low > 0 ? shared_depth(key, low - 1) + 1 : 0,
-                   high < removed_key ? shared_depth(key, high) + 1 : 0);
+    return maximum(low > 0 ? shared_bits(key, low - 1) + 1 : 0,
+                   high < removed_key ? shared_bits(key, high) + 1 : 0);
   }
 };
 
@@ -84,9 +79,9 @@ struct KeysNearCuts {
       const Key key = keys[i];
       if (key == removed_key) continue;
       if (key < cuts[domain] || key >= cuts[domain + 1]) domain = owner_of(key, cuts, ranks);
-      count(place(domain, false, shared_depth(key, cuts[domain])), full[0]);
+      count(place(domain, false, shared_bits(key, cuts[domain])), full[0]);
       if (cuts[domain + 1] < removed_key)
-        count(place(domain, true, shared_depth(key, cuts[domain + 1])), full[1]);
+        count(place(domain, true, shared_bits(key, cuts[domain + 1])), full[1]);
     }
   }
 

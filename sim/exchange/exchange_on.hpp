@@ -7,6 +7,7 @@
 #include "primitives/memory/readback.hpp"
 #include "primitives/reduce/reduce.hpp"
 #include "sim/exchange/field_kernels.hpp"
+#include "sim/math/hash.hpp"
 
 namespace starling::sim::detail {
 
@@ -21,7 +22,7 @@ struct SumsOfPoint {
   STARLING_INLINE static std::uint64_t mixed(std::uint64_t hash, double value) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &value, sizeof bits);
-    hash = (hash ^ bits) * 0x9e3779b97f4a7c15;
+    hash = (hash ^ bits) * golden_step;
     return hash ^ (hash >> 32U);
   }
 

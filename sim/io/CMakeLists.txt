@@ -5,7 +5,7 @@ find_package(ZLIB REQUIRED)
 
 add_library(starling_io STATIC
   cooling_files.cpp export.cpp field_table_file.cpp material_table_file.cpp particle_file.cpp snapshot.cpp
-  snapshot_parts.cpp star_profile_file.cpp totals.cpp
+  snapshot_parts.cpp spectrum_file.cpp star_profile_file.cpp totals.cpp
   checkpoint/checkpoint.cpp checkpoint/format_1.cpp checkpoint/sealed_file.cpp
   readers/check_values.cpp readers/file_part.cpp readers/foreign_formats.cpp readers/gadget_binary.cpp
   readers/gadget_hdf5.cpp readers/hdf5_description.cpp readers/records.cpp readers/tipsy.cpp

@@ -1,4 +1,4 @@
-// The HDF5 file of a tabulated external field, laid out as docs/scenes.md describes.
+// The HDF5 file of a tabulated external field, laid out as docs/fields.md describes.
 #pragma once
 
 #include <filesystem>

@@ -21,7 +21,8 @@ void require_measurable(Measurement kind, const Subject& subject, const MeasureO
   if (is_tracked(kind)) {
     if (subject.is_comoving)
       throw std::runtime_error(
-          "components and sinks are measured in static space; in a cosmic box, measure haloes");
+          "components and sinks are measured in static space; in a cosmic box, measure haloes, and leave "
+          "output.track_every at 0");
     const auto tags = particles.extra.find("component");
     if (particles.ranks.any(
             tags != particles.extra.end() &&

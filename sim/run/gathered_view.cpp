@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "sim/math/hash.hpp"
 #include "sim/particles/saved_state.hpp"
 #include "sim/ranks/shuffle.hpp"
 
@@ -14,8 +15,7 @@ GatheredView::GatheredView(const Simulation& simulation, std::uint64_t most) : v
   const std::span type = saved.array<ParticleType>("type");
   const Shuffle shuffle(saved.ranks, saved.size(), [&](std::size_t slot, const auto& send) {
     // Mixed, or a lattice would be thinned to lines.
-    if ((origin[slot] * 0x9e3779b97f4a7c15U >> 32U) % stride == 0 || type[slot] == ParticleType::sink)
-      send(0);
+    if ((origin[slot] * golden_step >> 32U) % stride == 0 || type[slot] == ParticleType::sink) send(0);
   });
   for (const auto& [name, array] : saved.arrays) {
     const Field& field = field_named(name);

@@ -3,7 +3,7 @@ find_package(tomlplusplus REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 add_library(starling_scene STATIC
-  labels.cpp scene.cpp
+  inputs.cpp labels.cpp scene.cpp until.cpp
   ../cosmology/eisenstein_hu.cpp ../cosmology/growth.cpp ../cosmology/lagrangian.cpp
   ../cosmology/linear_spectrum.cpp ../cosmology/mesh.cpp
   ../generate/cosmic_box.cpp ../generate/models.cpp

@@ -37,6 +37,9 @@ Scene load_scene_with(ParticleFile given, const std::vector<Assignment>& overrid
 /// Only the name, the checked keys and the changes, and the scene file as a source. Reads no particles.
 Scene read_keys(const std::string& input, const std::vector<Assignment>& overrides);
 
+/// The same for particles that are in memory.
+Scene keys_for_particles(const std::string& name, const std::vector<Assignment>& overrides);
+
 std::vector<Assignment> parse_overrides(const std::vector<std::string>& overrides);
 
 /// From a scene that has only what `read_keys` gives.

@@ -3,21 +3,15 @@
 #include "sim/scene/scene.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
 #include <stdexcept>
-#include <system_error>
 
 #include "sim/io/particle_file.hpp"
-#include "sim/io/run_folder.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/particles/allocate.hpp"
 #include "sim/particles/slices.hpp"
 #include "sim/run/check_input.hpp"
-#include "sim/scene/built_in.hpp"
 #include "sim/scene/components/bodies.hpp"
 #include "sim/scene/components/common_physics.hpp"
 #include "sim/scene/components/cosmology.hpp"
@@ -33,7 +27,6 @@
 #include "sim/scene/components/softening.hpp"
 #include "sim/scene/keys/assignment.hpp"
 #include "sim/scene/keys/field_keys.hpp"
-#include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/picture_keys.hpp"
 #include "sim/scene/keys/subgrid_keys.hpp"
 #include "sim/scene/loading.hpp"
@@ -41,56 +34,10 @@
 namespace starling::sim {
 namespace {
 
-namespace fs = std::filesystem;
 using detail::Assignment;
 using detail::Component;
 using detail::find_assignment;
-using detail::lower_case;
 using Assignments = std::vector<Assignment>;
-
-std::string read_scene_text(const fs::path& path) {
-  constexpr std::uintmax_t most_bytes = 1'000'000;
-  const std::uintmax_t bytes = fs::file_size(path);
-  if (bytes == 0 || bytes > most_bytes) {
-    throw std::runtime_error(bytes == 0 ? "the file is empty"
-                                        : "too large for a scene, which has at most 1 MB");
-  }
-  std::string text(bytes, '\0');
-  if (!std::ifstream(path, std::ios::binary).read(text.data(), static_cast<std::streamsize>(bytes))) {
-    throw std::system_error(errno, std::generic_category());
-  }
-  return text;
-}
-
-Assignments read_scene_file(const fs::path& path) {
-  Assignments assignments =
-      detail::parse_toml_scene(naming_file(path, [&] { return read_scene_text(path); }), path.string());
-  for (Assignment& assignment : assignments) {
-    auto* file = std::get_if<std::string>(&assignment.value);
-    if (detail::names_a_file(assignment) && file != nullptr && !file->empty()) {
-      *file = (path.parent_path() / *file).string();
-    }
-  }
-  return assignments;
-}
-
-/// Every kind of input amounts to some assignments: a particle file is a scene of one line.
-Assignments read_input(const std::string& input, Scene& scene) {
-  if (const std::string_view text = built_in_scene_text(input); !text.empty()) {
-    return detail::parse_toml_scene(text, input);
-  }
-  const fs::path path = input;
-  if (lower_case(path.extension().string()) == ".toml" && !is_binary_particle_file(path)) {
-    scene.sources.push_back(path);
-    return read_scene_file(path);
-  }
-  if (std::error_code ignored;
-      !path.has_parent_path() && !path.has_extension() && !fs::exists(path, ignored)) {
-    throw std::runtime_error(fmt::format("{}: No such file, and no such built-in scene ({})", input,
-                                         fmt::join(built_in_scene_names(), ", ")));
-  }
-  return {{.key = "input.file", .value = input, .origin = input}};
-}
 
 void read_files(std::vector<Component>& components, const Assignments& users, Scene& scene) {
   for (Component& component : components) {
@@ -195,13 +142,6 @@ void decide_softening(std::vector<Component>& components, const Assignments& use
   scene.settings.gravity.softening = config.settings.gravity.softening;
 }
 
-void add_overrides(const Assignments& overrides, Scene& scene) {
-  std::ranges::copy(overrides, std::back_inserter(scene.keys));
-  scene.changes = take_changes(scene.keys);
-  SceneConfig scratch;
-  assign(scene.keys, scratch);
-}
-
 /// From a scene that has only its keys.
 Scene complete(Scene scene, std::vector<Component> components, const LoadOptions& options) {
   Assignments users = scene.keys;
@@ -252,29 +192,6 @@ Scene complete(Scene scene, std::vector<Component> components, const LoadOptions
 
 }  // namespace
 
-std::vector<std::string> built_in_scene_names() {
-  std::vector<std::string> names;
-  for (const auto& [file, text] : detail::built_in_scenes()) {
-    names.push_back(fs::path(file).stem().string());
-  }
-  return names;
-}
-
-std::string_view built_in_scene_text(const std::string& name) {
-  const auto found = detail::built_in_scenes().find(lower_case(name) + ".toml");
-  return found != detail::built_in_scenes().end() ? found->second : std::string_view();
-}
-
-std::string describe_built_in_scene(const std::string& name) {
-  SceneConfig config;
-  detail::assign(detail::parse_toml_scene(built_in_scene_text(name), name), config);
-  return config.about.shows;
-}
-
-std::vector<fs::path> snapshots_named_by(const std::string& input) {
-  return built_in_scene_text(input).empty() ? snapshots_in(input) : std::vector<fs::path>{};
-}
-
 Scene load_scene(const std::string& input, const std::vector<std::string>& overrides,
                  const LoadOptions& options) {
   return detail::load_scene_with(input, detail::parse_overrides(overrides), options);
@@ -285,40 +202,6 @@ std::string detail::note_on_made_up_units(const Scene& scene) {
       "a value has a unit, but the scene has none, so it is converted to made-up ones ({}); say what the "
       "scene's numbers mean with units.G and two of units.length, units.mass and units.velocity",
       scene.units.describe());
-}
-
-std::optional<detail::Until> detail::Until::parse(std::string_view text) {
-  const std::size_t equals = text.find('=');
-  if (equals == std::string_view::npos) {
-    const std::optional<Quantity> time = parse_quantity(text);
-    return time && time->can_be(dimension::time) ? std::optional(Until{*time}) : std::nullopt;
-  }
-  const std::optional<Quantity> z = parse_quantity(trim(text.substr(equals + 1)));
-  if (lower_case(trim(text.substr(0, equals))) != "z" || !z || z->unit || z->number <= -1)
-    return std::nullopt;
-  return Until{{1 / (1 + z->number)}, true};
-}
-
-double detail::Until::in(const Scene& scene) const {
-  if (is_redshift && !scene.cosmology)
-    throw std::runtime_error(scene.name + " does not expand, so it has no redshift to stop at");
-  if (time.unit && scene.cosmology)
-    throw std::runtime_error("in an expanding universe, stop at a scale factor or at a redshift such as z=0");
-  return time.in(scene.units);
-}
-
-Assignments detail::parse_overrides(const std::vector<std::string>& overrides) {
-  Assignments assignments;
-  std::ranges::transform(overrides, std::back_inserter(assignments), parse_override);
-  return assignments;
-}
-
-Scene detail::read_keys(const std::string& input, const Assignments& overrides) {
-  Scene scene;
-  scene.name = fs::path(input).stem().string();
-  scene.keys = read_input(input, scene);
-  add_overrides(overrides, scene);
-  return scene;
 }
 
 Settings detail::take_run_keys(Assignments stored, const Assignments& users,
@@ -360,10 +243,7 @@ Scene detail::load_scene_from_keys(Scene keys, const LoadOptions& options) {
 }
 
 Scene detail::load_scene_with(ParticleFile given, const Assignments& overrides, const LoadOptions& options) {
-  Scene scene;
-  scene.name = given.format;
-  scene.keys = {{.key = "input.file", .value = given.format, .origin = given.format}};
-  add_overrides(overrides, scene);
+  Scene scene = keys_for_particles(given.format, overrides);
   std::vector<Component> components = find_components(scene.keys, scene.name);
   components.front().content = std::move(given);
   return complete(std::move(scene), std::move(components), options);

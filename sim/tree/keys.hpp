@@ -24,6 +24,11 @@ inline constexpr unsigned place_bits = 30;
 inline constexpr unsigned path_bits = 2 * key_bits + place_bits;
 inline constexpr unsigned most_levels = path_bits / 3;
 
+/// How many leading bits are alike.
+STARLING_INLINE unsigned shared_bits(Key a, Key b) {
+  return a == b ? key_bits : simt::leading_zeros(a ^ b) - (64 - key_bits);
+}
+
 /// A cube around all particles. Its side is a power of two and its corner is on a coarse grid, so it seldom
 /// changes between steps and the particles stay almost in order.
 struct RootCube {
@@ -103,10 +108,8 @@ struct Paths {
   /// How many leading bits the paths of two different particles share. If their keys are equal, they must be
   /// crowded.
   [[nodiscard]] STARLING_INLINE unsigned shared_depth(Index a, Index b) const {
-    if (const Key difference = sorted_keys[a] ^ sorted_keys[b]; difference != 0)
-      return simt::leading_zeros(difference) - (64 - key_bits);
-    if (const Key difference = fine_key(a) ^ fine_key(b); difference != 0)
-      return key_bits + simt::leading_zeros(difference) - (64 - key_bits);
+    if (sorted_keys[a] != sorted_keys[b]) return shared_bits(sorted_keys[a], sorted_keys[b]);
+    if (fine_key(a) != fine_key(b)) return key_bits + shared_bits(fine_key(a), fine_key(b));
     return 2 * key_bits + simt::leading_zeros((first_place + a) ^ (first_place + b)) - (64 - place_bits);
   }
 

@@ -3,9 +3,13 @@
 #include <cmath>
 #include <random>
 
+#include "sim/io/cooling_files.hpp"
+#include "sim/io/field_table_file.hpp"
 #include "sim/io/material_table_file.hpp"
 #include "sim/io/snapshot.hpp"
+#include "sim/io/spectrum_file.hpp"
 #include "sim/io/star_profile_file.hpp"
+#include "sim/io/storage/hdf5.hpp"
 #include "tests/io/sample_files.hpp"
 #include "tests/support/material_tables.hpp"
 
@@ -59,6 +63,8 @@ class Fuzz : public testing::Test {
   }
 
   Scratch scratch;
+  const std::vector<std::string> in_tables{",", ";",   " ",     "\n",     "#",   "(",          "-",
+                                           "0", " 0 ", "1e999", "1e-320", "nan", "9999 9999\n"};
   const std::vector<std::string> extremes{std::string(4, '\0'),
                                           std::string(4, '\xff'),
                                           std::string(8, '\xff'),
@@ -101,17 +107,69 @@ TEST_F(Fuzz, TextTablesDoNoHarm) {
 }
 
 TEST_F(Fuzz, TablesOfMaterialsAndStarsDoNoHarm) {
-  const std::vector<std::string> words{",", ";",   " ",     "\n",     "#",   "(",          "-",
-                                       "0", " 0 ", "1e999", "1e-320", "nan", "9999 9999\n"};
-  hunt(table_of_ideal_gas(), words, 1500, [](const std::filesystem::path& path) {
+  hunt(table_of_ideal_gas(), in_tables, 1500, [](const std::filesystem::path& path) {
     for (const float logarithm : sim::detail::read_material_table(path).logarithms)
       ASSERT_TRUE(std::isfinite(logarithm));
   });
-  hunt("A star\n# zone logR rho [g/cm3]\n1 0 0\n2 -0.5 1\n3 -1 4\n4 -2 9\n", words, 1500,
+  hunt("A star\n# zone logR rho [g/cm3]\n1 0 0\n2 -0.5 1\n3 -1 4\n4 -2 9\n", in_tables, 1500,
        [](const std::filesystem::path& path) {
          for (const auto [radius, density] : sim::detail::read_star_profile(path))
            ASSERT_TRUE(std::isfinite(radius) && std::isfinite(density) && density >= 0);
        });
+}
+
+TEST_F(Fuzz, SnapshotsOfPlanetsAndCosmicBoxesDoNoHarm) {
+  sim::Particles particles = sample_particles();
+  for (const char* name : {"material", "metallicity", "formation_time", "supernova_delay", "component"})
+    particles.extra[name].assign(particles.size(), 1);
+  sim::SnapshotLabels labels{};
+  labels.box = {{9, 9, 9}, {true, true, true}};
+  labels.cosmology = sim::Cosmology{};
+  sim::write_snapshot(scratch / "whole", particles, labels);
+  hunt(content_of(scratch / "whole"), extremes, 500);
+}
+
+TEST_F(Fuzz, SpectraAndBackgroundsDoNoHarm) {
+  hunt("# k/h  P  other\n1e-3 4e3 1\n0.01 2e4 1\n0.1 5e3 1\n1 60 1\n", in_tables, 1500,
+       [](const std::filesystem::path& path) {
+         for (const auto& [k, power] : sim::detail::read_spectrum_table(path))
+           ASSERT_TRUE(std::isfinite(std::log(k) + std::log(power)));
+       });
+  hunt(
+      "# TREECOOL\n0 2e-14 1e-14 6e-16 1e-25 1e-25 2e-26\n0.5 9e-13 5e-13 1e-14 6e-24 7e-24 3e-25\n0 0 0 0 0 "
+      "0 0\n",
+      in_tables, 1500, [](const std::filesystem::path& path) {
+        const sim::detail::BackgroundTable table = sim::detail::read_background_table(path);
+        ASSERT_TRUE(std::ranges::is_sorted(table.rows, {}, &sim::detail::BackgroundTable::Row::log_stretch));
+        for (const double heat : table.rows.at(0).rates.heating)
+          ASSERT_TRUE(std::isfinite(heat) && heat >= 0);
+      });
+}
+
+TEST_F(Fuzz, TablesOfMetalsDoNoHarm) {
+  {
+    const sim::hdf5::Object file = sim::hdf5::Object::create_file(scratch / "whole");
+    const sim::hdf5::Object cooling = file.create_group("CoolingRates")
+                                          .create_group("Metals")
+                                          .write_shaped<double>("Cooling", std::vector(12, 1e-22), {2, 2, 3});
+    cooling.set("Parameter1", std::vector{0.0, 2.0});
+    cooling.set("Parameter2", std::vector{0.0, 4.0});
+    cooling.set("Temperature", std::vector{1e2, 1e4, 1e6});
+  }
+  hunt(content_of(scratch / "whole"), extremes, 1000, [](const std::filesystem::path& path) {
+    const sim::detail::MetalTable table = sim::detail::read_metal_table(path);
+    ASSERT_EQ(table.cooling.size(),
+              table.log_hydrogen.size() * table.redshifts.size() * table.log_kelvin.size());
+  });
+}
+
+TEST_F(Fuzz, TablesOfPotentialsDoNoHarm) {
+  sim::detail::write_field_table(scratch / "whole", {{8, 1, 8}, 10, 1, std::vector(64, -1.0)});
+  hunt(content_of(scratch / "whole"), extremes, 1000, [](const std::filesystem::path& path) {
+    const sim::detail::FieldTableFile table = sim::detail::read_field_table(path);
+    ASSERT_EQ(std::ssize(table.potential), table.points.x * table.points.y * table.points.z);
+    ASSERT_TRUE(std::isfinite(table.extent / table.scale));
+  });
 }
 
 }  // namespace

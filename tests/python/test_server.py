@@ -1,8 +1,10 @@
 """What `--serve` answers, what it refuses, and what it leaves alone."""
 
+import json
 import socket
 import subprocess
 from pathlib import Path
+from random import Random
 
 import pytest
 from served import Served, eventually
@@ -69,6 +71,60 @@ def test_large_and_malformed_requests_are_refused_and_it_goes_on(viewer):
         assert b" 20" not in exchange(viewer, request)
 
     viewer.send({"kind": "size", "x": -5, "y": 0}, {"kind": "wheel", "x": 9e4}, {"kind": "key", "text": "?"})
+    assert viewer.frame_after(viewer.frame_after(0)[1] + 3)[0].startswith(JPEG)
+    assert viewer.interrupt() == 0
+
+
+def test_random_events_and_damaged_requests_do_no_harm(viewer):
+    random = Random(1)
+    places = [0, -1, 0.5, 99999, -99999, 1e-320, *range(10, 700, 23)]
+    # No key quits, and none of these texts is a path.
+    texts = [
+        "",
+        " ",
+        "s",
+        "r",
+        "k",
+        "b",
+        "f",
+        "c",
+        "1",
+        "2",
+        "4",
+        "5",
+        "6",
+        "Tab",
+        "Enter",
+        "Escape",
+        "%n%s",
+        "\0",
+        "🌑",
+        "9" * 400,
+    ]
+    for _ in range(40):
+        events = [
+            {
+                "kind": random.choice(["pointer", "pointer", "button", "button", "wheel", "key", "text"]),
+                "x": random.choice(random.choice([places, [0, 1, 2]])),
+                "y": random.choice(places),
+                "text": random.choice(texts),
+                **{flag: random.random() < 0.4 for flag in ("down", "shift", "control")},
+            }
+            for _ in range(10)
+        ]
+        viewer.send(
+            *events,
+            {"kind": "size", "x": random.choice(places[:3] + places[6:]), "y": random.choice(places[6:])},
+        )
+        body = json.dumps(events[:1]).encode()
+        head = f"POST /input?token={viewer.token} HTTP/1.1\r\nHost: localhost\r\n"
+        head += f"Content-Length: {len(body)}\r\n\r\n"
+        for _ in range(10):
+            request = bytearray(head.encode() + body)
+            start = random.randrange(len(request))
+            request[start : start + random.randrange(4)] = random.randbytes(random.randrange(4))
+            with socket.create_connection(("127.0.0.1", viewer.port)) as connection:
+                connection.sendall(request)
     assert viewer.frame_after(viewer.frame_after(0)[1] + 3)[0].startswith(JPEG)
     assert viewer.interrupt() == 0
 

@@ -34,6 +34,16 @@ TEST(SceneUnits, ChosenOnesGiveG) {
   EXPECT_DOUBLE_EQ(scene.settings.gravity.softening[1], 1);
 }
 
+TEST(SceneUnits, ChosenOnesThatLookMadeUpOutliveASnapshot) {
+  const Scratch scratch;
+  for (const bool are_chosen : {false, true}) {
+    const sim::Scene scene = sim::load_scene(
+        "evrard", {"generate.count=100", are_chosen ? "units.mass=2.325e5 Msun" : "units.G=1"});
+    sim::write_snapshot(scratch / "gas.hdf5", scene.particles, sim::snapshot_labels(scene));
+    EXPECT_EQ(sim::load_scene(scratch / "gas.hdf5").has_units, are_chosen);
+  }
+}
+
 TEST(SceneUnits, OneOfTheWrongKindOrUnknownIsRefusedByKey) {
   for (const std::string key : {"gravity.softening=2 Gyr", "time.end=2 furlongs", "gas.gamma=2 kpc"}) {
     EXPECT_TRUE(is_refused([&] { sim::load_scene("plummer", {key}); }, {key.substr(0, key.find('='))}));

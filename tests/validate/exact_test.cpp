@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iostream>
 
+#include "app/validate/axis.hpp"
 #include "app/validate/trial.hpp"
 #include "tests/support/reference_data.hpp"
 
@@ -12,6 +13,13 @@ namespace starling::tests {
 namespace {
 
 using app::GasState;
+
+TEST(Plots, AHugeConstantHasAFewTicks) {
+  const app::Graph sun{"time", "grams", {{"mass", app::Stroke::line, {{0, 2e33}, {1, 2e33}}}}};
+  const app::Axis axis(sun, &app::Point::y, 0, 100);
+  EXPECT_NEAR(axis.pixel(2e33), 50, 1e-3);
+  EXPECT_NEAR(static_cast<double>(axis.ticks().size()), 5, 3);
+}
 
 TEST(ExactShockTube, HasSodsStates) {
   const app::ShockTube air({1, 0, 1}, {0.125, 0, 0.1}, 1.4);

@@ -34,7 +34,6 @@ class LiveRun {
   [[nodiscard]] std::vector<sim::Change> journal() const;
   [[nodiscard]] sim::Simulation& simulation() { return playback_->simulation(); }
   [[nodiscard]] std::uint64_t step() const { return good_step_; }
-  [[nodiscard]] std::uint64_t furthest_step() const { return furthest_step_; }
 
   /// Fills in all that it knows.
   void tell(SessionStatus& status) const;

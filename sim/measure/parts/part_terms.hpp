@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "sim/math/hash.hpp"
 #include "sim/measure/parts/part_kernels.hpp"
 
 namespace starling::sim::detail {
@@ -132,7 +133,7 @@ struct SampleParticle {
     std::uint64_t hash = 0;
     std::memcpy(&hash, &view.position[i].x, sizeof hash);
     hash = (hash << 12U) + view.shown_id(i);
-    for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 32U) * 0x9e3779b97f4a7c15U;
+    for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 32U) * golden_step;
     if (static_cast<double>(hash >> 11U) >= 0x1p53 * frame.chance) return;
     if (const Index place = simt::atomic_add(count, 1); place < most)
       members[place] = {view.shown_id(i), frame.row,

@@ -13,6 +13,11 @@
 namespace starling::sim::detail {
 namespace {
 
+bool has_real_units(const Component& component) {
+  const ParticleFile& file = component.content;
+  return file.units && (file.chose_units || !file.units->is_made_up());
+}
+
 bool are_alike(const Units& a, const Units& b) {
   return agree(a.length, b.length) && agree(a.mass, b.mass) && agree(a.velocity, b.velocity);
 }
@@ -131,7 +136,7 @@ Units completed(Units units, const GivenUnits& given, double constant) {
 std::optional<double> bare_constant_of_files(const std::vector<Component>& components) {
   return value_of_files(components, "units.G", [](const Component& component) {
     const ParticleFile& file = component.content;
-    const bool is_bare = !file.paths.empty() && (!file.units || file.units->is_made_up());
+    const bool is_bare = !file.paths.empty() && !has_real_units(component);
     return is_bare ? constant_of_file(component) : std::nullopt;
   });
 }
@@ -184,7 +189,7 @@ void allow_for_h(const std::vector<Component>& components, Scene& scene) {
 double decide_units(const std::vector<Component>& components, const std::vector<Assignment>& users,
                     Scene& scene) {
   const std::optional<Units> stated = units_of_files(components);
-  const bool files_have_units = stated && !stated->is_made_up();
+  const bool files_have_units = std::ranges::any_of(components, has_real_units);
   const GivenUnits given{find_assignment(users, "units.length"), find_assignment(users, "units.mass"),
                          find_assignment(users, "units.velocity")};
   SceneConfig config;

@@ -12,6 +12,7 @@
 
 #include "sim/generate/tools/random.hpp"
 #include "sim/gravity/pairs/pair_force.hpp"
+#include "sim/math/hash.hpp"
 #include "sim/particles/slices.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/tree/capacities.hpp"
@@ -58,7 +59,7 @@ std::vector<std::size_t> particles_near(std::span<const Sample> samples, const P
     for (const double along : {place.x, place.y, place.z}) {
       // Adding zero makes the two zeros one.
       hash ^= std::bit_cast<std::uint64_t>(std::floor(along / (2 * reach)) + 0.0);
-      hash = (hash ^ hash >> 32U) * 0x9e3779b97f4a7c15U;
+      hash = (hash ^ hash >> 32U) * detail::golden_step;
     }
     return hash >> (64 - bits);
   };

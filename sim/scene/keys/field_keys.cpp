@@ -7,7 +7,7 @@
 #include "sim/gravity/external/fields.hpp"
 #include "sim/host/words.hpp"
 #include "sim/io/field_table_file.hpp"
-#include "sim/scene/keys/field_parameters.hpp"
+#include "sim/scene/keys/table/field_parameters.hpp"
 #include "sim/scene/loading.hpp"
 #include "sim/time/expansion.hpp"
 

@@ -5,7 +5,7 @@
 
 namespace starling::sim {
 
-/// A Markdown table, as docs/scenes.md has it.
+/// A Markdown table, as docs/keys.md has it.
 std::string key_reference();
 
 }  // namespace starling::sim

@@ -4,7 +4,7 @@
 
 #include "sim/host/words.hpp"
 #include "sim/io/cooling_files.hpp"
-#include "sim/scene/keys/subgrid_parameters.hpp"
+#include "sim/scene/keys/table/subgrid_parameters.hpp"
 
 namespace starling::sim::detail {
 namespace {

@@ -1,7 +1,7 @@
-// The rows of the table of keys for `generate`.
+// The keys of `generate`: spheres, galaxies and boxes.
 #pragma once
 
-#include "sim/scene/keys/field_parameters.hpp"
+#include "sim/scene/keys/table/ranges.hpp"
 
 namespace starling::sim::detail {
 

@@ -1,7 +1,7 @@
-// The rows of the table of keys for cooling and stars.
+// The keys of cooling and `stars`.
 #pragma once
 
-#include "sim/scene/keys/field_parameters.hpp"
+#include "sim/scene/keys/table/ranges.hpp"
 
 namespace starling::sim::detail {
 

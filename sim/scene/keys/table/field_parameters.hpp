@@ -1,13 +1,9 @@
-// The rows of the table of keys for each `[field.NAME]`.
+// The keys of each `[field.NAME]`.
 #pragma once
 
-#include "sim/scene/keys/parameters.hpp"
+#include "sim/scene/keys/table/ranges.hpp"
 
 namespace starling::sim::detail {
-
-inline constexpr ValueRange not_negative{.lowest = 0};
-inline constexpr ValueRange above_zero{.lowest = std::numeric_limits<double>::min()};
-inline constexpr std::array<std::string_view, 2> truth_names{"false", "true"};
 
 inline constexpr std::array<std::string_view, 10> field_kind_names{
     "none",           "point",       "hernquist", "nfw", "isochrone",

@@ -1,8 +1,7 @@
-// The rows of the table of keys for planets, stars, gas discs and materials.
+// The keys of `generate`: planets, stars and gas discs.
 #pragma once
 
-#include "sim/materials/catalogue.hpp"
-#include "sim/scene/keys/field_parameters.hpp"
+#include "sim/scene/keys/table/ranges.hpp"
 
 namespace starling::sim::detail {
 
@@ -86,64 +85,6 @@ inline constexpr std::array body_parameters{
               .range = above_zero,
               .chosen_default = "none",
               .help = "The radii of their circular orbits."},
-};
-
-inline constexpr std::array impact_parameters{
-    Parameter{.key = "place.impact.angle",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.place.impact.angle; },
-              .unit = "degrees",
-              .range = {.lowest = 0, .highest = 90},
-              .help = "At which it strikes the component before it: 0 is head-on, and 90 just grazes."},
-    Parameter{.key = "place.impact.speed",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.place.impact.speed; },
-              .range = {.lowest = 0.1, .highest = 1000},
-              .help = "Their relative speed at contact, over their mutual speed of escape."},
-    Parameter{.key = "place.impact.time",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.place.impact.time; },
-              .unit = "time",
-              .range = not_negative,
-              .chosen_default = "3 times their distance at contact, over that speed",
-              .help = "How long after the start they touch."},
-};
-
-inline constexpr std::array gas_material_parameters{
-    Parameter{.key = "gas.tables",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.tables_folder; },
-              .chosen_default = "that of the input file, or the current one",
-              .help = "The folder with SWIFT's tables of materials, relative to the scene file."},
-    Parameter{.key = "gas.correct_interfaces",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.corrects_interfaces; },
-              .range = {.lowest = 0, .highest = 1},
-              .names = truth_names,
-              .help = "Whether densities are corrected where materials meet or end."},
-    Parameter{.key = "gas.max_smoothing_length",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.max_smoothing_length; },
-              .unit = "length",
-              .range = not_negative,
-              .chosen_default = "0; with materials, 6 times that in rock",
-              .help = "Keeps lone particles from reaching far, which is slow. Zero sets no limit."},
-    Parameter{.key = "gas.disc_alpha",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.settings.gas.disc_alpha; },
-              .range = {.lowest = 0, .highest = 1},
-              .help = "Shakura and Sunyaev's alpha, for a disc about external.centre."},
-};
-
-inline constexpr std::array material_parameters{
-    Parameter{.key = "material.NAME.id",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.material.id; },
-              .range = {.lowest = 1, .highest = largest_material_id},
-              .chosen_default = "that of a known name",
-              .help = "Its number in MaterialIDs. SWIFT leaves 190 to 199 free for parameters, and 900 to "
-                      "909 for tables."},
-    Parameter{.key = "material.NAME.tillotson",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.material.tillotson; },
-              .range = not_negative,
-              .chosen_default = "none",
-              .help = "Its rho0, a, b, A, B, u0, u_iv, u_cv, alpha, beta and C_V, in SI units."},
-    Parameter{.key = "material.NAME.file",
-              .field = [](SceneConfig& r) -> KeyValue { return &r.material.file; },
-              .chosen_default = "none",
-              .help = "Or its SESAME-style table, relative to the scene file."},
 };
 
 }  // namespace starling::sim::detail
