@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(starling VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "N-body and SPH simulator for GPUs")
+project(starling VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "N-body and SPH simulator for GPUs")
 
 option(STARLING_CUDA "Build the GPU back end if a CUDA toolkit is found" ON)
 option(STARLING_PRIMITIVES_ONLY "Build starling::primitives alone, which needs no other library" OFF)

@@ -41,7 +41,7 @@ install(FILES ${PROJECT_BINARY_DIR}/starling-config.cmake ${PROJECT_BINARY_DIR}/
 if(TARGET starling)
   install(TARGETS starling)
 endif()
-install(FILES README.md LICENSE TYPE DOC)
+install(FILES README.md LICENSE CITATION.cff CONTRIBUTING.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 set(CPACK_GENERATOR DEB)

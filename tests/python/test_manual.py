@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import starling
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -64,3 +66,19 @@ def test_the_slurm_script_requeues_until_the_run_is_done(tmp_path):
     )
     assert Path("log").read_text() == "requeue\n" * 2
     assert json.loads(Path("merger/summary.json").read_text())["status"] == "finished"
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
+        prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+                anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+                assert anchor in anchors, f"{page.name}: {name}#{anchor}"
+
+
+def test_the_citation_has_this_version():
+    assert f"\nversion: {starling.__version__}\n" in (ROOT / "CITATION.cff").read_text()
