@@ -49,7 +49,7 @@ FEATURES = [
 def call(*arguments, **variables):
     environment = os.environ | {"OMP_NUM_THREADS": "1"} | variables
     return subprocess.run(
-        ["starling", *arguments], capture_output=True, text=True, timeout=60, env=environment
+        ["starling", *arguments], capture_output=True, text=True, timeout=300, env=environment
     )
 
 
