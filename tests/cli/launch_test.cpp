@@ -19,9 +19,13 @@ class Launched : public Batch {
     if (shell("'" STARLING_MPIRUN "' --version | grep -q 'Open'").status != 0) GTEST_SKIP() << "no Open MPI";
   }
 
+  /// Open MPI 5 refuses this, and needs no network to launch on one machine.
+  static std::string on_loopback() {
+    return " $('" STARLING_MPIRUN "' --version | grep -q ') [1-4]\\.' && echo --mca oob_tcp_if_include lo)";
+  }
+
   /// It keeps to this machine, and leaves two cores to any number of ranks.
-  static std::string mpirun(
-      const std::string& transport = "--mca btl self,vader --mca oob_tcp_if_include lo") {
+  static std::string mpirun(const std::string& transport = "--mca btl self,vader" + on_loopback()) {
     return "timeout 100 '" STARLING_MPIRUN
            "' --allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 "
            "--mca mpi_yield_when_idle 1 --mca btl_vader_single_copy_mechanism none " +
@@ -96,7 +100,7 @@ TEST_F(Launched, ADamagedOrMissingPartLeavesThePreviousCheckpoint) {
 TEST_F(Launched, OneRanksFullDiskIsToldOnceAndLeavesNoHalfSnapshot) {
   const Outcome outcome = shell(fmt::format(
       R"({} -np 3 sh -c '[ $OMPI_COMM_WORLD_RANK = 2 ] && ulimit -f 16; exec "$@"' - "$starling" {} --until 0.3 --out many)",
-      mpirun("--mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo"), collapse));
+      mpirun("--mca btl self,tcp --mca btl_tcp_if_include lo" + on_loopback()), collapse));
   EXPECT_EQ(outcome.status, 1);
   EXPECT_TRUE(mentions(outcome.error, {"starling: ", "snapshot_0000.2.hdf5"}));
   EXPECT_EQ(outcome.error.find("starling: "), outcome.error.rfind("starling: "));
@@ -183,9 +187,10 @@ TEST_F(Launched, ASignalToAllRanksLeavesACheckpoint) {
 }
 
 TEST_F(Launched, CopiesWithTheirOwnArgumentsRunAlone) {
-  const Outcome outcome = shell(fmt::format(
-      R"({0} -np 1 "$starling" {1} --steps 1 --out one : -np 1 "$starling" {1} --steps 1 --out many)",
-      mpirun(), collapse));
+  // By a script, since the mpirun of Debian 13 crashes when it is given two commands.
+  scratch.write("own.sh", R"([ "$OMPI_COMM_WORLD_RANK" = 0 ] && out=one || out=many; exec "$@" --out $out)");
+  const Outcome outcome =
+      shell(fmt::format(R"({} -np 2 sh own.sh "$starling" {} --steps 1)", mpirun(), collapse));
   ASSERT_EQ(outcome.status, 0) << outcome.error;
   EXPECT_EQ(summary()["ranks"], 1);
   expect_same_file("snapshot_0001.hdf5");
