@@ -62,6 +62,11 @@ def table_of_keys():
     return [row for row in rows[2:] if row and row[2] != "text" and not FIXED.match(row[0])]
 
 
+@functools.cache
+def built_in_scenes():
+    return [line.split()[0] for line in call("scenes").stdout.splitlines()]
+
+
 def small(scene):
     keys = {"generate.count": 512}
     if scene == "moon-impact":
@@ -103,7 +108,7 @@ def draw_value(unit, allowed, default, scales, random):
 
 def draw_scene(seed):
     random = np.random.default_rng(seed)
-    scene = random.choice([line.split()[0] for line in call("scenes").stdout.splitlines()])
+    scene = random.choice(built_in_scenes())
     scales = scales_of(scene)
     keys = [f"{key}={value}" for key, value in small(scene).items()]
     for feature in random.choice(FEATURES, random.integers(4), replace=False):

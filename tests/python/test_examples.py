@@ -1,4 +1,4 @@
-"""Runs each page of docs/examples as it is written, but with few particles, and checks what it claims."""
+"""Runs the tutorial and each example as it is written, but with few particles, and checks what it claims."""
 
 import json
 import re
@@ -28,17 +28,27 @@ def follow(page, smaller):
             subprocess.run(["sh", "-ec", code], check=True)
         else:
             exec(code, names)
-    assert not names or Path(f"{page}.png").exists()
+    assert all(Path(figure).exists() for figure in re.findall(r'savefig\("(.*?)"', text))
+    assert not names or "savefig" in text
     return names
 
 
-def energy_error(folder):
-    return abs(json.loads(Path(folder, "summary.json").read_text())["energy_error"]["largest"])
+def energy_error(folder, which="largest"):
+    return abs(json.loads(Path(folder, "summary.json").read_text())["energy_error"][which])
 
 
 def test_every_page_is_followed():
     own = Path(__file__).read_text()
     assert all(f'"{page.stem}"' in own for page in EXAMPLES.glob("*.md"))
+
+
+@pytest.mark.skipif(shutil.which("ffmpeg") is None, reason="needs ffmpeg")
+def test_the_tutorial_ends_with_one_galaxy_a_movie_and_a_plot():
+    found = follow("../tutorial", {"100_000": "1000", "starling view merger.toml": ""})
+    assert energy_error("merger", "final") < 0.01
+    assert Path("merger.mp4").stat().st_size > 1000
+    assert Path("profile.png").exists()
+    assert np.median(found["radii"]) < 15
 
 
 @pytest.mark.skipif(shutil.which("ffmpeg") is None, reason="needs ffmpeg")
@@ -49,7 +59,7 @@ def test_the_merger_is_filmed_twice():
 
 def test_the_stream_passes_through_palomar_5():
     found = follow("stream", {"count=1e5": "count=300"})
-    # Harris (1996) has the cluster at l = 0.85 and b = 45.86.
+    # The scene's place for today lies within 0.2 degrees of this.
     assert np.mean(np.hypot(found["longitude"] - 0.85, found["latitude"] - 45.86) < 3) > 0.05
     assert found["today"].time == 0
     assert found["cluster"]["bound_mass"][-1] < found["cluster"]["bound_mass"][0]

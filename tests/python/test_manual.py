@@ -3,12 +3,8 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
-
-import numpy as np
-import pytest
 
 import starling
 
@@ -27,21 +23,6 @@ def run_python(page):
         if "cupy" not in block:
             exec(block, names)
     return names
-
-
-@pytest.mark.skipif(shutil.which("ffmpeg") is None, reason="needs ffmpeg")
-def test_the_tutorial_ends_with_one_galaxy_a_movie_and_a_plot():
-    pytest.importorskip("matplotlib").use("agg")
-    Path("merger.toml").write_text(examples("docs/tutorial.md", "toml")[0])
-    for block in examples("docs/tutorial.md", "sh"):
-        small = block.replace("1280x720", "160x90")
-        subprocess.run(["sh", "-ec", re.sub("starling view.*", "", small)], check=True)
-    names = run_python("docs/tutorial.md")
-
-    assert abs(json.loads(Path("merger/summary.json").read_text())["energy_error"]["final"]) < 0.01
-    assert Path("merger.mp4").stat().st_size > 1000
-    assert Path("profile.png").exists()
-    assert np.median(names["radii"]) < 15
 
 
 def test_the_python_page_runs():

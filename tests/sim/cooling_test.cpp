@@ -212,6 +212,11 @@ TEST_P(CoolingRun, ThePressureFloorHoldsTheJeansMassButNotTheHeat) {
   }
 }
 
+/// 8 sigma_T a T_cmb^4 / (3 m_e c), in 1/s.
+double compton_today() {
+  return 8 * 6.6525e-25 * 7.5657e-15 * std::pow(2.7255, 4) / (3 * 9.1094e-28 * 2.9979e10);
+}
+
 /// Thin ionised gas early on loses its heat to the microwave background, at
 ///   d ln T / dt = -8 sigma_T a T_cmb^4 / (3 m_e c)  n_e / n.
 TEST_P(CoolingRun, InAnExpandingBoxHotGasCoolsOnTheMicrowaveBackground) {
@@ -222,8 +227,7 @@ TEST_P(CoolingRun, InAnExpandingBoxHotGasCoolsOnTheMicrowaveBackground) {
   const double first_kelvin = kelvin_in(driver);
   const sim::StepReport first = driver.report();
   driver.advance({.time = 0.125});
-  const double rate_today =
-      8 * 6.6525e-25 * 7.5657e-15 * std::pow(2.7255, 4) / (3 * 9.1094e-28 * 2.9979e10) * 0.5176;
+  const double rate_today = compton_today() * 0.5176;
   const double hubble = gas.settings.cosmology.hubble / sim::Units{}.time();
   const double loss = rate_today / hubble / 2.5 * (std::pow(0.1, -2.5) - std::pow(0.125, -2.5));
   EXPECT_GT(loss, 0.3);
@@ -234,7 +238,6 @@ TEST_P(CoolingRun, InAnExpandingBoxHotGasCoolsOnTheMicrowaveBackground) {
 /// Euler's method, from cold gas at the background's dawn, with no table. The universe is `EvenGas`'s.
 double kelvin_of_mean_gas(double hydrogen_today, double end) {
   constexpr double stride = 1e-4;
-  constexpr double compton_today = 8 * 6.6525e-25 * 7.5657e-15 * 55.18 / (3 * 9.1094e-28 * 2.9979e10);
   constexpr double mass_per_hydrogen = 1 + 4 * sim::detail::helium_per_hydrogen;
   double theta = 1;
   double weight = 1;
@@ -247,7 +250,7 @@ double kelvin_of_mean_gas(double hydrogen_today, double end) {
     weight = gas.weight;
     const double heating =
         hydrogen * (gas.heating - gas.cooling) / (1.5 * sim::cgs::boltzmann_constant * mass_per_hydrogen);
-    const double compton = compton_today / std::pow(a, 4) *
+    const double compton = compton_today() / std::pow(a, 4) *
                            sim::detail::electrons_at(static_cast<float>(weight)) / mass_per_hydrogen *
                            (theta * weight - 2.7255 / a);
     const double hubble = 0.07 / sim::Units{}.time() * std::pow(a, -1.5);
@@ -269,6 +272,9 @@ TEST_P(CoolingRun, InAnExpandingBoxTheBackgroundComesOnAtItsTime) {
   EXPECT_NEAR(kelvin_in(driver) / theta, sim::detail::ionised_weight, 0.01);
   // A run holds its rates over 5% in a, in which the heating by recombinations changes by 15%.
   EXPECT_NEAR(kelvin_in(driver) / kelvin_of_mean_gas(2e-7, 0.25), 1, 0.15 / 2);
+  // Only at rest could it reach its equilibrium.
+  const Rates now(Cooling::primordial, "built-in");
+  EXPECT_LT(now.net_cooling(64 * 2e-7, kelvin_in(driver)), 0);
 }
 
 }  // namespace
