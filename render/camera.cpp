@@ -48,7 +48,7 @@ void Camera::orbit(double right, double down) {
 
 Vector3d Camera::point_at(double right, double down) const {
   const Axes axes = axes_of(*this);
-  return target + field_height * distance * (right * axes.right - down * axes.up);
+  return target + height() * (right * axes.right - down * axes.up);
 }
 
 void Camera::pan(double right, double down) { target = point_at(-right, -down); }

@@ -34,7 +34,9 @@ struct Camera {
   void fit(std::span<const sim::Vector3d> points, Size size);
 
   /// The side of a pixel at the target.
-  [[nodiscard]] double pixel_length(Size size) const { return field_height * distance / size.height; }
+  /// Of the view, at the target.
+  [[nodiscard]] double height() const { return field_height * distance; }
+  [[nodiscard]] double pixel_length(Size size) const { return height() / size.height; }
 
   /// The point in the target's plane at this offset from the picture's centre, in units of its height.
   [[nodiscard]] sim::Vector3d point_at(double right, double down) const;

@@ -10,7 +10,7 @@ namespace starling::render {
 
 inline constexpr int label_of_other_materials = 63;
 
-/// Iron is then orange, and granite blue.
+/// Ten labels for each block of SWIFT's IDs. Neighbours are swapped, so that iron is orange and granite blue.
 STARLING_INLINE int label_of_material(int id) {
   const int firsts[] = {100, 0, 300, 400, 190, 900};
   constexpr int block = 10;

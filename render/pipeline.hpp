@@ -42,7 +42,7 @@ class Pipeline final : public Renderer {
       if (plain(layer) == 0) continue;
       (layer == Layer::stars ? lit.stars : lit.dark_matter) =
           light_up(index_of(layer), points_of(particles, plain(layer)), size,
-                   look_of(layer, survey_.only_dark_matter() || !(settings.stars || settings.gas)), settings);
+                   look_of(layer, shows_only_dark_matter()), settings);
     }
     if (settings.ages && particles.formation_time != nullptr &&
         (plain(Layer::stars) & sim::detail::only_stars) != 0)
@@ -131,6 +131,13 @@ class Pipeline final : public Renderer {
 
   /// Those of the layer's types that have its usual look.
   [[nodiscard]] TypeMask plain(Layer layer) const { return types_in(layer) & drawn_ & ~tinted_; }
+
+  [[nodiscard]] bool shows_only_dark_matter() const {
+    const auto shows = [&](Layer layer) {
+      return (types_in(layer) & drawn_) != 0 && survey_.layer[index_of(layer)].count > 0;
+    };
+    return !shows(Layer::gas) && !shows(Layer::stars);
+  }
 
   [[nodiscard]] Points points_of(const sim::detail::ParticleView& particles, TypeMask types) const {
     double mass = 0;

@@ -16,8 +16,8 @@ struct FactsOf {
   sim::detail::ParticleView particles;
   std::array<sim::detail::FieldReader, quantities> readers{};
 
-  // In an expanding universe the speed is peculiar, and so is that which a comoving radius times the pull
-  // gives.
+  // In an expanding universe speeds are peculiar, and the pull is scaled so that sqrt(comoving radius × pull)
+  // is a peculiar speed too.
   double speed_unit;
   double pull_unit;
 

@@ -15,7 +15,10 @@
 
 namespace starling::render {
 
-/// The values at the two ends of the colour map, in the user's units.
+/// Of the two ends of a logarithmic colour map that is chosen for the user.
+inline constexpr double widest_colour_ratio = 3000;
+
+/// The values at the two ends of the colour map, in the user's units. Both are zero if nothing has a value.
 struct ColourScale {
   double low;
   double high;
@@ -30,7 +33,7 @@ struct Region {
 
   std::uint64_t component = any_component;
   sim::Vector3d centre = {};
-  double radius = 0;              ///< Where the weights fade to nothing. Zero for nowhere.
+  double radius = 0;              ///< Where the weights fade to nothing. With zero, none fades.
   bool counts_particles = false;  ///< Takes each mass for 1.
 };
 

@@ -7,7 +7,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "sim/host/host_memory.hpp"
+#include "sim/host/memory_limit.hpp"
 #include "sim/particles/field_table.hpp"
 
 namespace starling::sim {

@@ -52,11 +52,11 @@ class Archive {
   /// Waits for all files, and adds the plot and the summary.
   void finish(LastState last, const sim::Scene& scene, const Ending& ending);
 
-  /// As `Communicator`'s. The files under way then never count.
+  /// Tells the other ranks of the exception being handled, and discards the files still being written.
   void abandon_for_current_fault();
 
   [[nodiscard]] bool has_lost_rows() const { return has_lost_rows_; }
-  /// Those that nobody has deleted.
+  /// Counts the run's snapshots that are still in the folder.
   [[nodiscard]] std::uint64_t snapshots_present() const;
 
   [[nodiscard]] const RunStats& stats() const { return stats_; }

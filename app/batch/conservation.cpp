@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 
 namespace starling::app {
 

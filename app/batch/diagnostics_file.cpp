@@ -27,6 +27,7 @@ sim::StepReport report_in(RowsFile::Row row) {
     report.radiated = row[14];
     report.supernova_energy = row[15];
   }
+  // This has no column: it is what the total has beyond the other terms.
   report.expansion_loss = row[5] - report.total_energy();
   return report;
 }

@@ -5,7 +5,7 @@
 
 #include <numeric>
 
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 #include "sim/io/run_folder.hpp"
 #include "sim/io/storage/whole_file.hpp"
 #include "sim/particles/types.hpp"

@@ -44,7 +44,7 @@ struct RunStats {
   sim::StageTimes milliseconds = {};
   bool has_units = true;
   Extent extent = {};
-  /// Its sums, in case the diagnostics are lost. Checkpoints of the first release have none.
+  /// The first step's totals, in case diagnostics.csv is lost. Checkpoints of 0.1 lack them.
   std::optional<sim::StepReport> first = {};
   std::array<std::uint64_t, sim::detail::step_rules.size()> steps_by_rule = {};
   sim::StepLimit tightest = {.step = std::numeric_limits<double>::infinity()};

@@ -6,7 +6,7 @@
 #include <fstream>
 
 #include "app/batch/measurement_files.hpp"
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 #include "sim/scene/components/component.hpp"
 
 namespace starling::app {

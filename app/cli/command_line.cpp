@@ -175,7 +175,12 @@ void add_run_options(CLI::App& command, RunOptions& options) {
   command
       .add_option("--frame-interval", options.frame_interval,
                   "The time between frames; by default there is one for each snapshot")
-      ->check(CLI::PositiveNumber.description(""))
+      ->check([](const std::string& text) {
+        const std::optional<sim::Quantity> interval = sim::parse_quantity(text);
+        return interval && !interval->unit && interval->number > 0
+                   ? ""
+                   : "expected a plain number above zero, in the scene's unit of time";
+      })
       ->needs(movie);
   add_picture_size(command, options.size)->needs(movie);
 }

@@ -8,7 +8,7 @@
 
 namespace starling::app {
 
-/// All ranks but the first are.
+/// True on every rank but the first, so that each line is printed once.
 inline thread_local bool is_muted = false;
 
 template <class... Values>

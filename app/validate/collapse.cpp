@@ -94,7 +94,7 @@ Findings validate_evrard(const Conditions& conditions) {
 }
 
 Findings validate_cloud_collapse(const Conditions& conditions) {
-  constexpr double free_fall = 5.52e11;
+  constexpr double free_fall = 5.52e11;  // seconds: sqrt(3 pi / (32 G rho)) of the scene's cloud
   using sim::cgs::astronomical_unit;
   Trial trial("cloud-collapse", {count_key(conditions, 8000, 300'000)}, conditions);
   const double mass = total_mass(trial.scene().particles);

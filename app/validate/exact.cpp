@@ -87,7 +87,7 @@ BlastWave::BlastWave(double gamma) {
     return 4 * std::numbers::pi * x * x * (0.5 * density * velocity * velocity + pressure / (gamma - 1));
   });
   // The energy is 1 = R³ (dR/dt)² times the integral, and dR/dt = 2 R / (5 t).
-  constant_ = std::pow(0.16 * energy.integral().last(), -0.2);
+  constant_ = std::pow(4.0 / 25 * energy.integral().last(), -0.2);
 }
 
 double BlastWave::radius(double time) const { return constant_ * std::pow(time, 0.4); }

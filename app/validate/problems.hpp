@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 #include "sim/device.hpp"
 
 namespace starling::app {

@@ -120,6 +120,7 @@ Graph profile(const std::vector<Sample>& samples, const Answer& answer, Quantity
   // One particle from each stretch of the coordinate, so that sparse parts show too.
   std::map<std::size_t, Point> chosen;
   for (std::size_t turn = 0; turn < samples.size(); ++turn) {
+    // Knuth's multiplicative hash visits the samples in a scattered order.
     const Sample& sample = samples[turn * 2654435761U % samples.size()];
     chosen.try_emplace(static_cast<std::size_t>(most_dots * sample.place / last.place),
                        Point{sample.place, sample.state.*quantity});

@@ -14,7 +14,7 @@
 #include "app/viewer/front.hpp"
 #include "app/viewer/serve/browser_surface.hpp"
 #include "app/viewer/session/onlooker.hpp"
-#include "sim/host/host_memory.hpp"
+#include "sim/host/memory_limit.hpp"
 
 namespace starling::app {
 namespace {

@@ -1,4 +1,4 @@
-// Every atomic operation and all memory ordering in the project. The emulated executor cannot check ordering,
+// Every atomic operation and all memory ordering in kernels. The emulated executor cannot check ordering,
 // so it is kept here, small enough to check by reading. Integers only: sums must not depend on timing.
 #pragma once
 

@@ -28,7 +28,7 @@ struct Segments {
     const auto begin = read(begins, segment);
     const auto end = read(ends, segment);
     if (!(begin < end)) return {0, 0};
-    const auto first = static_cast<std::uint64_t>(begin);
+    const std::uint64_t first = cut(static_cast<std::uint64_t>(begin), items);  // One below zero is huge.
     const std::uint64_t inside = cut(static_cast<std::uint64_t>(end), items);
     if (first >= inside) return {0, 0};
     return {static_cast<Offset>(first), static_cast<Offset>(cut(inside - first, largest))};

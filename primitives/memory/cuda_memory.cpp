@@ -62,10 +62,10 @@ void* CudaMemory::allocate(std::size_t bytes) {
   void* block = nullptr;
   // Only this mode allows allocation while a stream is being captured.
   cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
-  check_cuda(cudaThreadExchangeStreamCaptureMode(&mode), "start");
+  check_cuda(cudaThreadExchangeStreamCaptureMode(&mode), "prepare an allocation");
   const cudaError_t result = cudaMalloc(&block, bytes);
-  check_cuda(cudaThreadExchangeStreamCaptureMode(&mode), "start");
-  check_cuda(result, "allocate " + std::to_string(bytes >> 20U) + " MiB");
+  check_cuda(cudaThreadExchangeStreamCaptureMode(&mode), "prepare an allocation");
+  check_cuda(result, "allocate " + std::to_string((bytes + (1U << 20U) - 1) >> 20U) + " MiB");
   return block;
 }
 

@@ -61,7 +61,7 @@ class LookBack {
     context.sync_block();
     STARLING_DO_NOT_UNROLL
     for (Index bits = tile; bits != 0;) {
-      const unsigned bit = 31 - leading_zeros_32(bits);
+      const unsigned bit = highest_one(bits);
       before = before.then(shared.blocks[bit], combine);
       bits ^= 1U << bit;
     }

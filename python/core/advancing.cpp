@@ -77,7 +77,20 @@ void Run::renew_forces() {
 
 void Run::run(const std::optional<std::string>& until, const std::optional<std::filesystem::path>& folder,
               bool overwrites) {
+  const bool was_backwards = simulation().settings().time.is_backwards;
   const sim::Limit limit = limit_for(until);
+  const double start = simulation().report().time;
+  try {
+    run_to(limit, folder, overwrites);
+  } catch (const std::invalid_argument&) {  // A refusal changes nothing.
+    if (simulation().report().time == start && simulation().settings().time.is_backwards != was_backwards)
+      turn_round();
+    throw;
+  }
+}
+
+void Run::run_to(const sim::Limit& limit, const std::optional<std::filesystem::path>& folder,
+                 bool overwrites) {
   std::optional<Folder> target;
   if (folder) {
     const std::filesystem::path path = weakly_canonical(absolute(*folder)) / "";
@@ -139,6 +152,7 @@ void Run::advance_in_folder(Part& part, sim::Limit limit, const Interrupted& is_
                              : app::next_snapshot_time(last.report.time, scene.output, limit.time);
   for (bool goes_on = true;;) {
     const sim::StepReport report = now().report();
+    last.count = now().particles_numbered();
     const bool has_ended = !time.is_before(report.time, limit.time) || report.step >= last_step;
     scene.settings = now().settings();
     archive.track(now(), has_ended);

@@ -3,8 +3,8 @@
 #include "sim/io/readers/file_part.hpp"
 #include "sim/particles/allocate.hpp"
 #include "sim/particles/columns.hpp"
+#include "sim/particles/system_scale.hpp"
 #include "sim/scene/loading.hpp"
-#include "sim/tree/capacities.hpp"
 
 namespace starling::python {
 namespace {

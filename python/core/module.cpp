@@ -14,10 +14,30 @@
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/scene.hpp"
 
+namespace {
+
+/// Messages quote users' files, whose bytes need not be UTF-8.
+void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
+  const auto raise = [](PyObject* type, std::string_view text) {
+    const auto message = nanobind::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+    PyErr_SetObject(type, message.ptr());
+  };
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const std::invalid_argument& refusal) {
+    raise(PyExc_ValueError, refusal.what());
+  } catch (const std::runtime_error& fault) {
+    raise(PyExc_RuntimeError, fault.what());
+  }
+}
+
+}  // namespace
+
 NB_MODULE(_core, core) {
   using namespace starling;
   using Potentials =
       nanobind::ndarray<const double, nanobind::ndim<3>, nanobind::c_contig, nanobind::device::cpu>;
+  nanobind::register_exception_translator(raise_in_python);
   core.attr("version") = STARLING_VERSION;
   nanobind::enum_<sim::Device>(core, "Device").value("cpu", sim::Device::cpu).value("gpu", sim::Device::gpu);
   core.def(

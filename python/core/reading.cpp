@@ -58,7 +58,7 @@ std::vector<std::pair<std::string, std::vector<double>>> Run::measure(
   std::vector<std::pair<std::string, std::vector<double>>> columns;
   without_gil([&](const auto&) {
     const sim::detail::Measurement kind = sim::detail::measurements_named({what}).at(0);
-    std::exception_ptr refusal;
+    std::optional<std::string> refusal;
     each([&](Part& part, const Communicator& ranks) {
       const sim::Simulation& own = part.playback->simulation();
       sim::detail::Table table;
@@ -72,8 +72,8 @@ std::vector<std::pair<std::string, std::vector<double>>> Run::measure(
                                            own.processors().device};
         try {
           require_measurable(kind, subject, options);
-        } catch (const std::runtime_error&) {  // All ranks have it at once, and so can go on.
-          if (ranks.is_first()) refusal = std::current_exception();
+        } catch (const std::runtime_error& fault) {  // All ranks have it at once, and so can go on.
+          if (ranks.is_first()) refusal = fault.what();
           return;
         }
         table = sim::detail::measure(kind, subject, options);
@@ -81,7 +81,7 @@ std::vector<std::pair<std::string, std::vector<double>>> Run::measure(
       if (!ranks.is_first()) return;
       for (const std::string& name : table.names) columns.emplace_back(name, table.column(name));
     });
-    if (refusal) std::rethrow_exception(refusal);
+    if (refusal) throw std::invalid_argument(*refusal);
   });
   return columns;
 }

@@ -45,7 +45,7 @@ class Run {
       const std::optional<std::array<double, 3>>& centre, double planet_density);
   [[nodiscard]] nb::object on_device(const std::string& name);
   std::vector<std::string> save(const std::filesystem::path& path, const std::string& format);
-  /// And what there is to say of it.
+  /// Returns the pixels and the notes.
   [[nodiscard]] nb::tuple take_picture(int width, int height,
                                        const std::optional<std::filesystem::path>& path);
 
@@ -86,6 +86,7 @@ class Run {
   [[nodiscard]] sim::Particles snapshot(sim::WithForces forces);
   [[nodiscard]] sim::Limit limit_for(const std::optional<std::string>& until);
   void turn_round();
+  void run_to(const sim::Limit& limit, const std::optional<std::filesystem::path>& folder, bool overwrites);
   void renew_forces();
   /// Returns false if it was stopped.
   bool advance(Part& part, const sim::Limit& limit, const Interrupted& is_interrupted,

@@ -37,7 +37,7 @@ class RunningCall {
     }
   }
 
-  /// The threads that made them are not in a child process.
+  /// After a fork, the threads that made the calls do not exist in the child.
   static void forget_all() { calls = 0; }
 
  private:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from starling import _core
 from starling._arrays import DeviceName, choose_device, is_on_gpu, like, like_never_copies, readable
-from starling._units import is_quantity
+from starling._units import as_one_quantity, is_quantity
 
 _solvers: dict[int | None, _core.GravitySolver] = {}  # by GPU, or None for the CPU
 _lock = threading.Lock()
@@ -40,8 +40,14 @@ def gravity(
     The results have the library and the device of `targets` or else `positions`, and are single precision
     if that array is single or less.
     """
+    positions, masses, targets = map(as_one_quantity, (positions, masses, targets))
     if is_quantity(G) or (G is None and is_quantity(positions) and is_quantity(masses)):
         return _with_units(positions, masses, targets, softening, accuracy, G, device)
+    if is_quantity(positions):
+        targets, softening = (
+            length.to(positions.unit) if is_quantity(length) else length for length in (targets, softening)
+        )
+        softening = softening.value if is_quantity(softening) else softening
     if any(map(is_on_gpu, (positions, masses, targets))):
         if device == "cpu":
             raise ValueError('the arrays are on a GPU, so device cannot be "cpu"')

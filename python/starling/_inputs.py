@@ -1,5 +1,6 @@
 """Turns the arguments of `Simulation` into scene keys and checked arrays."""
 
+import logging
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from starling import _core
 from starling._arrays import is_on_gpu, on_host, readable, require_shape
-from starling._units import Units, as_text, in_units, is_quantity
+from starling._units import Units, as_one_quantity, as_text, in_units, is_quantity
 
 _KEYS = {key.replace(".", "_").lower(): key for key in _core.scene_keys()} | {
     "accuracy": "gravity.accuracy",
@@ -49,7 +50,13 @@ def plain_fields(given: Mapping[str, Any], units: Units | None) -> dict[str, Any
 def take_units(given: Mapping[str, Any], keys: Keys) -> tuple[Mapping[str, Any], Keys]:
     """Quantities become numbers. The units are those of the keys, or else of the quantities themselves."""
     chosen = [(key, value) for key, value in keys if key.lower().startswith("units.")]
-    if not any(map(is_quantity, given.values())) or [key for key, _ in chosen] == ["units.G"]:
+    given = {name: as_one_quantity(array) for name, array in given.items()}
+    if not any(map(is_quantity, given.values())):
+        return given, keys
+    if [key for key, _ in chosen] == ["units.G"]:
+        logging.getLogger("starling").warning(
+            "starling: with G given, the arrays count as plain numbers; leave G out to use their units"
+        )
         return given, keys
     if plain := [
         name

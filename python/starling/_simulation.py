@@ -1,6 +1,7 @@
 """A simulation that Python steps, reads and steers."""
 
 import contextlib
+import difflib
 import logging
 import os
 import signal
@@ -117,6 +118,13 @@ class Simulation:
         self._fields: dict[str, NDArray[Any]] = {}
         _tell(self._run.notes)
 
+    def __setattr__(self, name: str, value: object) -> None:
+        # Scripts may keep attributes of their own here, so a slip such as `velocity` is no error.
+        if not name.startswith("_") and name not in _SETTABLE and name not in vars(self):
+            for meant in difflib.get_close_matches(name, _SETTABLE, 1, 0.7):
+                _tell([f"setting {name} does not change the simulation; its field is {meant}"])
+        super().__setattr__(name, value)
+
     @property
     def device(self) -> str:
         return self._device.name
@@ -181,11 +189,18 @@ class Simulation:
         if isinstance(input, str):
             with self._changing():
                 return self._run.change([("add", input), *keys])
+        if not isinstance(input, Mapping):
+            raise TypeError("add takes a dict of arrays, or the name of a built-in scene")
         if unfit := [key for key, _ in keys if not key.startswith("gravity.softening")]:
             raise ValueError(
                 f"{unfit[0]} cannot go with added arrays, which take only a softening for a new type"
             )
         fields = particle_fields(plain_fields(input, self.units))
+        if (
+            "ids" in input
+            and (taken := np.intersect1d(on_host(input["ids"], "ids").astype(np.uint64), self.ids)).size > 0
+        ):
+            raise ValueError(f"a particle has the ID {taken[0]} already; leave ids out to get new ones")
         keys.append(("units.G", repr(self.G)))
         if units := self.units:
             keys.append(("units.length", f"{units.length!r} cm"))

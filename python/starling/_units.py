@@ -37,6 +37,15 @@ def in_units(value: Any, dimension: Dimension, units: Units | None, name: str) -
     return value.to_value(unit)
 
 
+def as_one_quantity(value: Any) -> Any:
+    """A list of quantities as one, in the unit of the first. Anything else stays as it is."""
+    if not (isinstance(value, list | tuple) and value and _holds_quantities(value)):
+        return value
+    import astropy.units as u
+
+    return u.Quantity([as_one_quantity(item) for item in value])
+
+
 def _holds_quantities(items: Any) -> bool:
     return is_quantity(items[0]) or (
         isinstance(items[0], list | tuple) and bool(items[0]) and _holds_quantities(items[0])

@@ -92,6 +92,11 @@ Reel::Moment Reel::move_to(double place) {
   return moment;
 }
 
+bool Reel::goes_backwards() {
+  return before_ + 1 < snapshots_.size() &&
+         order(before_ + 1).get().moment.time < order(before_).get().moment.time;
+}
+
 Reel::Moment Reel::move_on_to_time(double time) {
   for (std::size_t snapshot = before_; snapshot + 1 < snapshots_.size(); ++snapshot) {
     const double start = order(snapshot).get().moment.time;

@@ -37,6 +37,8 @@ class Reel {
   /// Both stop at the ends.
   Moment move_to(double place);
   Moment move_on_to_time(double time);
+  /// From the present moment to the next snapshot.
+  [[nodiscard]] bool goes_backwards();
 
   [[nodiscard]] const std::vector<std::filesystem::path>& snapshots() const { return snapshots_; }
   [[nodiscard]] double last_place() const { return static_cast<double>(snapshots_.size() - 1); }

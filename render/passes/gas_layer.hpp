@@ -150,7 +150,7 @@ class GasLayer {
   /// Gas that must leave room for starlight keeps to the darker part of the map, and its outskirts vanish.
   void choose_range(const sim::PictureSettings& settings, bool leaves_room) {
     constexpr int samples_down = 120;
-    const double widest_ratio = leaves_room ? 500 : 3000;
+    const double widest_ratio = leaves_room ? 500 : widest_colour_ratio;
     const bool is_mean = lit_.weighted.cells != nullptr;
     const int stride = std::max(1, lit_.weight.size.height / samples_down);
     std::vector<Sample> samples = take_samples(stride);
@@ -174,6 +174,9 @@ class GasLayer {
                  static_cast<float>(band(0.85, 0.95, &Sample::weight));
     std::erase_if(samples, [&](const Sample& sample) { return sample.weight < lit_.faint; });
 
+    const bool has_range =
+        settings.high > settings.low ||
+        std::ranges::any_of(samples, [](const Sample& sample) { return sample.value > 0; });
     double low = settings.low / unit_;
     double high = settings.high / unit_;
     if (!(high > low)) {
@@ -189,7 +192,7 @@ class GasLayer {
     if (settings.logarithmic && low <= 0) low = high / widest_ratio;
     lit_.low = static_cast<float>(low);
     lit_.per_range = static_cast<float>(1 / (settings.logarithmic ? std::log(high / low) : high - low));
-    scale_ = {unit_ * low, unit_ * high};
+    scale_ = has_range ? ColourScale{unit_ * low, unit_ * high} : ColourScale{0, 0};
   }
 
   Executor& executor_;

@@ -36,6 +36,7 @@ struct GasSplat {
       if (!(rest > 0)) return;
       const float area = particles.mass[i] / particles.density[i] / particles.smoothing_length[i] *
                          point.magnification * point.magnification;
+      // The kernel's power of 4.5 in the plane, and one more for the smaller disc's area.
       amount = detail::deposit_per_particle * sim::minimum(area, largest_area) * std::pow(rest, 5.5F);
       radius *= std::sqrt(rest);
     }

@@ -15,7 +15,9 @@ struct YoungLight {
   STARLING_INLINE float operator()(Index i) const {
     if (formation_time[i] == 0) return 0;
     const auto myr = static_cast<float>((now - formation_time[i]) * myr_per_time);
-    return sim::maximum(std::pow(sim::maximum(myr, 10.0F) / 2000, -0.8F) - 1, 0.0F);
+    constexpr float first_deaths = 10;  // Myr
+    constexpr float old = 2000;
+    return sim::maximum(std::pow(sim::maximum(myr, first_deaths) / old, -0.8F) - 1, 0.0F);
   }
 };
 
@@ -34,6 +36,7 @@ struct Dust {
     const auto through = [](float depth)
                              STARLING_INLINE_LAMBDA { return depth > 0 ? -std::expm1(-depth) / depth : 1; };
     const float visual = depth_per_column * metals(x, y);
+    // The extinction in R, V and B (Rieke & Lebofsky 1985, ApJ 288, 618).
     return {through(0.75F * visual), through(visual), through(1.32F * visual)};
   }
 };

@@ -178,11 +178,13 @@ class TintLayer {
     const bool is_logarithmic = settings.logarithmic;
     double low = settings.low / reader.unit;
     double high = settings.high / reader.unit;
+    bool has_values = true;
     if (high > low && is_logarithmic) {
-      low = std::log(low > 0 ? low : high / 3000);
+      low = std::log(low > 0 ? low : high / widest_colour_ratio);
       high = std::log(high);
     } else if (!(high > low)) {
       const Summary all = summarise(points, reader, is_logarithmic);
+      has_values = all.count > 0;
       const double mean = all.sum / std::max(all.count, 1.0);
       const double reach =
           2 * std::sqrt(std::max(all.squares / std::max(all.count, 1.0) - (mean * mean), 0.0));
@@ -192,6 +194,7 @@ class TintLayer {
     }
     scale_.low = reader.unit * (is_logarithmic ? std::exp(low) : low);
     scale_.high = reader.unit * (is_logarithmic ? std::exp(high) : high);
+    if (!has_values) scale_.low = scale_.high = 0;
     return {reader, is_logarithmic, static_cast<float>(low), static_cast<float>(1 / (high - low))};
   }
 

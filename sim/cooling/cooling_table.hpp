@@ -56,11 +56,13 @@ class CoolingCurve {
   /// `redshift` is that of the microwave background, or negative for none.
   STARLING_INLINE CoolingCurve(const CoolingCell* cells, float hydrogen, float metallicity,
                                float redshift = -1)
-      : metals_(metallicity / static_cast<float>(solar_metallicity)), microwaves_(2.7255F * (1 + redshift)) {
+      : metals_(metallicity / static_cast<float>(solar_metallicity)),
+        microwaves_(static_cast<float>(background_temperature) * (1 + redshift)) {
     const float place = CoolingTable::densities().place_of(hydrogen);
     row_ = cells + static_cast<std::ptrdiff_t>(place) * CoolingTable::thetas().size;
     share_ = place - std::floor(place);
-    // Compton scattering (Katz, Weinberg & Hernquist 1996, eq. 24).
+    // Compton scattering, 4 sigma_T a k T_cmb⁴ n_e (T - T_cmb) / (m_e c). Katz, Weinberg & Hernquist (1996,
+    // eq. 24) have it for a background of 2.7 K.
     const float stretch_squared = (1 + redshift) * (1 + redshift);
     compton_ =
         static_cast<float>(5.65e-36 / CoolingTable::rate_unit) * stretch_squared * stretch_squared / hydrogen;

@@ -5,13 +5,15 @@
 
 #include "sim/cosmology/linear_spectrum.hpp"
 
+#include "sim/units/constants.hpp"
+
 namespace starling::sim::detail {
 
 double eisenstein_hu_transfer(double k, const CosmologySettings& cosmology) {
   using std::pow;
   using std::sqrt;
   k *= cosmology.h;
-  const double theta2 = pow(2.7255 / 2.7, 2);  // of the microwave background
+  const double theta2 = pow(detail::background_temperature / 2.7, 2);
   const double baryon_share = std::max(cosmology.omega_baryon / cosmology.omega_matter, 1e-6);
   const double cold_share = 1 - baryon_share;
   const double matter = cosmology.omega_matter * cosmology.h * cosmology.h;

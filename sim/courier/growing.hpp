@@ -1,3 +1,4 @@
+// An array in back-end memory that grows as it must, and then loses its contents.
 #pragma once
 
 #include <span>
@@ -6,7 +7,6 @@
 
 namespace starling::sim::detail {
 
-/// An array in back-end memory that grows as it must, and then loses its contents.
 template <class T>
 class Growing {
  public:

@@ -23,7 +23,7 @@ struct Sharing {
         has_missed(courier.memory(), 1) {
     has_missed.clear();
     tree.elsewhere().has_missed = has_missed.data();
-    // A sort could not be repeated with them, as its buffer is gone by the time that they are missed.
+    // Fine keys are always on: by the time that a rank missed them, the sort's buffer would be gone.
     sort.use_fine_keys();
   }
 

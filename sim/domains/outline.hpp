@@ -90,7 +90,7 @@ struct OutlineSearch {
   }
 
  private:
-  /// To the nearest image, and rounded down.
+  /// To the nearest image. It is rounded down, so that it never exceeds the gap that a search finds.
   [[nodiscard]] STARLING_INLINE float gap(const Box<float>& a, const Box<float>& b) const {
     constexpr float rounding = 1e-5F;
     const Vector3f between = 0.5F * (b.low + b.high - a.low - a.high);

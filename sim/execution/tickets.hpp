@@ -8,6 +8,7 @@
 
 namespace starling::sim::detail {
 
+/// Tests raise it for the emulated executor.
 template <class Executor>
 inline constexpr Index fewest_slices = 1;
 

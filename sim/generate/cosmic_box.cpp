@@ -65,9 +65,9 @@ Mesh draw_density(const ModelRequest& request, int side) {
 
 /// Neutral gas follows the microwave background until z = 137, and then cools as it expands (Peebles 1993).
 double primordial_energy(double a, double gamma) {
-  constexpr double molecular_weight = 1.22;
-  const double kelvin = 2.7255 / a * std::min(1.0, 1 / (138 * a));
-  return kelvin * cgs::boltzmann_constant / ((gamma - 1) * molecular_weight * cgs::proton_mass) / 1e10;
+  const double kelvin = detail::background_temperature / a * std::min(1.0, 1 / (138 * a));
+  return kelvin * cgs::boltzmann_constant /
+         ((gamma - 1) * detail::neutral_molecular_weight * cgs::proton_mass) / 1e10;
 }
 
 }  // namespace

@@ -140,7 +140,7 @@ struct Model {
   /// Whether it takes this `generate` key.
   [[nodiscard]] bool heeds(std::string_view key) const;
 
-  /// The bodies that `make` would give, in a moment.
+  /// The bodies that `make` would give, found without making all their particles.
   [[nodiscard]] std::vector<Body> outline(const ModelRequest& request) const;
 
   /// About how many particles `make` gives.

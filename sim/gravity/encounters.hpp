@@ -24,12 +24,15 @@ inline float passing_share(const TimeSettings& time) {
   return static_cast<float>(std::sqrt(time.accuracy / 2));
 }
 
+/// The share of the free-fall time to a body that a step may take.
+inline double falling_share(const TimeSettings& time) { return 0.4 * time.accuracy; }
+
 class EncounterRule {
  public:
   EncounterRule() = default;
   EncounterRule(const Settings& settings, double body_mass)
       : g_(static_cast<float>(settings.gravity.constant)),
-        fine_(Weights::of(passing_share(settings.time), 0.4 * settings.time.accuracy, 1)),
+        fine_(Weights::of(passing_share(settings.time), falling_share(settings.time), 1)),
         coarse_(Weights::of(2 * passing_share(settings.time), 2 * passing_share(settings.time), 2)),
         body_mass_(static_cast<float>(body_mass)),
         adapts_(settings.gravity.adaptive) {
@@ -37,7 +40,7 @@ class EncounterRule {
       softening_[type] = static_cast<float>(settings.gravity.softening[type]);
   }
 
-  /// Gas is one only if nothing softens it.
+  /// Gas counts as a body only if nothing softens it.
   [[nodiscard]] STARLING_INLINE bool is_body(ParticleType type, float mass) const {
     if (type == ParticleType::gas) return !adapts_ && softening_of(type) == 0;
     return type != removed_type && (mass >= body_mass_ || softening_of(type) == 0);
@@ -113,7 +116,7 @@ struct Encounters {
 
   [[nodiscard]] Columns results() const { return Columns(bounds); }
 
-  /// Its first measure is whether any target is a body.
+  /// `strictness[0]` tells whether any target is a body.
   [[nodiscard]] STARLING_INLINE Demand demand_of(Index node) const {
     Demand demand = Demand::of_leaf(tree, node, 0);
     const Range range = tree.particles[node];

@@ -15,13 +15,13 @@
 #include "sim/gravity/fmm/gravity_demand.hpp"
 #include "sim/gravity/fmm/moments.hpp"
 #include "sim/gravity/fmm/root_walk_kernel.hpp"
+#include "sim/particles/system_scale.hpp"
 #include "sim/tree/active_sets.hpp"
-#include "sim/tree/capacities.hpp"
 #include "sim/tree/upsweep.hpp"
 
 namespace starling::sim::detail {
 
-/// Up to here there are too few leaves to keep every warp busy.
+/// Up to here there are too few leaves to keep every warp busy. Tests lower it for the emulated executor.
 template <class Executor>
 inline constexpr Index few_particles = 200'000;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/gravity/self_gravity.hpp"
+#include "sim/particles/system_scale.hpp"
 #include "sim/tree/capacities.hpp"
 
 namespace starling::sim::detail {

@@ -48,7 +48,9 @@ inline std::optional<std::uint64_t> whole_number(std::string_view text) {
 /// Short, and safe to print on a terminal.
 inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 40;
-  std::string shown(text.substr(0, longest));
+  std::size_t end = std::min(text.size(), longest);
+  while (end > 0 && end < text.size() && (text[end] & 0xc0) == 0x80) --end;  // not within a UTF-8 character
+  std::string shown(text.substr(0, end));
   std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
   return text.size() > longest ? shown + "..." : shown;
 }

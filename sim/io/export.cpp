@@ -12,6 +12,7 @@
 
 #include "sim/host/words.hpp"
 #include "sim/io/readers/tipsy.hpp"
+#include "sim/io/snapshot_parts.hpp"
 #include "sim/io/storage/whole_file.hpp"
 
 namespace starling::sim {
@@ -68,21 +69,12 @@ std::vector<std::uint32_t> places_by(const Particles& particles, Rank rank) {
   return places;
 }
 
-/// Just inside a periodic edge, rounding would put a particle on it.
 Vector3d rounded_position(const Export& job, std::size_t i) {
-  const BoxSettings& box = job.labels.box;
-  const auto inside = [&](double x, double side, bool is_periodic) {
-    return is_periodic && !job.in_double &&
-                   static_cast<float>(x) >= std::min<double>(side, static_cast<float>(side))
-               ? 0
-               : x;
-  };
-  const auto [x, y, z] = job.particles.position[i];
-  return {inside(x, box.size.x, box.periodic[0]), inside(y, box.size.y, box.periodic[1]),
-          inside(z, box.size.z, box.periodic[2])};
+  const Vector3d& position = job.particles.position[i];
+  return job.in_double ? position : detail::safe_to_round(position, job.labels.box);
 }
 
-std::string note_on_constant(const Export& job, std::string what_is_lost) {
+std::string note_on_losses(const Export& job, std::string what_is_lost) {
   if (job.particles.extra.contains("formation_time")) what_is_lost.insert(0, "ages of stars, ");
   if (job.particles.extra.contains("metallicity")) what_is_lost.insert(0, "metals, ");
   if (job.particles.extra.contains("material")) what_is_lost.insert(0, "materials, ");
@@ -104,7 +96,7 @@ void put_gadget_header(BinaryOutput& out, const Export& job, const PerType<std::
   out.put(job.labels.redshift_at(job.particles.time));
   out.put_zeros(8);  // Two flags.
   put_counts();
-  out.put(0);
+  out.put(0);  // No cooling.
   out.put(1);  // Files in the set.
   out.put(job.labels.header_box_size());
   out.put(cosmology.omega_matter);
@@ -160,7 +152,7 @@ Notes export_gadget(const Export& job) {
     reals("RHO ", particles.density, gas);
     reals("HSML", particles.smoothing_length, gas);
   });
-  return {note_on_constant(job, "units, softening or settings")};
+  return {note_on_losses(job, "units, softening or settings")};
 }
 
 std::size_t tipsy_family_of(ParticleType type) { return std::min<std::size_t>(index_of(type), 2); }
@@ -194,7 +186,7 @@ Notes export_tipsy(const Export& job) {
     }
   });
 
-  Notes notes{note_on_constant(job, "IDs, units or settings")};
+  Notes notes{note_on_losses(job, "IDs, units or settings")};
   if (const double constant = job.labels.gravity.constant; constant != 1 && constant != 0) {
     notes.push_back(
         fmt::format("Tipsy's other readers, such as ChaNGa and pynbody, take G = 1 and not {:g}; for them, "
@@ -223,7 +215,7 @@ Notes export_text(const Export& job) {
              << (has_gas ? fmt::format(",{}\n", particles.internal_energy[i]) : "\n");
     }
   });
-  return {note_on_constant(job, "time, units, softening or settings")};
+  return {note_on_losses(job, "time, units, softening or settings")};
 }
 
 Notes export_hdf5(const Export& job) {
@@ -251,8 +243,9 @@ const ExportFormat& export_format_for(const std::filesystem::path& path, std::st
     if (name.empty() ? detail::is_listed(extension, format.extensions) : format.name == name) return format;
     names += fmt::format(" {}", format.name);
   }
-  throw std::runtime_error(
-      fmt::format("{}: cannot tell the format; name one of these with --format:{}", path.string(), names));
+  throw std::runtime_error(fmt::format(
+      "{}: cannot tell the format from the name; give one of these with --format, or format= in Python:{}",
+      path.string(), names));
 }
 
 }  // namespace starling::sim

@@ -93,6 +93,12 @@ void write_column(const Object& group, const detail::Field& field, std::span<con
     describe(group.write<float>(name, narrow, columns));
   };
   if constexpr (std::is_same_v<T, Vector3d>) {
+    std::vector<Vector3d> inside;
+    if (labels.is_single_precision && field.name == "position" && !labels.box.is_open()) {
+      inside.reserve(values.size());
+      for (const Vector3d& position : values) inside.push_back(detail::safe_to_round(position, labels.box));
+      values = inside;
+    }
     write_reals({&values.front().x, 3 * values.size()}, 3);
   } else if constexpr (std::is_same_v<T, std::uint64_t>) {
     write_dimension(group.write(name, values), field.dimension, labels);

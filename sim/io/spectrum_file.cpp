@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/host/words.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/io/text/lines.hpp"
 #include "sim/io/text/numbers.hpp"
@@ -18,13 +19,17 @@ struct SpectrumColumns {
   std::size_t power = 1;
   std::size_t count = 2;
 
-  /// A line counts as a header if just one of its cells begins with each letter.
+  /// A line counts as a header if just one of its cells begins with each letter, and is no phrase.
   static SpectrumColumns named_in(std::string_view line) {
     line.remove_prefix(std::min(line.find_first_not_of("#%! \t"), line.size()));
     for (const char separator : separators) {
       const Cells cells = cells_of(line, separator);
       const auto only = [&](std::string_view letter) {
-        const auto begins = [&](std::string_view cell) { return cell.find_first_of(letter) == 0; };
+        const auto begins = [&](std::string_view cell) {
+          const std::string_view name =
+              trim(cell.substr(0, std::min(cell.find_first_of("[("), cell.find(" in "))));
+          return name.find_first_of(letter) == 0 && std::ranges::count(name, ' ') < 2;
+        };
         return std::ranges::count_if(cells, begins) == 1
                    ? static_cast<std::size_t>(std::ranges::find_if(cells, begins) - cells.begin())
                    : cells.size();
@@ -52,7 +57,6 @@ std::vector<double> row_of_numbers(std::string_view line, const SpectrumColumns&
 }
 
 std::map<double, double> power_by_k(const std::filesystem::path& path) {
-  if (!std::filesystem::is_regular_file(path)) throw std::runtime_error("no such file");
   std::map<double, double> table;
   std::array<std::vector<double>, 2> columns;
   Lines lines(path);

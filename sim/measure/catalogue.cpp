@@ -84,6 +84,10 @@ void order_by_halo(Particles& particles, std::vector<std::uint32_t> order) {
 std::array<std::filesystem::path, 4> catalogue_files(const std::filesystem::path& path) {
   const std::filesystem::path snapshot = std::filesystem::path(path).replace_extension(".particles.hdf5");
   const std::string name = snapshot.filename().string();
+  if (name.starts_with("fof_subhalo_tab_"))
+    throw std::runtime_error(
+        path.string() +
+        ": that name is needed for the link that pynbody opens; choose another, such as haloes_7.hdf5");
   return {path, snapshot, std::filesystem::path(path).replace_extension(".0.hdf5"),
           path.parent_path() / ("fof_subhalo_tab_" + name.substr(name.rfind('_') + 1))};
 }

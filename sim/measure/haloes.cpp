@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 #include <tuple>
 #include <utility>
 
+#include "sim/math/sphere.hpp"
 #include "sim/measure/kernels.hpp"
 #include "sim/measure/measure.hpp"
 #include "sim/measure/slabs.hpp"
@@ -58,15 +58,11 @@ Haloes in_order(const Groups& groups, const Particles& particles, std::size_t mo
   return haloes;
 }
 
-double sphere_radius(double mass, double density) {
-  return std::cbrt(3 * mass / (4 * std::numbers::pi * density));
-}
-
 /// The mass within the first radius, from the tenth particle on, at which the mean density falls to this.
 /// Zero if there is none so dense, and nothing if that may lie beyond `reach`.
 std::optional<double> spherical_mass(std::span<const SphereSearch::Found> found, double reach,
                                      const Particles& particles, double density) {
-  const double per_cubed_radius = 4 * std::numbers::pi / 3 * density;
+  const double per_cubed_radius = unit_sphere_volume * density;
   double mass = 0;
   double dense_mass = 0;
   int count = 0;
@@ -224,6 +220,8 @@ Haloes find_haloes(const Subject& subject, const MeasureOptions& options) {
   const PeriodicBox box = PeriodicBox::from(subject.settings.box);
   const Box<double> bounds = bounds_in(box, particles);
   const auto [x, y, z] = bounds.high - bounds.low;
+  if (x * y * z == 0)
+    throw std::runtime_error("the particles span no volume, so they have no mean spacing to link by");
 
   // A zoom's fine particles fill only their share of the box. Its coarse ones have the other dark types.
   const double dark = mass - masses[index_of(ParticleType::gas)] - masses[index_of(ParticleType::star)];

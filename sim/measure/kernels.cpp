@@ -13,6 +13,7 @@ LinkGrid LinkGrid::over(const Box<double>& bounds, const PeriodicBox& box, doubl
   const double widest = link / std::numbers::sqrt3 * (1 - 1e-9);
   const auto lay = [&](double Vector3d::* axis) {
     const double period = box.period.*axis;
+    // An open axis gets empty cells, so that a search may wrap around without meeting a particle.
     const double cells = std::ceil((bounds.high.*axis - bounds.low.*axis) / widest) + (period > 0 ? 0 : 7);
     if (!(cells >= 7 && cells < 0x1p21))
       throw std::runtime_error(

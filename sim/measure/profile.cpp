@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "sim/math/sphere.hpp"
 #include "sim/measure/measure.hpp"
 #include "sim/measure/spheres.hpp"
 
@@ -90,10 +90,9 @@ Table measure_profile(const Subject& subject, const MeasureOptions& options) {
     enclosed += mass;
     if (mass > 0 && outer > inner) {
       speed /= mass;
-      table.rows.push_back(
-          {radius / mass, mass / (4 * std::numbers::pi / 3 * (std::pow(outer, 3) - std::pow(inner, 3))),
-           count, outer, enclosed, std::sqrt(subject.settings.gravity.constant * enclosed / (a * outer)),
-           speed, std::sqrt(std::max(0.0, squared_speed / mass - speed * speed))});
+      table.rows.push_back({radius / mass, mass / shell_volume(inner, outer), count, outer, enclosed,
+                            std::sqrt(subject.settings.gravity.constant * enclosed / (a * outer)), speed,
+                            std::sqrt(std::max(0.0, squared_speed / mass - speed * speed))});
     }
     inner = outer;
   }

@@ -10,11 +10,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
-#include "sim/generate/tools/populate.hpp"
 #include "sim/materials/catalogue.hpp"
+#include "sim/math/phase_point.hpp"
+#include "sim/math/sphere.hpp"
 #include "sim/measure/measure.hpp"
+#include "sim/particles/slices.hpp"
 #include "sim/simulation.hpp"
 
 namespace starling::sim::detail {
@@ -189,7 +190,7 @@ Cells describe(const Members& members, const Subject& subject, double density) {
   const Vector3d axis = length(spin) > 0 ? 1 / length(spin) * spin : Vector3d{0, 0, 1};
   Totals planet = all;
   Members disc(members.size());
-  const auto radius = [&] { return std::cbrt(planet.mass / (4 * std::numbers::pi / 3 * density)); };
+  const auto radius = [&] { return sphere_radius(planet.mass, density); };
   for (int round = 0; round < 20; ++round) {
     const double least_spin = std::sqrt(subject.settings.gravity.constant * planet.mass * radius());
     const Members next = those_that(particles, [&, edge = radius()](std::size_t i) {

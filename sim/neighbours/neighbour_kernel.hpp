@@ -154,7 +154,8 @@ void run_pass(const Pass& pass, const Subset& leaves, [[maybe_unused]] double pa
               Executor& executor) {
   if constexpr (Executor::cooperative) {
     const Index blocks = simt::divide_up(leaves.count.capacity(), NeighbourKernel<Pass, false>::warps);
-    const auto slices = static_cast<Index>(pairs / 2e9) + 1;
+    constexpr double pairs_per_slice = 2e9;  // A card with a display ends a long kernel.
+    const auto slices = static_cast<Index>(pairs / pairs_per_slice) + 1;
     launch_in_slices(executor, NeighbourKernel<Pass, false>{pass, leaves, tickets}, slices, blocks);
     // Few are active in such a substep.
     if (pass.search().tree.coasting.gate != nullptr)

@@ -75,9 +75,9 @@ struct KernelConstants {
     return {gas.kernel, 495 / (32 * pi), 0.8269F, excess(0.01342, 1.579)};
   }
 
-  /// The number of neighbours is 4/3 pi h³ times the number density, which is this times the sum of w.
-  [[nodiscard]] float neighbours_per_weight() const {
-    return 4 * std::numbers::pi_v<float> / 3 * normalisation;
+  /// The sum of w that gives this number of neighbours, which is 4/3 pi h³ times the number density.
+  [[nodiscard]] float weight_of(double neighbours) const {
+    return static_cast<float>(neighbours) / (4 * std::numbers::pi_v<float> / 3 * normalisation);
   }
 };
 

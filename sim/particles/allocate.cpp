@@ -6,7 +6,7 @@
 #include <future>
 #include <stdexcept>
 
-#include "sim/host/host_memory.hpp"
+#include "sim/host/memory_limit.hpp"
 #include "sim/host/huge_pages.hpp"
 
 namespace starling::sim {

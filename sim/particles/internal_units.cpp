@@ -73,8 +73,8 @@ InternalUnits InternalUnits::suited_to(const Particles& particles, const Setting
     specific_energy += settings.gas.sound_speed * settings.gas.sound_speed;
 
   // Cold rock at rest still carries sound at kilometres a second.
-  if (settings.gas.eos == EquationOfState::materials)
-    specific_energy += std::pow(1e5 / settings.units.velocity, 2);
+  if (constexpr double km_per_second = 1e5; settings.gas.eos == EquationOfState::materials)
+    specific_energy += std::pow(km_per_second / settings.units.velocity, 2);
 
   for (const ExternalField& field : settings.external.fields) {
     if (field.kind == FieldKind::logarithmic) specific_energy += field.speed * field.speed;

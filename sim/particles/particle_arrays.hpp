@@ -149,6 +149,10 @@ struct ParticleArrays {
   [[nodiscard]] STARLING_INLINE bool is_gas(Index particle) const {
     return features.has(Feature::gas) && type[particle] == ParticleType::gas;
   }
+  /// Only gas is woken, so the steps of the rest end on the level on which they began.
+  [[nodiscard]] STARLING_INLINE Level first_level_of(Index particle) const {
+    return is_gas(particle) ? first_level[particle] : level[particle];
+  }
   [[nodiscard]] STARLING_INLINE bool is_active_star(Index particle) const {
     return is_active(particle) && type[particle] == ParticleType::star;
   }

@@ -39,7 +39,7 @@ struct ParticleView : ParticleArrays {
     return G > 0 ? G * vector_cast<double>(gravity[particle].acceleration) : Vector3d{};
   }
 
-  /// As `id_of`, but for copies too.
+  /// As `id_of`, but it reads no `Population`, which a copy of the arrays may lack.
   [[nodiscard]] STARLING_INLINE std::uint64_t shown_id(Index particle) const {
     return id != nullptr ? id[particle] : origin[particle] + id_offset;
   }

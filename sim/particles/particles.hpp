@@ -12,7 +12,8 @@
 
 namespace starling::sim {
 
-/// GADGET's six types. Only gas behaves differently; the others differ in softening and colour.
+/// GADGET's six types. Gas feels pressure, stars may explode and sinks may swallow gas; otherwise they differ
+/// in softening and colour.
 enum class ParticleType : std::uint8_t { gas, halo, disc, bulge, star, sink };
 inline constexpr std::size_t particle_types = 6;
 

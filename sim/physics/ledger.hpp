@@ -10,7 +10,7 @@ namespace starling::sim::detail {
 
 template <class Number>
 struct Accounts {
-  Number radiated;
+  Number radiated;  ///< Net of heating, and with the heat of gas that has become stars.
   Number supernova_energy;
   Number stars_formed;
   Number star_formation_rate;

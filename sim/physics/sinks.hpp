@@ -118,7 +118,8 @@ struct DecideFates : Sinks {
     const Vector3f spin = cross(apart, velocity);
     const float G_mass = gas.G * (particles.mass[sink] + particles.mass[i]);
     const bool is_captured = dot(velocity, velocity) * r < 2 * G_mass && dot(spin, spin) < G_mass * radius;
-    if (!is_captured && !(is_gas && r < 0.8F * radius)) return false;
+    constexpr float well_inside = 0.8F;
+    if (!is_captured && !(is_gas && r < well_inside * radius)) return false;
     const Index rival = fates.of_particle[i];
     if (rival == Fates::stays || r < length(vector_cast<float>(from_to(gas, rival, i))))
       fates.of_particle[i] = sink;

@@ -21,7 +21,7 @@ class StarFormation : public Subgrid {
         rate_(static_cast<float>(settings.stars.efficiency *
                                  std::sqrt(32 * settings.gravity.constant / (3 * std::numbers::pi)))),
         threshold_(static_cast<float>(settings.stars.threshold / hydrogen_per_density(settings))),
-        // In the early universe all gas is dense.
+        // In the early universe all gas is dense, so it must also have ten times the mean density.
         least_comoving_density_(
             settings.cosmology.expands()
                 ? static_cast<float>(10 * mean_matter_density(settings.cosmology, settings.gravity.constant))

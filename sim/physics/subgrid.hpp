@@ -33,8 +33,8 @@ struct Subgrid {
   /// The physical length of the step that has ended.
   [[nodiscard]] STARLING_INLINE float step_of(Index i) const {
     const ParticleArrays& particles = gas.particles;
-    return static_cast<float>(gas.clock->physical_duration(
-        gas.clock->step_so_far(particles.is_gas(i) ? particles.first_level[i] : particles.level[i])));
+    return static_cast<float>(
+        gas.clock->physical_duration(gas.clock->step_so_far(particles.first_level_of(i))));
   }
 
   /// Uniform from 0 to 1, by the seed, the time and the two IDs.

@@ -35,7 +35,7 @@ struct Supernovae : Subgrid {
                  : 0),
         returned_mass(settings.stars.returned_mass),
         metal_yield(settings.stars.metal_yield),
-        wanted_weight(static_cast<float>(settings.gas.neighbours) / gas.kernel.neighbours_per_weight()),
+        wanted_weight(gas.kernel.weight_of(settings.gas.neighbours)),
         courant(static_cast<float>(settings.gas.courant) * gas.kernel.width),
         viscosity(static_cast<float>(settings.gas.viscosity)),
         is_on(settings.stars.feedback != Feedback::none) {}

@@ -68,6 +68,9 @@ void check_gas(const Settings& settings) {
           "the settings of the gas and the sinks must be finite and not negative");
   require(gas.disc_alpha == 0 || (gas.scheme == GasScheme::standard && settings.box.is_open()),
           R"(gas.disc_alpha needs open space and gas.scheme = "standard")");
+  require(gas.disc_alpha == 0 ||
+              std::ranges::count(settings.external.fields, FieldKind::logarithmic, &ExternalField::kind) == 0,
+          "gas.disc_alpha needs a potential that vanishes far away, which a logarithmic field's does not");
   require(evolves_energy(gas.eos) || gas.sound_speed > 0,
           "isothermal and barotropic gas need a gas.sound_speed above zero");
   require(gas.eos != EquationOfState::barotropic || gas.critical_density > 0,
@@ -114,6 +117,11 @@ void require_known_materials(const Particles& particles, const Settings& setting
   }
 }
 
+void require_heatable_gas(const Settings& settings) {
+  require(settings.gas.eos == EquationOfState::ideal || settings.stars.feedback == Feedback::none,
+          R"(only gas.eos = "ideal" can be heated; stars.feedback = "none" turns supernovae off)");
+}
+
 void check_subgrid(const Settings& settings) {
   const CoolingSettings& cooling = settings.cooling;
   const StarSettings& stars = settings.stars;
@@ -140,8 +148,12 @@ void check_subgrid(const Settings& settings) {
               settings.gravity.softening[index_of(ParticleType::gas)] == 0,
           "stars that form need a gravity.softening.star above zero, as the gas has");
   require(settings.gravity.constant > 0, "stars.efficiency needs G above zero, for the free-fall time");
-  require(settings.gas.eos == EquationOfState::ideal || stars.feedback == Feedback::none,
-          R"(only gas.eos = "ideal" can be heated; stars.feedback = "none" turns supernovae off)");
+  require_heatable_gas(settings);
+}
+
+bool has_any(const Particles& particles, const char* field, bool (*holds)(double)) {
+  const auto column = particles.extra.find(field);
+  return particles.ranks.any(column != particles.extra.end() && std::ranges::any_of(column->second, holds));
 }
 
 void check_cosmology(const Settings& settings) {
@@ -237,6 +249,13 @@ void check_together(const Particles& particles, const Settings& settings) {
   require(!settings.time.is_backwards || !types_in(particles)[index_of(ParticleType::gas)],
           "gas cannot run backwards, since its shocks cannot be undone");
   require(settings.units.length > 0 || !has_extra(particles, "supernova_delay"), lack_of_units);
+  if (has_any(particles, "supernova_delay", [](double delay) { return delay > 0; }))
+    require_heatable_gas(settings);
+  // Other codes' diffusion can leave a trace below zero, which counts as none.
+  require(
+      settings.cooling.kind != Cooling::metals ||
+          !has_any(particles, "metallicity", [](double share) { return share < -1e-3 || share > 1; }),
+      R"(gas.cooling = "metals" needs metallicities that are shares of the mass, from 0 to 1, and neither logarithms nor in units of the Sun's)");
   particles.ranks.agree_on([&] { require_known_materials(particles, settings); });
   if (!settings.cosmology.expands()) return;
   require(particles.time > 0,

@@ -1,5 +1,5 @@
-// Refuses what would make a kernel read out of bounds or never finish. Readers and scenes give the fuller
-// messages, with file names and ranges; this guards callers that fill the structs themselves.
+// Refuses particles and settings that cannot run, whether they come from a scene or from a caller's own
+// structs.
 #pragma once
 
 #include "sim/settings.hpp"

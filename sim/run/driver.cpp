@@ -54,7 +54,7 @@ Driver::Driver(const Particles& particles, const Settings& settings, const MakeB
   knows_metallicity_ = has_extra(particles, "metallicity");
 
   latest_.time = particles.time / units_.time();
-  settings_.gravity.constant = 0;
+  settings_.gravity.constant = 0;  // Tells `configure` that no forces are known yet.
   configure(settings);
 }
 
@@ -243,7 +243,7 @@ void Driver::take_report(const StepState& state) {
 }
 
 void Driver::throw_if_broken(const StepState& state) const {
-  if (state.is_stalled || !state.totals.all_finite()) throw failure_of(state, save(), settings_.gravity);
+  if (state.is_stalled || !state.totals.all_finite()) throw failure_of(state, save(), settings_);
 }
 
 SavedState Driver::save() const {

@@ -61,21 +61,38 @@ std::vector<std::uint64_t> unsoftened_twins(const SavedState& saved, const Gravi
                                 : std::vector{id_in(saved, first[0]), id_in(saved, first[1])});
 }
 
+/// Causes that no softening of the particles would cure.
+std::string other_suspects(const Settings& settings) {
+  const ExternalSettings& external = settings.external;
+  std::string advice;
+  if (external.point.mass > 0 && external.point.radius == 0)
+    advice += "; if it fell on the external point mass, set external.point.radius";
+  for (const ExternalField& field : external.fields) {
+    if (field.kind == FieldKind::point && field.radius == 0)
+      advice += fmt::format("; if it fell on field.{0}, set field.{0}.radius", field.name);
+  }
+  if (settings.cooling.is_on())
+    advice += fmt::format("; if cooling broke it, check units.length, units.mass and units.velocity ({})",
+                          settings.units.describe());
+  return advice;
+}
+
 }  // namespace
 
-NumericalFailure failure_of(const StepState& state, const SavedState& saved, const GravitySettings& gravity) {
+NumericalFailure failure_of(const StepState& state, const SavedState& saved, const Settings& settings) {
   const double when = state.time * saved.units().time();
   if (state.is_stalled) {
     const bool is_gas = std::ranges::any_of(suspects(saved, state.slowest.origin), [&](const Suspect& one) {
       return one.id == state.slowest.id && one.type == ParticleType::gas;
     });
     return NumericalFailure(fmt::format(
-        "at t = {} the time step of particle {} is too small to advance the clock; {}", when,
+        "at t = {} the time step of particle {} is too small to advance the clock; {}{}", when,
         state.slowest.id,
         is_gas ? "its gas is too dense or too hot, which sinks or a larger gravity.softening can prevent"
-               : "a larger gravity.softening lengthens it"));
+               : "a larger gravity.softening lengthens it",
+        other_suspects(settings)));
   }
-  if (const std::vector<std::uint64_t> twins = unsoftened_twins(saved, gravity); !twins.empty()) {
+  if (const std::vector<std::uint64_t> twins = unsoftened_twins(saved, settings.gravity); !twins.empty()) {
     return NumericalFailure(fmt::format(
         "particles {} and {} are at the same point with too little softening; set gravity.softening",
         twins[0], twins[1]));
@@ -84,8 +101,8 @@ NumericalFailure failure_of(const StepState& state, const SavedState& saved, con
       std::ranges::min(suspects(saved, state.totals.first_broken), {}, &Suspect::has_finite_speed);
   return NumericalFailure(
       fmt::format("at t = {} the force on particle {} is not finite; try a larger gravity.softening or a "
-                  "smaller time.accuracy",
-                  when, broken.id));
+                  "smaller time.accuracy{}",
+                  when, broken.id, other_suspects(settings)));
 }
 
 }  // namespace starling::sim::detail

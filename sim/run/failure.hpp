@@ -7,7 +7,7 @@
 
 namespace starling::sim::detail {
 
-/// For a state that has stalled, or is no longer finite. `gravity` is in the user's units.
-NumericalFailure failure_of(const StepState& state, const SavedState& saved, const GravitySettings& gravity);
+/// For a state that has stalled, or is no longer finite. `settings` are in the user's units.
+NumericalFailure failure_of(const StepState& state, const SavedState& saved, const Settings& settings);
 
 }  // namespace starling::sim::detail

@@ -6,7 +6,7 @@
 
 namespace starling::sim::detail {
 
-/// Only between steps. Waits for the queue. The caller adds the input's masses.
+/// Between steps, or in a paused one. Waits for the queue. The caller adds the input's masses.
 SavedState save_state(Backend& backend, StepState latest, const BackendSetup& setup,
                       const InternalUnits& units);
 

@@ -48,7 +48,7 @@ Driver::Driver(const GivenParticles& given, const Settings& settings, const Make
   exchange.number_slots(view(exchange.device()));
   exchange.take(*column_named(given.columns, "type"),
                 view(exchange.device()));  // which decides what each carries
-  settings_.gravity.constant = 0;
+  settings_.gravity.constant = 0;          // Tells `configure` that no forces are known yet.
   take_columns(given.columns, exchange);
   configure(settings);
 }

@@ -71,6 +71,7 @@ BackendSetup setup_for(const Particles& particles, const Settings& settings, con
 
 BackendSetup among(const Communicator& ranks, BackendSetup setup) {
   if (ranks.is_alone()) return setup;
+  // Room for other ranks' particles and leaves, and for an uneven share. Too little only costs time.
   setup.for_imports = setup.capacity / 6;
   setup.capacity += setup.capacity / 16 + 2 + setup.for_imports;
   setup.room.leaves += setup.room.leaves / 5;

@@ -39,6 +39,8 @@ using detail::Component;
 using detail::find_assignment;
 using Assignments = std::vector<Assignment>;
 
+constexpr double matrix_viscosity_floor = 0.15;
+
 void read_files(std::vector<Component>& components, const Assignments& users, Scene& scene) {
   for (Component& component : components) {
     if (component.model == nullptr) {
@@ -61,6 +63,23 @@ void convert_to_scene_units(std::vector<Component>& components, Assignments& use
   for (Change& change : scene.changes) detail::convert_quantities(change.keys, scene.units);
 }
 
+/// A file's keys outrank the defaults that go with the user's choice of kernel or scheme.
+void note_kept_gas_keys(const Assignments& all, const Assignments& users, Scene& scene) {
+  const GasSettings& gas = scene.settings.gas;
+  const auto note = [&](const char* chosen, const char* kept, bool differs, const auto& usual) {
+    if (differs && find_assignment(users, chosen) != nullptr && find_assignment(users, kept) == nullptr &&
+        find_assignment(all, kept) != nullptr)
+      scene.notes.push_back(
+          fmt::format("{} stays as the file has it, though {} is usual with this {}", kept, usual, chosen));
+  };
+  const bool is_matrix = gas.scheme == GasScheme::matrix;
+  note("gas.kernel", "gas.neighbours", gas.neighbours != usual_neighbours(gas.kernel),
+       usual_neighbours(gas.kernel));
+  note("gas.scheme", "gas.kernel", is_matrix && gas.kernel == GasKernel::cubic, "wendland-c2");
+  note("gas.scheme", "gas.viscosity_floor", is_matrix && gas.viscosity_floor < matrix_viscosity_floor,
+       matrix_viscosity_floor);
+}
+
 /// All but the softening. Only `input.file` brings the settings of its own run. Returns the keys that were
 /// given.
 Assignments decide_settings(std::vector<Component>& components, const Assignments& users, double G,
@@ -80,11 +99,14 @@ Assignments decide_settings(std::vector<Component>& components, const Assignment
   detail::take_materials_of(components, all, users, scene);
   if (GasSettings& gas = scene.settings.gas; gas.scheme == GasScheme::matrix) {
     if (find_assignment(all, "gas.kernel") == nullptr) gas.kernel = GasKernel::wendland_c2;
-    if (find_assignment(all, "gas.viscosity_floor") == nullptr) gas.viscosity_floor = 0.15;
+    if (find_assignment(all, "gas.viscosity_floor") == nullptr) gas.viscosity_floor = matrix_viscosity_floor;
   }
   if (find_assignment(all, "gas.neighbours") == nullptr) {
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
   }
+  note_kept_gas_keys(all, users, scene);
+  if (find_assignment(users, "time.end") != nullptr && find_assignment(users, "time.steps") != nullptr)
+    scene.notes.emplace_back("time.steps ends the run, not time.end; --until outranks both");
   if (const Assignment* periodic = find_assignment(all, "box.periodic")) {
     detail::require_size_if_periodic(scene.settings.box, periodic->origin);
   }

@@ -1,4 +1,4 @@
-// The equations of state, and cooling:
+// The equations of state, with the pressure floor and a disc's beta cooling:
 //
 //   ideal        P = (gamma - 1) rho u
 //   isothermal   P = rho c0², with c0 a power of the distance from the centre

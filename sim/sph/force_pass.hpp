@@ -253,6 +253,7 @@ struct ForcePass {
 
     // The Courant condition (Springel 2005, eq. 16), with like limits on expansion, cooling and diffusion.
     const float h = gas.kernel.width / target.inverse_h;
+    // A speed. Alone it gives dt = C h² / (10 nu); a viscous disc keeps nu in `contraction`.
     float diffusion = is_viscous ? 20 * target.contraction / h : 0;
     // nu grows with u, which a shock in cold gas may multiply within the step.
     if (is_viscous && gas.thermodynamics.evolves_energy() && energy > 0 && heating > 0)

@@ -142,21 +142,20 @@ struct GasArrays : GasPhysics {
 
   /// The time from the start of the particle's step to that of the positions.
   [[nodiscard]] STARLING_INLINE float elapsed(Index particle) const {
-    return static_cast<float>(clock->duration(step_so_far(particle)));
+    return static_cast<float>(clock->duration(clock->step_so_far(particles.first_level[particle])));
   }
 
   // The opening kick has taken the velocity and the energy to the middle of the step. These two bring them to
   // the time of the positions.
 
   [[nodiscard]] STARLING_INLINE Vector3f predicted_velocity(Index particle) const {
-    const double factor = clock->kick_factor(step_so_far(particle)) - clock->kick_factor(kicked(particle));
+    const double factor = clock->closing_kick(particles.first_level[particle], particles.level[particle]);
     return vector_cast<float>(particles.velocity[particle]) +
            static_cast<float>(factor) * particles.gas_acceleration[particle];
   }
 
   [[nodiscard]] STARLING_INLINE float predicted_energy(Index particle) const {
-    const double factor =
-        clock->heating_factor(step_so_far(particle)) - clock->heating_factor(kicked(particle));
+    const double factor = clock->closing_heating(particles.first_level[particle], particles.level[particle]);
     return static_cast<float>(particles.internal_energy[particle]) +
            static_cast<float>(factor) * particles.heating[particle];
   }
@@ -240,14 +239,6 @@ struct GasArrays : GasPhysics {
             mu * thermodynamics.pressure_term(state.sound_speed, volume) + zeta,
             {maximum(viscosity, least_viscosity),
              clock->now.rate + contraction_per_convergence * maximum(-divergence, 0.0F), state.is_floored}};
-  }
-
- private:
-  [[nodiscard]] STARLING_INLINE Interval step_so_far(Index particle) const {
-    return clock->step_so_far(particles.first_level[particle]);
-  }
-  [[nodiscard]] STARLING_INLINE Interval kicked(Index particle) const {
-    return clock->whole_step(particles.first_level[particle], particles.level[particle]).first_half();
   }
 };
 

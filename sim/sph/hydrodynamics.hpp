@@ -212,7 +212,7 @@ class Hydrodynamics {
   void find_density(const ParticleArrays& particles) const {
     const GasSettings& gas = settings_.gas;
     const DensityPass pass{arrays_for(particles),
-                           static_cast<float>(gas.neighbours) / gas_.kernel.neighbours_per_weight(),
+                           gas_.kernel.weight_of(gas.neighbours),
                            static_cast<float>(gas_.search.box.shortest_period()),
                            {static_cast<float>(gas.viscosity_floor), static_cast<float>(gas.viscosity)}};
     run(pass, density);

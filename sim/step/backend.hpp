@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "primitives/memory/readback.hpp"
+#include "sim/particles/system_scale.hpp"
 #include "sim/particles/types.hpp"
 #include "sim/ranks/ranks.hpp"
 #include "sim/stages/stage_runner.hpp"

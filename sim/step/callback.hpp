@@ -23,9 +23,7 @@ struct ActiveParticles {
   /// The factor of the closing kick to come, in static space.
   [[nodiscard]] STARLING_INLINE double kick_to_come(Index i) const {
     const ParticleArrays& particles = dynamics.particles();
-    const Level first = particles.is_gas(i) ? particles.first_level[i] : particles.level[i];
-    return clock.kick_factor(clock.step_so_far(first)) -
-           clock.kick_factor(clock.whole_step(first, particles.level[i]).first_half());
+    return clock.closing_kick(particles.first_level_of(i), particles.level[i]);
   }
 };
 

@@ -16,7 +16,7 @@ class Dynamics {
       : particles_(particles),
         g_(settings.gravity.constant),
         accuracy_(static_cast<float>(settings.time.accuracy)),
-        energy_share_(detail::evolves_energy(settings.gas.eos) ? static_cast<float>(settings.gas.courant / 22)
+        blast_factor_(detail::evolves_energy(settings.gas.eos) ? static_cast<float>(settings.gas.courant / 22)
                                                                : 0),
         kernel_width_(KernelConstants::of(settings.gas).width),
         softening_per_h_(settings.gravity.adaptive ? 1 / static_cast<float>(support_per_softening) : 0) {
@@ -37,7 +37,7 @@ class Dynamics {
     return sum;
   }
 
-  [[nodiscard]] STARLING_INLINE bool evolves_energy() const { return energy_share_ > 0; }
+  [[nodiscard]] STARLING_INLINE bool evolves_energy() const { return blast_factor_ > 0; }
 
   /// The acceleration by pressure and viscosity alone.
   [[nodiscard]] STARLING_INLINE Vector3f gas_push(Index particle, const Epoch& found) const {
@@ -74,10 +74,11 @@ class Dynamics {
     limit_fall(kernel_width_ * particles_.smoothing_length[particle],
                length(particles_.gas_acceleration[particle]));
     tighten(bound, StepRule::courant, particles_.gas_step[particle]);
-    // Where a few particles hold much of the energy, as early in a blast, their errors do not cancel.
+    // Where a few particles hold much of the energy, as early in a blast, their errors do not cancel. So no
+    // kick may give one more than about (C / 22)² of it: dt = C / 22 sqrt(E / m) / |a|.
     if (evolves_energy() && all_energy > 0)
       tighten(bound, StepRule::courant,
-              energy_share_ * std::sqrt(all_energy / particles_.mass[particle]) /
+              blast_factor_ * std::sqrt(all_energy / particles_.mass[particle]) /
                   length(gas_push(particle, found)));
     tighten(bound, StepRule::neighbours, limits().of(particle));
     return bound;
@@ -87,7 +88,7 @@ class Dynamics {
   ParticleArrays particles_{};
   double g_ = 0;  ///< G
   float accuracy_ = 0;
-  float energy_share_ = 0;  ///< Zero unless the gas evolves its energy.
+  float blast_factor_ = 0;  ///< Zero unless the gas evolves its energy.
   float kernel_width_ = 0;
   float softening_per_h_ = 0;
   float softening_[particle_types + 1] = {};

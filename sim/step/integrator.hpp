@@ -93,14 +93,12 @@ class Integrator {
   }
 
   void plan(const ParticleArrays& particles) const {
-    const StepChooser chooser{longest_step(settings_.time),
-                              static_cast<unsigned>(settings_.time.levels),
-                              {Env::cooperative ? 1e5F : 100.0F, may_coast_},
-                              slack_of_shared_steps(settings_.gravity, types_),
-                              expansion_of(settings_, time_unit_),
-                              course_ != Course::flight ? 0.0F
-                              : Env::cooperative        ? 64.0F
-                                                        : 16.0F};
+    constexpr float cost_of_launches = Env::cooperative ? 1e5F : 100.0F;
+    constexpr float own_steps = Env::cooperative ? 64.0F : 16.0F;
+    const StepChooser chooser{
+        longest_step(settings_.time),        static_cast<unsigned>(settings_.time.levels),
+        {cost_of_launches, may_coast_},      slack_of_shared_steps(settings_.gravity, types_),
+        expansion_of(settings_, time_unit_), course_ == Course::flight ? own_steps : 0};
     const Leapfrog leapfrog = leapfrog_for(particles);
     const TreeRules rules{leapfrog.box, leapfrog.kinds.apart_below, always_rebuilds(),
                           may_coast_ ? sparse_share_ : 0, course_ != Course::treeless};

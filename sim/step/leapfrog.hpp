@@ -54,16 +54,14 @@ struct Leapfrog {
     const Clock& clock = state->clock;
     const float gravity = wide_length(particles.gravity[i].acceleration);
     const bool is_gas = particles.is_gas(i);
-    // This is the second half, unless the step has been cut short.
-    const Level first = is_gas ? particles.first_level[i] : particles.level[i];
-    const Interval whole = clock.step_so_far(first);
-    const Interval kicked = clock.whole_step(first, particles.level[i]).first_half();
+    const Level first = particles.first_level_of(i);
+    const Level last = particles.level[i];
     const bool has_moved = moves && clock.length > 0;
-    const Vector3d velocity = particles.velocity[i] + (clock.kick_factor(whole) - clock.kick_factor(kicked)) *
-                                                          dynamics.acceleration(i, clock.now);
+    const Vector3d velocity =
+        particles.velocity[i] + clock.closing_kick(first, last) * dynamics.acceleration(i, clock.now);
     if (is_gas) {
       const double energy = particles.internal_energy[i];
-      const double factor = clock.heating_factor(whole) - clock.heating_factor(kicked);
+      const double factor = clock.closing_heating(first, last);
       particles.internal_energy[i] =
           has_moved ? energy + factor * particles.heating[i] : maximum(energy, 0.0);
     }

@@ -1,5 +1,6 @@
 // Gives a child to each particle that has asked for one. That happens just before a sort, for which the plan
-// has made sure of spare slots. Children are numbered in the order of their parents, so runs repeat.
+// has made sure of spare slots. Children are numbered in the order of their parents, so runs repeat. No
+// built-in physics asks for children, since gas turns into stars whole; `Driver::extend` adds this stage.
 #pragma once
 
 #include "primitives/compact/select.hpp"

@@ -191,17 +191,17 @@ struct StepState {
     const bool may_coast = few > 0 && !wakes_all && active <= few;
     const bool coasts = planned_.may_coast && may_coast && !rebuilds && clock.first_live() > 0 &&
                         levels.from(clock.first_live(), clock) <= few;
-    gate = planned_ = {Shortage::none,
-                       0,
-                       true,
-                       rebuilds,
-                       clock.first_ending(),
-                       coasts,
-                       !coasts,
-                       coasts,
-                       may_coast,
-                       clock.first_live(),
-                       coasts ? clock.drift_factor(clock.lag(0)) : 0};
+    gate = planned_ = {.shortage = Shortage::none,
+                       .needed = 0,
+                       .is_open = true,
+                       .is_rebuilding = rebuilds,
+                       .first_active_level = clock.first_ending(),
+                       .is_sparse = coasts,
+                       .is_dense = !coasts,
+                       .must_coast = coasts,
+                       .may_coast = may_coast,
+                       .first_live_level = clock.first_live(),
+                       .coasted = coasts ? clock.drift_factor(clock.lag(0)) : 0};
 
     // Keys are found during the drift, so the cube is a forecast. A particle outside it only costs time.
     const double substep = clock.duration(clock.substep());

@@ -27,7 +27,10 @@ struct Totals {
   Index last_broken;
 
   STARLING_INLINE static Totals none() {
-    return {0, 0, 0, 0, {}, {}, unbounded(), 0, 0, 0, 0, 0, 0, ~Index{0}, 0};
+    Totals empty{};
+    empty.tightest = unbounded();
+    empty.first_broken = ~Index{0};
+    return empty;
   }
   /// Heat and motion, apart from that of the whole.
   [[nodiscard]] STARLING_INLINE double random_energy(double mass) const {

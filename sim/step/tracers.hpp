@@ -83,7 +83,7 @@ struct Fly {
         step = steps++ == 0 ? minimum<double>(step_of(particles.step_bound[i]), whole)
                             : wanted * std::sqrt(minimum(wanted / last_wanted, 2.0));
         last_wanted = wanted;
-        if (left <= step * (1 + 1e-9)) step = steps > 1 ? overshoot(left, step) : left;
+        if (left <= step * rounding_allowance) step = steps > 1 ? overshoot(left, step) : left;
       }
       if (!(std::fabs(step) >
             0x1p-52 * std::fabs(left))) {  // It has fallen into a point, which the totals will report.

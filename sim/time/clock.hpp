@@ -20,6 +20,15 @@ struct Clock : Timeline {
   [[nodiscard]] STARLING_INLINE double kick_factor(Interval interval) const { return duration(interval); }
   [[nodiscard]] STARLING_INLINE double heating_factor(Interval interval) const { return duration(interval); }
 
+  // From the middle of a step, where its opening kick has left a particle, to the end of the substep. The
+  // step began on level `first`, and waking may have moved it to `last`.
+  [[nodiscard]] STARLING_INLINE double closing_kick(Level first, Level last) const {
+    return kick_factor(step_so_far(first)) - kick_factor(whole_step(first, last).first_half());
+  }
+  [[nodiscard]] STARLING_INLINE double closing_heating(Level first, Level last) const {
+    return heating_factor(step_so_far(first)) - heating_factor(whole_step(first, last).first_half());
+  }
+
   /// The time that atoms and stars know, of an interval that ends with the substep.
   [[nodiscard]] STARLING_INLINE double physical_duration(Interval interval) const {
     const double tau = duration(interval);

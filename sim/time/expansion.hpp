@@ -86,6 +86,14 @@ struct Expansion {
 /// 100 km/s/Mpc, per second.
 inline constexpr double hubble_over_h = 10 / cgs::parsec;
 
+/// For the virial masses of haloes in static space.
+inline double nominal_hubble(const Units& units) { return 0.7 * hubble_over_h * units.time(); }
+
+/// Within it the mean density is 200 times the critical one.
+inline double virial_radius(double m200, double G, double hubble) {
+  return std::cbrt(G * m200 / (100 * hubble * hubble));
+}
+
 /// Comoving.
 inline double mean_matter_density(const CosmologySettings& cosmology, double constant) {
   return 3 * cosmology.omega_matter * cosmology.hubble * cosmology.hubble / (8 * std::numbers::pi * constant);

@@ -76,7 +76,7 @@ struct StepChooser {
     if (expansion.is_on()) {
       // The way to the stop is split evenly in ln a.
       const double all = std::log(stop_time / time);
-      const double steps = std::ceil(all / (expansion.longest_step * (1 + 1e-9)));
+      const double steps = std::ceil(all / (expansion.longest_step * rounding_allowance));
       const double growth = steps < infinity ? all / steps : expansion.longest_step;
       chooser.max_step = expansion.duration(time * expansion.time_unit, growth);
       from = 0;
@@ -133,7 +133,7 @@ struct StepChooser {
     double length = minimum(depth > 1 ? longest_rung(shortest_step, depth) : shortest_step, max_step);
     if (minimum(length, remaining) == infinity) length = 1;  // nothing sets a time scale
     // Rounding must not add a step to a whole number of them.
-    const double steps = std::ceil(remaining / (length * (1 + 1e-9)));
+    const double steps = std::ceil(remaining / (length * rounding_allowance));
     if (steps <= 1) return {time, stop_time, remaining, 0, 0, 0};
     // Even steps are better than full ones and a sliver.
     if (depth > 1 ? steps < infinity : steps == 2) length = remaining / steps;

@@ -10,6 +10,9 @@
 
 namespace starling::sim::detail {
 
+/// On the length of a step, so that rounding does not add one to a whole number of them.
+inline constexpr double rounding_allowance = 1 + 1e-9;
+
 /// A part of the whole step, in ticks from its start.
 struct Interval {
   std::uint64_t from;
@@ -73,7 +76,7 @@ struct Timeline {
 
   /// The first level whose step is short enough.
   [[nodiscard]] STARLING_INLINE Level level_for(double longest_step) const {
-    const double excess = minimum(length / (longest_step * (1 + 1e-9)), 0.5 * all_ticks);
+    const double excess = minimum(length / (longest_step * rounding_allowance), 0.5 * all_ticks);
     return excess > 1 ? static_cast<Level>(std::ilogb(excess) + 1) : Level{0};
   }
 

@@ -1,4 +1,4 @@
-// How a search tells which parts of other ranks' trees it will enter. It has three more members:
+// How a search tells which parts of other ranks' trees it will enter. Beside its call, it has three members:
 //
 //   Demand demand_of(node)             of one of the rank's own nodes that has active particles
 //   may_enter(Demand, Gaps, source)    whether any target within that demand and no nearer may open the

@@ -26,3 +26,14 @@ inline constexpr double solar_radius = 6.957e10;
 inline constexpr double earth_radius = 6.3781e8;
 
 }  // namespace starling::sim::cgs
+
+namespace starling::sim::detail {
+
+inline constexpr double background_temperature =
+    2.7255;  ///< Of the microwaves today, in kelvin (Fixsen 2009).
+
+// Of hydrogen with 24% of helium by mass, in proton masses.
+inline constexpr double neutral_molecular_weight = 1.22;
+inline constexpr double ionised_molecular_weight = 0.59;
+
+}  // namespace starling::sim::detail

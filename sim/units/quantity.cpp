@@ -41,7 +41,8 @@ constexpr std::array named_units{NamedUnit{" cm ", {1, dimension::length}},
                                  NamedUnit{" myr ", {1e6 * cgs::year, dimension::time}},
                                  NamedUnit{" gyr ", {1e9 * cgs::year, dimension::time}},
                                  NamedUnit{" erg ", {1, {.mass = 1, .velocity = 2}}},
-                                 NamedUnit{" j ", {1e7, {.mass = 1, .velocity = 2}}}};
+                                 NamedUnit{" j ", {1e7, {.mass = 1, .velocity = 2}}},
+                                 NamedUnit{" pa pascal pascals ", {10, dimension::pressure}}};
 
 template <class Number>
 std::optional<Number> take_number(std::string_view& text) {
@@ -56,6 +57,14 @@ bool take(std::string_view& text, std::string_view word) {
   const bool is_there = text.starts_with(word);
   if (is_there) text.remove_prefix(word.size());
   return is_there;
+}
+
+/// "1e12" or "10^12". Not a number if the power is missing.
+std::optional<double> take_factor(std::string_view& text) {
+  const std::optional<double> base = take_number<double>(text);
+  if (!base || !take(text, "^")) return base;
+  const std::optional<double> power = take_number<double>(text);
+  return power ? std::copysign(std::pow(std::abs(*base), *power), *base) : NAN;
 }
 
 std::optional<Unit> take_name(std::string_view& text) {
@@ -82,15 +91,15 @@ void multiply(Unit& product, const Unit& factor, int power) {
   product.dimension.velocity += power * factor.dimension.velocity;
 }
 
-/// Reads a product of powers of units, up to the end or a closing bracket. `take_factor` reads each base.
+/// Reads a product of powers of units, up to the end or a closing bracket. `take_base` reads each base.
 std::optional<Unit> take_product(std::string_view& text,
-                                 std::optional<Unit> (*take_factor)(std::string_view&)) {
+                                 std::optional<Unit> (*take_base)(std::string_view&)) {
   Unit product;
   do {
     const int sign = take(text, "/") ? -1 : 1;
     take(text, "*");
     text = detail::trim(text);
-    const std::optional<Unit> factor = take_factor(text);
+    const std::optional<Unit> factor = take_base(text);
     const std::optional<int> power = take_power(text);
     if (!factor || !power) return std::nullopt;
     multiply(product, *factor, sign * *power);
@@ -108,9 +117,10 @@ std::optional<Unit> take_name_or_bracket(std::string_view& text) {
 }  // namespace
 
 std::string_view doubt_about_unit(std::string_view text) {
-  return text.find("mpc") == std::string_view::npos
-             ? ""
-             : " (mpc could be either Mpc or 1e-3 pc: write one of those)";
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string_view::npos; };
+  if (has("mpc")) return " (mpc could be either Mpc or 1e-3 pc: write one of those)";
+  return has("pc/h") || has("sun/h") ? " (h is an hour here: give lengths and masses over h as bare numbers)"
+                                     : "";
 }
 
 std::optional<Unit> parse_unit(std::string_view text) {
@@ -118,8 +128,7 @@ std::optional<Unit> parse_unit(std::string_view text) {
   if (text.size() > longest || !doubt_about_unit(text).empty()) return std::nullopt;
   const std::string lower = detail::lower_case(detail::trim(text));
   std::string_view rest = lower;
-  double factor = take_number<double>(rest).value_or(1);
-  if (take(rest, "^")) factor = std::pow(factor, take_number<double>(rest).value_or(NAN));
+  const double factor = take_factor(rest).value_or(1);
   rest = detail::trim(rest);
   std::optional<Unit> unit = take_product(rest, take_name_or_bracket);
   if (!unit || !rest.empty()) return std::nullopt;
@@ -135,7 +144,7 @@ std::optional<Quantity> parse_quantity(std::string_view text) {
     if (c != '_' || plain.empty() || std::isalpha(static_cast<unsigned char>(plain.back())) != 0) plain += c;
   }
   std::string_view rest = plain;
-  const std::optional<double> number = take_number<double>(rest);
+  const std::optional<double> number = take_factor(rest);
   if (!number) return std::nullopt;
   if (rest.empty()) return Quantity{*number};
   // "1 000 kpc" must not pass as 1 times a unit of 0 kpc, nor "1 500 pc" as 500 pc.

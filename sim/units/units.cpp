@@ -12,7 +12,6 @@ namespace {
 constexpr double gadget_constant = 43007.1;
 
 constexpr Units galactic{};
-constexpr Units si{.length = 100, .mass = 1000, .velocity = 100};
 
 bool close(double a, double b) { return std::abs(a - b) <= 1e-3 * b; }
 
@@ -52,7 +51,7 @@ Units Units::with_gravitational_constant(double constant) {
   if (constant == 0) {
     return galactic;
   }
-  for (const Units& known : std::array{galactic, cgs_units, si}) {
+  for (const Units& known : std::array{galactic, cgs_units, detail::si_units}) {
     if (known.fit(constant)) {
       return known;
     }

@@ -2,7 +2,7 @@ find_package(nlohmann_json REQUIRED)
 
 starling_test(cli_tests
   SOURCES commands_test.cpp cosmology_test.cpp endings_test.cpp faults_test.cpp files_test.cpp launch_test.cpp
-    movie_resume_test.cpp planning_test.cpp render_test.cpp resume_test.cpp run_test.cpp schedule_test.cpp
+    movie_resume_test.cpp planning_test.cpp render_test.cpp resume_test.cpp run_test.cpp schedule_test.cpp slips_test.cpp
     tracks_test.cpp
   LIBRARIES starling_cli nlohmann_json::nlohmann_json)
 add_library(no_locks MODULE no_locks.cpp)

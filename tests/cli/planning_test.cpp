@@ -1,7 +1,7 @@
 // What comes before a run: looking at scenes, a dry run, and converting files.
 #include <nlohmann/json.hpp>
 
-#include "sim/host/host_memory.hpp"
+#include "sim/host/memory_limit.hpp"
 #include "tests/cli/batch.hpp"
 #include "tests/io/sample_files.hpp"
 
@@ -60,8 +60,9 @@ TEST_F(Planning, ConvertingThroughEveryFormatKeepsTheParticles) {
 
 TEST_F(Planning, APeriodicBoxHoldsItsParticlesInSinglePrecisionToo) {
   scratch.write("a.csv", "m,x,y,z,vx,vy,vz\n1,-1e-7,100,250,0,0,0\n");
-  for (const std::string name : {"b.dat", "b.tipsy"}) {
-    ASSERT_TRUE(succeeds("convert a.csv --set box.size=100 --set box.periodic=true " + name));
+  for (const std::string name : {"b.dat", "b.tipsy", "b.hdf5"}) {
+    ASSERT_TRUE(succeeds(
+        "convert a.csv --set box.size=100 --set box.periodic=true --set output.precision=single " + name));
     EXPECT_EQ(sim::read_particle_file(scratch / name).particles.position.at(0), (sim::Vector3d{0, 0, 50}));
   }
 }

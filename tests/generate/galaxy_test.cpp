@@ -134,5 +134,22 @@ TEST(GalaxyCollision, IsMostlyStarsOnABoundApproachWithBothDiscsPrograde) {
   }
 }
 
+TEST(Galaxy, KeepsAllItsMassWithFewParticlesOrUnevenShares) {
+  for (const auto& [count, shares] :
+       std::vector<std::pair<std::uint64_t, std::vector<double>>>{{9, {}},
+                                                                  {3, {}},
+                                                                  {1000, {0.001, 1, 1, 1}},
+                                                                  {1000, {1, 1, 1, 0.001}},
+                                                                  {1000, {1, 1e-6, 1e-6, 1}}}) {
+    sim::ModelRequest request{.count = count};
+    request.galaxy.shares = shares;
+    const sim::Particles particles =
+        std::ranges::find(sim::models(), "disc-galaxy", &sim::Model::name)->make(request);
+    EXPECT_EQ(particles.size(), count);
+    EXPECT_NEAR(std::reduce(particles.mass.begin(), particles.mass.end()) / request.galaxy.mass(), 1, 1e-12)
+        << count;
+  }
+}
+
 }  // namespace
 }  // namespace starling::tests

@@ -16,6 +16,8 @@ TEST(Quantity, IsConvertedHoweverItsUnitIsSpelled) {
   EXPECT_EQ(in_galactic_units("1_000"), 1000);
   EXPECT_DOUBLE_EQ(in_galactic_units("500PC"), 0.5);
   EXPECT_DOUBLE_EQ(in_galactic_units("2e10 Msun"), 2);
+  EXPECT_DOUBLE_EQ(in_galactic_units("10^12 Msun"), 100);
+  EXPECT_DOUBLE_EQ(in_galactic_units("-10^2 pc"), -0.1);
   EXPECT_NEAR(in_galactic_units("2 Gyr"), 2 / 0.977792, 1e-5);
   for (const char* speed : {"3 km/s", "3000 m s^-1", "3e5 cm s-1"})
     EXPECT_DOUBLE_EQ(in_galactic_units(speed), 3);
@@ -24,8 +26,8 @@ TEST(Quantity, IsConvertedHoweverItsUnitIsSpelled) {
 }
 
 TEST(Quantity, IsRefusedWhereItCouldBeMisread) {
-  for (const char* text :
-       {"", "kpc", "1 furlong", "1 500 pc", "1,5 kpc", "1 km/", "1 (km/s", "1 kpc^99", "1 km^"}) {
+  for (const char* text : {"", "kpc", "1 furlong", "1 500 pc", "1,5 kpc", "1 km/", "1 (km/s", "1 kpc^99",
+                           "1 km^", "10 ^3 kpc", "2*10^3 kpc", "50 Mpc/h"}) {
     EXPECT_FALSE(sim::parse_quantity(text)) << text;
   }
 }

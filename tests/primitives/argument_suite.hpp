@@ -115,6 +115,10 @@ TYPED_TEST(Arguments, ASegmentBeyondItsGuaranteeOrItsInputIsReported) {
   segmented_reduce(constant(1U), offsets, offsets + 1, 1, output.data(), 0U, Sum{},
                    this->env().with(LargestSegment{20}));
   EXPECT_THROW(this->executor->finish(), CapacityError);
+  const int* before_the_start = this->keep(std::vector{-1, 3});
+  segmented_sort_pairs(keys, counting(0U), 100U, before_the_start, before_the_start + 1, 1, output.data(),
+                       output.data() + 100, this->env());
+  EXPECT_THROW(this->executor->finish(), CapacityError);
   for (const LargestSegment promise : {LargestSegment{200}, {}}) {
     segmented_sort_pairs(keys, counting(0U), 100U, offsets, offsets + 1, 1, output.data(),
                          output.data() + 100, this->env().with(promise));

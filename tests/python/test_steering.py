@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -365,3 +366,43 @@ def test_several_ranks_are_steered_as_one_is(monkeypatch):
 
 def test_a_notebook_gets_a_picture(device):
     assert cluster(device)._repr_png_().startswith(b"\x89PNG")
+
+
+def test_quantities_keep_their_units_in_lists_and_beside_plain_numbers(caplog):
+    u = pytest.importorskip("astropy.units")
+    arrays = {"positions": [[1, 0, 0] * u.pc, [0, 1, 0] * u.kpc], "masses": 1 * u.Msun}
+    assert starling.Simulation(arrays, device="cpu").positions[1, 1] == pytest.approx(1000)
+    found = starling.gravity([[0, 0, 0]] * u.kpc, 1.0, targets=[[1000, 0, 0]] * u.pc, device="cpu")
+    assert found.potentials[0] == pytest.approx(-1)
+    starling.Simulation(arrays, device="cpu", G=1)
+    assert "count as plain numbers" in caplog.text
+
+
+def test_slips_are_refused_or_noted_and_change_nothing(caplog):
+    simulation = cluster("cpu", count=200)
+    with pytest.raises(ValueError, match="ID 5 already"):
+        simulation.add({"positions": [[0, 0, 0]], "masses": 1, "ids": [5]})
+    with pytest.raises(TypeError, match="dict of arrays"):
+        simulation.add(Path("more.hdf5"))
+    with pytest.raises(ValueError, match="periodic cube"):
+        simulation.measure("spectrum")
+    simulation.velocity = 0
+    assert "its field is velocities" in caplog.text
+    cluster("cpu", count=200).run(0.01, folder="taken")
+    with pytest.raises(ValueError, match="earlier run"):
+        simulation.run(-1, folder="taken")
+    simulation.step()
+    assert simulation.time > 0
+
+
+def test_a_summary_counts_the_particles_that_a_change_adds():
+    change = {"1": {"step": 1, "add": "plummer", "generate": {"count": 50}}}
+    cluster("cpu", count=200, change=change).run(0.5, folder="run")
+    assert json.loads(Path("run/summary.json").read_text())["count"] == 250
+
+
+@pytest.mark.parametrize("cell", [b"1\xb5g", b"a" * 39 + "é".encode()])
+def test_a_bad_cell_is_named_whatever_its_bytes(cell):
+    Path("table.csv").write_bytes(b"x,y,z,mass\n0,0,0,1\n1,0,0," + cell + b"\n")
+    with pytest.raises(ValueError, match=r"table\.csv.*line 3"):
+        starling.Simulation("table.csv")

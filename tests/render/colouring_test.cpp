@@ -9,6 +9,7 @@
 #include "render/material_labels.hpp"
 #include "render/output/caption.hpp"
 #include "render/passes/colour_map.hpp"
+#include "sim/host/words.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/simulation.hpp"
 #include "tests/support/gpu.hpp"
@@ -143,7 +144,10 @@ TEST_P(Coloured, EveryQuantityCanBeShownOnAnyParticlesAndCaptioned) {
       const bool is_of_sinks = sim::detail::types_that_have(look.quantity) == sim::detail::only_sinks;
       if (coloured != sim::detail::Coloured::halo && !is_of_sinks) {
         ASSERT_TRUE(scale) << quantity;
-        EXPECT_TRUE(scale->labels != 0 || scale->high > scale->low) << quantity;
+        const bool is_unused =
+            sim::detail::is_listed(sim::detail::gas_quantity_names.at(quantity),
+                                   " metallicity star-formation-rate formation-time supernova-delay ");
+        EXPECT_EQ(scale->labels != 0 || scale->high > scale->low, !is_unused) << quantity;
       }
       EXPECT_FALSE(render::make_caption({0, scene.units, 1, scale, look}, {800, 600}).pixels.empty());
     }
@@ -227,6 +231,26 @@ TEST_P(Coloured, APlanetHidesItsCoreUntilItIsCutOpen) {
   EXPECT_TRUE(is_of(row_through(4.5e6)[0], 101));
   EXPECT_EQ(std::popcount(renderer->colour_scale().value_or(render::ColourScale{}).labels), 2);
   EXPECT_EQ(render::name_of_label(render::label_of_material(402)), "fe85si15");
+}
+
+TEST_P(Coloured, AQuantityThatNothingHasGetsNoNumbersOnItsBar) {
+  for (const std::string quantity : {"formation-time", "star-formation-rate"}) {
+    load("agora-disc",
+         {"generate.count=2000", "stars.threshold=1e6", "picture.gas=true", "picture.quantity=" + quantity});
+    renderer->draw(simulation->view(), flat({}, 5), area, scene.picture);
+    EXPECT_EQ(renderer->colour_scale().value_or(render::ColourScale{1, 1}).high, 0) << quantity;
+  }
+}
+
+TEST_P(Coloured, DarkMatterAloneIsBrightWhetherAbsentGasIsOnOrOff) {
+  const auto picture = [&](const std::string& gas) {
+    load("disc-galaxy", {"generate.count=2000", "picture.stars=false", "picture.gas=" + gas});
+    renderer->draw(simulation->view(), flat({}, 2), area, scene.picture);
+    double light = 0;
+    for (const render::Pixel& pixel : renderer->download()) light += pixel.green;
+    return light;
+  };
+  EXPECT_EQ(picture("true"), picture("false"));
 }
 
 }  // namespace

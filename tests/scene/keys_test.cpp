@@ -232,12 +232,13 @@ TEST(Parameters, LiveOnesReadAndWriteSettingsWithinTheirRange) {
     if (!parameter.live) {
       continue;
     }
-    sim::Settings settings;
+    sim::SceneConfig config;
+    const sim::Settings& settings = config.settings;
     const std::size_t last = parameter.read(settings).size() - 1;
     EXPECT_TRUE(parameter.range.contains(parameter.read(settings).at(last))) << parameter.key;
     const double value = parameter.range.lowest + (parameter.holds<double>() ? 1e-3 : 1);
-    parameter.write(settings, last, value);
-    EXPECT_TRUE(is_refused([&] { parameter.write(settings, last, -1); }, {parameter.allowed()}));
+    parameter.set(config, last, value);
+    EXPECT_TRUE(is_refused([&] { parameter.set(config, last, -1); }, {parameter.allowed()}));
     EXPECT_EQ(parameter.read(settings).at(last), value) << parameter.key;
   }
 }

@@ -169,5 +169,19 @@ TEST_F(SubgridKeys, ARunFromASnapshotKeepsItsMetalsAgesAndComingSupernovae) {
   EXPECT_NEAR(second.report().supernova_energy / (specific_energy * first.report().stars_formed), 1, 1e-5);
 }
 
+TEST_F(SubgridKeys, InputThatTheirPhysicsCannotTakeIsRefused) {
+  sim::Scene scene = disc({});
+  const auto start = [&] { sim::Simulation(scene.particles, scene.settings, sim::Device::cpu); };
+  for (const double metallicity : {-1.0, 5.0}) {
+    scene.particles.extra["metallicity"].assign(scene.particles.size(), metallicity);
+    EXPECT_TRUE(is_refused(start, {"shares of the mass"}));
+  }
+  scene = disc({"gas.cooling=none", "stars.efficiency=0", "gas.eos=isothermal", "gas.sound_speed=10"});
+  scene.particles.extra["supernova_delay"].assign(scene.particles.size(), 1e-3);
+  EXPECT_TRUE(is_refused(start, {"stars.feedback"}));
+  EXPECT_EQ(disc({"gravity.softening.star=0"}).settings.gravity.softening[index_of(sim::ParticleType::star)],
+            0);
+}
+
 }  // namespace
 }  // namespace starling::tests

@@ -19,7 +19,7 @@ starling_test(sim_tests
     gravity_test.cpp
     hard_starts_test.cpp
     lane_locals_test.cpp
-    host_memory_test.cpp
+    memory_limit_test.cpp
     long_run_test.cpp
     materials_test.cpp
     particle_set_test.cpp

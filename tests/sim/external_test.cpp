@@ -176,14 +176,18 @@ TEST_P(ExternalOrbit, AMovingFieldCarriesItsSatelliteAlong) {
 
 // In a singular isothermal sphere r dr/dt = -0.428 ln(Lambda) G M / v (Binney & Tremaine 2008, eq. 8.11).
 TEST_P(ExternalOrbit, FrictionSinksABodyAtChandrasekharsRate) {
-  Settings settings;
-  settings.external.fields = {{.kind = FieldKind::logarithmic, .radius = 1e-3, .speed = 1}};
-  settings.external.friction = 5;
-  Particles body;
-  add(body, {.position = {1, 0, 0}, .velocity = {0, 1, 0}, .mass = 1e-3});
-  Driver driver = start(body, settings);
-  driver.advance({.time = 40});
-  EXPECT_NEAR(driver.report().angular_momentum.z / 1e-3, std::sqrt(1 - 2 * 0.428 * 5e-3 * 40), 5e-3);
+  for (const Vector3d centre : {Vector3d{}, Vector3d{0, 0, 5}}) {
+    Settings settings;
+    settings.external.fields = {
+        {.kind = FieldKind::logarithmic, .radius = 1e-3, .speed = 1, .position = centre}};
+    settings.external.friction = 5;
+    Particles body;
+    add(body, {.position = centre + Vector3d{1, 0, 0}, .velocity = {0, 1, 0}, .mass = 1e-3});
+    Driver driver = start(body, settings);
+    driver.advance({.time = 40});
+    EXPECT_NEAR(driver.report().angular_momentum.z / 1e-3, std::sqrt(1 - 2 * 0.428 * 5e-3 * 40), 5e-3)
+        << centre.z;
+  }
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "sim/numerical_failure.hpp"
 #include "tests/sim/engines.hpp"
 #include "tests/support/crews.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace starling::tests {
 namespace {
@@ -147,6 +148,7 @@ TEST_P(RealTracerSteps, AFallIntoAPointIsAFailure) {
   Settings settings = in_a_well(sim::automatic_levels);
   settings.external = {.point = {1, 0}};
   EXPECT_THROW(start(lone, settings).advance({.time = 2}), sim::NumericalFailure);
+  EXPECT_TRUE(is_refused([&] { start(lone, settings).advance({.time = 2}); }, {"external.point.radius"}));
 }
 
 TEST_P(TracerSteps, ResumeAndRunOnRanksToTheBit) {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <iostream>
 
-#include "app/validate/axis.hpp"
+#include "app/plot/axis.hpp"
 #include "app/validate/trial.hpp"
 #include "tests/support/reference_data.hpp"
 

@@ -7,8 +7,12 @@
 #include <random>
 #include <thread>
 
+#include "app/viewer/panel/plots.hpp"
+#include "app/viewer/session/onlooker.hpp"
 #include "app/viewer/session/runner.hpp"
 #include "render/renderer.hpp"
+#include "sim/io/snapshot.hpp"
+#include "sim/scene/labels.hpp"
 #include "tests/support/gpu.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -311,6 +315,57 @@ TEST(Session, ShowsAComovingFileButDoesNotPlayIt) {
   session.step();
   EXPECT_EQ(session.status().report.step, 0U);
   EXPECT_TRUE(tests::mentions(session.status().message, {"comoving"}));
+}
+
+TEST(Session, AFinishedRunThatWentBackwardsIsFilmedAndEditedWhereItStands) {
+  const tests::Scratch scratch;
+  const sim::Scene scene = sim::load_scene("plummer", {"generate.count=200", "time.backwards=true"});
+  sim::Simulation run(scene.particles, scene.settings, sim::Device::cpu);
+  for (const char* name : {"snapshot_0000.hdf5", "snapshot_0001.hdf5"}) {
+    sim::write_snapshot(scratch / name, run.snapshot(), sim::snapshot_labels(scene));
+    run.advance({.time = -0.1});
+  }
+  Session session = small_cluster();
+  session.open(scratch / ".", {});
+  EXPECT_FALSE(session.status().scene->name.empty());
+  session.film(0.06);
+  for (int frame = 0; frame < 2; ++frame) session.play_frame(0.01);
+  EXPECT_TRUE(session.status().has_ended);
+  session.film(0);
+  session.edit(session.status().scene->keys);
+  EXPECT_DOUBLE_EQ(session.status().time, -0.1);
+}
+
+TEST(Onlooker, TellsAnExpandingRunsRedshift) {
+  const sim::Scene scene = sim::load_scene("cosmic-box", {"generate.count=512"});
+  const sim::Simulation run(scene.particles, scene.settings, sim::Device::cpu);
+  Onlooker onlooker(scene);
+  onlooker.show(run, run.view());
+  ASSERT_TRUE(onlooker.collect());
+  EXPECT_NEAR(onlooker.status().redshift.value_or(0), 49, 1e-9);
+  EXPECT_EQ(onlooker.status().in_words(0.02, 3), "0.02 in a");
+}
+
+TEST(Profiles, OfAHaloAreTheSameAcrossAPeriodicEdge) {
+  const sim::Scene scene = sim::load_scene("plummer", {"generate.count=2000"});
+  SessionStatus status;
+  status.scene = std::make_shared<const sim::Scene>(scene);
+  status.census = Census::of(scene.particles);
+  status.settings.box = {.size = {1000, 1000, 1000}, .periodic = {true, true, true}};
+  const auto densities_about = [&](const sim::Vector3d& centre) {
+    std::vector<render::ParticleFacts> sample(scene.particles.size());
+    for (std::size_t i = 0; i < sample.size(); ++i) {
+      sample[i].mass = scene.particles.mass[i];
+      sample[i].position =
+          sim::detail::PeriodicBox::from(status.settings.box).wrapped(centre + scene.particles.position[i]);
+    }
+    const std::vector<Graph> graphs = profile_graphs(status, sample, centre, 5);
+    return graphs.at(graphs.size() - 2).series.front().points;
+  };
+  const std::vector<Point> inside = densities_about({500, 500, 500});
+  const std::vector<Point> at_corner = densities_about({});
+  ASSERT_EQ(at_corner.size(), inside.size());
+  EXPECT_NEAR(at_corner.at(10).y / inside.at(10).y, 1, 1e-6);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include "app/batch/measurement_files.hpp"
 #include "app/cli/announce.hpp"
 #include "app/cli/commands.hpp"
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/io/storage/whole_file.hpp"
 #include "sim/measure/catalogue.hpp"
@@ -44,7 +44,7 @@ void measure(const SceneOptions& scene_options, const MeasureCommand& options) {
   }
   write_plot(plot, kind, found.table);
   std::erase_if(scene.notes,
-                [](const std::string& note) { return note.find("softening") != std::string::npos; });
+                [](const std::string& note) { return note.find("gravity.softening") != std::string::npos; });
   print_notes(scene.notes);
   fmt::print("{}; in {} and {}\n", found.table.summary, options.path.string(), plot.string());
 }

@@ -23,15 +23,15 @@ bool names_a_picture(const std::filesystem::path& path) {
 }
 
 void take_picture(sim::Scene& scene, const RenderOptions& options, sim::Device device) {
-  const auto write = [&](const sim::Simulation& simulation) {
+  const auto write = [&](const sim::Simulation& simulation, std::optional<double> redshift) {
     render::Photographer photographer(scene.picture, scene.units, options.size);
-    render::write_png(photographer.take(simulation.view(), simulation.report().time, scene.redshift()),
-                      options.size, options.path);
+    render::write_png(photographer.take(simulation.view(), simulation.report().time, redshift), options.size,
+                      options.path);
     print_notes(photographer.take_notes());
     fmt::print("t = {:.6g} in {}\n", simulation.report().time, options.path.string());
   };
   if (!options.end.until && !options.end.steps) {
-    write(at_rest(scene, device));
+    write(at_rest(scene, device), scene.redshift());
     return;
   }
   const sim::Limit limit = limit_of(scene, options.end);
@@ -42,7 +42,7 @@ void take_picture(sim::Scene& scene, const RenderOptions& options, sim::Device d
     return true;
   });
   progress.clear();
-  write(playback.simulation());
+  write(playback.simulation(), std::nullopt);  // An expanding run knows its own.
 }
 
 void film_run(sim::Scene& scene, const RenderOptions& options, sim::Device device) {

@@ -11,8 +11,10 @@
 #include "app/cli/job/stop_signal.hpp"
 #include "app/cli/launch/workplace.hpp"
 #include "app/cli/loading.hpp"
+#include "sim/run/check_input.hpp"
 #include "sim/scene/keys/assignment.hpp"
 #include "sim/scene/labels.hpp"
+#include "sim/scene/replay/changes.hpp"
 
 namespace starling::app {
 namespace {
@@ -44,6 +46,14 @@ void require_not_past(const sim::Limit& limit, const sim::Simulation& simulation
                   options.folder.string(), now.time, now.step));
 }
 
+/// All that a dry run can tell too.
+void require_runnable(const sim::Scene& scene, std::uint64_t last_step, sim::Device device) {
+  sim::detail::check_input(scene.settings);
+  sim::detail::check_together(scene.particles, scene.settings);
+  sim::detail::check_changes(scene, last_step);
+  require_measurable(scene, scene.particles, device);
+}
+
 /// TOML is UTF-8, so a scene cannot name such a file.
 void note_unprintable_sources(sim::Scene& scene) {
   for (const std::filesystem::path& source : scene.sources) {
@@ -70,7 +80,7 @@ Outset start_anew(const SceneOptions& scene_options, const RunOptions& options, 
   sim::Scene scene = load_scene_for(processors, scene_options);
   const sim::Limit limit = limit_of(scene, options.end);
   require_bearable_output(scene, limit, options);
-  require_measurable(scene, scene.particles, device.device);
+  require_runnable(scene, limit.steps, device.device);
   if (!options.movie.empty() && !is_replay) processors.ranks.on_first([&] { Film::require_place(options); });
   processors.ranks.on_first([&] {
     folder.require_free(scene.sources);
@@ -100,9 +110,13 @@ Outset resume(const sim::Checkpoint& checkpoint, sim::Scene scene, const RunOpti
     throw std::runtime_error(options.folder.string() +
                              ": its run goes forwards; to go back, start a new one from a snapshot");
   require_bearable_output(scene, limit, options);
-  if (scene.output.track_every > 0)
-    require_measurable(sim::detail::Measurement::components,
-                       {scene.particles, scene.settings, scene.cosmology.has_value(), device.device});
+  // A particle of each type that the checkpoint has stands for all.
+  sim::Particles sample{.ranks = processors.ranks};
+  for (const sim::ParticleType type : checkpoint.state.array<sim::ParticleType>("type")) {
+    if (std::ranges::count(sample.type, type) == 0) sample.type.push_back(type);
+  }
+  sample.mass.assign(sample.type.size(), 1);
+  require_measurable(scene, sample, device.device);
   if (!options.movie.empty()) processors.ranks.on_first([&] { Film::require_place(options); });
   const std::uint64_t count = processors.ranks.sum(checkpoint.state.size());
   sim::MemoryNeeds({count, checkpoint.state.arrays.contains("internal_energy")}, scene.settings, processors)
@@ -217,6 +231,7 @@ void print_run(const SceneOptions& scene_options, const RunOptions& options, con
   } else {
     scene.notes.emplace_back("the scene has no time.end, so a run needs --until or --steps");
   }
+  require_runnable(scene, scene.end_step.value_or(UINT64_MAX), workplace.device.device);
   note_unprintable_sources(scene);
   print_notes(scene.notes);
   print_result(needs + sim::resolved_scene_text(scene));

@@ -43,7 +43,7 @@ double Job::first_snapshot_time() const {
   return stats.snapshots == 0 ? last_.report.time : resumed_time(stats.last_snapshot_time, scene_.output);
 }
 
-/// Of those that have an interval of their own.
+/// When the next frame is due with --frame-interval; infinity without it.
 double Job::first_frame_time() const {
   if (options_.frame_interval == 0) return std::numeric_limits<double>::infinity();
   const FilmSoFar& film = archive_.stats().film;

@@ -27,7 +27,7 @@ std::vector<HaloRings::Ring> find_rings(const sim::Particles& particles, const s
 
 void HaloRings::hear(const SessionStatus& status, sim::Device device) {
   is_offered_ = status.redshift && !status.settings.box.is_open() &&
-                status.census.counts[index_of(sim::ParticleType::halo)] > 0;
+                (!status.census.knows_types || status.census.counts[index_of(sim::ParticleType::halo)] > 0);
   settings_ = status.settings;
   device_ = device;
   const Moment before = std::exchange(now_, {status.revision, status.casts, status.time});

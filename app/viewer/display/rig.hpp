@@ -41,7 +41,7 @@ class Rig {
   /// With the present view in them, for a scene file.
   [[nodiscard]] sim::PictureSettings settings_with_view() const;
 
-  sim::PictureSettings settings;  ///< But for its first view, which is the camera's.
+  sim::PictureSettings settings;  ///< Its view is the opening one; the camera has the present one.
   bool is_on_path = false;
 
  private:

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <optional>
 
-#include "app/validate/axis.hpp"
+#include "app/plot/axis.hpp"
 #include "app/viewer/panel/widgets.hpp"
 
 namespace starling::app {

@@ -1,7 +1,7 @@
 // A graph in the panel, with axes and ticks. Under the pointer it gives the nearest point's values.
 #pragma once
 
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 
 namespace starling::app {
 

@@ -76,8 +76,7 @@ void show_key_frames(const SessionStatus& status, Rig& rig) {
     ImGui::SameLine();
     if (ImGui::SmallButton("look")) rig.set_view(render::view_at(frames[i].time, rig.view(), frames));
     ImGui::SameLine();
-    ImGui::Text("at %s",
-                sim::detail::with_unit(frames[i].time, sim::dimension::time, status.scene->units).c_str());
+    ImGui::Text("at %s", status.in_words(frames[i].time, 4).c_str());
     if (is_removed) frames.erase(frames.begin() + static_cast<std::ptrdiff_t>(i));
   }
 }
@@ -125,6 +124,7 @@ void FilmTab::show(const SessionStatus& status, Viewport& viewport, Controls& co
     show_size(viewport);
     sim::Parameter pace = sim::detail::parameter_named("output.interval");
     pace.key = {};
+    if (status.redshift) pace.unit = {};  // It is in the scale factor.
     pace.help = "The scene's time from one frame to the next. A video has 30 a second.";
     sim::SceneConfig config;
     config.output.interval = interval(status);

@@ -30,9 +30,7 @@ void show_work(const SessionStatus& status, const Viewport& viewport) {
     const sim::StepLimit& limit = report.limit;
     fact("step limited by", std::string(sim::detail::named(limit.rule).cause));
     if (limit.rule < sim::StepRule::max_step)
-      fact("slowest particle",
-           fmt::format("{}, at {}", limit.particle,
-                       sim::detail::with_unit(limit.step, sim::dimension::time, status.scene->units, 3)));
+      fact("slowest particle", fmt::format("{}, at {}", limit.particle, status.in_words(limit.step, 3)));
     fact("active",
          fmt::format("{} in a substep", report.updates / std::max<std::uint64_t>(report.substeps, 1)));
     if (report.largest_smoothing_length > 0)
@@ -80,8 +78,7 @@ void Instruments::show(const SessionStatus& status, Runner* runner, Viewport& vi
   if (widgets::section("About the middle of the view")) {
     if (seconds_since(profiled_at_) > seconds_between_profiles) {
       const render::Camera& camera = viewport.rig.camera();
-      profiles_ = profile_graphs(status, viewport.sample(), camera.target,
-                                 render::Camera::field_height * camera.distance / 2);
+      profiles_ = profile_graphs(status, viewport.sample(), camera.target, camera.height() / 2);
       profiled_at_ = Clock::now();
     }
     if (viewport.rig.settings.follow == sim::detail::Followed{} &&

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 #include "app/viewer/display/viewport.hpp"
 #include "app/viewer/session/runner.hpp"
 

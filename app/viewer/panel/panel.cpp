@@ -32,7 +32,7 @@ bool Panel::offers(Action action) const {
   if (runner_ == nullptr)
     return action == Action::fit || action == Action::follow || action == Action::help ||
            action == Action::screenshot;
-  if (action == Action::rewind) return feed_.status().kept_time.has_value();
+  if (action == Action::rewind) return feed_.status().has_kept_state;
   return action != Action::keep || !feed_.status().is_finished_run;
 }
 
@@ -102,15 +102,11 @@ std::vector<Action> Panel::show_buttons(bool is_recording) {
 
 void Panel::show_state() {
   const SessionStatus& status = feed_.status();
-  const auto in_time = [&](double time, int digits) {
-    return status.redshift ? fmt::format("{:.{}g} in a", time, digits)
-                           : sim::detail::with_unit(time, sim::dimension::time, status.scene->units, digits);
-  };
   const widgets::Rows rows("state", 0.28F);
   if (!rows) return;
   widgets::fact("particles", fmt::format("{}", status.census.size()));
   widgets::fact(status.redshift ? "redshift" : "time",
-                status.redshift ? fmt::format("{:.4g}", *status.redshift) : in_time(status.time, 5));
+                status.redshift ? fmt::format("{:.4g}", *status.redshift) : status.in_words(status.time, 5));
   if (status.scene->units.is_made_up())
     widgets::tooltip("This scene has no physical units. L, M and T are its own length, mass and time.");
   if (status.is_finished_run) {
@@ -121,10 +117,10 @@ void Panel::show_state() {
     }
     widgets::tooltip("Goes on live from the snapshot before this moment.");
   } else {
-    widgets::fact(
-        "step",
-        fmt::format("{}{}", status.report.step,
-                    status.report.time_step > 0 ? ", of " + in_time(status.report.time_step, 3) : ""));
+    widgets::fact("step", fmt::format("{}{}", status.report.step,
+                                      status.report.time_step > 0
+                                          ? ", of " + status.in_words(status.report.time_step, 3)
+                                          : ""));
     widgets::fact("energy drift", fmt::format("{:+.1e}", status.history.energy_drift(status.report)));
     widgets::tooltip("The relative change in total energy since the start or the last change.");
   }

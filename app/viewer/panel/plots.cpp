@@ -7,6 +7,8 @@
 
 #include "app/viewer/panel/profile.hpp"
 #include "app/viewer/panel/rotation_curve.hpp"
+#include "sim/particles/periodic_box.hpp"
+#include "sim/units/temperature.hpp"
 #include "sim/units/unit_names.hpp"
 
 namespace starling::app {
@@ -26,6 +28,14 @@ void give_unit(Graph& graph, double Point::* coordinate, const sim::Dimension& p
   (coordinate == &Point::x ? graph.x_label : graph.y_label) += fmt::format(" ({})", name);
 }
 
+void label_times(Graph& graph, const SessionStatus& status) {
+  if (status.redshift) {
+    graph.x_label = "scale factor";
+  } else {
+    give_unit(graph, &Point::x, sim::dimension::time, status.scene->units);
+  }
+}
+
 template <class Row>
 Series series_of(const std::string& label, const std::vector<Row>& rows, double Row::* x, double Row::* y) {
   Series series{label, Stroke::line, {}};
@@ -43,13 +53,15 @@ std::vector<Graph> drift_graphs(const SessionStatus& status) {
   if (!points.empty() && !std::isnan(points.front().momentum))
     graphs.push_back(
         {"time", "relative drift in momentum", {series_of("", points, &Drifts::time, &Drifts::momentum)}});
-  for (Graph& graph : graphs) give_unit(graph, &Point::x, sim::dimension::time, status.scene->units);
+  for (Graph& graph : graphs) label_times(graph, status);
   return graphs;
 }
 
-std::vector<Graph> profile_graphs(const SessionStatus& status,
-                                  const std::vector<render::ParticleFacts>& sample,
+std::vector<Graph> profile_graphs(const SessionStatus& status, std::vector<render::ParticleFacts> sample,
                                   const sim::Vector3d& centre, double reach) {
+  const auto box = sim::detail::PeriodicBox::from(status.settings.box);
+  for (render::ParticleFacts& particle : sample)
+    particle.position = centre + box.nearest(particle.position - box.wrapped(centre));
   std::vector<Graph> graphs;
   const auto add = [&](Graph graph, const sim::Dimension& powers) {
     if (graph.series.front().points.size() < 2) return;
@@ -62,8 +74,10 @@ std::vector<Graph> profile_graphs(const SessionStatus& status,
   if (status.settings.gravity.is_mutual() || status.settings.external.is_present())
     rotation.series.push_back(series_of("circular orbit", rings, &Ring::radius, &Ring::circular));
   add(rotation, sim::dimension::velocity);
-  const std::vector<Shell> shells = radial_profile(
+  std::vector<Shell> shells = radial_profile(
       sample, centre, static_cast<double>(status.census.size()) / static_cast<double>(sample.size()));
+  // Wider shells would reach out of the box.
+  std::erase_if(shells, [&](const Shell& shell) { return shell.radius > 0.45 * box.shortest_period(); });
   add({"radius", "density", {series_of("", shells, &Shell::radius, &Shell::density)}, true},
       sim::dimension::density);
   add({"radius", "velocity dispersion", {series_of("", shells, &Shell::radius, &Shell::dispersion)}, true},
@@ -73,10 +87,9 @@ std::vector<Graph> profile_graphs(const SessionStatus& status,
 
 Graph star_formation_history(const SessionStatus& status) {
   using Formation = History::Formation;
-  Graph graph{status.redshift ? "scale factor" : "time",
-              "Msun a year",
-              {series_of("", status.history.formation(), &Formation::time, &Formation::rate)}};
-  if (!status.redshift) give_unit(graph, &Point::x, sim::dimension::time, status.scene->units);
+  Graph graph{
+      "time", "Msun a year", {series_of("", status.history.formation(), &Formation::time, &Formation::rate)}};
+  label_times(graph, status);
   return graph;
 }
 
@@ -85,8 +98,7 @@ Graph phase_diagram(const SessionStatus& status, const std::vector<render::Parti
   const bool has_kelvin = status.settings.cooling.is_on() ||
                           status.settings.gas.eos == sim::EquationOfState::materials ||
                           (scene.has_units && scene.output.molecular_weight > 0);
-  const double kelvin = scene.units.of(sim::dimension::specific_energy) * scene.output.molecular_weight *
-                        sim::cgs::proton_mass / sim::cgs::boltzmann_constant;
+  const double kelvin = sim::detail::kelvin_per_pressure_ratio(scene.units, scene.output.molecular_weight);
   Graph graph{
       "density", has_kelvin ? "temperature (K)" : "pressure / density", {{"", Stroke::dots, {}}}, true};
   for (const render::ParticleFacts& particle : sample) {

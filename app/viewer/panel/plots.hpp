@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 #include "app/viewer/session/status.hpp"
 #include "render/renderer.hpp"
 
@@ -12,8 +12,7 @@ namespace starling::app {
 std::vector<Graph> drift_graphs(const SessionStatus& status);
 
 /// The rotation curve, the density and the dispersion about a point, as far as there are particles for them.
-std::vector<Graph> profile_graphs(const SessionStatus& status,
-                                  const std::vector<render::ParticleFacts>& sample,
+std::vector<Graph> profile_graphs(const SessionStatus& status, std::vector<render::ParticleFacts> sample,
                                   const sim::Vector3d& centre, double reach);
 
 Graph star_formation_history(const SessionStatus& status);

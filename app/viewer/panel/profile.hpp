@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <vector>
 
 #include "render/renderer.hpp"
+#include "sim/math/sphere.hpp"
 
 namespace starling::app {
 
@@ -43,7 +43,7 @@ inline std::vector<Shell> radial_profile(std::vector<render::ParticleFacts> samp
       momentum += next->mass * next->velocity;
       squares += next->mass * dot(next->velocity, next->velocity);
     }
-    const double volume = 4 * std::numbers::pi / 3 * (std::pow(outer, 3) - std::pow(inner, 3));
+    const double volume = sim::detail::shell_volume(inner, outer);
     if (mass > 0)
       profile.push_back({(inner + outer) / 2, weight * mass / volume,
                          std::sqrt(std::max(squares - (dot(momentum, momentum) / mass), 0.0) / (3 * mass))});

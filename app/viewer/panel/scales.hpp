@@ -16,7 +16,7 @@ struct SceneScales {
   double step;
 
   static SceneScales of(const SessionStatus& status, const Viewport& viewport) {
-    const double height = render::Camera::field_height * viewport.rig.camera().distance;
+    const double height = viewport.rig.camera().height();
     const double own_mass = status.census.mass();
     const double mass = own_mass + status.settings.external.mass();
     const double G =

@@ -10,7 +10,7 @@ void ThrowTab::show(const SessionStatus& status, const Viewport& viewport, Contr
     const auto kind = static_cast<Newcomer::Kind>(i);
     const NewcomerWords& words = newcomers[i];
     if (ImGui::RadioButton(words.name, newcomer_ && newcomer_->kind == kind)) {
-      const double height = render::Camera::field_height * viewport.rig.camera().distance;
+      const double height = viewport.rig.camera().height();
       newcomer_ = {kind, SceneScales::round(words.share_of_mass * scales.mass),
                    SceneScales::round(words.share_of_view * height)};
     }
@@ -29,7 +29,8 @@ void ThrowTab::show(const SessionStatus& status, const Viewport& viewport, Contr
       parameter.key = {};
       parameter.range.lowest = std::numeric_limits<double>::min();
       parameter.help = name == "mass" ? "Its whole mass."
-                                      : "Its scale radius, or how close a single body lets others come.";
+                                      : "Its scale radius. For a black hole it is the sink radius, if the "
+                                        "scene has none; a star has no use for it.";
       controls.show(parameter, 0, name, config);
     }
   }
@@ -55,8 +56,7 @@ void ThrowTab::aim(const std::optional<Swipe>& swipe, Runner& runner, const View
   Aim now{*newcomer_, point_at(swipe->to)};
   now.newcomer.position = point_at(swipe->from);
   now.newcomer.velocity = SceneScales::of(runner.status(), viewport).speed /
-                          (drag_of_usual_speed * render::Camera::field_height * camera.distance) *
-                          (now.tip - now.newcomer.position);
+                          (drag_of_usual_speed * camera.height()) * (now.tip - now.newcomer.position);
   if (!swipe->is_over) {
     aim_ = now;
     return;

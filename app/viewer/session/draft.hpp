@@ -38,7 +38,7 @@ class Draft {
   /// None while the keys contradict each other.
   [[nodiscard]] std::vector<std::vector<sim::Vector3d>> orbits(std::span<const sim::Body> first_bodies) const;
 
-  /// Grows with each.
+  /// The number so far.
   [[nodiscard]] std::uint64_t edits() const { return edits_; }
 
   double length = 1;  ///< One that suits the scene, for whatever needs one to begin with.

@@ -64,7 +64,7 @@ void LiveRun::start_again() {
   return_to(timeline_.marks().front(), scenes_changes_);
 }
 
-void LiveRun::keep() { kept_ = {mark(), simulation().report().time, script()}; }
+void LiveRun::keep() { kept_ = {mark(), script()}; }
 
 void LiveRun::rewind() {
   if (!kept_) return;
@@ -157,7 +157,7 @@ void LiveRun::tell(SessionStatus& status) const {
   status.history = history_;
   status.span = {static_cast<double>(good_step_), static_cast<double>(furthest_step_), {}};
   for (const Mark& kept : timeline_.marks()) status.span.marks.push_back(static_cast<double>(kept.step));
-  status.kept_time = kept_ ? std::optional(kept_->time) : std::nullopt;
+  status.has_kept_state = kept_.has_value();
   status.bytes_in_use = bytes_in_use_;
   status.bytes_of_marks = timeline_.bytes();
   status.casts = (status.editions << 32U) + casts_;

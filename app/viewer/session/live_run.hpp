@@ -41,7 +41,6 @@ class LiveRun {
  private:
   struct Kept {
     Mark mark;
-    double time;
     std::vector<sim::Change> script;
     std::optional<std::uint64_t> fork = {};  ///< The first step at which a branch has started since.
   };

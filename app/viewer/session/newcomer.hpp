@@ -14,7 +14,7 @@ struct Newcomer {
 
   Kind kind = Kind::star;
   double mass = 0;
-  double radius = 0;  ///< A scale radius, or the reach of a single body's softening.
+  double radius = 0;  ///< A scale radius, or a black hole's sink radius.
   sim::Vector3d position = {};
   sim::Vector3d velocity = {};
 };

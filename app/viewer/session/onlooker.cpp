@@ -28,10 +28,13 @@ void Onlooker::show(const sim::Simulation& simulation,
   if (view.numbered != particles_.numbered) ++offered_.casts;
   particles_ = copy_->hold(view);
   offered_.census = {{}, {}, false};
-  offered_.census.counts[view.density != nullptr ? 0 : 1] = view.count;
+  offered_.census
+      .counts[index_of(view.density != nullptr ? sim::ParticleType::gas : sim::ParticleType::halo)] =
+      view.count;
   offered_.settings = simulation.settings();
   offered_.report = report;
   offered_.time = report.time;
+  if (offered_.settings.cosmology.expands()) offered_.redshift = (1 / report.time) - 1;
   offered_.history = history_;
   ++offered_.revision;
   is_ready_ = true;

@@ -93,7 +93,7 @@ void Session::begin(sim::Scene scene) {
   reel->move_to(place);
   reel_ = std::move(reel);
   live_.reset();
-  scene.name = file.parent_path().lexically_normal().filename().string();
+  scene.name = file.lexically_normal().parent_path().filename().string();
   take_scene(std::move(scene));
   move_reel([&](render::Reel& opened) { return opened.move_to(place); });
 }
@@ -113,7 +113,7 @@ void Session::take_scene(sim::Scene scene) {
   status_.redshift = scene.redshift();
   status_.is_finished_run = reel_ != nullptr;
   status_.report = {};
-  status_.kept_time.reset();
+  status_.has_kept_state = false;
   status_.has_ended = status_.is_seeking = false;
   scene.particles = {.time = scene.particles.time};
   status_.scene = std::make_shared<const sim::Scene>(std::move(scene));
@@ -189,7 +189,9 @@ void Session::play_film_frame() {
   Filming& film = *filming_;
   if (reel_) {
     if (status_.has_ended) return;
-    move_reel([&](render::Reel& reel) { return reel.move_on_to_time(status_.time + film.interval); });
+    move_reel([&](render::Reel& reel) {
+      return reel.move_on_to_time(status_.time + (reel.goes_backwards() ? -film.interval : film.interval));
+    });
     ++status_.film_frames;
     return;
   }
@@ -256,7 +258,7 @@ void Session::keep() {
   if (!live_) return;
   harmlessly([&] {
     live_->keep();
-    status_.kept_time = status_.report.time;
+    status_.has_kept_state = true;
     say(fmt::format("Kept step {}", status_.report.step));
   });
 }
@@ -296,6 +298,10 @@ void Session::edit(std::vector<sim::detail::Assignment> keys) {
     for (const sim::Change& change :
          live_&& old.changes.empty() ? live_->journal() : std::vector<sim::Change>{}) {
       if (change.add.empty()) std::ranges::copy(change.keys, std::back_inserter(keys));
+    }
+    for (sim::detail::Assignment& key : keys) {
+      if (reel_ && sim::detail::parameter_of(key).key == "input.file")
+        key.value = reel_->snapshots()[static_cast<std::size_t>(status_.span.now)].string();
     }
     sim::Scene scene;
     scene.name = old.name;

@@ -1,6 +1,8 @@
 // What the viewer knows of the run that it shows, so that it need not touch one that is busy.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cstdint>
 #include <memory>
 #include <numeric>
@@ -12,6 +14,7 @@
 #include "sim/generate/models.hpp"
 #include "sim/particles/particle_view.hpp"
 #include "sim/scene/scene.hpp"
+#include "sim/units/unit_names.hpp"
 
 namespace starling::app {
 
@@ -57,7 +60,7 @@ struct SessionStatus {
   bool is_filming = false;
   History history;
   std::optional<sim::ForceError> force_error;
-  std::optional<double> kept_time;
+  bool has_kept_state = false;
   double bytes_in_use = 0;
   double bytes_of_marks = 0;
 
@@ -68,9 +71,15 @@ struct SessionStatus {
   std::uint64_t messages = 0;
   std::uint64_t revision = 0;     ///< Any change to the particles.
   std::uint64_t film_frames = 0;  ///< The particles are those of a film's next frame.
-  std::uint64_t casts = 0;        ///< Other particles.
+  std::uint64_t casts = 0;        ///< Particles were added, removed or replaced.
   std::uint64_t editions = 0;     ///< The scene was made anew.
   std::uint64_t scenes = 0;       ///< Another scene, which wants another view.
+
+  /// A moment or a span, which in an expanding universe is in the scale factor.
+  [[nodiscard]] std::string in_words(double time_or_span, int digits) const {
+    return redshift ? fmt::format("{:.{}g} in a", time_or_span, digits)
+                    : sim::detail::with_unit(time_or_span, sim::dimension::time, scene->units, digits);
+  }
 
   [[nodiscard]] bool opens_playing() const { return scene->why_it_cannot_run.empty() && !is_finished_run; }
 };

@@ -11,11 +11,11 @@
 #include "sim/generate/models.hpp"
 #include "sim/host/words.hpp"
 #include "sim/materials/catalogue.hpp"
+#include "sim/math/sphere.hpp"
 
 namespace starling::sim::detail {
 namespace {
 
-constexpr double sphere = 4 * std::numbers::pi / 3;
 constexpr double thinnest = 1e-12;
 constexpr double densest = 1e6;
 
@@ -107,7 +107,7 @@ void find_radii(Structure& zones) {
   double mass = 0;
   for (Zone& zone : zones) {
     volume += (zone.mass_within - std::exchange(mass, zone.mass_within)) / zone.density;
-    zone.radius = std::cbrt(volume / sphere);
+    zone.radius = std::cbrt(volume / unit_sphere_volume);
   }
 }
 
@@ -121,8 +121,8 @@ double find_densities(Structure& zones, const BodyRequest& body, double G,
     Zone& zone = zones[k];
     const Zone under = k > 0 ? zones[k - 1] : Zone{};
     const double radius = (zone.radius + under.radius) / 2;
-    const double within =
-        under.mass_within + sphere * zone.density * (std::pow(radius, 3) - std::pow(under.radius, 3));
+    const double within = under.mass_within + unit_sphere_volume * zone.density *
+                                                  (std::pow(radius, 3) - std::pow(under.radius, 3));
     const double weight = G * within * zone.density / (radius * radius) * (zone.radius - under.radius);
     matter.enter(*std::ranges::find(substances, zone.material, &Substance<double>::id));
     matter.go_to(zone.pressure = pressure + weight / 2);

@@ -6,6 +6,7 @@
 #include "sim/generate/models.hpp"
 #include "sim/generate/tools/curve.hpp"
 #include "sim/io/star_profile_file.hpp"
+#include "sim/math/sphere.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -23,7 +24,7 @@ Structure in_balance(const Curve& shape, double edge, const ModelRequest& reques
     const double low = share_of_radius(k);
     const double high = share_of_radius(k + 1);
     const double density = shape(edge * (low + high) / 2);
-    mass += 4 * std::numbers::pi / 3 * density * (std::pow(high, 3) - std::pow(low, 3));
+    mass += unit_sphere_volume * density * (std::pow(high, 3) - std::pow(low, 3));
     zones[k] = {mass, request.radius * high, density, 0, 0};
   }
   for (Zone& zone : zones) {

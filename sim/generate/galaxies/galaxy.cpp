@@ -36,10 +36,17 @@ PartCounts GalaxyShape::divide(std::uint64_t count) const {
     return static_cast<std::uint64_t>(static_cast<double>(count) * shares.at(part) /
                                       std::reduce(shares.begin(), shares.end()));
   };
-  const std::uint64_t in_bulge = !(bulge.mass > 0) ? 0 : shares.empty() ? count / 10 : asked_for(3);
-  const std::uint64_t in_halo = !(halo_mass() > 0) ? 0
-                                : shares.empty()   ? count - (count / 2) - in_bulge
-                                                   : asked_for(0);
+  // A part with no particle would lose its mass, so each leaves room for those after it.
+  const auto fitted = [&](std::uint64_t wanted, std::uint64_t others) {
+    return count > others ? std::clamp<std::uint64_t>(wanted, 1, count - others) : 0;
+  };
+  const std::uint64_t discs = thick_disc.mass > 0 ? 2 : 1;
+  const std::uint64_t in_bulge =
+      !(bulge.mass > 0) ? 0 : fitted(shares.empty() ? count / 10 : asked_for(3), discs + 1);
+  const std::uint64_t in_halo =
+      !(halo_mass() > 0)
+          ? 0
+          : fitted(shares.empty() ? count - (count / 2) - in_bulge : asked_for(0), discs + in_bulge);
   const std::uint64_t in_discs = count - in_halo - in_bulge;
   const auto in_thick_disc = static_cast<std::uint64_t>(
       std::ceil(static_cast<double>(in_discs) * thick_disc.mass / (disc.mass + thick_disc.mass)));
@@ -94,10 +101,8 @@ void Galaxy::place(Particles& particles, std::size_t first, std::size_t count, s
   const PartCounts counts = shape_.divide(count);
   add(Spheroid(shape_.halo, total_mass_, depth_), ParticleType::halo, shape_.halo.mass, counts.halo);
   const std::size_t in_disc = counts.disc;
-  const double share =
-      in_disc > 0 ? std::round(shape_.gas_share * static_cast<double>(in_disc)) / static_cast<double>(in_disc)
-                  : 0;
-  const auto in_gas = static_cast<std::size_t>(std::llround(share * static_cast<double>(in_disc)));
+  const auto in_gas = static_cast<std::size_t>(std::llround(shape_.gas_share * static_cast<double>(in_disc)));
+  const double share = in_disc > 0 ? static_cast<double>(in_gas) / static_cast<double>(in_disc) : 0;
   const Disc disc(shape_.disc, round_mass_);
   add(disc, ParticleType::disc, (1 - share) * shape_.disc.mass, in_disc - in_gas);
   add(GasDisc{&disc, sound_speed_ / speed_unit}, ParticleType::gas, share * shape_.disc.mass, in_gas);

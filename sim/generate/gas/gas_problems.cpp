@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "sim/math/rotation.hpp"
+#include "sim/math/sphere.hpp"
 #include "sim/particles/allocate.hpp"
 #include "sim/particles/slices.hpp"
 
@@ -171,9 +172,10 @@ Particles generate_sedov(const ModelRequest& request) {
 
 Particles generate_noh(const ModelRequest& request) {
   const Points points = points_in_ball(request);
-  return gas_at(points, 4 * pi / 3 / count_of(points, request), request, [](const Vector3d& at) {
-    return GasPoint{.position = at, .velocity = -1 / length(at) * at, .pressure = 1e-6};
-  });
+  return gas_at(points, detail::unit_sphere_volume / count_of(points, request), request,
+                [](const Vector3d& at) {
+                  return GasPoint{.position = at, .velocity = -1 / length(at) * at, .pressure = 1e-6};
+                });
 }
 
 double gresho_speed(double radius) { return std::max(0.0, std::min(5 * radius, 2 - (5 * radius))); }

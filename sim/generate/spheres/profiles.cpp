@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "sim/generate/spheres/king.hpp"
+#include "sim/time/expansion.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -78,8 +79,7 @@ std::vector<Part> nfw_parts(const ModelRequest& request) {
 
 double nfw_radius(const ModelRequest& request) {
   if (request.m200 == 0) return request.radius;
-  return std::cbrt(request.gravitational_constant * request.m200 / (100 * request.hubble * request.hubble)) /
-         request.concentration;
+  return virial_radius(request.m200, request.gravitational_constant, request.hubble) / request.concentration;
 }
 
 }  // namespace starling::sim::detail

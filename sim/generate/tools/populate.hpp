@@ -5,24 +5,10 @@
 #include <cstdint>
 
 #include "sim/generate/tools/random.hpp"
+#include "sim/math/phase_point.hpp"
 #include "sim/particles/slices.hpp"
 
 namespace starling::sim {
-
-struct PhasePoint {
-  Vector3d position{};
-  Vector3d velocity{};
-
-  friend PhasePoint operator+(const PhasePoint& a, const PhasePoint& b) {
-    return {.position = a.position + b.position, .velocity = a.velocity + b.velocity};
-  }
-  friend PhasePoint operator-(const PhasePoint& a, const PhasePoint& b) {
-    return {.position = a.position - b.position, .velocity = a.velocity - b.velocity};
-  }
-  friend PhasePoint operator*(double factor, const PhasePoint& a) {
-    return {.position = factor * a.position, .velocity = factor * a.velocity};
-  }
-};
 
 /// A run of particles of one type that share a mass equally.
 struct Population {

@@ -32,7 +32,8 @@ struct FarField {
   StoredLocal* local;
   NodeLists* lists;
   ListPool pool;
-  std::uint32_t* is_ready;  ///< Per node: whether its parent is done.
+  /// Per node: whether its parent is done. The near field reuses a leaf's, to list it as close only once.
+  std::uint32_t* is_ready;
   Index* far_tickets;
   Index* near_tickets;
   Index* close_leaves;  ///< Those in which the near field has met a close pair, in any order.

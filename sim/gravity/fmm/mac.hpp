@@ -80,7 +80,7 @@ class Mac {
         allowed_error_(1 / demand.strictness[0]),
         harmless_error_(1 / demand.strictness[1]) {}
 
-  /// Must precede all else. Returns the target's own.
+  /// Call it before any other member. Returns the lineage for the target's children.
   STARLING_INLINE Lineage descend_from(const Lineage& parent) {
     const float share = minimum(share_, parent.least_share[2]);
     allowed_error_ *= share;
@@ -88,8 +88,8 @@ class Mac {
     return parent.of_child(share_);
   }
 
-  /// The target's radius over the distance. In an old tree the active particles have moved furthest, and so
-  /// lie at the rims, where errors are largest.
+  /// The largest accepted ratio of a target's radius to a source's distance. In an old tree the active
+  /// particles have moved furthest, and so lie at the rims, where errors are largest.
   STARLING_INLINE static float widest_target(const FmmArrays& gravity, bool is_sparse) {
     return is_sparse ? 0.3F : gravity.particles.gate->is_rebuilding ? 1 : 0.45F;
   }
@@ -237,7 +237,7 @@ class Mac {
     const Range own = gravity.tree.particles[index_];
     const Range other = gravity.tree.particles[source];
     const bool overlaps = (image_ == home_image) & (other.first < own.end()) & (own.first < other.end());
-    // An inner node is, though few of its particles may be on this rank.
+    // An inner node always has enough particles, though few of them may be on this rank.
     const bool is_full = other.count >= smallest_cloud || !gravity.tree.node[source].is_leaf();
     const bool is_resolved = !node_.is_leaf() || support >= gravity.tolerance.close_distance(node_.radius);
     return (support >= source_mac.support) & is_full & !overlaps & is_resolved & is_small_at(support);

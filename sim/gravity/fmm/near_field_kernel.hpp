@@ -144,7 +144,7 @@ struct NearFieldKernel {
 
     context.sync_warp();
     if (is_target) own.targets.place[simt::rank_among(context, lanes)] = lane;
-    if (lane >= count) own.targets.place[lane] = warp_size - 1 - simt::leading_zeros_32(lanes);
+    if (lane >= count) own.targets.place[lane] = simt::highest_one(lanes);
     for (unsigned term = lane; term < harmonic_terms(expansion_order); term += warp_size)
       own.local.terms[term] = share == 0 ? far.local[leaf].terms[term] : 0;
     context.sync_warp();

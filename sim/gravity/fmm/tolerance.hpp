@@ -7,7 +7,7 @@
 
 #include "primitives/core/count.hpp"
 #include "sim/particles/periodic_box.hpp"
-#include "sim/tree/capacities.hpp"
+#include "sim/particles/system_scale.hpp"
 
 namespace starling::sim::detail {
 

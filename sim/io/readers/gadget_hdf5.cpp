@@ -181,7 +181,7 @@ void read_particles(const Object& file, const PerType<std::uint64_t>& counts, st
 
 bool holds_values(const Object& group) {
   return std::ranges::any_of(std::array{"Velocities", "Velocity", "ParticleIDs", "Masses", "Mass",
-                                        "InternalEnergy", "InternalEnergies"},
+                                        "DynamicalMasses", "InternalEnergy", "InternalEnergies"},
                              [&](const char* name) {
                                const std::optional<Object> dataset = group.child(name);
                                return dataset && std::ranges::count(dataset->shape(), 0U) == 0;

@@ -159,6 +159,15 @@ void TableColumns::check() const {
           fmt::format("the columns {} and {} hold the same quantity", first.name, column.name));
     }
   }
+  const auto names = [&](std::string_view name) {
+    return std::ranges::any_of(columns_,
+                               [&](const TableColumn& column) { return lower_case(column.name) == name; });
+  };
+  if (!has(Holds::vx) && names("u") && names("v") && names("w")) {
+    throw std::runtime_error(
+        "u could be a velocity, beside v and w, or an internal energy; name the columns with --set "
+        "input.columns=x,y,z,vx,vy,vz,...");
+  }
   if (has(Holds::vx) != has(Holds::vy) || has(Holds::vx) != has(Holds::vz)) {
     throw std::runtime_error("it needs all of the columns vx, vy and vz, but has only some");
   }

@@ -15,6 +15,7 @@ constexpr std::size_t longest_line = 1U << 16U;
 }  // namespace
 
 Lines::Lines(const std::filesystem::path& path) : stream_(path, std::ios::binary) {
+  if (!stream_) throw std::runtime_error(std::filesystem::exists(path) ? "cannot open it" : "no such file");
   refill();
   if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF"; buffer_.starts_with(byte_order_mark)) {
     start_ = byte_order_mark.size();

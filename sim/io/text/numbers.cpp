@@ -23,7 +23,7 @@ bool could_group_thousands(std::string_view cell) {
   if (cell.starts_with('-')) cell.remove_prefix(1);
   const std::size_t comma = cell.find(',');
   return comma >= 1 && comma <= 3 && cell.front() != '0' && cell.size() == comma + 4 &&
-         read_digits(cell.substr(comma + 1));
+         whole_number(cell.substr(comma + 1));
 }
 
 }  // namespace
@@ -55,7 +55,5 @@ void NumberReader::require_clear_commas() const {
       "a decimal point and no commas",
       first_with_comma_, has_point_ ? ", as other numbers have points" : ""));
 }
-
-std::optional<std::uint64_t> read_digits(std::string_view cell) { return read_whole_of<std::uint64_t>(cell); }
 
 }  // namespace starling::sim::detail

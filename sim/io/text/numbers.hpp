@@ -25,7 +25,4 @@ class NumberReader {
 
 inline bool is_number(std::string_view cell) { return NumberReader().read(cell).has_value(); }
 
-/// Reads an unsigned integer to all 64 bits, which a double would round. None for anything but digits.
-std::optional<std::uint64_t> read_digits(std::string_view cell);
-
 }  // namespace starling::sim::detail

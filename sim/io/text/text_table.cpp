@@ -105,7 +105,7 @@ class RowReader {
 
   /// A negative ID is how tables say that they have none.
   static std::optional<std::uint64_t> id_in(const TableColumn& column, std::string_view cell) {
-    if (const std::optional<std::uint64_t> id = read_digits(cell); id || cell.empty()) return id;
+    if (const std::optional<std::uint64_t> id = whole_number(cell); id || cell.empty()) return id;
     NumberReader reader;
     const double number = reader.read(cell).value_or(NAN);
     reader.require_clear_commas();

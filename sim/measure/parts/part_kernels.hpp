@@ -94,7 +94,7 @@ class PartKernels {
                                                        std::span<const PartFrame> frames, Index most) = 0;
 
   /// For each of a sample, about four times the distance to the twelfth nearest in its own part.
-  [[nodiscard]] virtual std::vector<float> find_elbow_room(std::span<const PartMember> sample,
+  [[nodiscard]] virtual std::vector<float> find_neighbour_distances(std::span<const PartMember> sample,
                                                            const PeriodicBox& box) = 0;
 
   /// One row's sums after another's. `depths` has each row's potential depth in each shell.

@@ -16,7 +16,7 @@ struct WholeSums {
   std::uint64_t of[width];
 
   template <class Terms>
-  STARLING_INLINE static WholeSums from(const Term<width>& term) {
+  STARLING_INLINE static WholeSums from(const BinnedTerm<width>& term) {
     WholeSums sums{};
     for (int k = 0; k < width; ++k)
       sums.of[k] = static_cast<std::uint64_t>(std::llrint(term.values[k] * (1 / Terms::resolution)));
@@ -107,7 +107,7 @@ class PartKernelsOn final : public PartKernels {
     return all;
   }
 
-  std::vector<float> find_elbow_room(std::span<const PartMember> sample, const PeriodicBox& box) override {
+  std::vector<float> find_neighbour_distances(std::span<const PartMember> sample, const PeriodicBox& box) override {
     std::vector<SamplePoint> points;
     while (points.size() < sample.size()) {
       const auto first = static_cast<Index>(points.size());

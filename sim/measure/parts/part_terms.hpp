@@ -11,7 +11,7 @@ namespace starling::sim::detail {
 inline constexpr Index no_bin = ~Index{0};
 
 template <int width>
-struct Term {
+struct BinnedTerm {
   Index bin = no_bin;
   double values[width] = {};
 };
@@ -29,8 +29,8 @@ struct CountTerms {
 
   ParticleView view;
 
-  STARLING_INLINE Term<width> operator()(Index i) const {
-    Term<width> term{part_of(view, i), {1}};
+  STARLING_INLINE BinnedTerm<width> operator()(Index i) const {
+    BinnedTerm<width> term{part_of(view, i), {1}};
     double rest = view.mass[i];
     for (int digit = 1; digit < width; ++digit) {
       term.values[digit] = std::floor(rest *= base);
@@ -62,12 +62,12 @@ struct PartTerms {
   const PartFrame* frames;
   const float* depths;
 
-  STARLING_INLINE Term<width> operator()(Index i) const {
+  STARLING_INLINE BinnedTerm<width> operator()(Index i) const {
     const PartFrame& frame = frames[part_of(view, i)];
-    return frame.is_wanted ? in_frame(i, frame) : Term<width>{};
+    return frame.is_wanted ? in_frame(i, frame) : BinnedTerm<width>{};
   }
 
-  [[nodiscard]] STARLING_INLINE Term<width> in_frame(Index i, const PartFrame& frame) const {
+  [[nodiscard]] STARLING_INLINE BinnedTerm<width> in_frame(Index i, const PartFrame& frame) const {
     const double share = frame.has_mass ? frame.weight * view.mass[i] : frame.weight;
     const Vector3d x = view.box.nearest(view.position[i] - frame.centre);
     if constexpr (pass == PartPass::sphere) {
@@ -93,7 +93,7 @@ struct PartTerms {
   }
 
   /// The window's own rate of change counts too (Dehnen, Semczuk & Schoenrich 2023, MNRAS 518, 2712).
-  [[nodiscard]] STARLING_INLINE Term<width> in_plane(Index i, const PartFrame& frame, const Vector3d& offset,
+  [[nodiscard]] STARLING_INLINE BinnedTerm<width> in_plane(Index i, const PartFrame& frame, const Vector3d& offset,
                                                      double share) const {
     const double x = dot(offset, frame.plane[0]) / frame.radius;
     const double y = dot(offset, frame.plane[1]) / frame.radius;

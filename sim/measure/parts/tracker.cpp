@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::array lagrangian_shares{0.1, 0.25, 0.5, 0.75, 0.9};
 
-struct Part {
+struct MeasuredPart {
   Index number;
   std::uint64_t count;
   double mass = 0;
@@ -53,6 +53,7 @@ double reach_of_clump(std::span<const PartMember> sample, const Vector3d& middle
   for (const PartMember& member : sample) distances.push_back(length(box.nearest(member.position - middle)));
   std::ranges::sort(distances);
   std::size_t inside = std::min<std::size_t>(20, distances.size() - 1);
+  // It grows while twice the radius holds over 2.5 times as many particles.
   while (5 * inside / 2 < distances.size() && distances[5 * inside / 2] < 2 * distances[inside]) ++inside;
   return 2 * distances[inside] + Shells::inner_radius(1);
 }
@@ -90,13 +91,13 @@ class Survey {
     }
   }
 
-  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
-  [[nodiscard]] const PartFrame& frame_of(const Part& part) const { return frames_[part.number]; }
+  [[nodiscard]] const std::vector<MeasuredPart>& parts() const { return parts_; }
+  [[nodiscard]] const PartFrame& frame_of(const MeasuredPart& part) const { return frames_[part.number]; }
 
   [[nodiscard]] std::vector<PartMember> sinks() const {
     std::vector<PartFrame> frames = frames_;
     std::uint64_t count = 0;
-    for (const Part& part : parts_) {
+    for (const MeasuredPart& part : parts_) {
       const bool is_sink = part.type() == index_of(ParticleType::sink);
       frames[part.number] = {.is_wanted = is_sink, .chance = 1};
       count += is_sink ? part.count : 0;
@@ -110,8 +111,8 @@ class Survey {
   /// densest, so that long tails do not lead them astray.
   void find_centres() {
     const std::vector<PartMember> sample = kernels_.sample(view_, frames_, 1024 * rows());
-    const std::vector<float> room = kernels_.find_elbow_room(sample, view_.box);
-    for (const Part& part : parts_) {
+    const std::vector<float> room = kernels_.find_neighbour_distances(sample, view_.box);
+    for (const MeasuredPart& part : parts_) {
       PartFrame& frame = frames_[part.number];
       const auto own = std::ranges::equal_range(sample, frame.row, {}, &PartMember::row);
       frame.radius = 1;
@@ -126,10 +127,10 @@ class Survey {
       centre_on_clump(own, view_.box, frame);
     }
     settle_spheres();
-    for (const Part& part : parts_) frames_[part.number].is_wanted = true;
+    for (const MeasuredPart& part : parts_) frames_[part.number].is_wanted = true;
     for (int round = 0; round < 2; ++round) {
       for (PartFrame& frame : frames_) frame.radius *= 0.3;
-      for_each_sphere([&](Part& /*part*/, PartFrame& frame, const SphereSums& sums) {
+      for_each_sphere([&](MeasuredPart& /*part*/, PartFrame& frame, const SphereSums& sums) {
         // Smaller spheres would only add noise.
         if (sums.count >= 100 && sums.share > 0)
           frame.centre = view_.box.wrapped(frame.centre + frame.radius / sums.share * sums.offset);
@@ -141,7 +142,7 @@ class Survey {
 
   void find_radii() {
     shares_ = add_up(PartPass::shells);
-    for_each_row(shares_, [](Part& part, PartFrame& /*frame*/, Row shares) {
+    for_each_row(shares_, [](MeasuredPart& part, PartFrame& /*frame*/, Row shares) {
       std::ranges::transform(lagrangian_shares, part.radii.begin(),
                              [&](double share) { return radius_holding(share, shares); });
     });
@@ -149,8 +150,9 @@ class Survey {
 
   /// Only the parts that rotate stay wanted.
   void find_planes() {
-    for (const Part& part : parts_) {
+    for (const MeasuredPart& part : parts_) {
       PartFrame& frame = frames_[part.number];
+      // A part rotates if its mean spin exceeds 4% of its dispersion, plus twice the sampling noise.
       frame.is_wanted = part.count >= 200 &&
                         length(part.spin) > (0.04 + 2 / std::sqrt(part.in_reach)) * part.speed &&
                         part.half_mass_radius() > 0;
@@ -165,7 +167,7 @@ class Survey {
 
   void find_bars() {
     if (std::ranges::none_of(frames_, &PartFrame::is_wanted)) return;
-    for_each_row(add_up(PartPass::annuli), [](Part& part, PartFrame& frame, Row sums) {
+    for_each_row(add_up(PartPass::annuli), [](MeasuredPart& part, PartFrame& frame, Row sums) {
       double surest = -infinity;
       for (std::size_t k = 0; k < annuli; ++k) {
         const double amplitude = std::hypot(sums[3 * k + 1], sums[3 * k + 2]) / sums[3 * k];
@@ -179,7 +181,7 @@ class Survey {
       frame.is_wanted = !std::isnan(part.bar_radius);
       frame.radius = part.bar_radius;
     });
-    for_each_row(add_up(PartPass::pattern), [](Part& part, PartFrame& frame, Row sums) {
+    for_each_row(add_up(PartPass::pattern), [](MeasuredPart& part, PartFrame& frame, Row sums) {
       part.pattern_speed = (sums[0] * sums[3] - sums[1] * sums[2]) /
                            (2 * (sums[0] * sums[0] + sums[1] * sums[1]) * frame.radius);
     });
@@ -190,13 +192,13 @@ class Survey {
     const Settings internal = view_.units.convert(settings);
     ExternalFields moving(settings.external, settings.gravity.constant);
     std::vector<std::vector<double>> external;
-    for (const Part& part : parts_) {
+    for (const MeasuredPart& part : parts_) {
       frames_[part.number].is_wanted = part.mass > 0;
       external.push_back(external_depths(moving.at(time), view_.units, frame_of(part).centre, part.heart()));
     }
     for (bool has_changed = true; std::exchange(has_changed, false);) {
       shares_ = add_up(PartPass::bound, depths(internal.gravity, external));
-      for_each_row(shares_, [&](Part& part, PartFrame& /*frame*/, Row shares) {
+      for_each_row(shares_, [&](MeasuredPart& part, PartFrame& /*frame*/, Row shares) {
         const double before =
             std::exchange(part.bound_share, std::min(std::reduce(shares.begin(), shares.end()), 1.0));
         has_changed |= part.bound_share < 0.998 * before;
@@ -216,7 +218,7 @@ class Survey {
   template <class Visit>
   void for_each_row(Row sums, const Visit& visit) {
     const std::size_t width = sums.size() / rows();
-    for (Part& part : parts_) {
+    for (MeasuredPart& part : parts_) {
       if (PartFrame& frame = frames_[part.number]; frame.is_wanted)
         visit(part, frame, sums.subspan(frame.row * width, width));
     }
@@ -224,7 +226,7 @@ class Survey {
 
   template <class Visit>
   void for_each_sphere(const Visit& visit) {
-    for_each_row(add_up(PartPass::sphere), [&](Part& part, PartFrame& frame, Row row) {
+    for_each_row(add_up(PartPass::sphere), [&](MeasuredPart& part, PartFrame& frame, Row row) {
       SphereSums sums{};
       std::memcpy(&sums, row.data(), sizeof sums);
       sums.count /= PartTerms<PartPass::sphere>::resolution;
@@ -237,7 +239,7 @@ class Survey {
   void settle_spheres() {
     std::vector<Vector3d> last_shifts(rows());
     for (int round = 0; round < 12 && std::ranges::any_of(frames_, &PartFrame::is_wanted); ++round) {
-      for_each_sphere([&](Part& part, PartFrame& frame, const SphereSums& sums) {
+      for_each_sphere([&](MeasuredPart& part, PartFrame& frame, const SphereSums& sums) {
         frame.is_wanted = false;
         if (sums.share == 0) return;
         Vector3d shift = 1 / sums.share * sums.offset;
@@ -257,7 +259,7 @@ class Survey {
   }
 
   /// Whether the other lies in the part's heart and moves with it.
-  [[nodiscard]] bool helps_to_hold(const Part& other, const Part& part) const {
+  [[nodiscard]] bool helps_to_hold(const MeasuredPart& other, const MeasuredPart& part) const {
     return length(view_.box.nearest(frame_of(other).centre - frame_of(part).centre)) <= part.heart() &&
            length(frame_of(other).velocity - frame_of(part).velocity) <= part.speed;
   }
@@ -265,18 +267,18 @@ class Survey {
   [[nodiscard]] std::vector<float> depths(const GravitySettings& gravity,
                                           const std::vector<std::vector<double>>& external) const {
     std::vector<float> all(shares_.size());
-    const auto deepen = [&](const Part& part, const std::vector<double>& more) {
+    const auto deepen = [&](const MeasuredPart& part, const std::vector<double>& more) {
       for (std::size_t shell = 0; shell < more.size(); ++shell)
         all[std::size_t{frame_of(part).row} * Shells::count + shell] += static_cast<float>(more[shell]);
     };
-    for (const Part& source : parts_) {
+    for (const MeasuredPart& source : parts_) {
       const std::size_t row = frame_of(source).row;
       deepen(source, external[row]);
       if (!gravity.is_mutual()) continue;
       const std::vector<double> own =
           depths_of_shells(Row(shares_).subspan(row * Shells::count, Shells::count),
                            gravity.constant * source.mass, gravity.softening[source.type()]);
-      for (const Part& part : parts_) {
+      for (const MeasuredPart& part : parts_) {
         if (helps_to_hold(source, part)) deepen(part, own);
       }
     }
@@ -285,7 +287,7 @@ class Survey {
 
   PartKernels& kernels_;
   const ParticleView& view_;
-  std::vector<Part> parts_;
+  std::vector<MeasuredPart> parts_;
   std::vector<PartFrame> frames_;
   std::vector<double>
       shares_;  ///< In each row's shells: first of all its particles, and then of the bound ones.
@@ -321,7 +323,7 @@ Tracker::Tables Tracker::measure(const ParticleView& view, const Settings& setti
     for (const Vector3d& vector : {units.length * position, units.velocity * velocity})
       row.insert(row.end(), {vector.x, vector.y, vector.z});
   };
-  for (const Part& part : survey.parts()) {
+  for (const MeasuredPart& part : survey.parts()) {
     const std::size_t component = part.number / particle_types;
     std::vector row{static_cast<double>(component), static_cast<double>(part.type()),
                     static_cast<double>(part.count), units.mass * part.mass,

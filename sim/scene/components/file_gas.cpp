@@ -86,19 +86,21 @@ void note_piled_gas(Component& component) {
       piled, x, y, z));
 }
 
-void find_internal_energies(Component& component, const Scene& scene) {
+void find_internal_energies(Component& component, Scene& scene) {
   ParticleFile& file = component.content;
   std::vector<double>& energies = file.particles.internal_energy;
   const GasSettings& gas = scene.settings.gas;
   if (!has_energies(file.particles)) return;
+  if (!scene.has_units && (component.gives("input.temperature") || component.gives("input.molecular_weight")))
+    scene.notes.push_back(component.note("its temperature is in kelvin: " + note_on_made_up_units(scene)));
   if (component.gives("input.temperature")) {
     // Hydrogen and helium, which are ionised from about this temperature on.
     const double kelvin = component.config.temperature;
     const double weight = component.gives("input.molecular_weight") ? component.config.molecular_weight
                           : scene.settings.cooling.is_on()
                               ? PrimordialGas(std::max(kelvin, 1.0)).at(1, {}).weight
-                          : kelvin < 1e4 ? 1.22
-                                         : 0.59;
+                          : kelvin < 1e4 ? neutral_molecular_weight
+                                         : ionised_molecular_weight;
     for (std::size_t i = 0; i < energies.size(); ++i) {
       if (file.particles.type[i] == ParticleType::gas)
         energies[i] = kelvin / kelvin_per_energy(scene, weight);

@@ -13,6 +13,6 @@ void deal_with_massless_gas(Component& component);
 void note_piled_gas(Component& component);
 
 /// From temperatures, entropies or the sound speed. The scene needs its units and settings.
-void find_internal_energies(Component& component, const Scene& scene);
+void find_internal_energies(Component& component, Scene& scene);
 
 }  // namespace starling::sim::detail

@@ -8,7 +8,6 @@
 #include "sim/host/words.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/materials/catalogue.hpp"
-#include "sim/scene/keys/nearest_name.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/time/expansion.hpp"
 
@@ -150,7 +149,7 @@ void prepare_model(Component& component, Scene& scene) {
   require_thin_disc(component, "generate.thick_disc.", request.galaxy.thick_disc);
   if (request.m200 > 0) check_virial_mass(component, scene);
   request.gravitational_constant = settings.gravity.constant;
-  request.hubble = 0.7 * hubble_over_h * scene.units.time();
+  request.hubble = nominal_hubble(scene.units);
   request.box = settings.box;
   request.ranks = component.ranks;
   request.gas = settings.gas;

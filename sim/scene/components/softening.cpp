@@ -14,8 +14,8 @@
 #include "sim/gravity/pairs/pair_force.hpp"
 #include "sim/math/hash.hpp"
 #include "sim/particles/slices.hpp"
+#include "sim/particles/system_scale.hpp"
 #include "sim/particles/types.hpp"
-#include "sim/tree/capacities.hpp"
 
 namespace starling::sim {
 namespace {

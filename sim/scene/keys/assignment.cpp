@@ -27,7 +27,13 @@ std::optional<double> parse_choice(std::string_view word, const Parameter& param
 
 std::optional<Quantity> parse_entry(std::string_view word, const Parameter& parameter) {
   if (!word.empty() && lower_case(word) == parameter.word_for_zero) return Quantity{0};
-  if (parameter.unit == "kelvin" && lower_case(word).ends_with(" k")) word.remove_suffix(2);
+  // These keys have only the one unit.
+  const std::string_view spellings = parameter.unit == "kelvin"    ? " k kelvin "
+                                     : parameter.unit == "degrees" ? " deg degree degrees "
+                                                                   : "";
+  if (const std::size_t end = word.find_last_of("0123456789.") + 1;
+      is_listed(lower_case(trim(word.substr(end))), spellings))
+    word = word.substr(0, end);
   if (parameter.names.empty()) return parse_quantity(word);
   const std::optional<double> choice = parse_choice(word, parameter);
   return choice ? std::optional(Quantity{*choice}) : std::nullopt;

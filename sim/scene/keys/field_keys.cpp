@@ -74,9 +74,8 @@ Assignments keys_of_preset(FieldPreset preset, const Units& units, double G) {
 }
 
 void take_virial_mass(FieldKeys& field, const Units& units, double G) {
-  const double hubble = 0.7 * hubble_over_h * units.time();
   const double c = field.concentration;
-  field.radius = std::cbrt(G * field.m200 / (100 * hubble * hubble)) / c;
+  field.radius = virial_radius(field.m200, G, nominal_hubble(units)) / c;
   field.mass = field.m200 / (std::log1p(c) - c / (1 + c));
 }
 

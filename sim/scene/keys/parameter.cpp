@@ -125,11 +125,4 @@ std::vector<double> Parameter::read(const Settings& settings) const {
   return numbers(config);
 }
 
-void Parameter::write(Settings& settings, std::size_t index, double value) const {
-  SceneConfig config;
-  config.settings = settings;
-  set(config, index, value);
-  settings = config.settings;
-}
-
 }  // namespace starling::sim

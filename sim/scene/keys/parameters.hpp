@@ -91,9 +91,6 @@ struct Parameter {
 
   /// A live parameter's value: one number, or one for each particle type.
   [[nodiscard]] std::vector<double> read(const Settings& settings) const;
-
-  /// Sets number `index` of a live parameter, once it is checked.
-  void write(Settings& settings, std::size_t index, double value) const;
 };
 
 std::span<const Parameter> parameters();

@@ -85,14 +85,20 @@ void choose_subgrid_defaults(const std::vector<Assignment>& given, Scene& scene)
   };
   note_if_idle("gas.background", settings.cooling.is_on(), "gas.cooling");
   note_if_idle("gas.metal_table", settings.cooling.kind == Cooling::metals, R"(gas.cooling = "metals")");
+  const bool has_orbits = settings.gravity.is_mutual() || settings.external.is_present();
+  note_if_idle("gas.cooling_beta", has_orbits || settings.gas.cooling_beta == 0,
+               "gravity or an external field");
+  note_if_idle("gas.disc_alpha", has_orbits || settings.gas.disc_alpha == 0, "gravity or an external field");
   if (!settings.has_subgrid_physics()) return;
   if (settings.cosmology.expands() && !is_given("gas.metallicity")) settings.cooling.metallicity = 0;
   // A star then weighs on others as its gas did.
   const std::size_t gas = index_of(ParticleType::gas);
   const std::size_t star = index_of(ParticleType::star);
-  if (GravitySettings& gravity = settings.gravity; gravity.softening[star] == 0) {
+  if (GravitySettings& gravity = settings.gravity;
+      gravity.softening[star] == 0 && !is_given("gravity.softening.star")) {
     gravity.softening[star] = gravity.softening[gas];
-    gravity.physical_softening[star] = gravity.physical_softening[gas];
+    if (!is_given("gravity.physical_softening.star"))
+      gravity.physical_softening[star] = gravity.physical_softening[gas];
   }
   if (settings.cooling.is_on() && settings.gravity.is_mutual() && !settings.time.may_use_levels() &&
       !is_given("time.levels"))

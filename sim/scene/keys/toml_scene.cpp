@@ -47,9 +47,12 @@ void require_shallow_keys(std::string_view text, const std::string& name) {
   int line = 1;
   int dots = 0;
   char before = '\n';
+  bool has_quote = false;  // Until then a comma is no part of a key, but parts the numbers of a list.
   for (const char c : text) {
     line += c == '\n' ? 1 : 0;
-    dots = c == '\n' ? 0 : dots + (c == '.' && before != '.' ? 1 : 0);  // A row of dots is no key.
+    has_quote = c != '\n' && (has_quote || c == '"' || c == '\'');
+    if (c == '\n' || (c == ',' && !has_quote)) dots = 0;
+    dots += c == '.' && before != '.' ? 1 : 0;  // A row of dots is no key.
     before = c;
     if (dots > most_dots) {
       throw std::runtime_error(

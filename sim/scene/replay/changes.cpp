@@ -11,7 +11,9 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "sim/scene/keys/nearest_name.hpp"
+#include "sim/host/words.hpp"
+#include "sim/io/storage/file_error.hpp"
+#include "sim/run/check_input.hpp"
 #include "sim/scene/keys/parameters.hpp"
 #include "sim/scene/scene.hpp"
 
@@ -133,6 +135,19 @@ std::string scene_text(const std::vector<Assignment>& keys, std::span<const Chan
     text += lines_of(change.keys);
   }
   return text;
+}
+
+void detail::check_changes(const Scene& scene, std::uint64_t last_step) {
+  SceneConfig config;
+  config.settings = scene.settings;
+  for (const Change& change : scene.changes) {
+    // What is added brings settings of its own, so later changes cannot be judged yet.
+    if (change.step > last_step || !change.add.empty()) return;
+    naming_file(fmt::format("{}, after step {}", scene.name, change.step), [&] {
+      assign(change.keys, config);
+      check_input(config.settings);
+    });
+  }
 }
 
 std::vector<Change> detail::take_changes(std::vector<Assignment>& assignments) {

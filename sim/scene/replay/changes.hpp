@@ -17,7 +17,12 @@ Change change_between(const Settings& before, const Settings& after);
 /// paths.
 std::string scene_text(const std::vector<detail::Assignment>& keys, std::span<const Change> changes);
 
+struct Scene;
+
 namespace detail {
+
+/// Refuses at the start a change that would fail when its step came.
+void check_changes(const Scene& scene, std::uint64_t last_step);
 
 /// Removes the `change` keys, and returns them checked and in order.
 std::vector<Change> take_changes(std::vector<Assignment>& assignments);

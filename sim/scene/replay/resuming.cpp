@@ -60,6 +60,7 @@ std::string value_in(const Entries& entries, const std::string& name) {
   return found == entries.end() || found->second.empty() ? "" : found->second.substr(3);
 }
 
+/// GADGET's solar mass is 3e-4 above the IAU's.
 bool agree_but_for_constants(const std::string& first, const std::string& second) {
   std::istringstream firsts(first);
   std::istringstream seconds(second);

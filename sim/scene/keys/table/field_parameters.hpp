@@ -59,7 +59,7 @@ inline constexpr std::array field_parameters{
               .field = [](SceneConfig& r) -> KeyValue { return &r.field.concentration; },
               .range = above_zero,
               .chosen_default = "none",
-              .help = "That sphere's radius over the scale radius."},
+              .help = "The radius that holds m200, over the scale radius."},
     Parameter{.key = "field.NAME.file",
               .field = [](SceneConfig& r) -> KeyValue { return &r.field.file; },
               .chosen_default = "none",

@@ -52,7 +52,7 @@ inline constexpr std::array input_parameters{
               .field = [](SceneConfig& r) -> KeyValue { return &r.redshift; },
               .range = {.lowest = 0, .highest = 1e4},
               .chosen_default = "from the input",
-              .help = "That of a comoving file that does not state it."},
+              .help = "The redshift of a comoving file that does not state it."},
     Parameter{.key = "input.peculiar_velocities",
               .field = [](SceneConfig& r) -> KeyValue { return &r.has_peculiar_velocities; },
               .range = {.lowest = 0, .highest = 1},

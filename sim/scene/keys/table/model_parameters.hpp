@@ -257,7 +257,7 @@ inline constexpr std::array model_parameters{
     Parameter{.key = "generate.encounter.speed",
               .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.speed; },
               .range = {.lowest = 0, .highest = 3},
-              .help = "Their relative speed at the start, over the speed of escape."},
+              .help = "The galaxies' relative speed at the start, over the speed of escape."},
     Parameter{
         .key = "generate.encounter.first_tilt",
         .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.first_tilt; },
@@ -268,7 +268,7 @@ inline constexpr std::array model_parameters{
               .field = [](SceneConfig& r) -> KeyValue { return &r.request.encounter.second_tilt; },
               .unit = "degrees",
               .range = {.lowest = -180, .highest = 180},
-              .help = "That of the second."},
+              .help = "The tilt of the second disc."},
     Parameter{.key = "generate.redshift",
               .field = [](SceneConfig& r) -> KeyValue { return &r.request.cosmic.redshift; },
               .range = {.lowest = 0, .highest = 1000},

@@ -76,7 +76,7 @@ inline constexpr std::array picture_parameters{
     Parameter{.key = "picture.low",
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.low; },
               .range = not_negative,
-              .help = "The value at the dark end of the map."},
+              .help = "The value at the dark end of the map. It counts only if picture.high is above it."},
     Parameter{.key = "picture.high",
               .field = [](SceneConfig& r) -> KeyValue { return &r.picture.high; },
               .range = not_negative,

@@ -77,7 +77,7 @@ inline constexpr std::array place_parameters{
     Parameter{.key = "place.impact.speed",
               .field = [](SceneConfig& r) -> KeyValue { return &r.place.impact.speed; },
               .range = {.lowest = 0.1, .highest = 1000},
-              .help = "Their relative speed at contact, over their mutual speed of escape."},
+              .help = "The two bodies' relative speed at contact, over their mutual speed of escape."},
     Parameter{.key = "place.impact.time",
               .field = [](SceneConfig& r) -> KeyValue { return &r.place.impact.time; },
               .unit = "time",

@@ -1,4 +1,4 @@
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "app/validate/axis.hpp"
+#include "app/plot/axis.hpp"
 
 namespace starling::app {
 namespace {

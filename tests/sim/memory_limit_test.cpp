@@ -1,4 +1,4 @@
-#include "sim/host/host_memory.hpp"
+#include "sim/host/memory_limit.hpp"
 
 #include "tests/support/scratch.hpp"
 

@@ -6,7 +6,7 @@
 #include <limits>
 #include <vector>
 
-#include "app/validate/plot.hpp"
+#include "app/plot/plot.hpp"
 
 namespace starling::app {
 
