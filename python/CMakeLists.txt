@@ -3,7 +3,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS
+# A domain of its own keeps the translation of exceptions from other packages.
+nanobind_add_module(_core NB_DOMAIN starling NB_SUPPRESS_WARNINGS
   core/advancing.cpp core/arrays.cpp core/gravity.cpp core/loading.cpp core/module.cpp core/reading.cpp
   core/simulation.cpp core/steering.cpp)
 target_link_libraries(_core PRIVATE starling_batch starling_render)

@@ -33,9 +33,9 @@ struct Camera {
   /// Keeps the angles and frames the bulk of the points, ignoring the outermost few percent.
   void fit(std::span<const sim::Vector3d> points, Size size);
 
-  /// The side of a pixel at the target.
   /// Of the view, at the target.
   [[nodiscard]] double height() const { return field_height * distance; }
+  /// The side of a pixel at the target.
   [[nodiscard]] double pixel_length(Size size) const { return height() / size.height; }
 
   /// The point in the target's plane at this offset from the picture's centre, in units of its height.

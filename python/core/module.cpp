@@ -18,7 +18,7 @@ namespace {
 
 /// Messages quote users' files, whose bytes need not be UTF-8.
 void raise_in_python(const std::exception_ptr& thrown, void* /*payload*/) {
-  const auto raise = [](PyObject* type, std::string_view text) {
+  const auto raise = [](PyObject* type, const std::string& text) {
     const auto message = nanobind::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
     PyErr_SetObject(type, message.ptr());
   };

@@ -1,7 +1,6 @@
 """A simulation that Python steps, reads and steers."""
 
 import contextlib
-import difflib
 import logging
 import os
 import signal
@@ -30,6 +29,7 @@ from starling._substep import Substep
 from starling._units import Units, as_text, is_quantity
 
 _SETTABLE = ("positions", "velocities", "masses", "internal_energies")
+_SINGULARS = dict(zip(("position", "velocity", "mass", "internal_energy"), _SETTABLE, strict=True))
 
 
 class Diagnostics(NamedTuple):
@@ -120,9 +120,8 @@ class Simulation:
 
     def __setattr__(self, name: str, value: object) -> None:
         # Scripts may keep attributes of their own here, so a slip such as `velocity` is no error.
-        if not name.startswith("_") and name not in _SETTABLE and name not in vars(self):
-            for meant in difflib.get_close_matches(name, _SETTABLE, 1, 0.7):
-                _tell([f"setting {name} does not change the simulation; its field is {meant}"])
+        if meant := _SINGULARS.get(name):
+            _tell([f"setting {name} does not change the simulation; its field is {meant}"])
         super().__setattr__(name, value)
 
     @property

@@ -19,7 +19,8 @@ struct SpectrumColumns {
   std::size_t power = 1;
   std::size_t count = 2;
 
-  /// A line counts as a header if just one of its cells begins with each letter, and is no phrase.
+  /// A line counts as a header if just one of its cells begins with each letter. Prose with one comma would
+  /// fit rows of two numbers, so two cells must be short.
   static SpectrumColumns named_in(std::string_view line) {
     line.remove_prefix(std::min(line.find_first_not_of("#%! \t"), line.size()));
     for (const char separator : separators) {
@@ -28,7 +29,7 @@ struct SpectrumColumns {
         const auto begins = [&](std::string_view cell) {
           const std::string_view name =
               trim(cell.substr(0, std::min(cell.find_first_of("[("), cell.find(" in "))));
-          return name.find_first_of(letter) == 0 && std::ranges::count(name, ' ') < 2;
+          return name.find_first_of(letter) == 0 && (cells.size() > 2 || std::ranges::count(name, ' ') < 2);
         };
         return std::ranges::count_if(cells, begins) == 1
                    ? static_cast<std::size_t>(std::ranges::find_if(cells, begins) - cells.begin())

@@ -6,8 +6,8 @@
 #include <future>
 #include <stdexcept>
 
-#include "sim/host/memory_limit.hpp"
 #include "sim/host/huge_pages.hpp"
+#include "sim/host/memory_limit.hpp"
 
 namespace starling::sim {
 namespace {

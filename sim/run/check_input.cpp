@@ -68,9 +68,6 @@ void check_gas(const Settings& settings) {
           "the settings of the gas and the sinks must be finite and not negative");
   require(gas.disc_alpha == 0 || (gas.scheme == GasScheme::standard && settings.box.is_open()),
           R"(gas.disc_alpha needs open space and gas.scheme = "standard")");
-  require(gas.disc_alpha == 0 ||
-              std::ranges::count(settings.external.fields, FieldKind::logarithmic, &ExternalField::kind) == 0,
-          "gas.disc_alpha needs a potential that vanishes far away, which a logarithmic field's does not");
   require(evolves_energy(gas.eos) || gas.sound_speed > 0,
           "isothermal and barotropic gas need a gas.sound_speed above zero");
   require(gas.eos != EquationOfState::barotropic || gas.critical_density > 0,

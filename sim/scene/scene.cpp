@@ -105,8 +105,10 @@ Assignments decide_settings(std::vector<Component>& components, const Assignment
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
   }
   note_kept_gas_keys(all, users, scene);
-  if (find_assignment(users, "time.end") != nullptr && find_assignment(users, "time.steps") != nullptr)
-    scene.notes.emplace_back("time.steps ends the run, not time.end; --until outranks both");
+  if (const Assignment *steps = find_assignment(users, "time.steps"),
+      *end = find_assignment(users, "time.end");
+      steps != nullptr && end != nullptr && end > steps && end->origin.starts_with("--set"))
+    scene.notes.emplace_back("the scene's time.steps outranks time.end");
   if (const Assignment* periodic = find_assignment(all, "box.periodic")) {
     detail::require_size_if_periodic(scene.settings.box, periodic->origin);
   }

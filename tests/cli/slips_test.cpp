@@ -35,7 +35,8 @@ TEST_F(Slips, ResumingRefusesAMeasurementBeforeItRuns) {
 }
 
 TEST_F(Slips, KeysThatDoNotActGetANote) {
-  EXPECT_TRUE(notes(cluster + "--dry-run --set time.steps=3 --set time.end=5", {"time.steps ends the run"}));
+  EXPECT_TRUE(
+      notes(cluster + "--dry-run --set time.steps=3 --set time.end=5", {"time.steps outranks time.end"}));
   for (const std::string key : {"gas.cooling_beta", "gas.disc_alpha"})
     EXPECT_TRUE(
         notes(gas + "--dry-run --set gravity.method=none --set " + key + "=0.1", {key + " does nothing"}));
@@ -49,16 +50,18 @@ TEST_F(Slips, ASnapshotSaysWhatItKeepsAndWhatItGuesses) {
   EXPECT_TRUE(notes(again + "input.temperature=1e4", {"kelvin", "made-up"}));
 }
 
-TEST_F(Slips, FieldsThatWouldGiveAWrongAnswerAreRefused) {
-  EXPECT_TRUE(refuses(gas + "--set gas.disc_alpha=0.1 --set field.h.kind=logarithmic --set field.h.speed=1 "
-                            "--set field.h.radius=1",
-                      {"gas.disc_alpha", "logarithmic"}));
+TEST_F(Slips, FieldsThatWouldGiveAWrongAnswerAreNamed) {
+  EXPECT_TRUE(notes(gas + "--dry-run --set gas.disc_alpha=0.1 --set field.h.kind=logarithmic --set "
+                          "field.h.speed=1 --set field.h.radius=1",
+                    {"gas.disc_alpha", "logarithmic"}));
   const std::string orbit =
       cluster +
       "--dry-run --set field.h.kind=hernquist --set field.h.mass=1000 --set field.h.radius=5 --set "
       "field.h.position=100,0,0 --set place.orbit.pericentre=10 ";
   EXPECT_TRUE(refuses(orbit, {"external.centre"}));
   EXPECT_TRUE(succeeds(orbit + "--set external.centre=100,0,0"));
+  EXPECT_TRUE(succeeds(orbit + "--set field.h.position=1,0,0 --set field.twin.kind=point --set "
+                               "field.twin.mass=1000 --set field.twin.position=-1,0,0"));
 }
 
 TEST_F(Slips, KeysTakeTheUnitsThatTheirTableLists) {
@@ -99,9 +102,9 @@ TEST_F(Slips, ProseAboveASpectrumIsNoHeader) {
   const std::string rows = "1e-4 1e4\n1 1e2\n1e3 1e-2\n";
   scratch.write("plain.txt", rows);
   scratch.write("prose.txt", "# Power spectrum at z = 0, k in h/Mpc\n" + rows);
-  for (const std::string name : {"plain", "prose"})
-    ASSERT_TRUE(succeeds("convert cosmic-box " + name +
-                         ".csv --set generate.count=512 --set generate.spectrum=" + name + ".txt"));
+  for (const char* files : {"plain.txt plain.csv", "prose.txt prose.csv"})
+    ASSERT_TRUE(succeeds(std::string("convert cosmic-box --set generate.count=512 --set generate.spectrum=") +
+                         files));
   EXPECT_EQ(content_of(scratch / "prose.csv"), content_of(scratch / "plain.csv"));
 }
 

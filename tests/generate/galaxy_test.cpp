@@ -135,6 +135,9 @@ TEST(GalaxyCollision, IsMostlyStarsOnABoundApproachWithBothDiscsPrograde) {
 }
 
 TEST(Galaxy, KeepsAllItsMassWithFewParticlesOrUnevenShares) {
+  sim::GalaxyShape thick;
+  thick.thick_disc.mass = 20;
+  EXPECT_EQ(thick.divide(4), (sim::PartCounts{1, 1, 1, 1}));
   for (const auto& [count, shares] :
        std::vector<std::pair<std::uint64_t, std::vector<double>>>{{9, {}},
                                                                   {3, {}},

@@ -113,7 +113,8 @@ Outset resume(const sim::Checkpoint& checkpoint, sim::Scene scene, const RunOpti
   // A particle of each type that the checkpoint has stands for all.
   sim::Particles sample{.ranks = processors.ranks};
   for (const sim::ParticleType type : checkpoint.state.array<sim::ParticleType>("type")) {
-    if (std::ranges::count(sample.type, type) == 0) sample.type.push_back(type);
+    if (index_of(type) < sim::particle_types && std::ranges::count(sample.type, type) == 0)
+      sample.type.push_back(type);
   }
   sample.mass.assign(sample.type.size(), 1);
   require_measurable(scene, sample, device.device);

@@ -41,15 +41,17 @@ PartCounts GalaxyShape::divide(std::uint64_t count) const {
     return count > others ? std::clamp<std::uint64_t>(wanted, 1, count - others) : 0;
   };
   const std::uint64_t discs = thick_disc.mass > 0 ? 2 : 1;
-  const std::uint64_t in_bulge =
-      !(bulge.mass > 0) ? 0 : fitted(shares.empty() ? count / 10 : asked_for(3), discs + 1);
+  const std::uint64_t in_bulge = !(bulge.mass > 0) ? 0
+                                                   : fitted(shares.empty() ? count / 10 : asked_for(3),
+                                                            discs + (halo_mass() > 0 ? 1 : 0));
   const std::uint64_t in_halo =
       !(halo_mass() > 0)
           ? 0
           : fitted(shares.empty() ? count - (count / 2) - in_bulge : asked_for(0), discs + in_bulge);
   const std::uint64_t in_discs = count - in_halo - in_bulge;
-  const auto in_thick_disc = static_cast<std::uint64_t>(
+  auto in_thick_disc = static_cast<std::uint64_t>(
       std::ceil(static_cast<double>(in_discs) * thick_disc.mass / (disc.mass + thick_disc.mass)));
+  if (in_thick_disc == in_discs && in_discs > 1 && disc.mass > 0) --in_thick_disc;
   return {in_halo, in_discs - in_thick_disc, in_bulge, in_thick_disc};
 }
 

@@ -95,7 +95,7 @@ class PartKernels {
 
   /// For each of a sample, about four times the distance to the twelfth nearest in its own part.
   [[nodiscard]] virtual std::vector<float> find_neighbour_distances(std::span<const PartMember> sample,
-                                                           const PeriodicBox& box) = 0;
+                                                                    const PeriodicBox& box) = 0;
 
   /// One row's sums after another's. `depths` has each row's potential depth in each shell.
   [[nodiscard]] virtual std::vector<double> add_up(PartPass pass, const ParticleView& view,

@@ -107,7 +107,8 @@ class PartKernelsOn final : public PartKernels {
     return all;
   }
 
-  std::vector<float> find_neighbour_distances(std::span<const PartMember> sample, const PeriodicBox& box) override {
+  std::vector<float> find_neighbour_distances(std::span<const PartMember> sample,
+                                              const PeriodicBox& box) override {
     std::vector<SamplePoint> points;
     while (points.size() < sample.size()) {
       const auto first = static_cast<Index>(points.size());

@@ -93,8 +93,8 @@ struct PartTerms {
   }
 
   /// The window's own rate of change counts too (Dehnen, Semczuk & Schoenrich 2023, MNRAS 518, 2712).
-  [[nodiscard]] STARLING_INLINE BinnedTerm<width> in_plane(Index i, const PartFrame& frame, const Vector3d& offset,
-                                                     double share) const {
+  [[nodiscard]] STARLING_INLINE BinnedTerm<width> in_plane(Index i, const PartFrame& frame,
+                                                           const Vector3d& offset, double share) const {
     const double x = dot(offset, frame.plane[0]) / frame.radius;
     const double y = dot(offset, frame.plane[1]) / frame.radius;
     const double r2 = x * x + y * y;

@@ -72,10 +72,12 @@ PhasePoint orbit_external_field(const Component& component, const Settings& sett
   ExternalFields moving(external, settings.gravity.constant);
   ExternalPotential round = moving.at(0);
   round.uniform = {};
-  if (std::ranges::count(std::span(round.fields, round.count), external.centre, &PlacedField::centre) == 0)
+  const std::span fields(round.fields, round.count);
+  if (fields[0].centre != external.centre &&
+      std::ranges::count(fields, fields[0].centre, &PlacedField::centre) == std::ssize(fields))
     component.refuse(
         "place.orbit.pericentre",
-        "is measured from external.centre, where no field lies; set that to the field's position");
+        "is measured from external.centre, but the field lies elsewhere; set that to its position");
   return PhasePoint{.position = external.centre} +
          start_of_orbit(component.config.place.orbit,
                         [&](double r) { return -round.at(external.centre + Vector3d{r, 0, 0}).potential; });

@@ -89,6 +89,11 @@ void choose_subgrid_defaults(const std::vector<Assignment>& given, Scene& scene)
   note_if_idle("gas.cooling_beta", has_orbits || settings.gas.cooling_beta == 0,
                "gravity or an external field");
   note_if_idle("gas.disc_alpha", has_orbits || settings.gas.disc_alpha == 0, "gravity or an external field");
+  if (settings.gas.disc_alpha > 0 &&
+      std::ranges::count(settings.external.fields, FieldKind::logarithmic, &ExternalField::kind) > 0)
+    scene.notes.emplace_back(
+        "gas.disc_alpha takes the orbit's frequency from the potential, which a logarithmic field shifts; "
+        "where that is not negative it does nothing");
   if (!settings.has_subgrid_physics()) return;
   if (settings.cosmology.expands() && !is_given("gas.metallicity")) settings.cooling.metallicity = 0;
   // A star then weighs on others as its gas did.
