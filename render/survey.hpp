@@ -32,7 +32,7 @@ namespace detail {
 
 /// One layer's part of a stretch of consecutive particles.
 struct Stretch {
-  Index count;
+  std::uint64_t count;
   double mass;
   sim::Vector3d first_position;
 };

@@ -1,5 +1,6 @@
 #include "primitives/executor/cuda_graph.hpp"
 
+#include <cstdlib>
 #include <memory>
 
 #include "primitives/memory/cuda_memory.hpp"
@@ -35,7 +36,9 @@ void record_conditional([[maybe_unused]] cudaStream_t stream,
   int driver = 0;
   check_cuda(cudaStreamGetCaptureInfo(stream, &status, nullptr, &graph), action);
   check_cuda(cudaDriverGetVersion(&driver), action);
-  if (status == cudaStreamCaptureStatusActive && driver >= 12040) {
+  // compute-sanitizer's synccheck and racecheck fail within a conditional node.
+  const bool is_wanted = std::getenv("STARLING_PLAIN_GRAPHS") == nullptr;
+  if (status == cudaStreamCaptureStatusActive && driver >= 12040 && is_wanted) {
     cudaGraphNodeParams parameters{};
     parameters.type = cudaGraphNodeTypeConditional;
     parameters.conditional.type = cudaGraphCondTypeIf;
