@@ -24,7 +24,12 @@ using detail::Field;
 
 /// The GPU's interaction lists start with the first figure, and grow if they must.
 double list_bytes(RunSize size, const Settings& settings) {
-  const double usual = !settings.box.is_open() ? 305 : size.has_galaxies ? 50 : size.has_gas ? 34 : 21;
+  // An expanding box may have larger errors where its forces cancel, and so has shorter lists.
+  const double usual = settings.cosmology.expands() ? 70
+                       : !settings.box.is_open()    ? 305
+                       : size.has_galaxies          ? 50
+                       : size.has_gas               ? 34
+                                                    : 21;
   return std::max(21.0, usual * std::pow(1e-3 / settings.gravity.accuracy, 0.35));
 }
 
