@@ -105,7 +105,7 @@ Assignments decide_settings(std::vector<Component>& components, const Assignment
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
   }
   note_kept_gas_keys(all, users, scene);
-  if (const Assignment *steps = find_assignment(users, "time.steps"),
+  if (const Assignment* steps = find_assignment(users, "time.steps"),
       *end = find_assignment(users, "time.end");
       steps != nullptr && end != nullptr && end > steps && end->origin.starts_with("--set"))
     scene.notes.emplace_back("the scene's time.steps outranks time.end");
@@ -130,6 +130,18 @@ RunSize size_of(const std::vector<Component>& components) {
   return size;
 }
 
+/// What is added takes only G from the run, and so can have no units, materials or expansion of its own.
+RunSize size_added_by(const Change& change) {
+  const auto components =
+      detail::find_components(detail::read_keys(change.add, change.keys).keys, change.add);
+  for (const Component& component : components) {
+    if (component.model != nullptr && (component.model->is_cosmic || component.model->has_materials()))
+      throw std::runtime_error(fmt::format(
+          "add cannot bring a {} into a run; it must be there from the start", component.model->name));
+  }
+  return size_of(components);
+}
+
 /// At the start and after each change that adds particles, so that no run gets halfway and then cannot go on.
 void check_sizes(RunSize size, const Scene& scene, const LoadOptions& options) {
   const auto check = [&](const std::string& when) {
@@ -141,13 +153,13 @@ void check_sizes(RunSize size, const Scene& scene, const LoadOptions& options) {
   check(scene.name);
   for (const Change& change : scene.changes) {
     if (change.add.empty()) continue;
-    const RunSize added =
-        size_of(detail::find_components(detail::read_keys(change.add, change.keys).keys, change.add));
+    const std::string when = fmt::format("{}, after step {}", scene.name, change.step);
+    const RunSize added = naming_file(when, [&] { return size_added_by(change); });
     size.particles += added.particles;
     size.has_gas |= added.has_gas;
     size.has_galaxies |= added.has_galaxies;
     size.has_components = true;
-    check(fmt::format("{}, after step {}", scene.name, change.step));
+    check(when);
   }
 }
 

@@ -114,6 +114,12 @@ TEST_F(Program, ForcesWritesNewtonsAccelerationAndPotential) {
   EXPECT_NEAR(potential[1], -3, 1e-5);
 }
 
+TEST_F(Program, ForcesSaysWhenItsFileIsNotWhatTheNameSuggests) {
+  const std::string forces = "forces plummer --set generate.count=10 --out ";
+  EXPECT_TRUE(mentions(starling(forces + "f.CSV").error, {"f.CSV", "HDF5"}));
+  EXPECT_FALSE(mentions(starling(forces + "f.h5").error, {"HDF5"}));
+}
+
 TEST_F(Program, ForcesNeverReplacesItsInput) {
   const std::string bytes = gadget_binary(sample_particles());
   scratch.write("ics.dat", bytes);

@@ -135,6 +135,9 @@ TEST_F(Endings, WhatWouldFailOnTheWayIsRefusedAtTheStart) {
   EXPECT_TRUE(
       refuses(small + "--set change.1.step=7 --set change.1.add=king --set change.1.generate.count=536870912",
               {"after step 7", "particles"}));
+  for (const char* scene : {"cosmic-box", "moon-impact"})
+    EXPECT_TRUE(refuses(small + "--set change.1.step=7 --set change.1.add=" + scene,
+                        {"after step 7", "from the start"}));
   EXPECT_FALSE(std::filesystem::exists(scratch / "out"));
 }
 

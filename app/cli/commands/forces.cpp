@@ -7,6 +7,8 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/json.hpp"
 #include "app/cli/loading.hpp"
+#include "sim/host/words.hpp"
+#include "sim/io/export.hpp"
 #include "sim/io/storage/whole_file.hpp"
 #include "sim/scene/labels.hpp"
 #include "sim/simulation.hpp"
@@ -30,6 +32,15 @@ void time_forces(sim::Simulation& simulation, ForceMeasurement& measurement) {
   measurement.force_milliseconds = gravity[repeats / 2];
 }
 
+/// Only a snapshot holds forces.
+void note_misleading_name(const std::filesystem::path& snapshot) {
+  const std::string extension = sim::detail::lower_case(snapshot.extension().string());
+  for (const sim::ExportFormat& format : sim::export_formats()) {
+    if (format.name != "hdf5" && sim::detail::is_listed(extension, format.extensions))
+      print_notes({fmt::format("{} will be HDF5, in spite of its name", snapshot.string())});
+  }
+}
+
 }  // namespace
 
 void forces(const SceneOptions& scene_options, const ForcesOptions& options, Output output) {
@@ -39,6 +50,7 @@ void forces(const SceneOptions& scene_options, const ForcesOptions& options, Out
   if (!snapshot.empty()) {
     sim::require_not_an_input(snapshot, scene.sources);
     sim::require_place_for(snapshot, options.overwrite);
+    note_misleading_name(snapshot);
   }
   announce(scene, device);
 
