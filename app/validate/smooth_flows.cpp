@@ -54,12 +54,30 @@ double fourfold_moment(const sim::Particles& gas) {
   return corners / all;
 }
 
+/// The SPH kernel biases the sound speed equally at every resolution. The order of convergence is therefore
+/// taken from the differences between resolutions, in which that error cancels, as steepening does.
+double order_of_sound_wave(const Conditions& conditions) {
+  const auto mode_at = [&](int across) {
+    std::vector<std::string> keys = slab_keys(across, conditions);
+    // Rounding shifts the phase by about 1e-7 over the amplitude, and the last difference is only 4e-4.
+    keys.emplace_back("generate.amplitude=0.01");
+    Trial trial("sound-wave", keys, conditions);
+    trial.advance_to(1);
+    const std::vector<Sample> samples = trial.along_x(0, 1);
+    std::complex<double> sum;
+    for (const Sample& sample : samples)
+      sum += sample.state.velocity * std::polar(1.0, 2 * pi * sample.place);
+    return sum / static_cast<double>(samples.size());
+  };
+  const std::complex<double> middle = mode_at(127);
+  return std::log2(std::abs(mode_at(64) - middle) / std::abs(middle - mode_at(254)));
+}
+
 }  // namespace
 
 Findings validate_sound_wave(const Conditions& conditions) {
   Findings findings;
   Series errors{"velocity", Stroke::line, {}};
-  std::vector<std::complex<double>> modes;
   for (const int across : {16, 32, 64, 127, 254}) {
     Trial trial("sound-wave", slab_keys(across, conditions), conditions);
     trial.advance_to(1);
@@ -70,18 +88,11 @@ Findings validate_sound_wave(const Conditions& conditions) {
           0, sim::sound_wave_amplitude * std::sin(2 * pi * (x - (trial.gamma() + 1) / 2 * linear)), 0};
     };
     const std::vector<Sample> samples = trial.along_x(0, 1);
-    std::complex<double>& mode = modes.emplace_back();
-    for (const Sample& sample : samples)
-      mode += sample.state.velocity / static_cast<double>(samples.size()) *
-              std::polar(1.0, 2 * pi * sample.place);
     errors.points.push_back({static_cast<double>(across),
                              mean_error(samples, answer, &GasState::velocity) / sim::sound_wave_amplitude});
     findings = {trial.scene().particles.size(), {}, {profile(samples, answer, &GasState::velocity, "x")}};
   }
-  // The SPH kernel biases the sound speed equally at every resolution. The order of convergence is therefore
-  // taken from the differences between resolutions, in which that error cancels.
-  const double order = std::log2(std::abs(modes[2] - modes[3]) / std::abs(modes[3] - modes[4]));
-  findings.checks = {{"order from 64 to 254 across", order, 1.8, Bound::at_least},
+  findings.checks = {{"order from 64 to 254 across", order_of_sound_wave(conditions), 1.8, Bound::at_least},
                      {"L1 error at 64, of the amplitude", errors.points[2].y, 0.005}};
   findings.graphs.push_back({"particles per wavelength", "mean error, of the amplitude", {errors}, true});
   return findings;

@@ -36,6 +36,7 @@ Model gas_in_box(std::string_view name, Particles (*generate)(const ModelRequest
   if (box != unit_cube) {
     model.options.emplace_back("layers");
   }
+  if (generate == generate_sound_wave) model.options.emplace_back("amplitude");
   return model;
 }
 

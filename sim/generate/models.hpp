@@ -43,6 +43,8 @@ struct GasDiscRequest {
   std::vector<double> orbits = {};  ///< Their radii.
 };
 
+inline constexpr double sound_wave_amplitude = 1e-3;
+
 struct ModelRequest {
   std::uint64_t count = 100'000;
   std::uint64_t seed = 1;
@@ -75,6 +77,7 @@ struct ModelRequest {
   const detail::Surroundings* surroundings = nullptr;  ///< Null for a model that feels only itself.
   BodyRequest body = {};
   GasDiscRequest gas_disc = {};
+  double amplitude = sound_wave_amplitude;
 
   /// The count, and those of the parts in proportion.
   void scale_counts(double factor);

@@ -34,6 +34,18 @@ TEST(GasProblems, FillTheirBoxesAtAnyResolutionAndLayout) {
   }
 }
 
+TEST(GasProblems, ASoundWaveHasTheAmplitudeAskedFor) {
+  const auto amplitude_with = [](const std::vector<std::string>& keys) {
+    const std::vector<sim::Vector3d> velocity = sim::load_scene("sound-wave", keys).particles.velocity;
+    double squares = 0;
+    for (const sim::Vector3d& one : velocity) squares += dot(one, one);
+    return std::sqrt(2 * squares / static_cast<double>(velocity.size()));
+  };
+  EXPECT_NEAR(amplitude_with({}), 0.001, 1e-12);
+  EXPECT_NEAR(amplitude_with({"generate.amplitude=0.05"}), 0.05, 1e-12);
+  EXPECT_THROW(sim::load_scene("sod", {"generate.amplitude=0.05"}), std::runtime_error);
+}
+
 TEST(GasProblems, AGlassIsEvenAndAtRestUnderItsOwnKernel) {
   for (const char* kernel : {"gas.kernel=cubic", "gas.kernel=wendland-c2", "gas.kernel=wendland-c4"}) {
     const sim::Scene scene = sim::load_scene("glass", {"generate.across=15", kernel});

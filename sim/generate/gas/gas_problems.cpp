@@ -127,11 +127,10 @@ Particles generate_sound_wave(const ModelRequest& request) {
   const double gamma = request.gas.gamma;
   // The density wave comes from displacing the particles, so their masses stay equal.
   return gas_in(unit_tube(request), across_box(request, 1), request, [&](const Vector3d& at) {
-    const double excess = sound_wave_amplitude * std::sin(2 * pi * at.x);
-    return GasPoint{
-        .position = at + Vector3d{sound_wave_amplitude * std::cos(2 * pi * at.x) / (2 * pi), 0, 0},
-        .velocity = {excess, 0, 0},
-        .pressure = (1 + ((gamma - 1) * excess)) / gamma};
+    const double excess = request.amplitude * std::sin(2 * pi * at.x);
+    return GasPoint{.position = at + Vector3d{request.amplitude * std::cos(2 * pi * at.x) / (2 * pi), 0, 0},
+                    .velocity = {excess, 0, 0},
+                    .pressure = (1 + ((gamma - 1) * excess)) / gamma};
   });
 }
 

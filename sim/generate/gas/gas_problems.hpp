@@ -16,7 +16,6 @@ Particles generate_still_gas(const ModelRequest& request);
 
 /// One wavelength in the unit tube, running towards +x at speed 1 through density 1.
 Particles generate_sound_wave(const ModelRequest& request);
-inline constexpr double sound_wave_amplitude = 1e-3;
 
 /// (rho, P) = (1, 1) from x = 0 to 1, and (0.125, 0.1) from there to 2 (Sod 1978).
 Particles generate_sod(const ModelRequest& request);
