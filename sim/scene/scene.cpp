@@ -105,7 +105,7 @@ Assignments decide_settings(std::vector<Component>& components, const Assignment
     scene.settings.gas.neighbours = usual_neighbours(scene.settings.gas.kernel);
   }
   note_kept_gas_keys(all, users, scene);
-  if (const Assignment* steps = find_assignment(users, "time.steps"),
+  if (const Assignment *steps = find_assignment(users, "time.steps"),
       *end = find_assignment(users, "time.end");
       steps != nullptr && end != nullptr && end > steps && end->origin.starts_with("--set"))
     scene.notes.emplace_back("the scene's time.steps outranks time.end");
