@@ -49,11 +49,8 @@ class Scales {
     Speck* const specks = specks_.data();
     const WeightOfOne weight_of{particles, region};
     executor_.for_each(particles.count, [=] STARLING_HOST_DEVICE(Index i) {
-      // Multiples of the golden ratio are spread evenly. The first step breaks up IDs that go in strides.
       const std::uint64_t id = weight_of.particles.shown_id(i);
-      const std::uint64_t mixed = id * 0xbf58476d1ce4e5b9U;
-      const double chance =
-          static_cast<double>((mixed ^ mixed >> 29U) * sim::detail::golden_step >> 11U) * 0x1p-53;
+      const double chance = sim::detail::as_uniform(sim::detail::hashed(id, 1));
       const double mass = weight_of(i).mass;
       if (!(mass > chance * quantum)) return;
       if (const Index place = simt::atomic_add(count, 1); place < most_specks)

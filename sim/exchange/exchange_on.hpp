@@ -19,17 +19,16 @@ STARLING_INLINE PointSums operator+(const PointSums& a, const PointSums& b) {
 struct SumsOfPoint {
   PointSet points;
 
-  STARLING_INLINE static std::uint64_t mixed(std::uint64_t hash, double value) {
+  STARLING_INLINE static std::uint64_t with(std::uint64_t hash, double value) {
     std::uint64_t bits = 0;
     std::memcpy(&bits, &value, sizeof bits);
-    hash = (hash ^ bits) * golden_step;
-    return hash ^ (hash >> 32U);
+    return hashed(bits, hash);
   }
 
   STARLING_INLINE PointSums operator[](Index i) const {
     const Vector3d x = points.position(i);
     const double mass = points.mass(i);
-    return {Box<double>::around(x), mass, mixed(mixed(mixed(mixed(i, x.x), x.y), x.z), mass),
+    return {Box<double>::around(x), mass, with(with(with(with(i, x.x), x.y), x.z), mass),
             std::isfinite(dot(x, x)) ? no_point : i, std::isfinite(mass) && mass >= 0 ? no_point : i};
   }
 };

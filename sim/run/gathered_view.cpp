@@ -15,7 +15,7 @@ GatheredView::GatheredView(const Simulation& simulation, std::uint64_t most) : v
   const std::span type = saved.array<ParticleType>("type");
   const Shuffle shuffle(saved.ranks, saved.size(), [&](std::size_t slot, const auto& send) {
     // Mixed, or a lattice would be thinned to lines.
-    if ((origin[slot] * golden_step >> 32U) % stride == 0 || type[slot] == ParticleType::sink) send(0);
+    if (mixed(origin[slot]) % stride == 0 || type[slot] == ParticleType::sink) send(0);
   });
   for (const auto& [name, array] : saved.arrays) {
     const Field& field = field_named(name);

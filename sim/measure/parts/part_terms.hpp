@@ -130,11 +130,9 @@ struct SampleParticle {
     const PartFrame& frame = frames[part_of(view, i)];
     if (!frame.is_wanted) return;
     // A file's IDs may all be the same. The exponent is left out, since it depends on the units.
-    std::uint64_t hash = 0;
-    std::memcpy(&hash, &view.position[i].x, sizeof hash);
-    hash = (hash << 12U) + view.shown_id(i);
-    for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 32U) * golden_step;
-    if (static_cast<double>(hash >> 11U) >= 0x1p53 * frame.chance) return;
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &view.position[i].x, sizeof bits);
+    if (as_uniform(hashed(bits << 12U, view.shown_id(i))) >= frame.chance) return;
     if (const Index place = simt::atomic_add(count, 1); place < most)
       members[place] = {view.shown_id(i), frame.row,
                         view.exact_mass != nullptr ? view.exact_mass[i] : view.mass[i], view.position[i],

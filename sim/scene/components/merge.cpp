@@ -15,7 +15,7 @@ bool can_be_continued(const Particles& particles) {
   const Communicator& ranks = particles.ranks;
   // Equal IDs meet on one rank.
   std::vector<std::uint64_t> ids = Shuffle(ranks, particles.size(), [&](std::size_t i, const auto& send) {
-                                     send((particles.id[i] * golden_step >> 32U) % ranks.size());
+                                     send(mixed(particles.id[i]) % ranks.size());
                                    }).carry<std::uint64_t>(particles.id);
   std::ranges::sort(ids);
   return !ranks.any(std::ranges::adjacent_find(ids) != ids.end()) &&

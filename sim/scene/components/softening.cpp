@@ -58,8 +58,7 @@ std::vector<std::size_t> particles_near(std::span<const Sample> samples, const P
     std::uint64_t hash = 0;
     for (const double along : {place.x, place.y, place.z}) {
       // Adding zero makes the two zeros one.
-      hash ^= std::bit_cast<std::uint64_t>(std::floor(along / (2 * reach)) + 0.0);
-      hash = (hash ^ hash >> 32U) * detail::golden_step;
+      hash = detail::hashed(std::bit_cast<std::uint64_t>(std::floor(along / (2 * reach)) + 0.0), hash);
     }
     return hash >> (64 - bits);
   };
