@@ -220,8 +220,6 @@ Haloes find_haloes(const Subject& subject, const MeasureOptions& options) {
   const PeriodicBox box = PeriodicBox::from(subject.settings.box);
   const Box<double> bounds = bounds_in(box, particles);
   const auto [x, y, z] = bounds.high - bounds.low;
-  if (x * y * z == 0)
-    throw std::runtime_error("the particles span no volume, so they have no mean spacing to link by");
 
   // A zoom's fine particles fill only their share of the box. Its coarse ones have the other dark types.
   const double dark = mass - masses[index_of(ParticleType::gas)] - masses[index_of(ParticleType::star)];

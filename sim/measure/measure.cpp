@@ -3,9 +3,20 @@
 #include <algorithm>
 
 #include "sim/measure/parts/tracker.hpp"
+#include "sim/measure/spheres.hpp"
 #include "sim/particles/types.hpp"
 
 namespace starling::sim::detail {
+namespace {
+
+/// A sample that gives only types has empty bounds, and passes.
+bool spans_no_volume(const Subject& subject) {
+  const Box<double> bounds = bounds_in(PeriodicBox::from(subject.settings.box), subject.particles);
+  const auto [x, y, z] = bounds.high - bounds.low;
+  return x * y * z == 0;
+}
+
+}  // namespace
 
 std::vector<double> Table::column(std::string_view name) const {
   const auto place = static_cast<std::size_t>(std::ranges::find(names, name) - names.begin());
@@ -43,6 +54,8 @@ void require_measurable(Measurement kind, const Subject& subject, const MeasureO
     throw std::runtime_error("a planet's density must be above zero, and needs the scene to have units");
   if (kind == Measurement::haloes && !types_in(particles)[index_of(ParticleType::halo)])
     throw std::runtime_error("haloes are made of dark matter, of the type halo, and here is none");
+  if (kind == Measurement::haloes && spans_no_volume(subject))
+    throw std::runtime_error("the particles span no volume, so they have no mean spacing to link by");
   if (kind == Measurement::spectrum && options.mesh != 0 && (options.mesh < 8 || options.mesh > 1024))
     throw std::runtime_error("the mesh must have from 8 to 1024 cells a side");
   if (kind == Measurement::profile && options.centre && !std::isfinite(dot(*options.centre, *options.centre)))

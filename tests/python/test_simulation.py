@@ -199,6 +199,17 @@ def test_gpus_that_cannot_be_had_are_refused(wish):
         starling.Simulation(BINARY, **wish)
 
 
+def test_several_ranks_go_on_after_a_flat_set_has_no_haloes(monkeypatch):
+    monkeypatch.setenv("STARLING_OVERSUBSCRIBE", "1")
+    positions = np.random.default_rng(1).random((200, 3)) * [1, 1, 0]
+    sheet = {"positions": positions, "masses": np.full(200, 0.005)}
+    simulation = starling.Simulation(sheet, gpus=2)
+    with pytest.raises(ValueError, match="no volume"):
+        simulation.measure("haloes")
+    simulation.step(1)
+    assert simulation.time > 0
+
+
 def test_several_ranks_give_the_results_of_one(monkeypatch, tmp_path):
     monkeypatch.setenv("STARLING_OVERSUBSCRIBE", "1")
     start = starling.Simulation("evrard", count=800)
