@@ -8,6 +8,7 @@
 #include "sim/particles/types.hpp"
 #include "sim/particles/unpack.hpp"
 #include "sim/scene/keys/assignment.hpp"
+#include "sim/scene/keys/material_keys.hpp"
 #include "sim/scene/labels.hpp"
 
 namespace starling::app {
@@ -123,6 +124,7 @@ void Archive::record(const sim::Simulation& simulation, const sim::Scene& scene,
     measure_beside(folder_.snapshot(number), simulation, scene);
   }
   if (due.checkpoint) ++stats_.checkpoints;
+  stats_.tables_checksum = sim::detail::checksum_of_tables(scene.settings);
   sim::Checkpoint content{.state = simulation.save(),
                           .keys = sim::lasting_keys(scene),
                           .units = scene.units,

@@ -19,6 +19,7 @@ void for_each_entry(RunStats& stats, const Visit& visit) {
   for (const auto& [name, stage] : sim::detail::timers)
     visit(std::string(name) + "_ms", stats.milliseconds.*stage);
   visit("has_units", stats.has_units);
+  visit("tables_checksum", stats.tables_checksum);
   visit("reach", stats.extent.reach);
   visit("mass", stats.extent.mass);
   visit("inertia", stats.extent.inertia);

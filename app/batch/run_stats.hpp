@@ -43,6 +43,7 @@ struct RunStats {
   double seconds = 0;  ///< On the wall's clock.
   sim::StageTimes milliseconds = {};
   bool has_units = true;
+  std::uint32_t tables_checksum = 0;  ///< Of the materials' files.
   Extent extent = {};
   /// The first step's totals, in case diagnostics.csv is lost. Checkpoints of 0.1 lack them.
   std::optional<sim::StepReport> first = {};

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "sim/host/words.hpp"
+#include "sim/io/storage/checksum.hpp"
 #include "sim/io/storage/file_error.hpp"
 #include "sim/io/text/numbers.hpp"
 #include "sim/io/text/table_top.hpp"
@@ -62,7 +63,8 @@ MaterialTable read_material_table(const std::filesystem::path& path) {
       throw std::runtime_error(
           "it is no SESAME-style table: no line gives its numbers of densities and temperatures, from 2 to "
           "10,000");
-    MaterialTable table{static_cast<Index>(numbers[0]), static_cast<Index>(numbers[1]), {}};
+    MaterialTable table{
+        static_cast<Index>(numbers[0]), static_cast<Index>(numbers[1]), {}, checksum_of(path, 0)};
     const std::size_t densities = table.densities;
     const std::size_t temperatures = table.temperatures;
     const std::size_t first_row = 2 + densities + temperatures;

@@ -36,7 +36,6 @@ struct ParticleFile {
   std::optional<Units> units;  ///< With no factor of h left in them.
   bool units_hold_h = false;   ///< The file stated them times h.
   bool has_swift_units = false;
-  bool chose_units = false;                  ///< Its run's user did, though they look made up.
   std::optional<double> customary_constant;  ///< The G that files of its format mean, without saying so.
   SceneKeys keys;                            ///< The settings that the file states.
   std::string scene_text;                    ///< The TOML scene of the run that wrote it.

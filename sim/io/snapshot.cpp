@@ -58,7 +58,9 @@ void write_own_group(const Object& group, const SnapshotLabels& labels) {
   group.set_text("Version", STARLING_VERSION);
   group.set("SnapshotFormat", snapshot_format);
   group.set("ChangesToCome", labels.changes_to_come);
-  if (labels.chose_units) group.set("ChoseUnits", 1);
+  if (const Units& units = labels.units;
+      units.is_chosen && Units{units.length, units.mass, units.velocity}.is_made_up())
+    group.set("ChoseUnits", 1);
   group.set_text("Kernel", fmt::format("{}; SmoothingLength is the full support radius",
                                        kernels[static_cast<std::size_t>(labels.kernel)]));
   group.write_text("SceneFile", labels.scene);

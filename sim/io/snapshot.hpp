@@ -30,7 +30,6 @@ struct SnapshotLabels {
       {};  ///< Only of comoving particles, which must be in GADGET's conventions.
   bool is_single_precision = false;
   std::vector<std::string> datasets = {};  ///< Those to write. Empty for all.
-  bool chose_units = false;                ///< The user did, though they look made up.
 
   /// Zero in open space, but a piece of a cosmic box keeps the side of the whole.
   [[nodiscard]] double header_box_size() const {

@@ -17,6 +17,7 @@ struct MaterialTable {
   Index densities = 0;
   Index temperatures = 0;
   std::vector<float> logarithms;
+  std::uint32_t checksum = 0;  ///< Of its file.
 };
 
 template <class Real>

@@ -87,8 +87,7 @@ SnapshotLabels snapshot_labels(const Scene& scene, std::uint64_t step) {
                                    : 0,
           .cosmology = scene.cosmology,
           .is_single_precision = scene.output.is_single_precision,
-          .datasets = detail::datasets_named(detail::split_at_commas(scene.output.fields)),
-          .chose_units = scene.has_units && scene.units.is_made_up()};
+          .datasets = detail::datasets_named(detail::split_at_commas(scene.output.fields))};
 }
 
 std::vector<Assignment> detail::resolved_keys(const Scene& scene) {

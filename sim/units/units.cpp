@@ -35,7 +35,7 @@ bool Units::is_galactic() const {
 
 bool Units::is_made_up() const {
   const double suns = mass / cgs::solar_mass;
-  return close(length, galactic.length) && close(velocity, galactic.velocity) &&
+  return !is_chosen && close(length, galactic.length) && close(velocity, galactic.velocity) &&
          !close(suns, std::pow(10, std::round(std::log10(suns))));
 }
 

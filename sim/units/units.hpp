@@ -34,8 +34,11 @@ struct Units {
   double length = 1e3 * cgs::parsec;
   double mass = 1e10 * cgs::solar_mass;
   double velocity = 1e5;
+  bool is_chosen = false;  ///< Known to be meant, however they look.
 
-  bool operator==(const Units&) const = default;
+  bool operator==(const Units& other) const {
+    return length == other.length && mass == other.mass && velocity == other.velocity;
+  }
 
   [[nodiscard]] double time() const { return length / velocity; }
   [[nodiscard]] double time_in_gigayears() const { return time() / (1e9 * seconds_per_year); }
@@ -50,7 +53,7 @@ struct Units {
   [[nodiscard]] bool is_galactic() const;
 
   /// Whether these look like the placeholder units that `with_gravitational_constant` invents for an unknown
-  /// G: kpc and km/s, with a mass that is no power of ten of the Sun's.
+  /// G: kpc and km/s, with a mass that is no power of ten of the Sun's. Chosen ones never do.
   [[nodiscard]] bool is_made_up() const;
 
   /// G in these units. In `gadget_units` it is GADGET-2's 43007.1.

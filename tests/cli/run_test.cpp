@@ -212,5 +212,21 @@ TEST_F(Impacts, AResumedOneReadsItsTableAgainAndMeasuresItsRemnants) {
   EXPECT_EQ(content_of(scratch / "found.csv"), content_of(scratch / "whole/remnants_0002.csv"));
 }
 
+TEST_F(Impacts, AResumedOneRefusesAnotherTableUnderTheSameName) {
+  const std::string name = "tables/ANEOS_forsterite_S19.txt";
+  const std::string table = table_of_ideal_gas();
+  scratch.write(name, table);
+  const std::string run =
+      "run moon-impact --device cpu --set generate.count=1200 --set component.target.settle=0 --set "
+      "component.impactor.settle=0 --set component.target.materials=iron,granite,forsterite --set "
+      "component.target.fractions=30,66,4 --set component.target.surface_pressure=1e9 --set "
+      "gas.tables=tables --out out --resume --steps ";
+  ASSERT_TRUE(succeeds(run + "1"));
+  scratch.write(name, std::string(table).replace(table.find("10 300"), 2, "20"));
+  EXPECT_TRUE(refuses(run + "2", {"other tables", "gas.tables"}));
+  scratch.write(name, table);
+  EXPECT_TRUE(succeeds(run + "2"));
+}
+
 }  // namespace
 }  // namespace starling::tests

@@ -3,6 +3,7 @@
 #include "sim/scene/labels.hpp"
 #include "sim/scene/replay/resuming.hpp"
 #include "sim/scene/scene.hpp"
+#include "sim/units/unit_names.hpp"
 #include "tests/io/sample_files.hpp"
 
 namespace starling::tests {
@@ -40,7 +41,10 @@ TEST(SceneUnits, ChosenOnesThatLookMadeUpOutliveASnapshot) {
     const sim::Scene scene = sim::load_scene(
         "evrard", {"generate.count=100", are_chosen ? "units.mass=2.325e5 Msun" : "units.G=1"});
     sim::write_snapshot(scratch / "gas.hdf5", scene.particles, sim::snapshot_labels(scene));
-    EXPECT_EQ(sim::load_scene(scratch / "gas.hdf5").has_units, are_chosen);
+    const sim::Scene again = sim::load_scene(scratch / "gas.hdf5");
+    EXPECT_EQ(again.has_units, are_chosen);
+    for (const sim::Units& units : {scene.units, again.units})
+      EXPECT_EQ(sim::detail::with_unit(2, sim::dimension::length, units), are_chosen ? "2 kpc" : "2 L");
   }
 }
 

@@ -230,7 +230,7 @@ void read_description(const Object& file, const PerType<std::uint64_t>& counts, 
       counts[index_of(ParticleType::gas)] > 0 && find(file, "Flag_Entropy_ICs").value_or(0) != 0;
   content.keys = read_keys(file, content.comoving);
   read_units(file, content);
-  content.chose_units = find(file, {"Starling"}, "ChoseUnits").has_value();
+  if (content.units) content.units->is_chosen = find(file, {"Starling"}, "ChoseUnits").has_value();
   if (const double dimensions = find(file, {"Header"}, "Dimension").value_or(3); dimensions != 3)
     content.foreign_physics =
         fmt::format("its Header/Dimension is {:g}, and Starling has three dimensions", dimensions);

@@ -15,7 +15,7 @@ namespace {
 
 bool has_real_units(const Component& component) {
   const ParticleFile& file = component.content;
-  return file.units && (file.chose_units || !file.units->is_made_up());
+  return file.units && !file.units->is_made_up();
 }
 
 bool are_alike(const Units& a, const Units& b) {
@@ -206,7 +206,7 @@ double decide_units(const std::vector<Component>& components, const std::vector<
                                                               : std::nullopt;
     const double constant = constant_with_given_units(wanted, given, files_have_units, scene);
     if (!gives_constant) require_galactic_where_needed(components, constant);
-    scene.has_units = true;
+    scene.units.is_chosen = scene.has_units = true;
     return constant;
   }
 
@@ -215,6 +215,7 @@ double decide_units(const std::vector<Component>& components, const std::vector<
   if (!stated || (!files_have_units && !stated->fit(constant)))
     scene.units = Units::with_gravitational_constant(constant);
   scene.has_units = files_have_units || (constant != 0 && !scene.units.is_made_up());
+  scene.units.is_chosen = scene.has_units;
   if (!stated) allow_for_h(components, scene);
   if (!scene.units.fit(constant)) {
     scene.notes.push_back(

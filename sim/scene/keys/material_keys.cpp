@@ -6,6 +6,7 @@
 
 #include "sim/io/material_table_file.hpp"
 #include "sim/materials/catalogue.hpp"
+#include "sim/math/hash.hpp"
 
 namespace starling::sim::detail {
 namespace {
@@ -87,6 +88,14 @@ void take_materials(std::vector<MaterialKeys> defined, const std::set<std::uint6
     }
   }
   check_materials(materials);
+}
+
+std::uint32_t checksum_of_tables(const Settings& settings) {
+  std::uint32_t sum = 0;  // A resumed run may list them in another order.
+  for (const Material& material : settings.materials) {
+    if (material.table) sum += static_cast<std::uint32_t>(hashed(material.id, material.table->checksum));
+  }
+  return sum;
 }
 
 void store_material_keys(const Settings& settings, SceneKeys& keys) {

@@ -17,6 +17,9 @@ std::vector<MaterialKeys> read_material_keys(const std::vector<Assignment>& stor
 void take_materials(std::vector<MaterialKeys> defined, const std::set<std::uint64_t>& needed,
                     const std::vector<Assignment>& users, Scene& scene);
 
+/// Tells whether a run's tables have changed. Zero if it has none.
+std::uint32_t checksum_of_tables(const Settings& settings);
+
 /// Adds them to keys that are to be stored. Files hold only numbers, and so of a table only its ID.
 void store_material_keys(const Settings& settings, SceneKeys& keys);
 

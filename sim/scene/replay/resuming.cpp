@@ -75,6 +75,17 @@ bool agree_but_for_constants(const std::string& first, const std::string& second
   return !first.empty() && !second.empty();
 }
 
+/// The keys need not name these files, so they are no part of a run's identity.
+void require_same_tables(const Checkpoint& checkpoint, const Settings& settings) {
+  const auto then = checkpoint.stats.find("tables_checksum");
+  if (then == checkpoint.stats.end() ||
+      then->second == std::vector{static_cast<double>(detail::checksum_of_tables(settings))})
+    return;
+  throw std::runtime_error(
+      "the run started with other tables of materials than are now in gas.tables, or beside its input; put "
+      "those back, or start a new run from a snapshot");
+}
+
 }  // namespace
 
 RunIdentity::RunIdentity(const std::string& input, const std::vector<std::string>& overrides,
@@ -166,6 +177,7 @@ Scene RunIdentity::scene_after(const Checkpoint& checkpoint) const {
   scene.has_units = checkpoint.stats.contains("has_units")
                         ? checkpoint.stats.at("has_units") != std::vector{0.0}
                         : !scene.units.is_made_up();
+  scene.units.is_chosen = scene.has_units;
   std::vector<Assignment> tables;
   std::ranges::copy_if(scene.keys, std::back_inserter(tables),
                        [](const Assignment& key) { return detail::names_a_file(key); });
@@ -173,6 +185,7 @@ Scene RunIdentity::scene_after(const Checkpoint& checkpoint) const {
   detail::take_cooling_tables(tables, scene);
   detail::take_materials(detail::read_material_keys(keys, tables), {}, tables, scene);
   if (!scene.why_it_cannot_run.empty()) throw std::runtime_error(scene.why_it_cannot_run);
+  require_same_tables(checkpoint, scene.settings);
   return scene;
 }
 
