@@ -1,4 +1,4 @@
-foreach(way AnInstalledCopyWorksAnywhere:installed FetchContentGivesBothLibraries:fetched)
+foreach(way AnInstalledCopyWorksAnywhere:installed FetchContentGivesBothTargets:included)
   string(REPLACE : ";" way ${way})
   list(POP_FRONT way fact check)
   add_test(NAME Package.${fact} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check.sh ${check} ${PROJECT_BINARY_DIR})

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # check.sh WAY BUILD: gets Starling as a user would, into a fresh folder, and uses it there.
-# CI runs `installed` and `fetched`. `deb` and `pip` take minutes, and are for before a release.
+# CI runs `installed` and `included`. `fetched`, `deb` and `pip` take minutes, and are for before a release.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)
 build=$(realpath "${2:-$root/build}")
@@ -8,9 +8,12 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-use_libraries() {
+configure_outside() {
   cp -r "$root/tests/package/outside" .
   cmake -S outside -B outside/build -G Ninja "$@"
+}
+
+use_libraries() {
   cmake --build outside/build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
   outside/build/sorting
   outside/build/cluster
@@ -22,10 +25,17 @@ use_prefix() {
   (($(find "$1/include/starling/detail/sim" -type f | wc -l) < 20))
   "$1/bin/starling" run evrard --set generate.count=500 --steps 2 --out run
   "$1/bin/starling" render run --size 64x64 --out picture.png
-  use_libraries -DCMAKE_PREFIX_PATH="$work/$1"
+  configure_outside -DCMAKE_PREFIX_PATH="$work/$1"
+  use_libraries
 }
 
 commit() { git -C "$root" rev-parse HEAD; }
+
+fetch() {
+  commit || exit 77
+  configure_outside -DSTARLING_URL="file://$root" -DSTARLING_TAG="$(commit)" -DSTARLING_CUDA="${STARLING_CUDA:-OFF}" \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+}
 
 case $1 in
   installed)
@@ -33,10 +43,15 @@ case $1 in
     mv first moved
     use_prefix moved
     ;;
+  included)
+    # The solver's user is compiled but not linked, which would build the whole solver again.
+    fetch
+    cmake --build outside/build --target sorting "$(ninja -C outside/build -t targets all | grep -o '^CMakeFiles/cluster.dir/[^:]*\.o')"
+    outside/build/sorting
+    ;;
   fetched)
-    commit || exit 77
-    use_libraries -DSTARLING_URL="file://$root" -DSTARLING_TAG="$(commit)" -DSTARLING_CUDA="${STARLING_CUDA:-OFF}" \
-      -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+    fetch
+    use_libraries
     ;;
   deb)
     cpack --config "$build/CPackConfig.cmake" -B .

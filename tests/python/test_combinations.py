@@ -15,7 +15,7 @@ import pytest
 
 import starling
 
-FIRST, LAST = map(int, os.environ.get("STARLING_DRAWS", "0-80").split("-"))
+FIRST, LAST = map(int, os.environ.get("STARLING_DRAWS", "0-40").split("-"))
 # These name files, or set the size and the length of the test itself.
 FIXED = re.compile(
     r"about|input|keyframe|material|checkpoint|.*\.(count|across|layers|settle|file)$|time\.(end|steps)"

@@ -8,6 +8,7 @@
 #include "sim/scene/replay/playback.hpp"
 #include "sim/scene/scene.hpp"
 #include "tests/support/crews.hpp"
+#include "tests/support/quick_scenes.hpp"
 #include "tests/support/reference_data.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -43,14 +44,7 @@ void expect_same_scene(const std::string& input, const std::vector<std::string>&
 }
 
 TEST(LoadingSlices, EveryBuiltInScene) {
-  const std::map<std::string, std::vector<std::string>> in_brief{
-      {"moon-impact", {"component.target.settle=0.5", "component.impactor.settle=0.5"}},
-      {"tidal-disruption", {"generate.settle=0.5"}}};
-  for (const std::string& name : sim::built_in_scene_names()) {
-    std::vector keys = in_brief.contains(name) ? in_brief.at(name) : std::vector<std::string>{};
-    keys.emplace_back("generate.count=1500");
-    expect_same_scene(name, keys);
-  }
+  for (const std::string& name : sim::built_in_scene_names()) expect_same_scene(name, quick_keys(name, 1500));
 }
 
 TEST(LoadingSlices, CosmicBoxesOfOddSidesAndOfFewerPlanesThanRanks) {

@@ -5,6 +5,7 @@
 #include "sim/scene/scene.hpp"
 #include "sim/units/unit_names.hpp"
 #include "tests/io/sample_files.hpp"
+#include "tests/support/quick_scenes.hpp"
 
 namespace starling::tests {
 namespace {
@@ -74,7 +75,7 @@ TEST(ResolvedScene, OfEveryBuiltInOneGivesTheSameParticlesAndSettingsAndItsSizeI
     SCOPED_TRACE(name);
     sim::RunSize foreseen;
     const sim::Scene scene =
-        sim::load_scene(name, {"generate.count=2000"},
+        sim::load_scene(name, quick_keys(name, 2000),
                         {.check_size = [&](sim::RunSize size, const sim::Scene&) { foreseen = size; }});
     EXPECT_NEAR(static_cast<double>(foreseen.particles) / static_cast<double>(scene.particles.size()), 1,
                 0.35);

@@ -10,6 +10,7 @@
 #include "tests/sim/interstellar.hpp"
 #include "tests/sim/planets.hpp"
 #include "tests/support/crews.hpp"
+#include "tests/support/quick_scenes.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace starling::tests {
@@ -273,7 +274,7 @@ TEST_P(OnRealRanks, AllNameTheParticlesThatBreakARun) {
 TEST_P(OnRealRanks, EveryBuiltInScene) {
   for (const std::string& name : sim::built_in_scene_names()) {
     SCOPED_TRACE(name);
-    sim::Scene scene = scene_of(name, 1500);
+    sim::Scene scene = sim::load_scene(name, quick_keys(name, sized(1500, 1200)));
     if (scene.settings.gravity.method == sim::GravityMethod::direct)
       scene.settings.gravity.method = sim::GravityMethod::tree;
     expect_same_run(scene.particles, scene.settings, 2, {3});
