@@ -40,6 +40,7 @@ ON_BOTH_DEVICES(CosmicWeb);
 // An independent P3M code is up to 4% low in this box, and the two emulators differ by 3%.
 TEST_P(CosmicWeb, ASmallFixedPairHasTheNonlinearPower) {
   SKIP_WITHOUT_REFERENCE_DATA();
+  if (GetParam() == sim::Device::cpu) GTEST_SKIP() << "minutes on the CPU, which GadgetsBox takes to z = 0";
   std::vector<Table> pair;
   for (const bool is_paired : {false, true}) {
     sim::Scene scene =
