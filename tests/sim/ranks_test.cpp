@@ -274,7 +274,7 @@ TEST_P(OnRealRanks, AllNameTheParticlesThatBreakARun) {
 TEST_P(OnRealRanks, EveryBuiltInScene) {
   for (const std::string& name : sim::built_in_scene_names()) {
     SCOPED_TRACE(name);
-    sim::Scene scene = sim::load_scene(name, quick_keys(name, sized(1500, 1200)));
+    sim::Scene scene = sim::load_scene(name, quick_keys(name, 1500));
     if (scene.settings.gravity.method == sim::GravityMethod::direct)
       scene.settings.gravity.method = sim::GravityMethod::tree;
     expect_same_run(scene.particles, scene.settings, 2, {3});
